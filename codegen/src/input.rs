@@ -1,0 +1,69 @@
+//! Input files, places in them, and errors that point at those places.
+
+use std::fmt;
+use std::rc::Rc;
+
+/// A text file that the generator reads.
+#[derive(Debug, Clone)]
+pub struct Input {
+    path: Rc<str>,
+    pub(crate) text: String,
+}
+
+impl Input {
+    /// Holds `text`; `path` is only for messages.
+    pub fn new(path: &str, text: &str) -> Self {
+        Self {
+            path: path.into(),
+            text: text.trim_start_matches('\u{feff}').to_owned(),
+        }
+    }
+
+    pub(crate) fn place(&self, line: usize) -> Place {
+        let path = self.path.clone();
+        Place { path, line }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Place {
+    path: Rc<str>,
+    line: usize,
+}
+
+impl Place {
+    pub fn error(&self, cause: impl fmt::Display) -> Error {
+        Error::new(format!("{self}: {cause}"))
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", self.path, self.line)
+    }
+}
+
+/// Why nothing was generated: `file:line: cause` wherever an input is at fault.
+#[derive(Debug)]
+pub struct Error(String);
+
+impl Error {
+    /// Messages quote their inputs, so control characters are spelt out.
+    pub(crate) fn new(message: String) -> Self {
+        let printable = |c: char| match c.is_control() && c != '\n' {
+            true => c.escape_default().to_string(),
+            false => c.to_string(),
+        };
+        Self(message.chars().map(printable).collect())
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}
+
+pub(crate) type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,167 @@
+//! Distils cl.xml into facts. Only identifiers and numbers come through, never its prose.
+
+mod xml;
+
+use crate::c;
+use crate::facts::{Command, Constant, Facts, Kind, Member};
+use crate::input::{Input, Result};
+use std::collections::BTreeSet;
+use xml::Element;
+
+pub fn distil(file: &Input) -> Result<Facts> {
+    let root = xml::parse(file)?;
+    let refuse = |why: String| Err(root.at.error(format!("not an OpenCL registry: {why}")));
+    if root.name != "registry" {
+        return refuse(format!("its root is <{}>", root.name));
+    }
+    let mut facts = Facts::default();
+    for element in root.all("types").flat_map(|types| types.all("type")) {
+        if let Some((name, kind)) = type_definition(element) {
+            facts.add(name, &element.at, kind)?;
+        }
+    }
+    for element in root.all("commands").flat_map(|all| all.all("command")) {
+        if let Some((name, command)) = keyed_command(element)? {
+            facts.add(name, &element.at, Kind::Command(command))?;
+        }
+    }
+    if facts.get("clGetDeviceInfo").is_none() {
+        return refuse("it has no clGetDeviceInfo".into());
+    }
+    add_constants(&root, &mut facts)?;
+    let extensions = root.all("extensions").flat_map(|all| all.all("extension"));
+    for origin in root.all("feature").chain(extensions) {
+        let name = c::identifier(origin.required("name")?, &origin.at)?;
+        add_requirements(origin, &name, &mut facts)?;
+    }
+    Ok(facts)
+}
+
+/// A plain typedef or struct. No query returns the others: macros, unions and the like.
+fn type_definition(element: &Element) -> Option<(&str, Kind)> {
+    if element.attribute("category") == Some("struct") {
+        let members = element.all("member").map(declaration);
+        let members = members.collect::<Option<Vec<_>>>()?;
+        let name = element.attribute("name")?;
+        return (!members.is_empty()).then_some((name, Kind::Struct(members)));
+    }
+    let name = name_of(element)?;
+    let typedef = element.text.trim_start().strip_prefix("typedef")?;
+    let base = c::type_spelling(typedef.rsplit_once(name)?.0)?;
+    Some((name, Kind::Typedef(base)))
+}
+
+fn name_of(element: &Element) -> Option<&str> {
+    Some(element.all("name").next()?.text.trim())
+}
+
+fn declaration(element: &Element) -> Option<Member> {
+    let name = c::identifier(name_of(element)?, &element.at).ok()?;
+    let (before, after) = element.text.rsplit_once(&name)?;
+    let c_type = c::type_spelling(&format!("{before}{after}"))?;
+    Some(Member { c_type, name })
+}
+
+/// A `clGet*Info*` or `clSet*Info*` command that takes a `param_name`.
+fn keyed_command(element: &Element) -> Result<Option<(&str, Command)>> {
+    let name = element.all("proto").find_map(name_of).unwrap_or_default();
+    let is_info = (name.starts_with("clGet") || name.starts_with("clSet")) && name.contains("Info");
+    let position = |wanted| {
+        element
+            .all("param")
+            .position(|p| name_of(p) == Some(wanted))
+    };
+    let (true, Some(key)) = (is_info, position("param_name")) else {
+        return Ok(None);
+    };
+    let unusual = || element.at.error(format!("{name} has an unusual signature"));
+    let params: Option<Vec<_>> = element.all("param").map(declaration).collect();
+    let params = params.ok_or_else(unusual)?;
+    // The size, the value and, for a query, the size returned.
+    let tail = if name.starts_with("clGet") { 3 } else { 2 };
+    let size = position("param_value_size").filter(|&at| at > key && at + tail == params.len());
+    let command = Command {
+        input: params[key + 1..size.ok_or_else(unusual)?].to_vec(),
+        key_type: c::identifier(&params[key].c_type, &element.at)?,
+        subject: params[..key].to_vec(),
+    };
+    Ok(Some((name, command)))
+}
+
+/// Adds the constants that are integers; the others are limits of floats and the like.
+fn add_constants(root: &Element, facts: &mut Facts) -> Result<()> {
+    let mut by_reference = Vec::new();
+    for block in root.all("enums") {
+        for element in block.all("enum") {
+            let value = match element.attribute("bitpos") {
+                Some(bit) => Some(c::number(&format!("1 << {bit}"), &element.at)?),
+                None => element.attribute("value").and_then(c::integer),
+            };
+            match value {
+                Some(value) => add_constant(block, element, value, facts)?,
+                None => by_reference.push((block, element)),
+            }
+        }
+    }
+    for (block, element) in by_reference {
+        let target = element.attribute("value").or(element.attribute("alias"));
+        if let Some(value) = target.and_then(|name| facts.value(name)) {
+            add_constant(block, element, value, facts)?;
+        }
+    }
+    Ok(())
+}
+
+fn add_constant(block: &Element, element: &Element, value: i128, facts: &mut Facts) -> Result<()> {
+    // A block with a `start` is a range of numbers, whose name says little of what is in it.
+    let group = c::words(block.attribute("name").unwrap_or_default()).next();
+    let group = group.filter(|&name| name == "ErrorCodes" || block.attribute("start").is_none());
+    let group = group.filter(|name| c::identifier(name, &block.at).is_ok());
+    let constant = Constant {
+        value,
+        groups: group.map(str::to_owned).into_iter().collect(),
+        deprecated: None,
+    };
+    let name = element.required("name")?;
+    facts.add(name, &element.at, Kind::Constant(constant))?;
+    Ok(())
+}
+
+/// Notes what `parent` requires. Old revisions nest one `<require>` in another.
+fn add_requirements(parent: &Element, origin: &str, facts: &mut Facts) -> Result<()> {
+    for require in parent.all("require") {
+        let comment = require.attribute("comment").unwrap_or_default();
+        let groups = groups_in(comment);
+        for item in require.all("enum").chain(require.all("command")) {
+            let name = item.required("name")?;
+            let Some(fact) = facts.get_mut(name) else {
+                if item.name == "enum" && groups.iter().any(|group| group.contains("_info")) {
+                    let cause = format!("the key {name:?} is not defined as an integer");
+                    return Err(item.at.error(cause));
+                }
+                continue;
+            };
+            fact.origins.insert(origin.to_owned());
+            if let Kind::Constant(constant) = &mut fact.kind {
+                constant.groups.extend(groups.iter().cloned());
+                constant.deprecated = deprecation_in(comment).or(constant.deprecated.take());
+            }
+        }
+        add_requirements(require, origin, facts)?;
+    }
+    Ok(())
+}
+
+/// The types that a comment names, or the command of "clGetProgramInfo param_name".
+fn groups_in(comment: &str) -> BTreeSet<String> {
+    let names_command = comment.trim_end().ends_with("param_name");
+    let is_group = |word: &&str| word.starts_with(if names_command { "cl" } else { "cl_" });
+    let groups = c::words(comment).filter(is_group);
+    groups.map(str::to_owned).collect()
+}
+
+fn deprecation_in(comment: &str) -> Option<String> {
+    let mut version = c::words(comment.split_once("deprecated in OpenCL")?.1);
+    let mut number = || version.next()?.parse::<u8>().ok();
+    Some(format!("CL_VERSION_{}_{}", number()?, number()?))
+}

@@ -1,0 +1,67 @@
+//! Typed queries for every key of every OpenCL `clGet*Info` command, generated from the Khronos
+//! registry.
+//!
+//! ```no_run
+//! use cl_info::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+//! use cl_info::{DeviceInfo, InfoExt, Optional, device};
+//!
+//! for id in get_all_devices(CL_DEVICE_TYPE_ALL)? {
+//!     let device = Device::new(id);
+//!     let info = device.info();
+//!     let units: u32 = info.max_compute_units()?; // a method for each key
+//!     let fp64 = info.get(device::DOUBLE_FP_CONFIG)?; // or a typed constant
+//!     let warp = info.warp_size_nv().optional()?; // `None` if the driver lacks the key
+//!     println!("{units} {fp64} {warp:?}");
+//!
+//!     for &key in DeviceInfo::ALL {
+//!         if let Ok(value) = info.value(key) {
+//!             println!("{key} {value}");
+//!         }
+//!     }
+//! }
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Each command has a module with its keys, such as [`device`]. The methods are on [`Info`], which
+//! comes from [`InfoExt`] for opencl3's objects, from [`raw`] for handles, and from any [`Source`]
+//! of recorded answers. The OpenCL library is loaded at run time.
+
+// Without live queries, nothing reads the parts of the table that say how to fetch.
+#![cfg_attr(not(feature = "opencl3"), allow(dead_code))]
+
+#[macro_use]
+mod macros;
+
+mod decode;
+mod encode;
+mod error;
+mod info;
+#[cfg(feature = "json")]
+mod json;
+#[cfg(feature = "opencl3")]
+mod live;
+mod names;
+mod primitives;
+mod properties;
+mod registry;
+mod shape;
+mod table;
+mod value;
+
+pub use decode::Decode;
+pub use error::{Error, ErrorKind, Malformed, Optional, Result};
+pub use info::{Info, Key, Query, Source};
+#[cfg(feature = "opencl3")]
+pub use live::{InfoExt, Live, LiveInfo};
+pub use names::{Constant, Names};
+#[cfg(feature = "opencl3")]
+pub use opencl3;
+pub use primitives::{Handle, NameVersion, Uuid, Version};
+pub use properties::Properties;
+pub use registry::*;
+pub use shape::Abi;
+pub use table::{Command, KeyInfo, Unit};
+pub use value::{Value, printable};
+
+use properties::Property;
+use shape::{Field, Type, Width};

@@ -1,0 +1,142 @@
+//! Finding a command's function in the library that opencl3 loads, and calling it.
+
+use super::fetch::{self, Driver};
+use crate::types::ErrorCode;
+use crate::{ErrorKind, Info, KeyInfo, LiveInfo, Query, Source};
+use std::ffi::{CStr, c_char, c_void};
+use std::marker::PhantomData;
+use std::mem::transmute;
+use std::ptr;
+use std::sync::OnceLock;
+
+/// The last three arguments of every query.
+pub struct Out {
+    pub size: usize,
+    pub value: *mut u8,
+    pub size_ret: *mut usize,
+}
+
+/// A command's C signature.
+pub trait Call: Query {
+    type Arguments: Copy;
+
+    /// # Safety
+    /// `function` must be this command, and the arguments valid for it.
+    unsafe fn call(function: *const c_void, arguments: Self::Arguments, key: u32, out: Out) -> i32;
+}
+
+/// The address of a command, or why there is none.
+#[derive(Clone, Copy)]
+pub(crate) struct Function(Result<usize, ErrorKind>);
+
+impl Function {
+    pub fn at(address: *const c_void) -> Self {
+        match address.is_null() {
+            true => Self(Err(ErrorKind::UnsupportedCommand)),
+            false => Self(Ok(address as usize)),
+        }
+    }
+
+    /// cl3's own pointers lack the `system` ABI, so this looks the name up again.
+    pub fn exported(name: &CStr) -> Self {
+        static WHY: OnceLock<String> = OnceLock::new();
+        match cl3::load_library() {
+            // SAFETY: cl3 keeps the library open for the life of the process.
+            Ok(library) => Self::at(unsafe { symbol(library.into_raw().cast(), name.as_ptr()) }),
+            Err(error) => Self(Err(ErrorKind::NoLibrary(
+                WHY.get_or_init(|| error.to_string()),
+            ))),
+        }
+    }
+
+    pub fn of_loader(name: &CStr) -> Self {
+        type Lookup = unsafe extern "system" fn(*const c_char) -> *const c_void;
+        Self::exported(c"clGetExtensionFunctionAddress").and_then(|lookup| {
+            // SAFETY: that is the function's signature, and the name is a C string.
+            Self::at(unsafe { transmute::<*const c_void, Lookup>(lookup)(name.as_ptr()) })
+        })
+    }
+
+    /// # Safety
+    /// `platform` must be null or a platform.
+    pub unsafe fn of_platform(platform: *const c_void, name: &CStr) -> Self {
+        type Lookup = unsafe extern "system" fn(*const c_void, *const c_char) -> *const c_void;
+        if platform.is_null() {
+            return Self::exported(name);
+        }
+        // SAFETY: the caller vouches for the platform.
+        let version = unsafe { crate::raw::platform(platform) }.version();
+        if version
+            .is_ok_and(|text| text.starts_with("OpenCL 1.0") || text.starts_with("OpenCL 1.1"))
+        {
+            // The lookup for one platform came with 1.2; here it may be a null pointer.
+            return Self::of_loader(name);
+        }
+        Self::exported(c"clGetExtensionFunctionAddressForPlatform").and_then(|lookup| {
+            // SAFETY: that is the function's signature, and the arguments are valid.
+            Self::at(unsafe { transmute::<*const c_void, Lookup>(lookup)(platform, name.as_ptr()) })
+        })
+    }
+
+    fn and_then(self, next: impl FnOnce(*const c_void) -> Self) -> Self {
+        self.0
+            .map_or(self, |address| next(address as *const c_void))
+    }
+
+    /// Only `raw` calls this, and its callers vouch for the arguments.
+    pub fn bind<'a, Q: Call>(self, arguments: Q::Arguments) -> LiveInfo<'a, Q> {
+        Info::new(Live {
+            function: self,
+            arguments,
+            object: PhantomData,
+        })
+    }
+}
+
+#[cfg(unix)]
+use libc::dlsym as symbol;
+
+#[cfg(windows)]
+#[link(name = "kernel32")]
+unsafe extern "system" {
+    #[link_name = "GetProcAddress"]
+    fn symbol(library: *mut c_void, name: *const c_char) -> *mut c_void;
+}
+
+/// The [`Source`] that asks a driver.
+#[derive(Clone, Copy)]
+pub struct Live<'a, Q: Call> {
+    pub(super) function: Function,
+    arguments: Q::Arguments,
+    object: PhantomData<&'a ()>,
+}
+
+impl<Q: Call> Source for Live<'_, Q> {
+    fn answer<T>(&self, key: &KeyInfo, read: impl FnOnce(&[u8]) -> T) -> Result<T, ErrorKind> {
+        fetch::answer(self, key, read)
+    }
+}
+
+impl<Q: Call> Driver for Live<'_, Q> {
+    fn call(&self, key: u32, buffer: &mut [u8], offered: usize) -> Result<usize, ErrorKind> {
+        let function = self.function.0? as *const c_void;
+        let mut size_ret = 0;
+        let out = Out {
+            size: offered.min(buffer.len()),
+            value: if offered == 0 {
+                ptr::null_mut()
+            } else {
+                buffer.as_mut_ptr()
+            },
+            size_ret: &mut size_ret,
+        };
+        // SAFETY: the function and arguments are those that `raw` was given, and the buffer is as
+        // large as the driver is told. Where it holds pointers for the driver, `pointers` set them.
+        let status = unsafe { Q::call(function, self.arguments, key, out) };
+        match ErrorCode::from_raw(status) {
+            ErrorCode::SUCCESS => Ok(size_ret),
+            ErrorCode::INVALID_VALUE => Err(ErrorKind::Unsupported),
+            code => Err(ErrorKind::Driver(code)),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Answers from a real driver.
+
+mod fetch;
+#[allow(unsafe_code)]
+mod function;
+#[allow(unsafe_code)]
+mod objects;
+#[allow(unsafe_code)]
+mod pointers;
+#[cfg(test)]
+mod tests;
+
+pub use function::Live;
+pub(crate) use function::{Call, Function, Out};
+pub use objects::InfoExt;
+
+/// The answers of a live object that is borrowed for `'a`.
+pub type LiveInfo<'a, Q> = crate::Info<Q, Live<'a, Q>>;

@@ -1,0 +1,109 @@
+//! Lists of properties, where each name decides the type of what follows it.
+
+use crate::decode::Cell;
+use crate::{Decode, Malformed, Type, Value, Width};
+use std::fmt;
+
+/// A list such as `CL_CONTEXT_PROPERTIES`: names, each followed by its value, then a zero.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Properties {
+    words: Vec<u64>,
+    pub(crate) items: Vec<Value>,
+}
+
+impl Properties {
+    /// The words as C has them, with the closing zero; nothing if there are no properties.
+    pub fn as_raw(&self) -> &[u64] {
+        &self.words
+    }
+}
+
+impl fmt::Display for Properties {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        Value::List(self.items.clone()).fmt(f)
+    }
+}
+
+impl Decode for Properties {
+    fn decode(cell: Cell) -> Result<Self, Malformed> {
+        let (mut words, mut items) = (Vec::new(), Vec::new());
+        let mut position = Position::start(cell.ty);
+        for word in cell.items()? {
+            let word = word.integer()?;
+            words.push(word as u64);
+            items.push(Value::from_word(position.type_of(word == 0), word));
+            if !position.advance(word) {
+                break;
+            }
+        }
+        Ok(Self { words, items })
+    }
+}
+
+/// What follows a name.
+#[derive(Debug)]
+pub(crate) struct Property {
+    name: i128,
+    ty: Type,
+    /// The word that closes a run of values.
+    until: Option<i128>,
+}
+
+impl Property {
+    pub const fn new(name: i128, ty: Type, until: Option<i128>) -> Self {
+        Self { name, ty, until }
+    }
+}
+
+const NUMBER: Type = Type::Unsigned(Width::Bits64);
+
+/// A place in a list of properties.
+pub(crate) struct Position {
+    name_type: &'static Type,
+    known: &'static [Property],
+    /// `None` where a name comes next.
+    value_of: Option<&'static Property>,
+}
+
+impl Position {
+    pub fn start(list: &'static Type) -> Self {
+        let (name_type, known) = match list {
+            Type::Properties(name_type, known)
+            | Type::ZeroEnded(Type::Properties(name_type, known)) => (*name_type, *known),
+            _ => (&NUMBER, &[][..]),
+        };
+        Self {
+            name_type,
+            known,
+            value_of: None,
+        }
+    }
+
+    /// The type of the word here. A zero that closes something is a plain number.
+    pub fn type_of(&self, is_zero: bool) -> &'static Type {
+        match self.value_of {
+            None if is_zero => &NUMBER,
+            None => self.name_type,
+            Some(property) if is_zero && property.until == Some(0) => &NUMBER,
+            Some(property) => &property.ty,
+        }
+    }
+
+    /// Steps over `word`. False if it closes the list.
+    pub fn advance(&mut self, word: i128) -> bool {
+        const UNKNOWN: &Property = &Property::new(0, NUMBER, None);
+        self.value_of = match self.value_of {
+            None if word == 0 => return false,
+            None => self
+                .known
+                .iter()
+                .find(|known| known.name == word)
+                .or(Some(UNKNOWN)),
+            Some(property) if property.until.is_some_and(|end| end as u64 != word as u64) => {
+                Some(property)
+            }
+            Some(_) => None,
+        };
+        true
+    }
+}

@@ -1,0 +1,25 @@
+//! The repository's chores, run as `cargo xtask`.
+
+mod checkout;
+mod regen;
+mod tree;
+
+use clap::Parser;
+use std::process::ExitCode;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The repository's chores")]
+enum Task {
+    /// Regenerate the bindings from the OpenCL registry
+    ///
+    /// With no option it reads spec/cl.xml if there is one, and else spec/facts.txt.
+    Regen(regen::Options),
+}
+
+fn main() -> ExitCode {
+    let Task::Regen(options) = Task::parse();
+    regen::run(&options).unwrap_or_else(|error| {
+        eprintln!("error: {error:#}");
+        ExitCode::from(2)
+    })
+}

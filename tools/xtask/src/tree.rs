@@ -1,0 +1,93 @@
+//! The repository on disk: reading inputs, and bringing generated files up to date.
+
+use anyhow::{Context, Result, anyhow, ensure};
+use cl_codegen::{Input, OUTPUT_FOLDER};
+use std::collections::BTreeMap;
+use std::fs::{self, File};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+/// cl.xml is about 0.5 MiB.
+const MAX_INPUT_MIB: u64 = 16;
+
+/// New text by path; `None` for a file that is no longer generated.
+pub type Changes<'a> = BTreeMap<String, Option<&'a str>>;
+
+pub struct Tree(PathBuf);
+
+impl Tree {
+    /// The repository that holds the working directory.
+    pub fn find() -> Result<Self> {
+        let here = std::env::current_dir()?;
+        let root = here
+            .ancestors()
+            .find(|folder| folder.join("spec/pin.txt").exists());
+        Ok(Self(
+            root.context("no spec/pin.txt in this folder or above it")?
+                .into(),
+        ))
+    }
+
+    pub fn path(&self, relative: &str) -> PathBuf {
+        self.0.join(relative)
+    }
+
+    pub fn read(&self, relative: &str) -> Result<Input> {
+        read(&self.path(relative), relative)
+    }
+
+    pub fn read_or_empty(&self, relative: &str) -> Result<Input> {
+        match self.path(relative).exists() {
+            true => self.read(relative),
+            false => Ok(Input::new(relative, "")),
+        }
+    }
+
+    pub fn changes<'a>(&self, files: &'a BTreeMap<String, String>) -> Result<Changes<'a>> {
+        let mut changes = Changes::new();
+        for entry in self.path(OUTPUT_FOLDER).read_dir().into_iter().flatten() {
+            let path = format!("{OUTPUT_FOLDER}/{}", entry?.file_name().display());
+            if path.ends_with(".rs") && !files.contains_key(&path) {
+                changes.insert(path, None);
+            }
+        }
+        for (path, text) in files {
+            let current = fs::read_to_string(self.path(path)).unwrap_or_default();
+            // By lines, as git may have checked them out with CRLF.
+            if !current.lines().eq(text.lines()) {
+                changes.insert(path.clone(), Some(text));
+            }
+        }
+        Ok(changes)
+    }
+
+    pub fn apply(&self, changes: &Changes) -> Result<()> {
+        fs::create_dir_all(self.path(OUTPUT_FOLDER))?;
+        changes.iter().try_for_each(|(path, text)| {
+            let done = match text {
+                Some(text) => fs::write(self.path(path), text),
+                None => fs::remove_file(self.path(path)),
+            };
+            done.with_context(|| format!("cannot update {path}"))
+        })
+    }
+}
+
+/// Reads a text file, which messages call `name`.
+pub fn read(path: &Path, name: &str) -> Result<Input> {
+    let (mut bytes, limit) = (Vec::new(), MAX_INPUT_MIB << 20);
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {name}"))?;
+    ensure!(
+        bytes.len() as u64 <= limit,
+        "{name}: larger than the limit of {MAX_INPUT_MIB} MiB"
+    );
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let line = bytes[..error.valid_up_to()]
+            .split(|&byte| byte == b'\n')
+            .count();
+        anyhow!("{name}:{line}: not UTF-8; if it is UTF-16 or Latin-1, save it as UTF-8")
+    })?;
+    Ok(Input::new(name, text))
+}
