@@ -63,12 +63,8 @@ impl Comparison<'_> {
         &self,
         names: impl IntoIterator<Item = &'n String>,
     ) -> BTreeMap<String, &Documented> {
-        let all = names
-            .into_iter()
-            .filter_map(|name| self.documented.get(name))
-            .flatten();
-        all.filter_map(|found| Some((self.row(&found.c_type, &found.at)?, found)))
-            .collect()
+        let all = names.into_iter().filter_map(|name| self.documented.get(name)).flatten();
+        all.filter_map(|found| Some((self.row(&found.c_type, &found.at)?, found))).collect()
     }
 
     fn row(&self, c_type: &str, at: &crate::input::Place) -> Option<String> {

@@ -13,10 +13,7 @@ pub struct Input {
 impl Input {
     /// Holds `text`; `path` is only for messages.
     pub fn new(path: &str, text: &str) -> Self {
-        Self {
-            path: path.into(),
-            text: text.trim_start_matches('\u{feff}').to_owned(),
-        }
+        Self { path: path.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
     }
 
     pub(crate) fn place(&self, line: usize) -> Place {

@@ -71,9 +71,7 @@ pub fn generate(
     let facts = match registry {
         Some(registry) => registry::distil(&registry.xml)?,
         None if facts.text.trim().is_empty() => {
-            return Err(facts
-                .place(1)
-                .error("there are no facts; name a --registry or a --tag"));
+            return Err(facts.place(1).error("there are no facts; name a --registry or a --tag"));
         }
         None => Facts::parse(facts)?,
     };
@@ -87,9 +85,8 @@ pub fn generate(
             spec: &spec,
         };
         let (confirmed, disagreements) = comparison.verdict();
-        report.note(format!(
-            "the specification's tables confirm {confirmed} lines of spec/keys.txt"
-        ));
+        report
+            .note(format!("the specification's tables confirm {confirmed} lines of spec/keys.txt"));
         report.warnings.extend(disagreements);
         let new_lines = comparison.new_lines(&model);
         if !new_lines.is_empty() {
@@ -109,19 +106,13 @@ pub fn generate(
     let revision = match registry.and_then(|registry| registry.tag.clone()) {
         _ if hash == pin.hash => pin.tag.clone(),
         Some(tag) if tag != pin.tag => {
-            let moved = Pin {
-                tag: tag.clone(),
-                hash,
-                ..pin.clone()
-            };
+            let moved = Pin { tag: tag.clone(), hash, ..pin.clone() };
             files.insert("spec/pin.txt".into(), moved.to_text());
             tag
         }
         _ => {
             let warning = format!("these facts, {hash}, are not those pinned for {}", pin.tag);
-            report
-                .warnings
-                .push(warning + "; the bindings are labelled `custom`");
+            report.warnings.push(warning + "; the bindings are labelled `custom`");
             "custom".into()
         }
     };
@@ -133,10 +124,7 @@ pub fn generate(
         report.changes((&old_facts, &old), (&facts, &model));
     }
 
-    files.insert(
-        "spec/facts.txt".into(),
-        format!("{FACTS_HEADER}{facts_text}"),
-    );
+    files.insert("spec/facts.txt".into(), format!("{FACTS_HEADER}{facts_text}"));
     for (name, text) in render::render(&model, &revision)? {
         files.insert(format!("{OUTPUT_FOLDER}/{name}"), text);
     }

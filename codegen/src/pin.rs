@@ -23,9 +23,7 @@ impl Pin {
                 "tag" => &mut tag,
                 "facts-sha256" => &mut hash,
                 other => {
-                    return Err(line
-                        .at
-                        .error(format!("`{other}` is not a field of the pin")));
+                    return Err(line.at.error(format!("`{other}` is not a field of the pin")));
                 }
             };
             *field = Some(line.word("the value")?);

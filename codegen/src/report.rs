@@ -63,8 +63,7 @@ impl Report {
             None => name.to_owned(),
         };
         let added = after.difference(&before);
-        self.lines
-            .extend(added.map(|item| format!("added: {}", describe(item))));
+        self.lines.extend(added.map(|item| format!("added: {}", describe(item))));
         let mut to_keep = BTreeSet::new();
         for item @ &(name, _) in before.difference(&after) {
             self.note(format!("removed, BREAKING: {}", describe(item)));
@@ -83,16 +82,12 @@ impl Report {
             if let (Some(was), Some(is)) = (old_facts.value(name), facts.value(name))
                 && was != is
             {
-                self.note(format!(
-                    "renumbered: {}, from {was:#X} to {is:#X}",
-                    describe(item)
-                ));
+                self.note(format!("renumbered: {}, from {was:#X} to {is:#X}", describe(item)));
             }
         }
         if !to_keep.is_empty() {
             self.note("To keep the removed names, add these lines to spec/extra-facts.txt and regenerate:".into());
-            self.lines
-                .extend(to_keep.iter().map(|line| format!("  {line}")));
+            self.lines.extend(to_keep.iter().map(|line| format!("  {line}")));
         }
     }
 }

@@ -105,17 +105,12 @@ const UNITS: [(&str, &str); 8] = [
 
 impl Spec {
     pub fn parse(files: &SpecFiles) -> Result<Self> {
-        let mut spec = Spec {
-            extra_facts: Facts::parse(&files.extra_facts)?,
-            ..Spec::default()
-        };
+        let mut spec = Spec { extra_facts: Facts::parse(&files.extra_facts)?, ..Spec::default() };
         line::for_each(&files.commands, |line| spec.add_command(line))?;
         line::for_each(&files.keys, |line| spec.add_key(line))?;
         line::for_each(&files.types, |line| spec.add_type(line))?;
         let mut section = String::new();
-        line::for_each(&files.overview, |line| {
-            spec.overview.add(line, &mut section)
-        })?;
+        line::for_each(&files.overview, |line| spec.overview.add(line, &mut section))?;
         Ok(spec)
     }
 
@@ -189,11 +184,8 @@ impl Overview {
             "vendors" => self.vendors.extend(line.rest()),
             "section" => *section = line.word("the title")?,
             key => {
-                let row = Row {
-                    rank: self.rows.len(),
-                    section: section.clone(),
-                    label: line.next(),
-                };
+                let row =
+                    Row { rank: self.rows.len(), section: section.clone(), label: line.next() };
                 insert_once(&mut self.rows, key.to_owned(), row, &line.at)?;
             }
         }

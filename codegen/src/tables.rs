@@ -13,10 +13,7 @@ pub struct Documented {
 pub fn mine(pages: &[Input]) -> BTreeMap<String, Vec<Documented>> {
     let mut found: BTreeMap<String, Vec<Documented>> = BTreeMap::new();
     for cells in pages.iter().flat_map(tables) {
-        let has_input = cells
-            .iter()
-            .take(4)
-            .any(|(_, text)| text.trim() == "Input Type");
+        let has_input = cells.iter().take(4).any(|(_, text)| text.trim() == "Input Type");
         let type_cells = cells.iter().skip(if has_input { 2 } else { 1 });
         for ((at, heading), (_, type_cell)) in cells.iter().zip(type_cells) {
             let Some(c_type) = c::type_spelling(&without_markup(type_cell)) else {
@@ -24,10 +21,7 @@ pub fn mine(pages: &[Input]) -> BTreeMap<String, Vec<Documented>> {
             };
             for name in names_in(heading) {
                 let (at, c_type) = (at.clone(), c_type.clone());
-                found
-                    .entry(name)
-                    .or_default()
-                    .push(Documented { at, c_type });
+                found.entry(name).or_default().push(Documented { at, c_type });
             }
         }
     }
@@ -62,10 +56,7 @@ fn tables(page: &Input) -> Vec<Vec<(Place, String)>> {
 fn names_in(cell: &str) -> Vec<String> {
     let cell = cell.replace("&#8203;", "").replace("{wbro}", "");
     let leading = cell.lines().filter_map(|line| c::words(line).next());
-    let starts_with_name = leading
-        .clone()
-        .next()
-        .is_some_and(|word| word.starts_with("CL_"));
+    let starts_with_name = leading.clone().next().is_some_and(|word| word.starts_with("CL_"));
     let anchors = c::words(&cell).filter_map(|word| word.strip_suffix("_anchor"));
     let names = anchors.chain(leading.filter(|_| starts_with_name));
     let names = names.filter(|name| name.starts_with("CL_") && !name.ends_with("_anchor"));

@@ -84,17 +84,9 @@ impl<'a> Cell<'a> {
         };
         let size = item.size(abi).unwrap_or(1);
         if got % size != 0 {
-            return Err(Malformed::WrongSize {
-                expected: size,
-                got,
-            });
+            return Err(Malformed::WrongSize { expected: size, got });
         }
-        Ok(Items {
-            item,
-            size,
-            bytes,
-            abi,
-        })
+        Ok(Items { item, size, bytes, abi })
     }
 
     fn strings(self) -> impl Iterator<Item = Cell<'a>> {
@@ -107,8 +99,7 @@ impl<'a> Cell<'a> {
         while !rest.is_empty() {
             let cut = |rest: &'a [u8], expected: usize| {
                 let got = rest.len();
-                rest.split_at_checked(expected)
-                    .ok_or(Malformed::WrongSize { expected, got })
+                rest.split_at_checked(expected).ok_or(Malformed::WrongSize { expected, got })
             };
             let (size, after) = cut(rest, size_of::<u64>())?;
             let size = usize::try_from(self.abi.read(size)).unwrap_or(usize::MAX);
@@ -131,11 +122,7 @@ impl<'a> Iterator for Items<'a> {
     type Item = Cell<'a>;
 
     fn next(&mut self) -> Option<Cell<'a>> {
-        Some(Cell::new(
-            self.item,
-            self.bytes.split_off(..self.size)?,
-            self.abi,
-        ))
+        Some(Cell::new(self.item, self.bytes.split_off(..self.size)?, self.abi))
     }
 }
 
@@ -147,9 +134,7 @@ pub(crate) fn is_zero(bytes: &[u8]) -> bool {
 pub(crate) fn next_field<'a, T: Decode>(
     fields: &mut impl Iterator<Item = (&'static str, Cell<'a>)>,
 ) -> Result<T> {
-    let (_, cell) = fields
-        .next()
-        .expect("a struct and its layout are generated together");
+    let (_, cell) = fields.next().expect("a struct and its layout are generated together");
     cell.decode()
 }
 
@@ -194,10 +179,7 @@ impl Decode for Version {
 impl Decode for NameVersion {
     fn decode(cell: Cell) -> Result<Self> {
         let fields = &mut cell.fields()?;
-        Ok(Self {
-            version: next_field(fields)?,
-            name: next_field(fields)?,
-        })
+        Ok(Self { version: next_field(fields)?, name: next_field(fields)? })
     }
 }
 
@@ -254,9 +236,7 @@ impl Decode for Value {
             Type::Text(_) => Value::Text(cell.decode()?),
             Type::Bytes(_) => Value::Bytes(cell.exact()?.to_vec()),
             Type::Struct(_) => {
-                let fields = cell
-                    .fields()?
-                    .map(|(name, cell)| Ok((name, cell.decode()?)));
+                let fields = cell.fields()?.map(|(name, cell)| Ok((name, cell.decode()?)));
                 Value::Struct(fields.collect::<Result<_>>()?)
             }
             Type::Binaries => {

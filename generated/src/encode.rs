@@ -14,11 +14,7 @@ impl KeyInfo {
         if self.gate.is_some() && *value == Value::Null {
             return Some(vec![0; self.ty.size(abi)?]);
         }
-        let mut encoder = Encoder {
-            out: Vec::new(),
-            abi,
-            resolve: &resolve,
-        };
+        let mut encoder = Encoder { out: Vec::new(), abi, resolve: &resolve };
         encoder.value(self.ty, value)?;
         Some(encoder.out)
     }
@@ -35,10 +31,7 @@ impl KeyInfo {
 
 fn scrub(ty: &Type, bytes: &mut [u8], abi: Abi) {
     match ty {
-        Type::Text(_) => bytes
-            .iter_mut()
-            .skip_while(|byte| **byte != 0)
-            .for_each(|byte| *byte = 0),
+        Type::Text(_) => bytes.iter_mut().skip_while(|byte| **byte != 0).for_each(|byte| *byte = 0),
         Type::List(item) | Type::Array(item, _) => {
             let items = bytes.chunks_exact_mut(item.size(abi).unwrap_or(1));
             items.for_each(|bytes| scrub(item, bytes, abi));
@@ -72,13 +65,7 @@ impl Encoder<'_> {
             (Type::Bytes(_), Value::Bytes(bytes)) => self.out.extend(bytes),
             (Type::Text(size), Value::Text(text)) => self.text(text, *size)?,
             (Type::NameVersion, Value::NameVersion(pair)) => {
-                self.fields(
-                    ty,
-                    [
-                        &Value::Version(pair.version),
-                        &Value::Text(pair.name.clone()),
-                    ],
-                )?;
+                self.fields(ty, [&Value::Version(pair.version), &Value::Text(pair.name.clone())])?;
             }
             (Type::Struct(_), Value::Struct(fields)) => {
                 self.fields(ty, fields.iter().map(|(_, value)| value))?
@@ -98,9 +85,7 @@ impl Encoder<'_> {
             _ => return None,
         }
         let written = self.out.len() - start;
-        ty.size(self.abi)
-            .is_none_or(|size| size == written)
-            .then_some(())
+        ty.size(self.abi).is_none_or(|size| size == written).then_some(())
     }
 
     fn word(&mut self, ty: &Type, word: i128) -> Option<()> {
@@ -113,8 +98,7 @@ impl Encoder<'_> {
 
     fn text(&mut self, text: &str, size: Option<usize>) -> Option<()> {
         let zeros = size.map_or(Some(1), |size| size.checked_sub(text.len()))?;
-        self.out
-            .extend(text.bytes().chain(std::iter::repeat_n(0, zeros)));
+        self.out.extend(text.bytes().chain(std::iter::repeat_n(0, zeros)));
         (!text.contains('\0')).then_some(())
     }
 

@@ -94,15 +94,11 @@ impl<Q: Query, S: Source> Info<Q, S> {
     /// says that they mean nothing, as for a LUID that is not valid.
     pub fn bytes(&self, id: u32) -> Result<Vec<u8>> {
         let unknown = KeyInfo::new(id, "", "");
-        self.read(Q::COMMAND.key(id).unwrap_or(&unknown), |bytes| {
-            Ok(bytes.to_vec())
-        })
+        self.read(Q::COMMAND.key(id).unwrap_or(&unknown), |bytes| Ok(bytes.to_vec()))
     }
 
     fn decode<T: Decode>(&self, key: &KeyInfo) -> Result<T> {
-        self.read(key, |bytes| {
-            T::decode(Cell::new(key.ty, bytes, self.source.abi()))
-        })
+        self.read(key, |bytes| T::decode(Cell::new(key.ty, bytes, self.source.abi())))
     }
 
     fn read<T>(
@@ -115,9 +111,7 @@ impl<Q: Query, S: Source> Info<Q, S> {
             _ => decode(bytes),
         });
         let (command, id) = (Q::COMMAND, key.id());
-        answer
-            .and_then(|decoded| Ok(decoded?))
-            .map_err(|kind| Error { command, id, kind })
+        answer.and_then(|decoded| Ok(decoded?)).map_err(|kind| Error { command, id, kind })
     }
 
     fn is_set(&self, id: u32) -> bool {

@@ -23,10 +23,9 @@ impl Value {
             },
             Value::Flags(names, bits) => json!(names.spell(*bits)),
             Value::List(items) => items.iter().map(Value::to_json).collect(),
-            Value::Struct(fields) => fields
-                .iter()
-                .map(|(name, value)| (*name, value.to_json()))
-                .collect(),
+            Value::Struct(fields) => {
+                fields.iter().map(|(name, value)| (*name, value.to_json())).collect()
+            }
             Value::Float(_)
             | Value::Version(_)
             | Value::Uuid(_)
@@ -50,12 +49,7 @@ impl KeyInfo {
 }
 
 fn parse(ty: &'static Type, json: &Json) -> Option<Value> {
-    let list = |item| {
-        json.as_array()?
-            .iter()
-            .map(|json| parse(item, json))
-            .collect::<Option<_>>()
-    };
+    let list = |item| json.as_array()?.iter().map(|json| parse(item, json)).collect::<Option<_>>();
     Some(match (ty, json) {
         (Type::Bool, _) => Value::Bool(json.as_bool()?),
         (Type::Enum(names), Json::String(name)) => Value::Enum(names, names.by_name(name)?.value),
@@ -70,12 +64,9 @@ fn parse(ty: &'static Type, json: &Json) -> Option<Value> {
             name: json.get("name")?.as_str()?.to_owned(),
             version: version(json.get("version")?)?,
         }),
-        (Type::Uuid, _) => Value::Uuid(Uuid(
-            hex::decode(json.as_str()?.replace('-', ""))
-                .ok()?
-                .try_into()
-                .ok()?,
-        )),
+        (Type::Uuid, _) => {
+            Value::Uuid(Uuid(hex::decode(json.as_str()?.replace('-', "")).ok()?.try_into().ok()?))
+        }
         (Type::Handle(_), Json::Null) => Value::Null,
         (Type::Handle(_), _) => Value::Reference(json.as_str()?.to_owned()),
         (Type::Text(_), _) => Value::Text(json.as_str()?.to_owned()),

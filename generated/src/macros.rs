@@ -106,16 +106,12 @@ macro_rules! enum_type {
         impl $name {
             /// The value with this C name.
             pub fn from_name(name: &str) -> Option<Self> {
-                Self::NAMES
-                    .by_name(name)
-                    .map(|constant| Self(constant.value as $raw))
+                Self::NAMES.by_name(name).map(|constant| Self(constant.value as $raw))
             }
 
             /// Its C name, if it has one.
             pub fn name(self) -> Option<&'static str> {
-                Self::NAMES
-                    .by_value(self.0 as i128)
-                    .map(|constant| constant.name)
+                Self::NAMES.by_value(self.0 as i128).map(|constant| constant.name)
             }
         }
     };

@@ -35,18 +35,12 @@ impl Names {
         base: &'static Type,
         constants: &'static [Constant],
     ) -> Self {
-        Self {
-            c_type,
-            base,
-            constants,
-        }
+        Self { c_type, base, constants }
     }
 
     /// The constant with this number; the core or older one where several have it.
     pub fn by_value(&self, value: i128) -> Option<&'static Constant> {
-        self.constants
-            .iter()
-            .find(|constant| constant.value == value)
+        self.constants.iter().find(|constant| constant.value == value)
     }
 
     /// The constant with this C name.
@@ -56,13 +50,9 @@ impl Names {
 
     /// The named bits of `flags`, lowest first, and the bits that are left.
     pub fn split(&self, flags: u64) -> (Vec<&'static Constant>, u64) {
-        let set = (0..u64::BITS)
-            .map(|bit| 1 << bit)
-            .filter(|bit| flags & bit != 0);
+        let set = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| flags & bit != 0);
         let named: Vec<_> = set.filter_map(|bit| self.by_value(bit.into())).collect();
-        let left = named
-            .iter()
-            .fold(flags, |left, bit| left & !(bit.value as u64));
+        let left = named.iter().fold(flags, |left, bit| left & !(bit.value as u64));
         (named, left)
     }
 
@@ -70,9 +60,7 @@ impl Names {
     pub(crate) fn spell(&self, flags: u64) -> Vec<String> {
         let (named, left) = self.split(flags);
         let names = named.iter().map(|bit| bit.name.to_owned());
-        names
-            .chain((left != 0).then(|| format!("{left:#x}")))
-            .collect()
+        names.chain((left != 0).then(|| format!("{left:#x}"))).collect()
     }
 
     pub(crate) fn write_enum(&self, value: i128, f: &mut fmt::Formatter) -> fmt::Result {

@@ -15,10 +15,7 @@ impl Version {
 
     /// As `CL_MAKE_VERSION`: each part keeps the bits that it has room for.
     pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
-        let (minor, patch) = (
-            minor % (1 << Self::MINOR_BITS),
-            patch % (1 << Self::PATCH_BITS),
-        );
+        let (minor, patch) = (minor % (1 << Self::MINOR_BITS), patch % (1 << Self::PATCH_BITS));
         Self((major << Self::MINOR_BITS | minor) << Self::PATCH_BITS | patch)
     }
 
@@ -50,12 +47,7 @@ impl Version {
 
 impl fmt::Display for Version {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(&format!(
-            "{}.{}.{}",
-            self.major(),
-            self.minor(),
-            self.patch()
-        ))
+        f.pad(&format!("{}.{}.{}", self.major(), self.minor(), self.patch()))
     }
 }
 
@@ -103,11 +95,7 @@ pub struct Handle {
 
 impl Handle {
     pub(crate) fn new(ty: &Type, address: u64) -> Self {
-        let c_type = if let Type::Handle(c_type) = ty {
-            c_type
-        } else {
-            "void*"
-        };
+        let c_type = if let Type::Handle(c_type) = ty { c_type } else { "void*" };
         Self { c_type, address }
     }
 

@@ -72,11 +72,7 @@ impl Position {
             | Type::ZeroEnded(Type::Properties(name_type, known)) => (*name_type, *known),
             _ => (&NUMBER, &[][..]),
         };
-        Self {
-            name_type,
-            known,
-            value_of: None,
-        }
+        Self { name_type, known, value_of: None }
     }
 
     /// The type of the word here. A zero that closes something is a plain number.
@@ -94,11 +90,7 @@ impl Position {
         const UNKNOWN: &Property = &Property::new(0, NUMBER, None);
         self.value_of = match self.value_of {
             None if word == 0 => return false,
-            None => self
-                .known
-                .iter()
-                .find(|known| known.name == word)
-                .or(Some(UNKNOWN)),
+            None => self.known.iter().find(|known| known.name == word).or(Some(UNKNOWN)),
             Some(property) if property.until.is_some_and(|end| end as u64 != word as u64) => {
                 Some(property)
             }

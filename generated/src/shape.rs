@@ -12,18 +12,13 @@ pub struct Abi {
 
 impl Abi {
     /// This host.
-    pub const NATIVE: Self = Self {
-        pointer_size: size_of::<usize>(),
-        big_endian: cfg!(target_endian = "big"),
-    };
+    pub const NATIVE: Self =
+        Self { pointer_size: size_of::<usize>(), big_endian: cfg!(target_endian = "big") };
 
     /// `None` unless `pointer_bits` is 32 or 64.
     pub fn new(pointer_bits: u32, big_endian: bool) -> Option<Self> {
         let pointer_size = pointer_bits as usize / 8;
-        matches!(pointer_bits, 32 | 64).then_some(Self {
-            pointer_size,
-            big_endian,
-        })
+        matches!(pointer_bits, 32 | 64).then_some(Self { pointer_size, big_endian })
     }
 
     /// The width of a pointer and of `size_t`.
@@ -106,10 +101,8 @@ impl Field {
     }
 }
 
-pub(crate) const NAME_VERSION: &[Field] = &[
-    Field::new("version", Type::Version),
-    Field::new("name", Type::Text(Some(64))),
-];
+pub(crate) const NAME_VERSION: &[Field] =
+    &[Field::new("version", Type::Version), Field::new("name", Type::Text(Some(64)))];
 
 impl Type {
     /// `None` if answers differ in size.
@@ -145,10 +138,7 @@ impl Type {
             Type::Array(item, _) => item.alignment(abi),
             Type::Struct(_) | Type::NameVersion => {
                 let fields = self.all_fields().iter();
-                fields
-                    .map(|field| field.ty.alignment(abi))
-                    .max()
-                    .unwrap_or(1)
+                fields.map(|field| field.ty.alignment(abi)).max().unwrap_or(1)
             }
             _ => self.size(abi).unwrap_or(1),
         }
@@ -173,6 +163,14 @@ impl Type {
     /// The fields of a struct, but for padding, and where each lies.
     pub fn fields(&self, abi: Abi) -> impl Iterator<Item = (&'static Field, Range<usize>)> + use<> {
         self.spans(abi).filter(|(field, _)| field.name != "_")
+    }
+
+    pub fn may_hold_addresses(&self) -> bool {
+        match self {
+            Type::Handle(_) | Type::Properties(..) => true,
+            Type::List(item) | Type::Array(item, _) => item.may_hold_addresses(),
+            _ => self.all_fields().iter().any(|field| field.ty.may_hold_addresses()),
+        }
     }
 
     #[inline]

@@ -16,11 +16,7 @@ impl Command {
         extensions: &'static [&'static str],
         keys: &'static [KeyInfo],
     ) -> Self {
-        Self {
-            name,
-            extensions,
-            keys,
-        }
+        Self { name, extensions, keys }
     }
 
     /// Such as `clGetDeviceInfo`.
@@ -45,9 +41,7 @@ impl Command {
 
     /// The key with this C name or alias.
     pub fn key_named(&self, name: &str) -> Option<&'static KeyInfo> {
-        self.keys
-            .iter()
-            .find(|key| key.name == name || key.aliases.contains(&name))
+        self.keys.iter().find(|key| key.name == name || key.aliases.contains(&name))
     }
 
     pub(crate) fn position(&self, id: u32) -> Option<usize> {
@@ -173,6 +167,11 @@ impl KeyInfo {
     /// Whether its value may change from run to run on an unchanged machine.
     pub fn varies(&self) -> bool {
         self.varies
+    }
+
+    /// Whether its bytes may hold handles or host pointers.
+    pub fn may_hold_addresses(&self) -> bool {
+        self.ty.may_hold_addresses()
     }
 
     /// The number of another key that a query of this one asks first.

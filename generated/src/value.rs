@@ -45,9 +45,9 @@ impl Value {
     pub fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Value)) {
         match self {
             Value::List(items) => items.iter_mut().for_each(|item| item.for_each_leaf(visit)),
-            Value::Struct(fields) => fields
-                .iter_mut()
-                .for_each(|(_, field)| field.for_each_leaf(visit)),
+            Value::Struct(fields) => {
+                fields.iter_mut().for_each(|(_, field)| field.for_each_leaf(visit))
+            }
             leaf => visit(leaf),
         }
     }
@@ -125,12 +125,9 @@ impl fmt::Display for Value {
             Value::Handle(handle) => handle.fmt(f),
             Value::Bytes(bytes) => bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}")),
             Value::List(items) => braces(items.iter().map(Value::to_string), f),
-            Value::Struct(fields) => braces(
-                fields
-                    .iter()
-                    .map(|(name, value)| format!("{name}: {value}")),
-                f,
-            ),
+            Value::Struct(fields) => {
+                braces(fields.iter().map(|(name, value)| format!("{name}: {value}")), f)
+            }
         }
     }
 }

@@ -47,10 +47,7 @@ impl Builder<'_> {
     pub fn build(&self, types: &mut Types) -> Result<Vec<Key>> {
         // Variants, constants and methods differ in case, so one scope serves for all three.
         let mut scope = Scope::new(&["ALL", "COMMAND", "KEYS", "bytes", "get", "new", "value"]);
-        self.placed
-            .iter()
-            .map(|key| self.key(key, types, &mut scope))
-            .collect()
+        self.placed.iter().map(|key| self.key(key, types, &mut scope)).collect()
     }
 
     fn key(&self, key: &Placed, types: &mut Types, scope: &mut Scope) -> Result<Key> {
@@ -111,10 +108,7 @@ impl Builder<'_> {
     /// How to fetch and show it.
     fn handling(&self, line: &KeyLine) -> Result<Vec<String>> {
         let mut calls = Vec::new();
-        calls.extend(
-            line.unit
-                .map(|unit| format!("in_unit(crate::Unit::{unit})")),
-        );
+        calls.extend(line.unit.map(|unit| format!("in_unit(crate::Unit::{unit})")));
         calls.extend(line.separator.map(|c| format!("split_at({c:?})")));
         if let Some(gate) = &line.valid_if {
             calls.push(format!("valid_if({})", self.id_of(gate, line)?));
@@ -135,15 +129,9 @@ impl Builder<'_> {
     /// The number of another key of this command, under any of its names.
     fn id_of(&self, name: &str, user: &KeyLine) -> Result<String> {
         let has_name = |line: &KeyLine| line.names.iter().any(|known| known == name);
-        match self
-            .placed
-            .iter()
-            .find(|key| key.line.is_some_and(has_name))
-        {
+        match self.placed.iter().find(|key| key.line.is_some_and(has_name)) {
             Some(key) => Ok(format!("{:#06X}", key.id)),
-            None => Err(user
-                .at
-                .error(format!("{name} is not a key of {}", self.command))),
+            None => Err(user.at.error(format!("{name} is not a key of {}", self.command))),
         }
     }
 }
@@ -154,16 +142,12 @@ fn type_of(line: &KeyLine, c_type: &str, types: &mut Types) -> Result<Type> {
         false => types.resolve(c_type, &line.at)?,
     };
     if (ty.row == "Type::Binaries") != matches!(line.fetch, Some(Fetch::Sizes(_))) {
-        return Err(line
-            .at
-            .error("the type cl_uchar*[] and the option sizes= go together"));
+        return Err(line.at.error("the type cl_uchar*[] and the option sizes= go together"));
     }
     let is_list = ty.row.starts_with("Type::List(");
     let needs_list = matches!(line.fetch, Some(Fetch::Offer(_) | Fetch::Count(_)));
     if !is_list && (needs_list || line.zero_ended && !line.pairs) {
-        return Err(line
-            .at
-            .error("offer=, count= and zero-ended need a list type"));
+        return Err(line.at.error("offer=, count= and zero-ended need a list type"));
     }
     if line.zero_ended {
         ty.row = format!("Type::ZeroEnded(&{})", ty.row);
@@ -185,9 +169,7 @@ fn provenance(key: &Placed) -> Vec<String> {
         (!aliases.is_empty()).then(|| format!("with_aliases(&{aliases:?})")),
         since.map(|(major, minor)| format!("core_since({major}, {minor})")),
         (!extensions.is_empty()).then(|| format!("with_extensions(&{extensions:?})")),
-        facts()
-            .all(|fact| !fact.registered)
-            .then(|| "unregistered()".into()),
+        facts().all(|fact| !fact.registered).then(|| "unregistered()".into()),
     ];
     calls.into_iter().flatten().collect()
 }

@@ -62,9 +62,7 @@ impl Model {
         let mut scope = Scope::new(&["raw", "types", "Info", "KeyInfo", "LiveInfo"]);
         let mut commands = Vec::new();
         for (name, fact, command) in facts.commands() {
-            commands.push(Command::new(
-                name, fact, command, &facts, spec, &mut types, &mut scope,
-            )?);
+            commands.push(Command::new(name, fact, command, &facts, spec, &mut types, &mut scope)?);
         }
         commands.sort_by(|a, b| a.module.cmp(&b.module));
         let mut model = Model {
@@ -85,10 +83,7 @@ impl Model {
             names.map(|name| (&name.c_name, Some(&command.c_name)))
         });
         let values = self.named.iter().flat_map(|named| {
-            named
-                .values
-                .iter()
-                .map(|value| (&value.c_name, Some(&named.c_name)))
+            named.values.iter().map(|value| (&value.c_name, Some(&named.c_name)))
         });
         let holders = self.commands.iter().map(|command| &command.c_name);
         let holders = holders.chain(self.named.iter().map(|named| &named.c_name));
@@ -154,18 +149,13 @@ fn argument_type(member: &Member, command: &Fact, facts: &Facts, spec: &Spec) ->
     // Its own `Types`, as the bindings need no item for a type that only a parameter has.
     let mut types = Types::new(facts, spec);
     let ty = types.resolve(&member.c_type, &command.at)?;
-    let ty = types
-        .named
-        .get(&member.c_type)
-        .map_or(&ty, |named| &named.base);
+    let ty = types.named.get(&member.c_type).map_or(&ty, |named| &named.base);
     match ty.rust.as_str() {
         "crate::Handle" => Ok("*const c_void".into()),
         "bool" => Ok("u32".into()),
         _ if ty.row == "Type::Signed(Width::Pointer)" => Ok("isize".into()),
         number if number.starts_with(['u', 'i', 'f']) => Ok(number.into()),
-        _ => Err(command
-            .at
-            .error(format!("a `{}` cannot be passed by value", member.c_type))),
+        _ => Err(command.at.error(format!("a `{}` cannot be passed by value", member.c_type))),
     }
 }
 
@@ -174,14 +164,9 @@ fn check_key_types(facts: &Facts, spec: &Spec) -> Result<()> {
     let registered = facts.commands().map(|(.., command)| &command.key_type);
     let known: BTreeSet<_> = registered.chain(spec.commands.keys()).collect();
     let is_present = |name: &String| facts.get(name).is_some();
-    let mut lines = spec
-        .keys
-        .iter()
-        .filter(|line| line.names.iter().any(is_present));
+    let mut lines = spec.keys.iter().filter(|line| line.names.iter().any(is_present));
     match lines.find(|line| !known.contains(&line.key_type)) {
-        Some(line) => Err(line
-            .at
-            .error(format!("no command takes a `{}`", line.key_type))),
+        Some(line) => Err(line.at.error(format!("no command takes a `{}`", line.key_type))),
         None => Ok(()),
     }
 }

@@ -46,9 +46,7 @@ pub fn type_name(c_type: &str) -> String {
 
 /// The module and the enum of a command: `semaphore_khr` and `SemaphoreInfoKhr`.
 pub fn of_command(command: &str) -> (String, String) {
-    let subject = command
-        .trim_start_matches("clGet")
-        .trim_start_matches("clSet");
+    let subject = command.trim_start_matches("clGet").trim_start_matches("clSet");
     let module = field(&subject.replacen("Info", "_", 1));
     (module, subject.to_upper_camel_case())
 }
@@ -82,12 +80,7 @@ pub struct Scope(BTreeMap<String, String>);
 impl Scope {
     pub fn new(reserved: &[&str]) -> Self {
         let owner = "an item that the bindings need".to_owned();
-        Self(
-            reserved
-                .iter()
-                .map(|&name| (name.into(), owner.clone()))
-                .collect(),
-        )
+        Self(reserved.iter().map(|&name| (name.into(), owner.clone())).collect())
     }
 
     pub fn claim(&mut self, rust_name: String, c_name: &str, at: &Place) -> Result<String> {
@@ -96,9 +89,10 @@ impl Scope {
         }
         match self.0.insert(rust_name.clone(), format!("{c_name} ({at})")) {
             None => Ok(rust_name),
-            Some(owner) => Err(at.error(format!(
-                "name clash: {c_name} and {owner} would both be `{rust_name}`"
-            ))),
+            Some(owner) => {
+                Err(at
+                    .error(format!("name clash: {c_name} and {owner} would both be `{rust_name}`")))
+            }
         }
     }
 }

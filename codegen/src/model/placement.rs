@@ -22,16 +22,10 @@ pub fn keys_of<'a>(
     spec: &'a Spec,
 ) -> Result<Vec<Placed<'a>>> {
     let mut lines = BTreeMap::new();
-    for line in spec
-        .keys
-        .iter()
-        .filter(|line| line.key_type == command.key_type)
-    {
+    for line in spec.keys.iter().filter(|line| line.key_type == command.key_type) {
         for name in &line.names {
             if let Some(first) = lines.insert(name.as_str(), line) {
-                return Err(line
-                    .at
-                    .error(format!("{name} has a line already, at {}", first.at)));
+                return Err(line.at.error(format!("{name} has a line already, at {}", first.at)));
             }
         }
     }
@@ -47,16 +41,9 @@ pub fn keys_of<'a>(
         if !is_key {
             continue;
         }
-        let too_big = |_| {
-            fact.at
-                .error(format!("the key {name} does not fit a cl_uint"))
-        };
+        let too_big = |_| fact.at.error(format!("the key {name} does not fit a cl_uint"));
         let id = u32::try_from(constant.value).map_err(too_big)?;
-        let key = keys.entry(id).or_insert(Placed {
-            id,
-            names: Vec::new(),
-            line,
-        });
+        let key = keys.entry(id).or_insert(Placed { id, names: Vec::new(), line });
         if let (Some(first), Some(line)) = (key.line, line)
             && !std::ptr::eq(first, line)
         {
@@ -70,19 +57,14 @@ pub fn keys_of<'a>(
     }
     for key in keys.values_mut() {
         let chosen = key.line.map(|line| line.names[0].as_str());
-        key.names
-            .sort_by_key(|&(name, fact, _)| (Some(name) != chosen, origins::seniority(fact)));
+        key.names.sort_by_key(|&(name, fact, _)| (Some(name) != chosen, origins::seniority(fact)));
     }
     Ok(keys.into_values().collect())
 }
 
 /// The registry's comments move underscores about: `cl_kernel_workgroup_info`.
 fn same_words(a: &str, b: &str) -> bool {
-    let letters = |text| {
-        str::bytes(text)
-            .filter(|&c| c != b'_')
-            .map(|c| c.to_ascii_lowercase())
-    };
+    let letters = |text| str::bytes(text).filter(|&c| c != b'_').map(|c| c.to_ascii_lowercase());
     letters(a).eq(letters(b))
 }
 
@@ -90,28 +72,13 @@ fn same_words(a: &str, b: &str) -> bool {
 pub fn strays(facts: &Facts, spec: &Spec, used: &BTreeSet<&str>) -> Vec<String> {
     /// Below the first platform key, numbers are sizes, bits and the like.
     const FIRST_KEY: i128 = 0x0900;
-    let prefixes: Vec<_> = spec
-        .commands
-        .values()
-        .flat_map(|line| &line.prefixes)
-        .collect();
-    let is_type = |group: &String| {
-        facts
-            .get(group)
-            .is_some_and(|f| matches!(f.kind, Kind::Typedef(_)))
-    };
-    let has_line = |name| {
-        spec.keys
-            .iter()
-            .flat_map(|line| &line.names)
-            .any(|known| known == name)
-    };
+    let prefixes: Vec<_> = spec.commands.values().flat_map(|line| &line.prefixes).collect();
+    let is_type =
+        |group: &String| facts.get(group).is_some_and(|f| matches!(f.kind, Kind::Typedef(_)));
+    let has_line = |name| spec.keys.iter().flat_map(|line| &line.names).any(|known| known == name);
     let mut warnings = Vec::new();
     for (name, fact, constant) in facts.constants() {
-        let filed_as_key = constant
-            .groups
-            .iter()
-            .any(|g| g.to_ascii_lowercase().contains("info"));
+        let filed_as_key = constant.groups.iter().any(|g| g.to_ascii_lowercase().contains("info"));
         let named_as_key = constant.value >= FIRST_KEY
             && prefixes.iter().any(|prefix| name.starts_with(*prefix))
             && !constant.groups.iter().any(is_type);

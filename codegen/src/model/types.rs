@@ -105,9 +105,7 @@ impl<'a> Types<'a> {
         Self {
             facts,
             spec,
-            scope: Scope::new(&[
-                "Constant", "Field", "Names", "String", "Type", "Vec", "Width",
-            ]),
+            scope: Scope::new(&["Constant", "Field", "Names", "String", "Type", "Vec", "Width"]),
             depth: 0,
             named: BTreeMap::new(),
             structs: BTreeMap::new(),
@@ -119,30 +117,16 @@ impl<'a> Types<'a> {
             return Err(at.error(format!("the type `{c_type}` contains itself")));
         }
         self.depth += 1;
-        let array = c_type
-            .strip_suffix(']')
-            .and_then(|open| open.split_once('['));
+        let array = c_type.strip_suffix(']').and_then(|open| open.split_once('['));
         let resolved = match (builtin(c_type), array, self.facts.get(c_type)) {
             (Some(builtin), ..) => Ok(builtin),
             (_, Some((element, length)), _) => self.array(element, length, at),
-            (
-                ..,
-                Some(
-                    fact @ Fact {
-                        kind: Kind::Struct(members),
-                        ..
-                    },
-                ),
-            ) => self.structure(c_type, fact, members),
-            (
-                ..,
-                Some(
-                    fact @ Fact {
-                        kind: Kind::Typedef(base),
-                        ..
-                    },
-                ),
-            ) => self.typedef(c_type, fact, base),
+            (.., Some(fact @ Fact { kind: Kind::Struct(members), .. })) => {
+                self.structure(c_type, fact, members)
+            }
+            (.., Some(fact @ Fact { kind: Kind::Typedef(base), .. })) => {
+                self.typedef(c_type, fact, base)
+            }
             _ => Err(at.error(format!("unknown type `{c_type}`"))),
         };
         self.depth -= 1;
@@ -155,11 +139,7 @@ impl<'a> Types<'a> {
         let element = c_type.strip_suffix("[]").ok_or_else(not_a_list)?;
         let word = self.resolve(element, at)?;
         let values = self.named.get(element).map(|named| &named.values[..]);
-        let names: Vec<_> = values
-            .into_iter()
-            .flatten()
-            .map(|v| v.c_name.clone())
-            .collect();
+        let names: Vec<_> = values.into_iter().flatten().map(|v| v.c_name.clone()).collect();
         let mut rows = String::new();
         for name in names {
             if let (Some(line), Some(id)) =
@@ -176,10 +156,7 @@ impl<'a> Types<'a> {
     fn array(&mut self, element: &str, length: &str, at: &Place) -> Result<Type> {
         if length.is_empty() {
             let Type { rust, row } = self.resolve(element, at)?;
-            return Ok(Type::new(
-                format!("Vec<{rust}>"),
-                format!("Type::List(&{row})"),
-            ));
+            return Ok(Type::new(format!("Vec<{rust}>"), format!("Type::List(&{row})")));
         }
         let count = c::integer(length).or_else(|| self.facts.value(length));
         let count = count.filter(|count| (1..=MAX_LENGTH).contains(count));
@@ -188,16 +165,12 @@ impl<'a> Types<'a> {
         Ok(match (element, count) {
             ("char", _) => Type::new("String", format!("Type::Text(Some({count}))")),
             ("cl_uchar", 16) => Type::new("crate::Uuid", "Type::Uuid"),
-            ("cl_uchar", _) => Type::new(
-                format!("[u8; {count}]"),
-                format!("Type::Bytes(Some({count}))"),
-            ),
+            ("cl_uchar", _) => {
+                Type::new(format!("[u8; {count}]"), format!("Type::Bytes(Some({count}))"))
+            }
             _ => {
                 let Type { rust, row } = self.resolve(element, at)?;
-                Type::new(
-                    format!("[{rust}; {count}]"),
-                    format!("Type::Array(&{row}, {count})"),
-                )
+                Type::new(format!("[{rust}; {count}]"), format!("Type::Array(&{row}, {count})"))
             }
         })
     }
@@ -220,14 +193,7 @@ impl<'a> Types<'a> {
             }
             let name = self.scope.claim(name.clone(), c_name, &fact.at)?;
             let c_name = c_name.to_owned();
-            self.structs.insert(
-                c_name.clone(),
-                Struct {
-                    c_name,
-                    name,
-                    fields,
-                },
-            );
+            self.structs.insert(c_name.clone(), Struct { c_name, name, fields });
         }
         let path = format!("types::{name}");
         Ok(Type::new(&path, format!("Type::Struct({path}::FIELDS)")))
@@ -235,40 +201,21 @@ impl<'a> Types<'a> {
 
     fn typedef(&mut self, c_name: &str, fact: &Fact, base_name: &str) -> Result<Type> {
         if base_name == "void*" {
-            return Ok(Type::new(
-                "crate::Handle",
-                format!("Type::Handle({c_name:?})"),
-            ));
+            return Ok(Type::new("crate::Handle", format!("Type::Handle({c_name:?})")));
         }
         let base = self.resolve(base_name, &fact.at)?;
         let (name, is_flags) = (names::type_name(c_name), base_name == "cl_bitfield");
         if !self.named.contains_key(c_name) {
             let is_integer = base.rust.starts_with(['u', 'i']);
-            let values = if is_integer {
-                self.values(c_name, &base)?
-            } else {
-                Vec::new()
-            };
+            let values = if is_integer { self.values(c_name, &base)? } else { Vec::new() };
             if values.is_empty() && !is_flags {
                 return Ok(base);
             }
             let name = self.scope.claim(name.clone(), c_name, &fact.at)?;
             let c_name = c_name.to_owned();
-            self.named.insert(
-                c_name.clone(),
-                Named {
-                    c_name,
-                    name,
-                    is_flags,
-                    base,
-                    values,
-                },
-            );
+            self.named.insert(c_name.clone(), Named { c_name, name, is_flags, base, values });
         }
-        let (path, variant) = (
-            format!("types::{name}"),
-            if is_flags { "Flags" } else { "Enum" },
-        );
+        let (path, variant) = (format!("types::{name}"), if is_flags { "Flags" } else { "Enum" });
         Ok(Type::new(&path, format!("Type::{variant}({path}::NAMES)")))
     }
 

@@ -66,11 +66,7 @@ fn declaration(element: &Element) -> Option<Member> {
 fn keyed_command(element: &Element) -> Result<Option<(&str, Command)>> {
     let name = element.all("proto").find_map(name_of).unwrap_or_default();
     let is_info = (name.starts_with("clGet") || name.starts_with("clSet")) && name.contains("Info");
-    let position = |wanted| {
-        element
-            .all("param")
-            .position(|p| name_of(p) == Some(wanted))
-    };
+    let position = |wanted| element.all("param").position(|p| name_of(p) == Some(wanted));
     let (true, Some(key)) = (is_info, position("param_name")) else {
         return Ok(None);
     };

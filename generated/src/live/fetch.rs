@@ -59,11 +59,7 @@ fn written(buffer: &[u8], reported: usize) -> &[u8] {
 fn variable(driver: &dyn Driver, key: &KeyInfo) -> Result<Vec<u8>> {
     let (id, limit) = (key.id(), if key.large { LARGE_LIMIT } else { LIMIT });
     let items = |count: u64| {
-        let item_size = if let Type::List(item) = key.ty {
-            item.size(Abi::NATIVE)
-        } else {
-            None
-        };
+        let item_size = if let Type::List(item) = key.ty { item.size(Abi::NATIVE) } else { None };
         within(count.saturating_mul(item_size.unwrap_or(1) as u64), limit)
     };
     let bytes = match key.fetch {
@@ -79,9 +75,7 @@ fn variable(driver: &dyn Driver, key: &KeyInfo) -> Result<Vec<u8>> {
             let sizes = size_then_bytes(driver, sizer, LIMIT)?;
             let sizes: Vec<usize> = Cell::new(SIZES, &sizes, Abi::NATIVE).decode()?;
             within(
-                sizes
-                    .iter()
-                    .fold(0, |sum, &size| u64::saturating_add(sum, size as u64)),
+                sizes.iter().fold(0, |sum, &size| u64::saturating_add(sum, size as u64)),
                 limit,
             )?;
             pointers::binaries(driver, id, &sizes)?
@@ -126,12 +120,7 @@ fn fill(driver: &dyn Driver, id: u32, mut size: usize, limit: usize) -> Result<V
         };
         if reported <= size {
             let bytes = buffer.contents()?;
-            return Ok(if reported == 0 {
-                bytes
-            } else {
-                &bytes[..reported]
-            }
-            .to_vec());
+            return Ok(if reported == 0 { bytes } else { &bytes[..reported] }.to_vec());
         }
         size = within(reported as u64, limit)?;
     }
@@ -149,11 +138,7 @@ impl Buffer {
     pub fn new(size: usize) -> Self {
         let memory = vec![0; ALIGNMENT + size + SLACK];
         let start = memory.as_ptr().addr().wrapping_neg() % ALIGNMENT;
-        Self {
-            memory,
-            start,
-            size,
-        }
+        Self { memory, start, size }
     }
 
     pub fn space(&mut self) -> &mut [u8] {
@@ -162,8 +147,6 @@ impl Buffer {
 
     pub fn contents(&self) -> Result<&[u8]> {
         let (contents, slack) = self.memory[self.start..].split_at(self.size);
-        is_zero(slack)
-            .then_some(contents)
-            .ok_or(Malformed::Overrun.into())
+        is_zero(slack).then_some(contents).ok_or(Malformed::Overrun.into())
     }
 }

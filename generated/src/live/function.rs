@@ -43,9 +43,7 @@ impl Function {
         match cl3::load_library() {
             // SAFETY: cl3 keeps the library open for the life of the process.
             Ok(library) => Self::at(unsafe { symbol(library.into_raw().cast(), name.as_ptr()) }),
-            Err(error) => Self(Err(ErrorKind::NoLibrary(
-                WHY.get_or_init(|| error.to_string()),
-            ))),
+            Err(error) => Self(Err(ErrorKind::NoLibrary(WHY.get_or_init(|| error.to_string())))),
         }
     }
 
@@ -79,17 +77,12 @@ impl Function {
     }
 
     fn and_then(self, next: impl FnOnce(*const c_void) -> Self) -> Self {
-        self.0
-            .map_or(self, |address| next(address as *const c_void))
+        self.0.map_or(self, |address| next(address as *const c_void))
     }
 
     /// Only `raw` calls this, and its callers vouch for the arguments.
     pub fn bind<'a, Q: Call>(self, arguments: Q::Arguments) -> LiveInfo<'a, Q> {
-        Info::new(Live {
-            function: self,
-            arguments,
-            object: PhantomData,
-        })
+        Info::new(Live { function: self, arguments, object: PhantomData })
     }
 }
 
@@ -123,11 +116,7 @@ impl<Q: Call> Driver for Live<'_, Q> {
         let mut size_ret = 0;
         let out = Out {
             size: offered.min(buffer.len()),
-            value: if offered == 0 {
-                ptr::null_mut()
-            } else {
-                buffer.as_mut_ptr()
-            },
+            value: if offered == 0 { ptr::null_mut() } else { buffer.as_mut_ptr() },
             size_ret: &mut size_ret,
         };
         // SAFETY: the function and arguments are those that `raw` was given, and the buffer is as

@@ -88,12 +88,7 @@ pub trait InfoExt: info::Sealed {
     {
         // SAFETY: the borrows keep the objects and the input alive.
         unsafe {
-            raw::kernel_sub_group(
-                self.borrow().get(),
-                device.id(),
-                size_of_val(input),
-                list(input),
-            )
+            raw::kernel_sub_group(self.borrow().get(), device.id(), size_of_val(input), list(input))
         }
     }
 
@@ -230,11 +225,7 @@ info_ext! {
 }
 
 fn list(items: &[usize]) -> *const c_void {
-    if items.is_empty() {
-        null()
-    } else {
-        items.as_ptr().cast()
-    }
+    if items.is_empty() { null() } else { items.as_ptr().cast() }
 }
 
 /// # Safety

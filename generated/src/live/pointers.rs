@@ -13,9 +13,7 @@ pub(super) fn binaries(
     let mut binaries: Vec<_> = sizes.iter().map(|&size| Buffer::new(size)).collect();
     // With no binary to fetch, some drivers fail and others write through null pointers.
     if sizes.iter().any(|&size| size != 0) {
-        let addresses = binaries
-            .iter_mut()
-            .map(|binary| binary.space().as_mut_ptr() as usize);
+        let addresses = binaries.iter_mut().map(|binary| binary.space().as_mut_ptr() as usize);
         let addresses: Vec<_> = addresses.flat_map(usize::to_ne_bytes).collect();
         let mut table = Buffer::new(addresses.len());
         table.space()[..addresses.len()].copy_from_slice(&addresses);
@@ -64,11 +62,7 @@ impl Memory {
     const BLOCK: usize = 256;
 
     fn open() -> Option<Self> {
-        Some(Self {
-            pipe: std::io::pipe().ok()?,
-            block: [0; _],
-            block_start: None,
-        })
+        Some(Self { pipe: std::io::pipe().ok()?, block: [0; _], block_start: None })
     }
 
     fn read(&mut self, address: usize) -> Option<u8> {

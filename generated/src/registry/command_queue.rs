@@ -146,10 +146,7 @@ static KEYS: [KeyInfo; 9] = [
         .core_since(1, 0)
         .varying(),
     KeyInfo::new(0x1093, "CL_QUEUE_PROPERTIES", "Properties")
-        .of_type(
-            "cl_command_queue_properties",
-            &Type::Flags(types::CommandQueueProperties::NAMES),
-        )
+        .of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES))
         .core_since(1, 0),
     KeyInfo::new(0x1094, "CL_QUEUE_SIZE", "Size")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))

@@ -28,12 +28,8 @@ key_enum!(DeviceImageInfoQcom);
 #[allow(non_upper_case_globals)]
 impl DeviceImageInfoQcom {
     /// Every key once, by number.
-    pub const ALL: &[Self] = &[
-        Self::RowPitch,
-        Self::SlicePitch,
-        Self::RowAlignmentQcom,
-        Self::SliceAlignmentQcom,
-    ];
+    pub const ALL: &[Self] =
+        &[Self::RowPitch, Self::SlicePitch, Self::RowAlignmentQcom, Self::SliceAlignmentQcom];
 }
 
 /// `CL_IMAGE_ROW_PITCH`, a `cl_uint`.
@@ -84,18 +80,10 @@ static KEYS: [KeyInfo; 4] = [
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
         .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x40A2,
-        "CL_IMAGE_ROW_ALIGNMENT_QCOM",
-        "Row alignment (QCOM)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_qcom_ext_host_ptr"]),
-    KeyInfo::new(
-        0x40A3,
-        "CL_IMAGE_SLICE_ALIGNMENT_QCOM",
-        "Slice alignment (QCOM)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_qcom_ext_host_ptr"]),
+    KeyInfo::new(0x40A2, "CL_IMAGE_ROW_ALIGNMENT_QCOM", "Row alignment (QCOM)")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_qcom_ext_host_ptr"]),
+    KeyInfo::new(0x40A3, "CL_IMAGE_SLICE_ALIGNMENT_QCOM", "Slice alignment (QCOM)")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_qcom_ext_host_ptr"]),
 ];

@@ -111,16 +111,9 @@ static KEYS: [KeyInfo; 6] = [
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
         .varying(),
-    KeyInfo::new(
-        0x11D3,
-        "CL_EVENT_COMMAND_EXECUTION_STATUS",
-        "Command execution status",
-    )
-    .of_type(
-        "cl_command_execution_status",
-        &Type::Enum(types::CommandExecutionStatus::NAMES),
-    )
-    .core_since(1, 0),
+    KeyInfo::new(0x11D3, "CL_EVENT_COMMAND_EXECUTION_STATUS", "Command execution status")
+        .of_type("cl_command_execution_status", &Type::Enum(types::CommandExecutionStatus::NAMES))
+        .core_since(1, 0),
     KeyInfo::new(0x11D4, "CL_EVENT_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
         .core_since(1, 1),

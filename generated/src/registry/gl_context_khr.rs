@@ -22,10 +22,7 @@ key_enum!(GlContextInfoKhr);
 #[allow(non_upper_case_globals)]
 impl GlContextInfoKhr {
     /// Every key once, by number.
-    pub const ALL: &[Self] = &[
-        Self::CurrentDeviceForGlContextKhr,
-        Self::DevicesForGlContextKhr,
-    ];
+    pub const ALL: &[Self] = &[Self::CurrentDeviceForGlContextKhr, Self::DevicesForGlContextKhr];
 }
 
 /// `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`, a `cl_device_id`.
@@ -53,18 +50,10 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
 pub static COMMAND: Command = Command::new("clGetGLContextInfoKHR", &["cl_khr_gl_sharing"], &KEYS);
 
 static KEYS: [KeyInfo; 2] = [
-    KeyInfo::new(
-        0x2006,
-        "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR",
-        "Current device for gl context",
-    )
-    .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-    .with_extensions(&["cl_khr_gl_sharing"]),
-    KeyInfo::new(
-        0x2007,
-        "CL_DEVICES_FOR_GL_CONTEXT_KHR",
-        "Devices for gl context",
-    )
-    .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-    .with_extensions(&["cl_khr_gl_sharing"]),
+    KeyInfo::new(0x2006, "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR", "Current device for gl context")
+        .of_type("cl_device_id", &Type::Handle("cl_device_id"))
+        .with_extensions(&["cl_khr_gl_sharing"]),
+    KeyInfo::new(0x2007, "CL_DEVICES_FOR_GL_CONTEXT_KHR", "Devices for gl context")
+        .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
+        .with_extensions(&["cl_khr_gl_sharing"]),
 ];

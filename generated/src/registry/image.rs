@@ -261,28 +261,16 @@ static KEYS: [KeyInfo; 16] = [
     KeyInfo::new(0x202A, "CL_IMAGE_DX9_MEDIA_PLANE_KHR", "Dx9 media plane")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_khr_dx9_media_sharing"]),
-    KeyInfo::new(
-        0x4016,
-        "CL_IMAGE_D3D10_SUBRESOURCE_KHR",
-        "D3D10 subresource",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_khr_d3d10_sharing"]),
-    KeyInfo::new(
-        0x401F,
-        "CL_IMAGE_D3D11_SUBRESOURCE_KHR",
-        "D3D11 subresource",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_khr_d3d11_sharing"]),
+    KeyInfo::new(0x4016, "CL_IMAGE_D3D10_SUBRESOURCE_KHR", "D3D10 subresource")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_khr_d3d10_sharing"]),
+    KeyInfo::new(0x401F, "CL_IMAGE_D3D11_SUBRESOURCE_KHR", "D3D11 subresource")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_khr_d3d11_sharing"]),
     KeyInfo::new(0x4075, "CL_IMAGE_DX9_PLANE_INTEL", "Dx9 plane (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_intel_dx9_media_sharing"]),
-    KeyInfo::new(
-        0x4099,
-        "CL_IMAGE_VA_API_PLANE_INTEL",
-        "Va api plane (Intel)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_intel_va_api_media_sharing"]),
+    KeyInfo::new(0x4099, "CL_IMAGE_VA_API_PLANE_INTEL", "Va api plane (Intel)")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_intel_va_api_media_sharing"]),
 ];

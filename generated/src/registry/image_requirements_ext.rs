@@ -120,21 +120,14 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
 }
 
 /// `clGetImageRequirementsInfoEXT` and the table of its keys.
-pub static COMMAND: Command = Command::new(
-    "clGetImageRequirementsInfoEXT",
-    &["cl_ext_image_requirements_info"],
-    &KEYS,
-);
+pub static COMMAND: Command =
+    Command::new("clGetImageRequirementsInfoEXT", &["cl_ext_image_requirements_info"], &KEYS);
 
 static KEYS: [KeyInfo; 8] = [
-    KeyInfo::new(
-        0x1290,
-        "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT",
-        "Row pitch alignment",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_extensions(&["cl_ext_image_requirements_info"])
-    .in_unit(crate::Unit::Bytes),
+    KeyInfo::new(0x1290, "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT", "Row pitch alignment")
+        .of_type("size_t", &Type::Unsigned(Width::Pointer))
+        .with_extensions(&["cl_ext_image_requirements_info"])
+        .in_unit(crate::Unit::Bytes),
     KeyInfo::new(
         0x1291,
         "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT",
@@ -164,11 +157,7 @@ static KEYS: [KeyInfo; 8] = [
     KeyInfo::new(0x12B5, "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT", "Max depth")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_ext_image_requirements_info"]),
-    KeyInfo::new(
-        0x12B6,
-        "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT",
-        "Max array size",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_ext_image_requirements_info"]),
+    KeyInfo::new(0x12B6, "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT", "Max array size")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_ext_image_requirements_info"]),
 ];

@@ -130,11 +130,7 @@ static KEYS: [KeyInfo; 7] = [
     KeyInfo::new(0x1195, "CL_KERNEL_ATTRIBUTES", "Attributes")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 2),
-    KeyInfo::new(
-        0x41E9,
-        "CL_KERNEL_MAX_WARP_COUNT_ARM",
-        "Max warp count (ARM)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_arm_scheduling_controls"]),
+    KeyInfo::new(0x41E9, "CL_KERNEL_MAX_WARP_COUNT_ARM", "Max warp count (ARM)")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_arm_scheduling_controls"]),
 ];

@@ -101,16 +101,12 @@ impl<S: Source> Info<KernelArgInfo, S> {
 pub static COMMAND: Command = Command::new("clGetKernelArgInfo", &[], &KEYS);
 
 static KEYS: [KeyInfo; 6] = [
-    KeyInfo::new(
-        0x1196,
-        "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
-        "Address qualifier",
-    )
-    .of_type(
-        "cl_kernel_arg_address_qualifier",
-        &Type::Enum(types::KernelArgAddressQualifier::NAMES),
-    )
-    .core_since(1, 2),
+    KeyInfo::new(0x1196, "CL_KERNEL_ARG_ADDRESS_QUALIFIER", "Address qualifier")
+        .of_type(
+            "cl_kernel_arg_address_qualifier",
+            &Type::Enum(types::KernelArgAddressQualifier::NAMES),
+        )
+        .core_since(1, 2),
     KeyInfo::new(0x1197, "CL_KERNEL_ARG_ACCESS_QUALIFIER", "Access qualifier")
         .of_type(
             "cl_kernel_arg_access_qualifier",
@@ -121,10 +117,7 @@ static KEYS: [KeyInfo; 6] = [
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 2),
     KeyInfo::new(0x1199, "CL_KERNEL_ARG_TYPE_QUALIFIER", "Type qualifier")
-        .of_type(
-            "cl_kernel_arg_type_qualifier",
-            &Type::Flags(types::KernelArgTypeQualifier::NAMES),
-        )
+        .of_type("cl_kernel_arg_type_qualifier", &Type::Flags(types::KernelArgTypeQualifier::NAMES))
         .core_since(1, 2),
     KeyInfo::new(0x119A, "CL_KERNEL_ARG_NAME", "Name")
         .of_type("char[]", &Type::Text(None))

@@ -100,20 +100,12 @@ static KEYS: [KeyInfo; 12] = [
     KeyInfo::new(0x11B6, "CL_KERNEL_EXEC_INFO_SVM_PTRS", "SVM ptrs")
         .of_type("void*[]", &Type::List(&Type::Handle("void*")))
         .core_since(2, 0),
-    KeyInfo::new(
-        0x11B7,
-        "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM",
-        "SVM fine grain system",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(2, 0),
-    KeyInfo::new(
-        0x11BB,
-        "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR",
-        "SVM indirect access",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_khr_unified_svm"]),
+    KeyInfo::new(0x11B7, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM", "SVM fine grain system")
+        .of_type("cl_bool", &Type::Bool)
+        .core_since(2, 0),
+    KeyInfo::new(0x11BB, "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR", "SVM indirect access")
+        .of_type("cl_bool", &Type::Bool)
+        .with_extensions(&["cl_khr_unified_svm"]),
     KeyInfo::new(
         0x41E5,
         "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM",
@@ -128,13 +120,9 @@ static KEYS: [KeyInfo; 12] = [
     )
     .of_type("cl_int", &Type::Signed(Width::Bits32))
     .with_extensions(&["cl_arm_scheduling_controls"]),
-    KeyInfo::new(
-        0x41E8,
-        "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM",
-        "Warp count limit (ARM)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_arm_scheduling_controls"]),
+    KeyInfo::new(0x41E8, "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM", "Warp count limit (ARM)")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_arm_scheduling_controls"]),
     KeyInfo::new(
         0x41F1,
         "CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM",
@@ -163,17 +151,10 @@ static KEYS: [KeyInfo; 12] = [
     )
     .of_type("cl_bool", &Type::Bool)
     .with_extensions(&["cl_intel_unified_shared_memory"]),
-    KeyInfo::new(
-        0x4203,
-        "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL",
-        "Usm ptrs (Intel)",
-    )
-    .of_type("void*[]", &Type::List(&Type::Handle("void*")))
-    .with_extensions(&["cl_intel_unified_shared_memory"]),
+    KeyInfo::new(0x4203, "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL", "Usm ptrs (Intel)")
+        .of_type("void*[]", &Type::List(&Type::Handle("void*")))
+        .with_extensions(&["cl_intel_unified_shared_memory"]),
     KeyInfo::new(0x5002, "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT", "Device ptrs")
-        .of_type(
-            "cl_mem_device_address_ext[]",
-            &Type::List(&Type::Unsigned(Width::Bits64)),
-        )
+        .of_type("cl_mem_device_address_ext[]", &Type::List(&Type::Unsigned(Width::Bits64)))
         .with_extensions(&["cl_ext_buffer_device_address"]),
 ];

@@ -31,11 +31,8 @@ pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(&K
 pub const SVM_FINE_GRAIN_SYSTEM_ARM: Key<KernelExecInfoArm, bool> = Key::new(&KEYS[1]);
 
 /// `clSetKernelExecInfoARM` and the table of its keys.
-pub static COMMAND: Command = Command::new(
-    "clSetKernelExecInfoARM",
-    &["cl_arm_shared_virtual_memory"],
-    &KEYS,
-);
+pub static COMMAND: Command =
+    Command::new("clSetKernelExecInfoARM", &["cl_arm_shared_virtual_memory"], &KEYS);
 
 static KEYS: [KeyInfo; 2] = [
     KeyInfo::new(0x40B8, "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM", "SVM ptrs (ARM)")

@@ -135,13 +135,9 @@ static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x11B9, "CL_KERNEL_MAX_NUM_SUB_GROUPS", "Max num sub groups")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(2, 1),
-    KeyInfo::new(
-        0x11BA,
-        "CL_KERNEL_COMPILE_NUM_SUB_GROUPS",
-        "Compile num sub groups",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .core_since(2, 1),
+    KeyInfo::new(0x11BA, "CL_KERNEL_COMPILE_NUM_SUB_GROUPS", "Compile num sub groups")
+        .of_type("size_t", &Type::Unsigned(Width::Pointer))
+        .core_since(2, 1),
     KeyInfo::new(
         0x2033,
         "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE",
@@ -151,15 +147,11 @@ static KEYS: [KeyInfo; 6] = [
     .with_aliases(&["CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"])
     .core_since(2, 1)
     .with_extensions(&["cl_khr_subgroups"]),
-    KeyInfo::new(
-        0x2034,
-        "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE",
-        "Sub group count for ndrange",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_aliases(&["CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"])
-    .core_since(2, 1)
-    .with_extensions(&["cl_khr_subgroups"]),
+    KeyInfo::new(0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE", "Sub group count for ndrange")
+        .of_type("size_t", &Type::Unsigned(Width::Pointer))
+        .with_aliases(&["CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"])
+        .core_since(2, 1)
+        .with_extensions(&["cl_khr_subgroups"]),
     KeyInfo::new(
         0x410A,
         "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL",

@@ -127,16 +127,9 @@ static KEYS: [KeyInfo; 8] = [
     KeyInfo::new(0x11B0, "CL_KERNEL_WORK_GROUP_SIZE", "Work group size")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0),
-    KeyInfo::new(
-        0x11B1,
-        "CL_KERNEL_COMPILE_WORK_GROUP_SIZE",
-        "Compile work group size",
-    )
-    .of_type(
-        "size_t[3]",
-        &Type::Array(&Type::Unsigned(Width::Pointer), 3),
-    )
-    .core_since(1, 0),
+    KeyInfo::new(0x11B1, "CL_KERNEL_COMPILE_WORK_GROUP_SIZE", "Compile work group size")
+        .of_type("size_t[3]", &Type::Array(&Type::Unsigned(Width::Pointer), 3))
+        .core_since(1, 0),
     KeyInfo::new(0x11B2, "CL_KERNEL_LOCAL_MEM_SIZE", "Local mem size")
         .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
         .core_since(1, 0)
@@ -153,27 +146,16 @@ static KEYS: [KeyInfo; 8] = [
         .core_since(1, 0)
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x11B5, "CL_KERNEL_GLOBAL_WORK_SIZE", "Global work size")
-        .of_type(
-            "size_t[3]",
-            &Type::Array(&Type::Unsigned(Width::Pointer), 3),
-        )
+        .of_type("size_t[3]", &Type::Array(&Type::Unsigned(Width::Pointer), 3))
         .core_since(1, 2),
-    KeyInfo::new(
-        0x4109,
-        "CL_KERNEL_SPILL_MEM_SIZE_INTEL",
-        "Spill mem size (Intel)",
-    )
-    .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-    .with_extensions(&["cl_intel_required_subgroup_size"])
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x425A,
-        "CL_KERNEL_ALLOCATIONS_INFO_INTEL",
-        "Allocations info (Intel)",
-    )
-    .of_type(
-        "cl_kernel_allocation_info_intel[]",
-        &Type::List(&Type::Struct(types::KernelAllocationInfoIntel::FIELDS)),
-    )
-    .with_extensions(&["cl_intel_kernel_allocations_info"]),
+    KeyInfo::new(0x4109, "CL_KERNEL_SPILL_MEM_SIZE_INTEL", "Spill mem size (Intel)")
+        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
+        .with_extensions(&["cl_intel_required_subgroup_size"])
+        .in_unit(crate::Unit::Bytes),
+    KeyInfo::new(0x425A, "CL_KERNEL_ALLOCATIONS_INFO_INTEL", "Allocations info (Intel)")
+        .of_type(
+            "cl_kernel_allocation_info_intel[]",
+            &Type::List(&Type::Struct(types::KernelAllocationInfoIntel::FIELDS)),
+        )
+        .with_extensions(&["cl_intel_kernel_allocations_info"]),
 ];

@@ -97,18 +97,12 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
 }
 
 /// `clGetMemAllocInfoINTEL` and the table of its keys.
-pub static COMMAND: Command = Command::new(
-    "clGetMemAllocInfoINTEL",
-    &["cl_intel_unified_shared_memory"],
-    &KEYS,
-);
+pub static COMMAND: Command =
+    Command::new("clGetMemAllocInfoINTEL", &["cl_intel_unified_shared_memory"], &KEYS);
 
 static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x4195, "CL_MEM_ALLOC_FLAGS_INTEL", "Flags (Intel)")
-        .of_type(
-            "cl_mem_alloc_flags_intel",
-            &Type::Flags(types::MemAllocFlagsIntel::NAMES),
-        )
+        .of_type("cl_mem_alloc_flags_intel", &Type::Flags(types::MemAllocFlagsIntel::NAMES))
         .with_extensions(&["cl_intel_unified_shared_memory"]),
     KeyInfo::new(0x419A, "CL_MEM_ALLOC_TYPE_INTEL", "Type (Intel)")
         .of_type(
@@ -126,11 +120,7 @@ static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x419D, "CL_MEM_ALLOC_DEVICE_INTEL", "Device (Intel)")
         .of_type("cl_device_id", &Type::Handle("cl_device_id"))
         .with_extensions(&["cl_intel_unified_shared_memory"]),
-    KeyInfo::new(
-        0x419E,
-        "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
-        "Buffer location (Intel)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_intel_mem_alloc_buffer_location"]),
+    KeyInfo::new(0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL", "Buffer location (Intel)")
+        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
+        .with_extensions(&["cl_intel_mem_alloc_buffer_location"]),
 ];

@@ -270,10 +270,7 @@ pub static COMMAND: Command = Command::new("clGetMemObjectInfo", &[], &KEYS);
 
 static KEYS: [KeyInfo; 20] = [
     KeyInfo::new(0x1100, "CL_MEM_TYPE", "Type")
-        .of_type(
-            "cl_mem_object_type",
-            &Type::Enum(types::MemObjectType::NAMES),
-        )
+        .of_type("cl_mem_object_type", &Type::Enum(types::MemObjectType::NAMES))
         .core_since(1, 0),
     KeyInfo::new(0x1101, "CL_MEM_FLAGS", "Flags")
         .of_type("cl_mem_flags", &Type::Flags(types::MemFlags::NAMES))
@@ -296,13 +293,9 @@ static KEYS: [KeyInfo; 20] = [
     KeyInfo::new(0x1106, "CL_MEM_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
         .core_since(1, 0),
-    KeyInfo::new(
-        0x1107,
-        "CL_MEM_ASSOCIATED_MEMOBJECT",
-        "Associated memobject",
-    )
-    .of_type("cl_mem", &Type::Handle("cl_mem"))
-    .core_since(1, 1),
+    KeyInfo::new(0x1107, "CL_MEM_ASSOCIATED_MEMOBJECT", "Associated memobject")
+        .of_type("cl_mem", &Type::Handle("cl_mem"))
+        .core_since(1, 1),
     KeyInfo::new(0x1108, "CL_MEM_OFFSET", "Offset")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 1)
@@ -315,34 +308,16 @@ static KEYS: [KeyInfo; 20] = [
             "cl_mem_properties[]",
             &Type::Properties(
                 &Type::Enum(types::MemProperties::NAMES),
-                &[crate::Property::new(
-                    0x2051,
-                    Type::Handle("cl_device_id"),
-                    Some(0),
-                )],
+                &[crate::Property::new(0x2051, Type::Handle("cl_device_id"), Some(0))],
             ),
         )
         .core_since(3, 0),
-    KeyInfo::new(
-        0x2028,
-        "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR",
-        "Dx9 media adapter type",
-    )
-    .of_type(
-        "cl_dx9_media_adapter_type_khr",
-        &Type::Enum(types::Dx9MediaAdapterTypeKhr::NAMES),
-    )
-    .with_extensions(&["cl_khr_dx9_media_sharing"]),
-    KeyInfo::new(
-        0x2029,
-        "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR",
-        "Dx9 media surface info",
-    )
-    .of_type(
-        "cl_dx9_surface_info_khr",
-        &Type::Struct(types::Dx9SurfaceInfoKhr::FIELDS),
-    )
-    .with_extensions(&["cl_khr_dx9_media_sharing"]),
+    KeyInfo::new(0x2028, "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR", "Dx9 media adapter type")
+        .of_type("cl_dx9_media_adapter_type_khr", &Type::Enum(types::Dx9MediaAdapterTypeKhr::NAMES))
+        .with_extensions(&["cl_khr_dx9_media_sharing"]),
+    KeyInfo::new(0x2029, "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR", "Dx9 media surface info")
+        .of_type("cl_dx9_surface_info_khr", &Type::Struct(types::Dx9SurfaceInfoKhr::FIELDS))
+        .with_extensions(&["cl_khr_dx9_media_sharing"]),
     KeyInfo::new(0x4015, "CL_MEM_D3D10_RESOURCE_KHR", "D3D10 resource")
         .of_type("void*", &Type::Handle("void*"))
         .with_extensions(&["cl_khr_d3d10_sharing"]),
@@ -352,31 +327,16 @@ static KEYS: [KeyInfo; 20] = [
     KeyInfo::new(0x4027, "CL_MEM_DX9_RESOURCE_INTEL", "Dx9 resource (Intel)")
         .of_type("void*", &Type::Handle("void*"))
         .with_extensions(&["cl_intel_dx9_media_sharing"]),
-    KeyInfo::new(
-        0x4074,
-        "CL_MEM_DX9_SHARED_HANDLE_INTEL",
-        "Dx9 shared handle (Intel)",
-    )
-    .of_type("void*", &Type::Handle("void*"))
-    .with_extensions(&["cl_intel_dx9_media_sharing"]),
-    KeyInfo::new(
-        0x4098,
-        "CL_MEM_VA_API_MEDIA_SURFACE_INTEL",
-        "Va api media surface (Intel)",
-    )
-    .of_type("void*", &Type::Handle("void*"))
-    .with_extensions(&["cl_intel_va_api_media_sharing"]),
-    KeyInfo::new(
-        0x40B7,
-        "CL_MEM_USES_SVM_POINTER_ARM",
-        "Uses SVM pointer (ARM)",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_arm_shared_virtual_memory"]),
+    KeyInfo::new(0x4074, "CL_MEM_DX9_SHARED_HANDLE_INTEL", "Dx9 shared handle (Intel)")
+        .of_type("void*", &Type::Handle("void*"))
+        .with_extensions(&["cl_intel_dx9_media_sharing"]),
+    KeyInfo::new(0x4098, "CL_MEM_VA_API_MEDIA_SURFACE_INTEL", "Va api media surface (Intel)")
+        .of_type("void*", &Type::Handle("void*"))
+        .with_extensions(&["cl_intel_va_api_media_sharing"]),
+    KeyInfo::new(0x40B7, "CL_MEM_USES_SVM_POINTER_ARM", "Uses SVM pointer (ARM)")
+        .of_type("cl_bool", &Type::Bool)
+        .with_extensions(&["cl_arm_shared_virtual_memory"]),
     KeyInfo::new(0x5001, "CL_MEM_DEVICE_ADDRESS_EXT", "Device address")
-        .of_type(
-            "cl_mem_device_address_ext[]",
-            &Type::List(&Type::Unsigned(Width::Bits64)),
-        )
+        .of_type("cl_mem_device_address_ext[]", &Type::List(&Type::Unsigned(Width::Bits64)))
         .with_extensions(&["cl_ext_buffer_device_address"]),
 ];

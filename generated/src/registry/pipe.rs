@@ -67,9 +67,6 @@ static KEYS: [KeyInfo; 3] = [
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(2, 0),
     KeyInfo::new(0x1122, "CL_PIPE_PROPERTIES", "Properties")
-        .of_type(
-            "cl_pipe_properties[]",
-            &Type::Properties(&Type::Signed(Width::Pointer), &[]),
-        )
+        .of_type("cl_pipe_properties[]", &Type::Properties(&Type::Signed(Width::Pointer), &[]))
         .core_since(3, 0),
 ];

@@ -297,35 +297,23 @@ static KEYS: [KeyInfo; 17] = [
         .core_since(1, 0)
         .in_section("", 7)
         .split_at(' '),
-    KeyInfo::new(
-        0x0905,
-        "CL_PLATFORM_HOST_TIMER_RESOLUTION",
-        "Host timer resolution",
-    )
-    .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-    .core_since(2, 1)
-    .in_section("", 6)
-    .in_unit(crate::Unit::Nanoseconds),
-    KeyInfo::new(
-        0x0906,
-        "CL_PLATFORM_NUMERIC_VERSION",
-        "Platform Numeric Version",
-    )
-    .of_type("cl_version", &Type::Version)
-    .with_aliases(&["CL_PLATFORM_NUMERIC_VERSION_KHR"])
-    .core_since(3, 0)
-    .with_extensions(&["cl_khr_extended_versioning"])
-    .in_section("", 3),
-    KeyInfo::new(
-        0x0907,
-        "CL_PLATFORM_EXTENSIONS_WITH_VERSION",
-        "Extension versions",
-    )
-    .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
-    .with_aliases(&["CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"])
-    .core_since(3, 0)
-    .with_extensions(&["cl_khr_extended_versioning"])
-    .in_section("", 8),
+    KeyInfo::new(0x0905, "CL_PLATFORM_HOST_TIMER_RESOLUTION", "Host timer resolution")
+        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
+        .core_since(2, 1)
+        .in_section("", 6)
+        .in_unit(crate::Unit::Nanoseconds),
+    KeyInfo::new(0x0906, "CL_PLATFORM_NUMERIC_VERSION", "Platform Numeric Version")
+        .of_type("cl_version", &Type::Version)
+        .with_aliases(&["CL_PLATFORM_NUMERIC_VERSION_KHR"])
+        .core_since(3, 0)
+        .with_extensions(&["cl_khr_extended_versioning"])
+        .in_section("", 3),
+    KeyInfo::new(0x0907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION", "Extension versions")
+        .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
+        .with_aliases(&["CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"])
+        .core_since(3, 0)
+        .with_extensions(&["cl_khr_extended_versioning"])
+        .in_section("", 8),
     KeyInfo::new(
         0x0908,
         "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR",
@@ -336,16 +324,12 @@ static KEYS: [KeyInfo; 17] = [
         &Type::Flags(types::PlatformCommandBufferCapabilitiesKhr::NAMES),
     )
     .with_extensions(&["cl_khr_command_buffer_multi_device"]),
-    KeyInfo::new(
-        0x0909,
-        "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR",
-        "SVM type capabilities",
-    )
-    .of_type(
-        "cl_svm_capabilities_khr[]",
-        &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES)),
-    )
-    .with_extensions(&["cl_khr_unified_svm"]),
+    KeyInfo::new(0x0909, "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR", "SVM type capabilities")
+        .of_type(
+            "cl_svm_capabilities_khr[]",
+            &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES)),
+        )
+        .with_extensions(&["cl_khr_unified_svm"]),
     KeyInfo::new(0x0920, "CL_PLATFORM_ICD_SUFFIX_KHR", "ICD suffix")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_khr_icd"])

@@ -245,33 +245,17 @@ static KEYS: [KeyInfo; 14] = [
         .core_since(2, 1)
         .with_extensions(&["cl_khr_il_program"])
         .large(),
-    KeyInfo::new(
-        0x116A,
-        "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT",
-        "Scope global ctors present",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(2, 2),
-    KeyInfo::new(
-        0x116B,
-        "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT",
-        "Scope global dtors present",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(2, 2),
-    KeyInfo::new(
-        0x4216,
-        "CL_PROGRAM_NUM_HOST_PIPES_INTEL",
-        "Num host pipes (Intel)",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_extensions(&["cl_intel_program_scope_host_pipe"]),
-    KeyInfo::new(
-        0x4217,
-        "CL_PROGRAM_HOST_PIPE_NAMES_INTEL",
-        "Host pipe names (Intel)",
-    )
-    .of_type("char[]", &Type::Text(None))
-    .with_extensions(&["cl_intel_program_scope_host_pipe"])
-    .split_at(';'),
+    KeyInfo::new(0x116A, "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT", "Scope global ctors present")
+        .of_type("cl_bool", &Type::Bool)
+        .core_since(2, 2),
+    KeyInfo::new(0x116B, "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT", "Scope global dtors present")
+        .of_type("cl_bool", &Type::Bool)
+        .core_since(2, 2),
+    KeyInfo::new(0x4216, "CL_PROGRAM_NUM_HOST_PIPES_INTEL", "Num host pipes (Intel)")
+        .of_type("size_t", &Type::Unsigned(Width::Pointer))
+        .with_extensions(&["cl_intel_program_scope_host_pipe"]),
+    KeyInfo::new(0x4217, "CL_PROGRAM_HOST_PIPE_NAMES_INTEL", "Host pipe names (Intel)")
+        .of_type("char[]", &Type::Text(None))
+        .with_extensions(&["cl_intel_program_scope_host_pipe"])
+        .split_at(';'),
 ];

@@ -31,13 +31,8 @@ key_enum!(ProgramBuildInfo);
 #[allow(non_upper_case_globals)]
 impl ProgramBuildInfo {
     /// Every key once, by number.
-    pub const ALL: &[Self] = &[
-        Self::Status,
-        Self::Options,
-        Self::Log,
-        Self::BinaryType,
-        Self::GlobalVariableTotalSize,
-    ];
+    pub const ALL: &[Self] =
+        &[Self::Status, Self::Options, Self::Log, Self::BinaryType, Self::GlobalVariableTotalSize];
 }
 
 /// `CL_PROGRAM_BUILD_STATUS`, a `cl_build_status`.
@@ -99,10 +94,7 @@ static KEYS: [KeyInfo; 5] = [
         .large()
         .varying(),
     KeyInfo::new(0x1184, "CL_PROGRAM_BINARY_TYPE", "Binary type")
-        .of_type(
-            "cl_program_binary_type",
-            &Type::Enum(types::ProgramBinaryType::NAMES),
-        )
+        .of_type("cl_program_binary_type", &Type::Enum(types::ProgramBinaryType::NAMES))
         .core_since(1, 2),
     KeyInfo::new(
         0x1185,

@@ -448,13 +448,7 @@ pub unsafe fn image_requirements_ext<'a>(
 }
 
 impl Call for crate::ImageRequirementsInfoExt {
-    type Arguments = (
-        *const c_void,
-        *const c_void,
-        u64,
-        *const c_void,
-        *const c_void,
-    );
+    type Arguments = (*const c_void, *const c_void, u64, *const c_void, *const c_void);
 
     unsafe fn call(
         function: *const c_void,

@@ -146,10 +146,7 @@ static KEYS: [KeyInfo; 9] = [
         .of_type("cl_bool", &Type::Bool)
         .core_since(1, 0),
     KeyInfo::new(0x1153, "CL_SAMPLER_ADDRESSING_MODE", "Addressing mode")
-        .of_type(
-            "cl_addressing_mode",
-            &Type::Enum(types::AddressingMode::NAMES),
-        )
+        .of_type("cl_addressing_mode", &Type::Enum(types::AddressingMode::NAMES))
         .core_since(1, 0),
     KeyInfo::new(0x1154, "CL_SAMPLER_FILTER_MODE", "Filter mode")
         .of_type("cl_filter_mode", &Type::Enum(types::FilterMode::NAMES))

@@ -117,10 +117,7 @@ static KEYS: [KeyInfo; 7] = [
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_khr_unified_svm"]),
     KeyInfo::new(0x2089, "CL_SVM_INFO_CAPABILITIES_KHR", "Capabilities")
-        .of_type(
-            "cl_svm_capabilities_khr",
-            &Type::Flags(types::SvmCapabilitiesKhr::NAMES),
-        )
+        .of_type("cl_svm_capabilities_khr", &Type::Flags(types::SvmCapabilitiesKhr::NAMES))
         .with_extensions(&["cl_khr_unified_svm"]),
     KeyInfo::new(0x208A, "CL_SVM_INFO_PROPERTIES_KHR", "Properties")
         .of_type(
@@ -151,11 +148,7 @@ static KEYS: [KeyInfo; 7] = [
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .with_extensions(&["cl_khr_unified_svm"])
         .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x419D,
-        "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR",
-        "Associated device handle",
-    )
-    .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-    .with_extensions(&["cl_khr_unified_svm"]),
+    KeyInfo::new(0x419D, "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR", "Associated device handle")
+        .of_type("cl_device_id", &Type::Handle("cl_device_id"))
+        .with_extensions(&["cl_khr_unified_svm"]),
 ];

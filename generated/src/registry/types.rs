@@ -377,17 +377,9 @@ impl CommandBufferFlagsKhr {
         "cl_command_buffer_flags_khr",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR",
-                "Simultaneous use",
-            ),
+            Constant::new(1, "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR", "Simultaneous use"),
             Constant::new(2, "CL_COMMAND_BUFFER_MUTABLE_KHR", "Mutable"),
-            Constant::new(
-                4,
-                "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR",
-                "Device side sync",
-            ),
+            Constant::new(4, "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR", "Device side sync"),
         ],
     );
 }
@@ -511,11 +503,7 @@ impl CommandPropertiesKhr {
                 "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
                 "Mutable dispatch updatable fields",
             ),
-            Constant::new(
-                0x12B8,
-                "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
-                "Mutable dispatch asserts",
-            ),
+            Constant::new(0x12B8, "CL_MUTABLE_DISPATCH_ASSERTS_KHR", "Mutable dispatch asserts"),
         ],
     );
 }
@@ -585,11 +573,7 @@ impl CommandQueueCapabilitiesIntel {
         "cl_command_queue_capabilities_intel",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                0,
-                "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL",
-                "Default capabilities (Intel)",
-            ),
+            Constant::new(0, "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL", "Default capabilities (Intel)"),
             Constant::new(
                 1,
                 "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL",
@@ -620,31 +604,15 @@ impl CommandQueueCapabilitiesIntel {
                 "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL",
                 "Transfer buffer rect (Intel)",
             ),
-            Constant::new(
-                0x400,
-                "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL",
-                "Map buffer (Intel)",
-            ),
-            Constant::new(
-                0x800,
-                "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL",
-                "Fill buffer (Intel)",
-            ),
+            Constant::new(0x400, "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL", "Map buffer (Intel)"),
+            Constant::new(0x800, "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL", "Fill buffer (Intel)"),
             Constant::new(
                 0x1000,
                 "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL",
                 "Transfer image (Intel)",
             ),
-            Constant::new(
-                0x2000,
-                "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL",
-                "Map image (Intel)",
-            ),
-            Constant::new(
-                0x4000,
-                "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL",
-                "Fill image (Intel)",
-            ),
+            Constant::new(0x2000, "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL", "Map image (Intel)"),
+            Constant::new(0x4000, "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL", "Fill image (Intel)"),
             Constant::new(
                 0x8000,
                 "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL",
@@ -655,21 +623,9 @@ impl CommandQueueCapabilitiesIntel {
                 "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL",
                 "Transfer image buffer (Intel)",
             ),
-            Constant::new(
-                0x1000000,
-                "CL_QUEUE_CAPABILITY_MARKER_INTEL",
-                "Marker (Intel)",
-            ),
-            Constant::new(
-                0x2000000,
-                "CL_QUEUE_CAPABILITY_BARRIER_INTEL",
-                "Barrier (Intel)",
-            ),
-            Constant::new(
-                0x4000000,
-                "CL_QUEUE_CAPABILITY_KERNEL_INTEL",
-                "Kernel (Intel)",
-            ),
+            Constant::new(0x1000000, "CL_QUEUE_CAPABILITY_MARKER_INTEL", "Marker (Intel)"),
+            Constant::new(0x2000000, "CL_QUEUE_CAPABILITY_BARRIER_INTEL", "Barrier (Intel)"),
+            Constant::new(0x4000000, "CL_QUEUE_CAPABILITY_KERNEL_INTEL", "Kernel (Intel)"),
         ],
     );
 }
@@ -758,11 +714,7 @@ impl CommandTerminationReasonArm {
         "cl_command_termination_reason_arm",
         &Type::Unsigned(Width::Bits32),
         &[
-            Constant::new(
-                0,
-                "CL_COMMAND_TERMINATION_COMPLETION_ARM",
-                "Completion (ARM)",
-            ),
+            Constant::new(0, "CL_COMMAND_TERMINATION_COMPLETION_ARM", "Completion (ARM)"),
             Constant::new(
                 1,
                 "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM",
@@ -993,40 +945,20 @@ impl CommandType {
             Constant::new(0x11F6, "CL_COMMAND_READ_IMAGE", "Read image"),
             Constant::new(0x11F7, "CL_COMMAND_WRITE_IMAGE", "Write image"),
             Constant::new(0x11F8, "CL_COMMAND_COPY_IMAGE", "Copy image"),
-            Constant::new(
-                0x11F9,
-                "CL_COMMAND_COPY_IMAGE_TO_BUFFER",
-                "Copy image to buffer",
-            ),
-            Constant::new(
-                0x11FA,
-                "CL_COMMAND_COPY_BUFFER_TO_IMAGE",
-                "Copy buffer to image",
-            ),
+            Constant::new(0x11F9, "CL_COMMAND_COPY_IMAGE_TO_BUFFER", "Copy image to buffer"),
+            Constant::new(0x11FA, "CL_COMMAND_COPY_BUFFER_TO_IMAGE", "Copy buffer to image"),
             Constant::new(0x11FB, "CL_COMMAND_MAP_BUFFER", "Map buffer"),
             Constant::new(0x11FC, "CL_COMMAND_MAP_IMAGE", "Map image"),
             Constant::new(0x11FD, "CL_COMMAND_UNMAP_MEM_OBJECT", "Unmap mem object"),
             Constant::new(0x11FE, "CL_COMMAND_MARKER", "Marker"),
-            Constant::new(
-                0x11FF,
-                "CL_COMMAND_ACQUIRE_GL_OBJECTS",
-                "Acquire gl objects",
-            ),
-            Constant::new(
-                0x1200,
-                "CL_COMMAND_RELEASE_GL_OBJECTS",
-                "Release gl objects",
-            ),
+            Constant::new(0x11FF, "CL_COMMAND_ACQUIRE_GL_OBJECTS", "Acquire gl objects"),
+            Constant::new(0x1200, "CL_COMMAND_RELEASE_GL_OBJECTS", "Release gl objects"),
             Constant::new(0x1201, "CL_COMMAND_READ_BUFFER_RECT", "Read buffer rect"),
             Constant::new(0x1202, "CL_COMMAND_WRITE_BUFFER_RECT", "Write buffer rect"),
             Constant::new(0x1203, "CL_COMMAND_COPY_BUFFER_RECT", "Copy buffer rect"),
             Constant::new(0x1204, "CL_COMMAND_USER", "User"),
             Constant::new(0x1205, "CL_COMMAND_BARRIER", "Barrier"),
-            Constant::new(
-                0x1206,
-                "CL_COMMAND_MIGRATE_MEM_OBJECTS",
-                "Migrate mem objects",
-            ),
+            Constant::new(0x1206, "CL_COMMAND_MIGRATE_MEM_OBJECTS", "Migrate mem objects"),
             Constant::new(0x1207, "CL_COMMAND_FILL_BUFFER", "Fill buffer"),
             Constant::new(0x1208, "CL_COMMAND_FILL_IMAGE", "Fill image"),
             Constant::new(0x1209, "CL_COMMAND_SVM_FREE", "SVM free"),
@@ -1036,11 +968,7 @@ impl CommandType {
             Constant::new(0x120D, "CL_COMMAND_SVM_UNMAP", "SVM unmap"),
             Constant::new(0x120E, "CL_COMMAND_SVM_MIGRATE_MEM", "SVM migrate mem"),
             Constant::new(0x12A8, "CL_COMMAND_COMMAND_BUFFER_KHR", "Command buffer"),
-            Constant::new(
-                0x200D,
-                "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR",
-                "Gl fence sync object",
-            ),
+            Constant::new(0x200D, "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR", "Gl fence sync object"),
             Constant::new(
                 0x202B,
                 "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR",
@@ -1052,11 +980,7 @@ impl CommandType {
                 "Release dx9 media surfaces",
             ),
             Constant::new(0x2042, "CL_COMMAND_SEMAPHORE_WAIT_KHR", "Semaphore wait"),
-            Constant::new(
-                0x2043,
-                "CL_COMMAND_SEMAPHORE_SIGNAL_KHR",
-                "Semaphore signal",
-            ),
+            Constant::new(0x2043, "CL_COMMAND_SEMAPHORE_SIGNAL_KHR", "Semaphore signal"),
             Constant::new(
                 0x2047,
                 "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR",
@@ -1067,26 +991,10 @@ impl CommandType {
                 "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR",
                 "Release external mem objects",
             ),
-            Constant::new(
-                0x4017,
-                "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR",
-                "Acquire D3D10 objects",
-            ),
-            Constant::new(
-                0x4018,
-                "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR",
-                "Release D3D10 objects",
-            ),
-            Constant::new(
-                0x4020,
-                "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR",
-                "Acquire D3D11 objects",
-            ),
-            Constant::new(
-                0x4021,
-                "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR",
-                "Release D3D11 objects",
-            ),
+            Constant::new(0x4017, "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR", "Acquire D3D10 objects"),
+            Constant::new(0x4018, "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR", "Release D3D10 objects"),
+            Constant::new(0x4020, "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR", "Acquire D3D11 objects"),
+            Constant::new(0x4021, "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR", "Release D3D11 objects"),
             Constant::new(
                 0x402A,
                 "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL",
@@ -1107,11 +1015,7 @@ impl CommandType {
                 "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL",
                 "Release dx9 objects (Intel)",
             ),
-            Constant::new(
-                0x4040,
-                "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT",
-                "Migrate mem object",
-            ),
+            Constant::new(0x4040, "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT", "Migrate mem object"),
             Constant::new(
                 0x409A,
                 "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL",
@@ -1137,25 +1041,13 @@ impl CommandType {
                 "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG",
                 "Release gralloc objects (IMG)",
             ),
-            Constant::new(
-                0x40D6,
-                "CL_COMMAND_GENERATE_MIPMAP_IMG",
-                "Generate mipmap (IMG)",
-            ),
+            Constant::new(0x40D6, "CL_COMMAND_GENERATE_MIPMAP_IMG", "Generate mipmap (IMG)"),
             Constant::new(0x4204, "CL_COMMAND_MEMFILL_INTEL", "Memfill (Intel)"),
             Constant::new(0x4205, "CL_COMMAND_MEMCPY_INTEL", "Memcpy (Intel)"),
             Constant::new(0x4206, "CL_COMMAND_MIGRATEMEM_INTEL", "Migratemem (Intel)"),
             Constant::new(0x4207, "CL_COMMAND_MEMADVISE_INTEL", "Memadvise (Intel)"),
-            Constant::new(
-                0x4214,
-                "CL_COMMAND_READ_HOST_PIPE_INTEL",
-                "Read host pipe (Intel)",
-            ),
-            Constant::new(
-                0x4215,
-                "CL_COMMAND_WRITE_HOST_PIPE_INTEL",
-                "Write host pipe (Intel)",
-            ),
+            Constant::new(0x4214, "CL_COMMAND_READ_HOST_PIPE_INTEL", "Read host pipe (Intel)"),
+            Constant::new(0x4215, "CL_COMMAND_WRITE_HOST_PIPE_INTEL", "Write host pipe (Intel)"),
         ],
     );
 }
@@ -1253,51 +1145,19 @@ impl ContextProperties {
             Constant::new(0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR", "Adapter d3d9"),
             Constant::new(0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR", "Adapter d3d9ex"),
             Constant::new(0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR", "Adapter dxva"),
-            Constant::new(
-                0x2030,
-                "CL_CONTEXT_MEMORY_INITIALIZE_KHR",
-                "Memory initialize",
-            ),
+            Constant::new(0x2030, "CL_CONTEXT_MEMORY_INITIALIZE_KHR", "Memory initialize"),
             Constant::new(0x2032, "CL_CONTEXT_TERMINATE_KHR", "Terminate"),
             Constant::new(0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR", "D3D10 device"),
             Constant::new(0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR", "D3D11 device"),
-            Constant::new(
-                0x4026,
-                "CL_CONTEXT_D3D9_DEVICE_INTEL",
-                "D3d9 device (Intel)",
-            ),
-            Constant::new(
-                0x4072,
-                "CL_CONTEXT_D3D9EX_DEVICE_INTEL",
-                "D3d9ex device (Intel)",
-            ),
-            Constant::new(
-                0x4073,
-                "CL_CONTEXT_DXVA_DEVICE_INTEL",
-                "Dxva device (Intel)",
-            ),
-            Constant::new(
-                0x4097,
-                "CL_CONTEXT_VA_API_DISPLAY_INTEL",
-                "Va api display (Intel)",
-            ),
+            Constant::new(0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL", "D3d9 device (Intel)"),
+            Constant::new(0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL", "D3d9ex device (Intel)"),
+            Constant::new(0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL", "Dxva device (Intel)"),
+            Constant::new(0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL", "Va api display (Intel)"),
             Constant::new(0x40B0, "CL_PRINTF_CALLBACK_ARM", "Printf callback (ARM)"),
-            Constant::new(
-                0x40B1,
-                "CL_PRINTF_BUFFERSIZE_ARM",
-                "Printf buffersize (ARM)",
-            ),
+            Constant::new(0x40B1, "CL_PRINTF_BUFFERSIZE_ARM", "Printf buffersize (ARM)"),
             Constant::new(0x40C2, "CL_CONTEXT_PERF_HINT_QCOM", "Perf hint (QCOM)"),
-            Constant::new(
-                0x40D9,
-                "CL_CONTEXT_SAFETY_PROPERTIES_IMG",
-                "Safety properties (IMG)",
-            ),
-            Constant::new(
-                0x4106,
-                "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
-                "Show diagnostics (Intel)",
-            ),
+            Constant::new(0x40D9, "CL_CONTEXT_SAFETY_PROPERTIES_IMG", "Safety properties (IMG)"),
+            Constant::new(0x4106, "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL", "Show diagnostics (Intel)"),
         ],
     );
 }
@@ -1387,17 +1247,9 @@ impl DeviceAtomicCapabilities {
             Constant::new(2, "CL_DEVICE_ATOMIC_ORDER_ACQ_REL", "Order acq rel"),
             Constant::new(4, "CL_DEVICE_ATOMIC_ORDER_SEQ_CST", "Order seq cst"),
             Constant::new(8, "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM", "Scope work item"),
-            Constant::new(
-                0x10,
-                "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP",
-                "Scope work group",
-            ),
+            Constant::new(0x10, "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP", "Scope work group"),
             Constant::new(0x20, "CL_DEVICE_ATOMIC_SCOPE_DEVICE", "Scope device"),
-            Constant::new(
-                0x40,
-                "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES",
-                "Scope all devices",
-            ),
+            Constant::new(0x40, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES", "Scope all devices"),
         ],
     );
 }
@@ -1428,11 +1280,7 @@ impl DeviceCommandBufferCapabilitiesKhr {
         "cl_device_command_buffer_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR",
-                "Kernel printf",
-            ),
+            Constant::new(1, "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR", "Kernel printf"),
             Constant::new(
                 2,
                 "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR",
@@ -1475,21 +1323,9 @@ impl DeviceControlledTerminationCapabilitiesArm {
         "cl_device_controlled_termination_capabilities_arm",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM",
-                "Success (ARM)",
-            ),
-            Constant::new(
-                2,
-                "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM",
-                "Failure (ARM)",
-            ),
-            Constant::new(
-                4,
-                "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM",
-                "Query (ARM)",
-            ),
+            Constant::new(1, "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM", "Success (ARM)"),
+            Constant::new(2, "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM", "Failure (ARM)"),
+            Constant::new(4, "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM", "Query (ARM)"),
         ],
     );
 }
@@ -1515,11 +1351,7 @@ impl DeviceDeviceEnqueueCapabilities {
         &Type::Unsigned(Width::Bits64),
         &[
             Constant::new(1, "CL_DEVICE_QUEUE_SUPPORTED", "Supported"),
-            Constant::new(
-                2,
-                "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT",
-                "Replaceable default",
-            ),
+            Constant::new(2, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT", "Replaceable default"),
         ],
     );
 }
@@ -1613,26 +1445,14 @@ impl DeviceFpAtomicCapabilitiesExt {
                 "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT",
                 "Global FP atomic load store",
             ),
-            Constant::new(
-                2,
-                "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
-                "Global FP atomic add",
-            ),
-            Constant::new(
-                4,
-                "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
-                "Global FP atomic min max",
-            ),
+            Constant::new(2, "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT", "Global FP atomic add"),
+            Constant::new(4, "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT", "Global FP atomic min max"),
             Constant::new(
                 0x10000,
                 "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT",
                 "Local FP atomic load store",
             ),
-            Constant::new(
-                0x20000,
-                "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
-                "Local FP atomic add",
-            ),
+            Constant::new(0x20000, "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT", "Local FP atomic add"),
             Constant::new(
                 0x40000,
                 "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
@@ -1721,11 +1541,7 @@ impl DeviceIntegerDotProductCapabilities {
                 "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED",
                 "Input 4x8bit packed",
             ),
-            Constant::new(
-                2,
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT",
-                "Input 4x8bit",
-            ),
+            Constant::new(2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT", "Input 4x8bit"),
         ],
     );
 }
@@ -1754,16 +1570,8 @@ impl DeviceKernelClockCapabilitiesKhr {
         &Type::Unsigned(Width::Bits64),
         &[
             Constant::new(1, "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR", "Scope device"),
-            Constant::new(
-                2,
-                "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR",
-                "Scope work group",
-            ),
-            Constant::new(
-                4,
-                "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR",
-                "Scope sub group",
-            ),
+            Constant::new(2, "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR", "Scope work group"),
+            Constant::new(4, "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR", "Scope sub group"),
         ],
     );
 }
@@ -1787,10 +1595,7 @@ impl DeviceLocalMemType {
     pub(crate) const NAMES: &Names = &Names::new(
         "cl_device_local_mem_type",
         &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(1, "CL_LOCAL", "Local"),
-            Constant::new(2, "CL_GLOBAL", "Global"),
-        ],
+        &[Constant::new(1, "CL_LOCAL", "Local"), Constant::new(2, "CL_GLOBAL", "Global")],
     );
 }
 
@@ -1853,23 +1658,11 @@ impl DevicePartitionProperty {
         "cl_device_partition_property",
         &Type::Signed(Width::Pointer),
         &[
-            Constant::new(
-                0,
-                "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END",
-                "By counts list end",
-            ),
+            Constant::new(0, "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END", "By counts list end"),
             Constant::new(0x1086, "CL_DEVICE_PARTITION_EQUALLY", "Equally"),
             Constant::new(0x1087, "CL_DEVICE_PARTITION_BY_COUNTS", "By counts"),
-            Constant::new(
-                0x1088,
-                "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
-                "By affinity domain",
-            ),
-            Constant::new(
-                0x4052,
-                "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
-                "By names (Intel)",
-            ),
+            Constant::new(0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN", "By affinity domain"),
+            Constant::new(0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL", "By names (Intel)"),
         ],
     );
 }
@@ -1918,26 +1711,10 @@ impl DevicePartitionPropertyExt {
         "cl_device_partition_property_ext",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_AFFINITY_DOMAIN_L1_CACHE_EXT",
-                "Affinity domain L1 cache",
-            ),
-            Constant::new(
-                2,
-                "CL_AFFINITY_DOMAIN_L2_CACHE_EXT",
-                "Affinity domain L2 cache",
-            ),
-            Constant::new(
-                3,
-                "CL_AFFINITY_DOMAIN_L3_CACHE_EXT",
-                "Affinity domain L3 cache",
-            ),
-            Constant::new(
-                4,
-                "CL_AFFINITY_DOMAIN_L4_CACHE_EXT",
-                "Affinity domain L4 cache",
-            ),
+            Constant::new(1, "CL_AFFINITY_DOMAIN_L1_CACHE_EXT", "Affinity domain L1 cache"),
+            Constant::new(2, "CL_AFFINITY_DOMAIN_L2_CACHE_EXT", "Affinity domain L2 cache"),
+            Constant::new(3, "CL_AFFINITY_DOMAIN_L3_CACHE_EXT", "Affinity domain L3 cache"),
+            Constant::new(4, "CL_AFFINITY_DOMAIN_L4_CACHE_EXT", "Affinity domain L4 cache"),
             Constant::new(0x10, "CL_AFFINITY_DOMAIN_NUMA_EXT", "Affinity domain NUMA"),
             Constant::new(
                 0x100,
@@ -1994,11 +1771,7 @@ impl DeviceSchedulingControlsCapabilitiesArm {
         "cl_device_scheduling_controls_capabilities_arm",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM",
-                "Kernel batching (ARM)",
-            ),
+            Constant::new(1, "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM", "Kernel batching (ARM)"),
             Constant::new(
                 2,
                 "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM",
@@ -2009,11 +1782,7 @@ impl DeviceSchedulingControlsCapabilitiesArm {
                 "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
                 "Workgroup batch size modifier (ARM)",
             ),
-            Constant::new(
-                8,
-                "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM",
-                "Deferred flush (ARM)",
-            ),
+            Constant::new(8, "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM", "Deferred flush (ARM)"),
             Constant::new(
                 0x10,
                 "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM",
@@ -2138,11 +1907,7 @@ impl DeviceSvmCapabilities {
         "cl_device_svm_capabilities",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER",
-                "Coarse grain buffer",
-            ),
+            Constant::new(1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", "Coarse grain buffer"),
             Constant::new(2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER", "Fine grain buffer"),
             Constant::new(4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", "Fine grain system"),
             Constant::new(8, "CL_DEVICE_SVM_ATOMICS", "Atomics"),
@@ -2176,21 +1941,9 @@ impl DeviceSvmCapabilitiesArm {
         "cl_device_svm_capabilities_arm",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM",
-                "Coarse grain buffer (ARM)",
-            ),
-            Constant::new(
-                2,
-                "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM",
-                "Fine grain buffer (ARM)",
-            ),
-            Constant::new(
-                4,
-                "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM",
-                "Fine grain system (ARM)",
-            ),
+            Constant::new(1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM", "Coarse grain buffer (ARM)"),
+            Constant::new(2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM", "Fine grain buffer (ARM)"),
+            Constant::new(4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM", "Fine grain system (ARM)"),
             Constant::new(8, "CL_DEVICE_SVM_ATOMICS_ARM", "Atomics (ARM)"),
         ],
     );
@@ -2212,11 +1965,7 @@ impl DeviceTerminateCapabilityKhr {
     pub(crate) const NAMES: &Names = &Names::new(
         "cl_device_terminate_capability_khr",
         &Type::Unsigned(Width::Bits64),
-        &[Constant::new(
-            1,
-            "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR",
-            "Context",
-        )],
+        &[Constant::new(1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR", "Context")],
     );
 }
 
@@ -2261,11 +2010,7 @@ impl DeviceType {
             Constant::new(8, "CL_DEVICE_TYPE_ACCELERATOR", "Accelerator"),
             Constant::new(0x10, "CL_DEVICE_TYPE_CUSTOM", "Custom"),
             Constant::new(0xFFFFFFFF, "CL_DEVICE_TYPE_ALL", "All"),
-            Constant::new(
-                0x100000000,
-                "CL_DEVICE_TYPE_RESERVED0_QCOM",
-                "Reserved0 (QCOM)",
-            ),
+            Constant::new(0x100000000, "CL_DEVICE_TYPE_RESERVED0_QCOM", "Reserved0 (QCOM)"),
         ],
     );
 }
@@ -2700,32 +2445,16 @@ impl ErrorCode {
             Constant::new(-1, "CL_DEVICE_NOT_FOUND", "Device not found"),
             Constant::new(-2, "CL_DEVICE_NOT_AVAILABLE", "Device not available"),
             Constant::new(-3, "CL_COMPILER_NOT_AVAILABLE", "Compiler not available"),
-            Constant::new(
-                -4,
-                "CL_MEM_OBJECT_ALLOCATION_FAILURE",
-                "Mem object allocation failure",
-            ),
+            Constant::new(-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE", "Mem object allocation failure"),
             Constant::new(-5, "CL_OUT_OF_RESOURCES", "Out of resources"),
             Constant::new(-6, "CL_OUT_OF_HOST_MEMORY", "Out of host memory"),
-            Constant::new(
-                -7,
-                "CL_PROFILING_INFO_NOT_AVAILABLE",
-                "Profiling info not available",
-            ),
+            Constant::new(-7, "CL_PROFILING_INFO_NOT_AVAILABLE", "Profiling info not available"),
             Constant::new(-8, "CL_MEM_COPY_OVERLAP", "Mem copy overlap"),
             Constant::new(-9, "CL_IMAGE_FORMAT_MISMATCH", "Image format mismatch"),
-            Constant::new(
-                -10,
-                "CL_IMAGE_FORMAT_NOT_SUPPORTED",
-                "Image format not supported",
-            ),
+            Constant::new(-10, "CL_IMAGE_FORMAT_NOT_SUPPORTED", "Image format not supported"),
             Constant::new(-11, "CL_BUILD_PROGRAM_FAILURE", "Build program failure"),
             Constant::new(-12, "CL_MAP_FAILURE", "Map failure"),
-            Constant::new(
-                -13,
-                "CL_MISALIGNED_SUB_BUFFER_OFFSET",
-                "Misaligned sub buffer offset",
-            ),
+            Constant::new(-13, "CL_MISALIGNED_SUB_BUFFER_OFFSET", "Misaligned sub buffer offset"),
             Constant::new(
                 -14,
                 "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
@@ -2735,21 +2464,13 @@ impl ErrorCode {
             Constant::new(-16, "CL_LINKER_NOT_AVAILABLE", "Linker not available"),
             Constant::new(-17, "CL_LINK_PROGRAM_FAILURE", "Link program failure"),
             Constant::new(-18, "CL_DEVICE_PARTITION_FAILED", "Device partition failed"),
-            Constant::new(
-                -19,
-                "CL_KERNEL_ARG_INFO_NOT_AVAILABLE",
-                "Kernel arg info not available",
-            ),
+            Constant::new(-19, "CL_KERNEL_ARG_INFO_NOT_AVAILABLE", "Kernel arg info not available"),
             Constant::new(-30, "CL_INVALID_VALUE", "Invalid value"),
             Constant::new(-31, "CL_INVALID_DEVICE_TYPE", "Invalid device type"),
             Constant::new(-32, "CL_INVALID_PLATFORM", "Invalid platform"),
             Constant::new(-33, "CL_INVALID_DEVICE", "Invalid device"),
             Constant::new(-34, "CL_INVALID_CONTEXT", "Invalid context"),
-            Constant::new(
-                -35,
-                "CL_INVALID_QUEUE_PROPERTIES",
-                "Invalid queue properties",
-            ),
+            Constant::new(-35, "CL_INVALID_QUEUE_PROPERTIES", "Invalid queue properties"),
             Constant::new(-36, "CL_INVALID_COMMAND_QUEUE", "Invalid command queue"),
             Constant::new(-37, "CL_INVALID_HOST_PTR", "Invalid host ptr"),
             Constant::new(-38, "CL_INVALID_MEM_OBJECT", "Invalid mem object"),
@@ -2763,17 +2484,9 @@ impl ErrorCode {
             Constant::new(-42, "CL_INVALID_BINARY", "Invalid binary"),
             Constant::new(-43, "CL_INVALID_BUILD_OPTIONS", "Invalid build options"),
             Constant::new(-44, "CL_INVALID_PROGRAM", "Invalid program"),
-            Constant::new(
-                -45,
-                "CL_INVALID_PROGRAM_EXECUTABLE",
-                "Invalid program executable",
-            ),
+            Constant::new(-45, "CL_INVALID_PROGRAM_EXECUTABLE", "Invalid program executable"),
             Constant::new(-46, "CL_INVALID_KERNEL_NAME", "Invalid kernel name"),
-            Constant::new(
-                -47,
-                "CL_INVALID_KERNEL_DEFINITION",
-                "Invalid kernel definition",
-            ),
+            Constant::new(-47, "CL_INVALID_KERNEL_DEFINITION", "Invalid kernel definition"),
             Constant::new(-48, "CL_INVALID_KERNEL", "Invalid kernel"),
             Constant::new(-49, "CL_INVALID_ARG_INDEX", "Invalid arg index"),
             Constant::new(-50, "CL_INVALID_ARG_VALUE", "Invalid arg value"),
@@ -2789,22 +2502,10 @@ impl ErrorCode {
             Constant::new(-60, "CL_INVALID_GL_OBJECT", "Invalid gl object"),
             Constant::new(-61, "CL_INVALID_BUFFER_SIZE", "Invalid buffer size"),
             Constant::new(-62, "CL_INVALID_MIP_LEVEL", "Invalid mip level"),
-            Constant::new(
-                -63,
-                "CL_INVALID_GLOBAL_WORK_SIZE",
-                "Invalid global work size",
-            ),
+            Constant::new(-63, "CL_INVALID_GLOBAL_WORK_SIZE", "Invalid global work size"),
             Constant::new(-64, "CL_INVALID_PROPERTY", "Invalid property"),
-            Constant::new(
-                -65,
-                "CL_INVALID_IMAGE_DESCRIPTOR",
-                "Invalid image descriptor",
-            ),
-            Constant::new(
-                -66,
-                "CL_INVALID_COMPILER_OPTIONS",
-                "Invalid compiler options",
-            ),
+            Constant::new(-65, "CL_INVALID_IMAGE_DESCRIPTOR", "Invalid image descriptor"),
+            Constant::new(-66, "CL_INVALID_COMPILER_OPTIONS", "Invalid compiler options"),
             Constant::new(-67, "CL_INVALID_LINKER_OPTIONS", "Invalid linker options"),
             Constant::new(
                 -68,
@@ -2814,11 +2515,7 @@ impl ErrorCode {
             Constant::new(-69, "CL_INVALID_PIPE_SIZE", "Invalid pipe size"),
             Constant::new(-70, "CL_INVALID_DEVICE_QUEUE", "Invalid device queue"),
             Constant::new(-71, "CL_INVALID_SPEC_ID", "Invalid spec ID"),
-            Constant::new(
-                -72,
-                "CL_MAX_SIZE_RESTRICTION_EXCEEDED",
-                "Max size restriction exceeded",
-            ),
+            Constant::new(-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED", "Max size restriction exceeded"),
             Constant::new(
                 -1000,
                 "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR",
@@ -2826,11 +2523,7 @@ impl ErrorCode {
             ),
             Constant::new(-1001, "CL_PLATFORM_NOT_FOUND_KHR", "Platform not found"),
             Constant::new(-1002, "CL_INVALID_D3D10_DEVICE_KHR", "Invalid D3D10 device"),
-            Constant::new(
-                -1003,
-                "CL_INVALID_D3D10_RESOURCE_KHR",
-                "Invalid D3D10 resource",
-            ),
+            Constant::new(-1003, "CL_INVALID_D3D10_RESOURCE_KHR", "Invalid D3D10 resource"),
             Constant::new(
                 -1004,
                 "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR",
@@ -2842,11 +2535,7 @@ impl ErrorCode {
                 "D3D10 resource not acquired",
             ),
             Constant::new(-1006, "CL_INVALID_D3D11_DEVICE_KHR", "Invalid D3D11 device"),
-            Constant::new(
-                -1007,
-                "CL_INVALID_D3D11_RESOURCE_KHR",
-                "Invalid D3D11 resource",
-            ),
+            Constant::new(-1007, "CL_INVALID_D3D11_RESOURCE_KHR", "Invalid D3D11 resource"),
             Constant::new(
                 -1008,
                 "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR",
@@ -2857,26 +2546,10 @@ impl ErrorCode {
                 "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR",
                 "D3D11 resource not acquired",
             ),
-            Constant::new(
-                -1010,
-                "CL_INVALID_DX9_MEDIA_ADAPTER_KHR",
-                "Invalid dx9 media adapter",
-            ),
-            Constant::new(
-                -1010,
-                "CL_INVALID_DX9_DEVICE_INTEL",
-                "Invalid dx9 device (Intel)",
-            ),
-            Constant::new(
-                -1011,
-                "CL_INVALID_DX9_MEDIA_SURFACE_KHR",
-                "Invalid dx9 media surface",
-            ),
-            Constant::new(
-                -1011,
-                "CL_INVALID_DX9_RESOURCE_INTEL",
-                "Invalid dx9 resource (Intel)",
-            ),
+            Constant::new(-1010, "CL_INVALID_DX9_MEDIA_ADAPTER_KHR", "Invalid dx9 media adapter"),
+            Constant::new(-1010, "CL_INVALID_DX9_DEVICE_INTEL", "Invalid dx9 device (Intel)"),
+            Constant::new(-1011, "CL_INVALID_DX9_MEDIA_SURFACE_KHR", "Invalid dx9 media surface"),
+            Constant::new(-1011, "CL_INVALID_DX9_RESOURCE_INTEL", "Invalid dx9 resource (Intel)"),
             Constant::new(
                 -1012,
                 "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR",
@@ -2897,32 +2570,12 @@ impl ErrorCode {
                 "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL",
                 "Dx9 resource not acquired (Intel)",
             ),
-            Constant::new(
-                -1057,
-                "CL_DEVICE_PARTITION_FAILED_EXT",
-                "Device partition failed",
-            ),
-            Constant::new(
-                -1058,
-                "CL_INVALID_PARTITION_COUNT_EXT",
-                "Invalid partition count",
-            ),
-            Constant::new(
-                -1059,
-                "CL_INVALID_PARTITION_NAME_EXT",
-                "Invalid partition name",
-            ),
-            Constant::new(
-                -1092,
-                "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR",
-                "Egl resource not acquired",
-            ),
+            Constant::new(-1057, "CL_DEVICE_PARTITION_FAILED_EXT", "Device partition failed"),
+            Constant::new(-1058, "CL_INVALID_PARTITION_COUNT_EXT", "Invalid partition count"),
+            Constant::new(-1059, "CL_INVALID_PARTITION_NAME_EXT", "Invalid partition name"),
+            Constant::new(-1092, "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR", "Egl resource not acquired"),
             Constant::new(-1093, "CL_INVALID_EGL_OBJECT_KHR", "Invalid egl object"),
-            Constant::new(
-                -1094,
-                "CL_INVALID_ACCELERATOR_INTEL",
-                "Invalid accelerator (Intel)",
-            ),
+            Constant::new(-1094, "CL_INVALID_ACCELERATOR_INTEL", "Invalid accelerator (Intel)"),
             Constant::new(
                 -1095,
                 "CL_INVALID_ACCELERATOR_TYPE_INTEL",
@@ -2975,26 +2628,14 @@ impl ErrorCode {
             Constant::new(-1128, "CL_SAFETY_FAULT_IMG", "Safety fault (IMG)"),
             Constant::new(-1129, "CL_GENERAL_FAULT_IMG", "General fault (IMG)"),
             Constant::new(-1130, "CL_ECC_UNRECOVERED_IMG", "Ecc unrecovered (IMG)"),
-            Constant::new(
-                -1138,
-                "CL_INVALID_COMMAND_BUFFER_KHR",
-                "Invalid command buffer",
-            ),
+            Constant::new(-1138, "CL_INVALID_COMMAND_BUFFER_KHR", "Invalid command buffer"),
             Constant::new(
                 -1139,
                 "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR",
                 "Invalid sync point wait list",
             ),
-            Constant::new(
-                -1140,
-                "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR",
-                "Incompatible command queue",
-            ),
-            Constant::new(
-                -1141,
-                "CL_INVALID_MUTABLE_COMMAND_KHR",
-                "Invalid mutable command",
-            ),
+            Constant::new(-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR", "Incompatible command queue"),
+            Constant::new(-1141, "CL_INVALID_MUTABLE_COMMAND_KHR", "Invalid mutable command"),
             Constant::new(-1142, "CL_INVALID_SEMAPHORE_KHR", "Invalid semaphore"),
         ],
     );
@@ -3032,16 +2673,8 @@ impl ExternalMemoryHandleTypeKhr {
         "cl_external_memory_handle_type_khr",
         &Type::Unsigned(Width::Bits32),
         &[
-            Constant::new(
-                0x2060,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
-                "Opaque FD",
-            ),
-            Constant::new(
-                0x2061,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
-                "Opaque Win32",
-            ),
+            Constant::new(0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR", "Opaque FD"),
+            Constant::new(0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR", "Opaque Win32"),
             Constant::new(
                 0x2062,
                 "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
@@ -3095,23 +2728,11 @@ impl ExternalSemaphoreHandleTypeKhr {
         &Type::Unsigned(Width::Bits32),
         &[
             Constant::new(0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR", "Opaque FD"),
-            Constant::new(
-                0x2056,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
-                "Opaque Win32",
-            ),
-            Constant::new(
-                0x2057,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
-                "Opaque Win32 KMT",
-            ),
+            Constant::new(0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR", "Opaque Win32"),
+            Constant::new(0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR", "Opaque Win32 KMT"),
             Constant::new(0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR", "Sync FD"),
             Constant::new(0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR", "D3D12 fence"),
-            Constant::new(
-                0x2068,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
-                "Opaque Win32 name",
-            ),
+            Constant::new(0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR", "Opaque Win32 name"),
         ],
     );
 }
@@ -3280,16 +2901,8 @@ impl MemAllocFlagsImg {
         "cl_mem_alloc_flags_img",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG",
-                "Relax requirements (IMG)",
-            ),
-            Constant::new(
-                2,
-                "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG",
-                "GPU write combine (IMG)",
-            ),
+            Constant::new(1, "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG", "Relax requirements (IMG)"),
+            Constant::new(2, "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG", "GPU write combine (IMG)"),
             Constant::new(4, "CL_MEM_ALLOC_GPU_CACHED_IMG", "GPU cached (IMG)"),
             Constant::new(8, "CL_MEM_ALLOC_CPU_LOCAL_IMG", "CPU local (IMG)"),
             Constant::new(0x10, "CL_MEM_ALLOC_GPU_LOCAL_IMG", "GPU local (IMG)"),
@@ -3321,11 +2934,7 @@ impl MemAllocFlagsIntel {
         "cl_mem_alloc_flags_intel",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_MEM_ALLOC_WRITE_COMBINED_INTEL",
-                "Write combined (Intel)",
-            ),
+            Constant::new(1, "CL_MEM_ALLOC_WRITE_COMBINED_INTEL", "Write combined (Intel)"),
             Constant::new(
                 2,
                 "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL",
@@ -3457,22 +3066,10 @@ impl MemFlags {
             Constant::new(0x80, "CL_MEM_HOST_WRITE_ONLY", "Host write only"),
             Constant::new(0x100, "CL_MEM_HOST_READ_ONLY", "Host read only"),
             Constant::new(0x200, "CL_MEM_HOST_NO_ACCESS", "Host no access"),
-            Constant::new(
-                0x400,
-                "CL_MEM_SVM_FINE_GRAIN_BUFFER",
-                "SVM fine grain buffer",
-            ),
+            Constant::new(0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER", "SVM fine grain buffer"),
             Constant::new(0x800, "CL_MEM_SVM_ATOMICS", "SVM atomics"),
-            Constant::new(
-                0x1000,
-                "CL_MEM_KERNEL_READ_AND_WRITE",
-                "Kernel read and write",
-            ),
-            Constant::new(
-                0x100000,
-                "CL_MEM_FORCE_HOST_MEMORY_INTEL",
-                "Force host memory (Intel)",
-            ),
+            Constant::new(0x1000, "CL_MEM_KERNEL_READ_AND_WRITE", "Kernel read and write"),
+            Constant::new(0x100000, "CL_MEM_FORCE_HOST_MEMORY_INTEL", "Force host memory (Intel)"),
             Constant::new(0x200000, "CL_MEM_RESERVED21_INTEL", "Reserved21 (Intel)"),
             Constant::new(0x400000, "CL_MEM_RESERVED22_INTEL", "Reserved22 (Intel)"),
             Constant::new(0x1000000, "CL_MEM_NO_ACCESS_INTEL", "No access (Intel)"),
@@ -3491,25 +3088,13 @@ impl MemFlags {
                 "CL_MEM_USE_CACHED_CPU_MEMORY_IMG",
                 "Use cached CPU memory (IMG)",
             ),
-            Constant::new(
-                0x10000000,
-                "CL_MEM_USE_GRALLOC_PTR_IMG",
-                "Use gralloc ptr (IMG)",
-            ),
-            Constant::new(
-                0x20000000,
-                "CL_MEM_EXT_HOST_PTR_QCOM",
-                "Ext host ptr (QCOM)",
-            ),
+            Constant::new(0x10000000, "CL_MEM_USE_GRALLOC_PTR_IMG", "Use gralloc ptr (IMG)"),
+            Constant::new(0x20000000, "CL_MEM_EXT_HOST_PTR_QCOM", "Ext host ptr (QCOM)"),
             Constant::new(0x100000000, "CL_MEM_RESERVED0_ARM", "Reserved0 (ARM)"),
             Constant::new(0x200000000, "CL_MEM_RESERVED1_ARM", "Reserved1 (ARM)"),
             Constant::new(0x400000000, "CL_MEM_RESERVED2_ARM", "Reserved2 (ARM)"),
             Constant::new(0x800000000, "CL_MEM_RESERVED3_ARM", "Reserved3 (ARM)"),
-            Constant::new(
-                0x1000000000,
-                "CL_MEM_PROTECTED_ALLOC_ARM",
-                "Protected alloc (ARM)",
-            ),
+            Constant::new(0x1000000000, "CL_MEM_PROTECTED_ALLOC_ARM", "Protected alloc (ARM)"),
             Constant::new(0x2000000000, "CL_MEM_RESERVED0_QCOM", "Reserved0 (QCOM)"),
             Constant::new(0x4000000000, "CL_MEM_RESERVED1_QCOM", "Reserved1 (QCOM)"),
             Constant::new(0x8000000000, "CL_MEM_RESERVED2_QCOM", "Reserved2 (QCOM)"),
@@ -3627,16 +3212,8 @@ impl MemProperties {
         "cl_mem_properties",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                0,
-                "CL_MEM_DEVICE_HANDLE_LIST_END_KHR",
-                "Device handle list end",
-            ),
-            Constant::new(
-                0x2051,
-                "CL_MEM_DEVICE_HANDLE_LIST_KHR",
-                "Device handle list",
-            ),
+            Constant::new(0, "CL_MEM_DEVICE_HANDLE_LIST_END_KHR", "Device handle list end"),
+            Constant::new(0x2051, "CL_MEM_DEVICE_HANDLE_LIST_KHR", "Device handle list"),
             Constant::new(
                 0x2060,
                 "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
@@ -3681,11 +3258,7 @@ impl MemProperties {
                 "Locally uncached resource (Intel)",
             ),
             Constant::new(0x4219, "CL_MEM_DEVICE_ID_INTEL", "Device ID (Intel)"),
-            Constant::new(
-                0x5000,
-                "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
-                "Device private address",
-            ),
+            Constant::new(0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT", "Device private address"),
         ],
     );
 }
@@ -3751,21 +3324,9 @@ impl PlatformCommandBufferCapabilitiesKhr {
         "cl_platform_command_buffer_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR",
-                "Universal sync",
-            ),
-            Constant::new(
-                2,
-                "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR",
-                "Remap queues",
-            ),
-            Constant::new(
-                4,
-                "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR",
-                "Automatic remap",
-            ),
+            Constant::new(1, "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR", "Universal sync"),
+            Constant::new(2, "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR", "Remap queues"),
+            Constant::new(4, "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR", "Automatic remap"),
         ],
     );
 }
@@ -3800,18 +3361,10 @@ impl ProgramBinaryType {
         &Type::Unsigned(Width::Bits32),
         &[
             Constant::new(0, "CL_PROGRAM_BINARY_TYPE_NONE", "None"),
-            Constant::new(
-                1,
-                "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT",
-                "Compiled object",
-            ),
+            Constant::new(1, "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "Compiled object"),
             Constant::new(2, "CL_PROGRAM_BINARY_TYPE_LIBRARY", "Library"),
             Constant::new(4, "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", "Executable"),
-            Constant::new(
-                0x40E1,
-                "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE",
-                "Intermediate",
-            ),
+            Constant::new(0x40E1, "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE", "Intermediate"),
         ],
     );
 }
@@ -3876,21 +3429,9 @@ impl QueueProperties {
             Constant::new(0x418C, "CL_QUEUE_FAMILY_INTEL", "Family (Intel)"),
             Constant::new(0x418D, "CL_QUEUE_INDEX_INTEL", "Index (Intel)"),
             Constant::new(0x41E1, "CL_QUEUE_JOB_SLOT_ARM", "Job slot (ARM)"),
-            Constant::new(
-                0x41E7,
-                "CL_QUEUE_KERNEL_BATCHING_ARM",
-                "Kernel batching (ARM)",
-            ),
-            Constant::new(
-                0x41EC,
-                "CL_QUEUE_DEFERRED_FLUSH_ARM",
-                "Deferred flush (ARM)",
-            ),
-            Constant::new(
-                0x41F3,
-                "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
-                "Compute unit limit (ARM)",
-            ),
+            Constant::new(0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM", "Kernel batching (ARM)"),
+            Constant::new(0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM", "Deferred flush (ARM)"),
+            Constant::new(0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM", "Compute unit limit (ARM)"),
             Constant::new(
                 0x4223,
                 "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
@@ -3999,48 +3540,24 @@ impl SemaphorePropertiesKhr {
         "cl_semaphore_properties_khr",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                0,
-                "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR",
-                "Device handle list end",
-            ),
+            Constant::new(0, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR", "Device handle list end"),
             Constant::new(
                 0,
                 "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR",
                 "Export handle types list end",
             ),
             Constant::new(0x203D, "CL_SEMAPHORE_TYPE_KHR", "Type"),
-            Constant::new(
-                0x203F,
-                "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-                "Export handle types",
-            ),
-            Constant::new(
-                0x2053,
-                "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
-                "Device handle list",
-            ),
-            Constant::new(
-                0x2055,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
-                "Handle opaque FD",
-            ),
-            Constant::new(
-                0x2056,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
-                "Handle opaque Win32",
-            ),
+            Constant::new(0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", "Export handle types"),
+            Constant::new(0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", "Device handle list"),
+            Constant::new(0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR", "Handle opaque FD"),
+            Constant::new(0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR", "Handle opaque Win32"),
             Constant::new(
                 0x2057,
                 "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
                 "Handle opaque Win32 KMT",
             ),
             Constant::new(0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR", "Handle sync FD"),
-            Constant::new(
-                0x2059,
-                "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
-                "Handle D3D12 fence",
-            ),
+            Constant::new(0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR", "Handle D3D12 fence"),
             Constant::new(
                 0x2068,
                 "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
@@ -4098,16 +3615,8 @@ impl SvmAllocAccessFlagsKhr {
         &[
             Constant::new(1, "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR", "Host noread"),
             Constant::new(2, "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR", "Host nowrite"),
-            Constant::new(
-                0x100,
-                "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR",
-                "Device noread",
-            ),
-            Constant::new(
-                0x200,
-                "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR",
-                "Device nowrite",
-            ),
+            Constant::new(0x100, "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR", "Device noread"),
+            Constant::new(0x200, "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR", "Device nowrite"),
         ],
     );
 }
@@ -4221,27 +3730,11 @@ impl SvmCapabilitiesKhr {
         "cl_svm_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
-            Constant::new(
-                1,
-                "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR",
-                "Single address space",
-            ),
-            Constant::new(
-                2,
-                "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR",
-                "System allocated",
-            ),
+            Constant::new(1, "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR", "Single address space"),
+            Constant::new(2, "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR", "System allocated"),
             Constant::new(4, "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR", "Device owned"),
-            Constant::new(
-                8,
-                "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR",
-                "Device unassociated",
-            ),
-            Constant::new(
-                0x10,
-                "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR",
-                "Context access",
-            ),
+            Constant::new(8, "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR", "Device unassociated"),
+            Constant::new(0x10, "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR", "Context access"),
             Constant::new(0x20, "CL_SVM_CAPABILITY_HOST_OWNED_KHR", "Host owned"),
             Constant::new(0x40, "CL_SVM_CAPABILITY_HOST_READ_KHR", "Host read"),
             Constant::new(0x80, "CL_SVM_CAPABILITY_HOST_WRITE_KHR", "Host write"),
@@ -4253,21 +3746,13 @@ impl SvmCapabilitiesKhr {
                 "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR",
                 "Device atomic access",
             ),
-            Constant::new(
-                0x1000,
-                "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR",
-                "Concurrent access",
-            ),
+            Constant::new(0x1000, "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR", "Concurrent access"),
             Constant::new(
                 0x2000,
                 "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR",
                 "Concurrent atomic access",
             ),
-            Constant::new(
-                0x4000,
-                "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR",
-                "Indirect access",
-            ),
+            Constant::new(0x4000, "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR", "Indirect access"),
         ],
     );
 }
@@ -4342,10 +3827,7 @@ impl DeviceIntegerDotProductAccelerationProperties {
         Field::new("mixed_signedness_accelerated", Type::Bool),
         Field::new("accumulating_saturating_signed_accelerated", Type::Bool),
         Field::new("accumulating_saturating_unsigned_accelerated", Type::Bool),
-        Field::new(
-            "accumulating_saturating_mixed_signedness_accelerated",
-            Type::Bool,
-        ),
+        Field::new("accumulating_saturating_mixed_signedness_accelerated", Type::Bool),
     ];
 }
 
@@ -4364,13 +3846,7 @@ pub struct DevicePciBusInfoKhr {
     pub pci_function: u32,
 }
 
-struct_type!(
-    DevicePciBusInfoKhr,
-    pci_domain,
-    pci_bus,
-    pci_device,
-    pci_function
-);
+struct_type!(DevicePciBusInfoKhr, pci_domain, pci_bus, pci_device, pci_function);
 
 impl DevicePciBusInfoKhr {
     pub(crate) const FIELDS: &[Field] = &[
@@ -4443,14 +3919,8 @@ struct_type!(ImageFormat, image_channel_order, image_channel_data_type);
 
 impl ImageFormat {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new(
-            "image_channel_order",
-            Type::Enum(types::ChannelOrder::NAMES),
-        ),
-        Field::new(
-            "image_channel_data_type",
-            Type::Enum(types::ChannelType::NAMES),
-        ),
+        Field::new("image_channel_order", Type::Enum(types::ChannelOrder::NAMES)),
+        Field::new("image_channel_data_type", Type::Enum(types::ChannelType::NAMES)),
     ];
 }
 
@@ -4475,10 +3945,7 @@ impl KernelAllocationInfoIntel {
     pub(crate) const FIELDS: &[Field] = &[
         Field::new("base", Type::Handle("void*")),
         Field::new("size", Type::Unsigned(Width::Pointer)),
-        Field::new(
-            "type",
-            Type::Enum(types::UnifiedSharedMemoryTypeIntel::NAMES),
-        ),
+        Field::new("type", Type::Enum(types::UnifiedSharedMemoryTypeIntel::NAMES)),
         Field::new("arg_index", Type::Signed(Width::Bits32)),
     ];
 }
@@ -4498,24 +3965,12 @@ pub struct QueueFamilyPropertiesIntel {
     pub name: String,
 }
 
-struct_type!(
-    QueueFamilyPropertiesIntel,
-    properties,
-    capabilities,
-    count,
-    name
-);
+struct_type!(QueueFamilyPropertiesIntel, properties, capabilities, count, name);
 
 impl QueueFamilyPropertiesIntel {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new(
-            "properties",
-            Type::Flags(types::CommandQueueProperties::NAMES),
-        ),
-        Field::new(
-            "capabilities",
-            Type::Flags(types::CommandQueueCapabilitiesIntel::NAMES),
-        ),
+        Field::new("properties", Type::Flags(types::CommandQueueProperties::NAMES)),
+        Field::new("capabilities", Type::Flags(types::CommandQueueCapabilitiesIntel::NAMES)),
         Field::new("count", Type::Unsigned(Width::Bits32)),
         Field::new("name", Type::Text(Some(64))),
     ];

@@ -38,19 +38,12 @@ fn read_checkout(folder: &Path, name: &str, tag: Option<String>) -> Result<Regis
     }
     paths.retain(|path| path.ends_with(".asciidoc") || path.ends_with(".adoc"));
     paths.sort();
-    let pages = paths
-        .iter()
-        .map(|path| read_file(path))
-        .collect::<Result<_>>()?;
+    let pages = paths.iter().map(|path| read_file(path)).collect::<Result<_>>()?;
     Ok(Registry { xml, tag, pages })
 }
 
 fn git(command: &mut Command) -> Result<String> {
     let output = command.output().context("cannot run git")?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr).trim()
-    );
+    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

@@ -19,13 +19,8 @@ impl Tree {
     /// The repository that holds the working directory.
     pub fn find() -> Result<Self> {
         let here = std::env::current_dir()?;
-        let root = here
-            .ancestors()
-            .find(|folder| folder.join("spec/pin.txt").exists());
-        Ok(Self(
-            root.context("no spec/pin.txt in this folder or above it")?
-                .into(),
-        ))
+        let root = here.ancestors().find(|folder| folder.join("spec/pin.txt").exists());
+        Ok(Self(root.context("no spec/pin.txt in this folder or above it")?.into()))
     }
 
     pub fn path(&self, relative: &str) -> PathBuf {
@@ -79,14 +74,9 @@ pub fn read(path: &Path, name: &str) -> Result<Input> {
     File::open(path)
         .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
         .with_context(|| format!("cannot read {name}"))?;
-    ensure!(
-        bytes.len() as u64 <= limit,
-        "{name}: larger than the limit of {MAX_INPUT_MIB} MiB"
-    );
+    ensure!(bytes.len() as u64 <= limit, "{name}: larger than the limit of {MAX_INPUT_MIB} MiB");
     let text = str::from_utf8(&bytes).map_err(|error| {
-        let line = bytes[..error.valid_up_to()]
-            .split(|&byte| byte == b'\n')
-            .count();
+        let line = bytes[..error.valid_up_to()].split(|&byte| byte == b'\n').count();
         anyhow!("{name}:{line}: not UTF-8; if it is UTF-16 or Latin-1, save it as UTF-8")
     })?;
     Ok(Input::new(name, text))
