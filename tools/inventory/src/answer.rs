@@ -1,0 +1,107 @@
+//! What a driver said to one key.
+
+use cl_info::types::ErrorCode;
+use cl_info::{Abi, Handle, KeyInfo, Value, printable};
+use std::fmt;
+
+/// A value or a failure, with the driver's bytes where the value would not give them back.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Answer {
+    pub(crate) outcome: Result<Value, Failure>,
+    pub(crate) raw: Option<Vec<u8>>,
+}
+
+impl Answer {
+    /// The value, or why there is none.
+    pub fn value(&self) -> Result<&Value, &Failure> {
+        self.outcome.as_ref()
+    }
+
+    /// The driver's bytes, if they are not what the value encodes to.
+    pub fn raw(&self) -> Option<&[u8]> {
+        self.raw.as_deref()
+    }
+
+    /// Decodes `bytes`, keeping no stale memory and no address.
+    pub(crate) fn from_bytes(
+        key: &KeyInfo,
+        mut bytes: Vec<u8>,
+        abi: Abi,
+        name: impl Fn(Handle) -> Option<String>,
+    ) -> Self {
+        key.normalise(&mut bytes, abi);
+        let mut value = match key.decode(&bytes, abi) {
+            Ok(value) => value,
+            Err(malformed) => {
+                return Self {
+                    outcome: Err(Failure(malformed.to_string())),
+                    raw: (!key.may_hold_addresses()).then_some(bytes),
+                };
+            }
+        };
+        let mut keeps_bytes = value != Value::Null;
+        value.for_each_leaf(&mut |leaf| {
+            if let Value::Handle(handle) = *leaf {
+                let unknown = || format!("an unknown {}", handle.c_type());
+                *leaf = Value::Reference(name(handle).unwrap_or_else(unknown));
+            }
+            keeps_bytes &= !matches!(leaf, Value::Reference(_));
+        });
+        keeps_bytes &= key.encode(&value, abi, |_| None).as_ref() != Some(&bytes);
+        Self { outcome: Ok(value), raw: keeps_bytes.then_some(bytes) }
+    }
+}
+
+impl From<Failure> for Answer {
+    fn from(failure: Failure) -> Self {
+        Self { outcome: Err(failure), raw: None }
+    }
+}
+
+/// Why a call gave nothing: an OpenCL error's name, or a text that starts with `malformed`,
+/// `crashed` or `timeout`.
+#[derive(Debug, Clone, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(try_from = "String")]
+pub struct Failure(pub(crate) String);
+
+impl Failure {
+    /// The error that the driver returned, if it returned one.
+    pub fn code(&self) -> Option<ErrorCode> {
+        ErrorCode::from_name(&self.0).or_else(|| self.0.parse().ok().map(ErrorCode::from_raw))
+    }
+
+    /// Whether the driver crashed or stalled, so that its answer is not known.
+    pub fn is_fault(&self) -> bool {
+        self.0.starts_with("crashed") || self.0.starts_with("timeout")
+    }
+}
+
+impl From<ErrorCode> for Failure {
+    fn from(code: ErrorCode) -> Self {
+        Self(code.name().map_or_else(|| code.as_raw().to_string(), str::to_owned))
+    }
+}
+
+impl TryFrom<String> for Failure {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let failure = Self(text);
+        // A name that we lack may come from a newer registry.
+        let is_named = ["CL_", "malformed"].iter().any(|start| failure.0.starts_with(start));
+        match (is_named || failure.is_fault() || failure.code().is_some())
+            && failure.code() != Some(ErrorCode::SUCCESS)
+        {
+            true => Ok(failure),
+            false => {
+                Err(format!("\"{failure}\" is no OpenCL error, nor malformed, crashed or timeout"))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(&printable(&self.0))
+    }
+}

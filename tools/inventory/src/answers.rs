@@ -1,0 +1,78 @@
+//! All that one object said.
+
+use crate::dump::Tables;
+use crate::{Answer, Kind};
+use cl_info::types::ErrorCode;
+use cl_info::{Abi, Command, ErrorKind, KeyInfo, Source, Value};
+use std::collections::BTreeMap;
+
+/// One object's answers to one command. It is a [`Source`], so typed queries work on it.
+#[derive(Debug, Clone)]
+pub struct Answers {
+    command: Option<&'static Command>,
+    abi: Abi,
+    known: BTreeMap<u32, Answer>,
+    /// What a dump has and this registry cannot read, kept as it is.
+    pub(crate) foreign: Tables,
+}
+
+impl Answers {
+    pub(crate) fn new(kind: Option<Kind>, abi: Abi) -> Self {
+        let command = kind.and_then(Kind::command);
+        Self { command, abi, known: BTreeMap::new(), foreign: Tables::default() }
+    }
+
+    /// Each key that was asked, by number.
+    pub fn iter(&self) -> impl Iterator<Item = (&'static KeyInfo, &Answer)> {
+        self.known.iter().filter_map(|(&id, answer)| Some((self.command?.key(id)?, answer)))
+    }
+
+    /// The answer to the key with this number, if it was asked.
+    pub fn get(&self, id: u32) -> Option<&Answer> {
+        self.known.get(&id)
+    }
+
+    /// Whether no key was asked.
+    pub fn is_empty(&self) -> bool {
+        self.known.is_empty() && self.foreign.is_empty()
+    }
+
+    pub(crate) fn command(&self) -> Option<&'static Command> {
+        self.command
+    }
+
+    pub(crate) fn insert(&mut self, id: u32, answer: Answer) {
+        self.known.insert(id, answer);
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.known.clear();
+        self.foreign = Tables::default();
+    }
+
+    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
+        self.known.values_mut().filter_map(|answer| answer.outcome.as_mut().ok())
+    }
+}
+
+impl Source for &Answers {
+    fn answer<T>(&self, key: &KeyInfo, read: impl FnOnce(&[u8]) -> T) -> Result<T, ErrorKind> {
+        let answer = self.get(key.id()).ok_or(ErrorKind::NotRecorded)?;
+        match (answer.raw(), answer.value()) {
+            (Some(raw), _) => Ok(read(raw)),
+            (None, Ok(value)) => {
+                let bytes = key.encode(value, self.abi, |_| None);
+                Ok(read(&bytes.ok_or(ErrorKind::NotRecorded)?))
+            }
+            (None, Err(failure)) => Err(match failure.code() {
+                Some(ErrorCode::INVALID_VALUE) => ErrorKind::Unsupported,
+                Some(code) => ErrorKind::Driver(code),
+                None => ErrorKind::NotRecorded,
+            }),
+        }
+    }
+
+    fn abi(&self) -> Abi {
+        self.abi
+    }
+}

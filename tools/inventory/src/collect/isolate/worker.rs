@@ -1,0 +1,72 @@
+//! The child's side: it reads a plan, walks, and streams events.
+
+use super::os;
+use crate::collect::event::{Event, Owner};
+use crate::collect::walk;
+use std::io::{self, BufWriter, Write};
+
+/// Set for a process that is to serve as a worker.
+pub const VARIABLE: &str = "CL_INVENTORY_WORKER";
+/// Starts a line among a driver's prints that says who speaks next.
+pub const SPEAKER: &str = "\u{1e}cl-inventory speaker ";
+
+/// A worker's first line. Events are private, so both sides must be the same build of the crate.
+pub fn greeting() -> String {
+    format!("cl-inventory {} {}", env!("CARGO_PKG_VERSION"), cl_info::REGISTRY)
+}
+
+/// Returns at once, unless this process was started by [`Collector::isolated`]: then it serves as
+/// that collector's worker, and exits. Call it first thing in `main`.
+///
+/// [`Collector::isolated`]: crate::Collector::isolated
+pub fn serve_if_worker() {
+    if std::env::var_os(VARIABLE).is_some() {
+        let served = serve().inspect_err(|error| eprintln!("{VARIABLE} is set, but: {error}"));
+        os::exit_without_unloading(if served.is_ok() { 0 } else { 2 });
+    }
+}
+
+fn serve() -> io::Result<()> {
+    let mut channel = BufWriter::new(os::take_stdout()?);
+    writeln!(channel, "\n{}", greeting())?;
+    channel.flush()?;
+    let mut plan = String::new();
+    io::stdin().read_line(&mut plan)?;
+    let plan = serde_json::from_str(&plan)?;
+    // The parent holds our stdin, so its end closes however the parent dies.
+    std::thread::Builder::new().spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        os::kill_own_group();
+    })?;
+
+    let mut speaker = Owner::Loader;
+    let mut send = |event: Event| -> io::Result<()> {
+        match &event {
+            Event::Calling(step) => {
+                let next = step.owner.platform().map_or(step.owner, Owner::Platform);
+                if std::mem::replace(&mut speaker, next) != next {
+                    io::stderr()
+                        .write_all(
+                            format!("\n{SPEAKER}{}\n", serde_json::to_string(&next)?).as_bytes(),
+                        )
+                        .ok();
+                }
+            }
+            Event::Finished => os::close_stdout_and_stderr(),
+            _ => {}
+        }
+        serde_json::to_writer(&mut channel, &event)?;
+        writeln!(channel)?;
+        // An answer can wait for the next announcement, as no driver is called in between.
+        match event {
+            Event::Calling(_) | Event::Finished => channel.flush(),
+            _ => Ok(()),
+        }
+    };
+    walk::walk(&plan, &mut |event| {
+        if send(event).is_err() {
+            os::exit_without_unloading(2);
+        }
+    });
+    Ok(())
+}

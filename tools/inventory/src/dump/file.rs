@@ -1,0 +1,236 @@
+//! The layout of a dump, apart from the model so that each can change without the other.
+
+use super::tables::{Map, Reader, Tables};
+use crate::{Failure, ImageFormats, Inventory, Kind, Origin, Status};
+use cl_info::Abi;
+use serde::{Deserialize, Serialize};
+
+#[derive(Serialize, Deserialize)]
+pub struct File {
+    format: u64,
+    registry: String,
+    source: Origin,
+    #[serde(default = "usual_pointer_bits")]
+    pointer_bits: u32,
+    #[serde(default)]
+    byte_order: ByteOrder,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    provisional: bool,
+    loader: Option<Library>,
+    #[serde(default)]
+    layers: Vec<Library>,
+    drivers: Vec<Library>,
+    platforms: Vec<Platform>,
+}
+
+fn usual_pointer_bits() -> u32 {
+    64
+}
+
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum ByteOrder {
+    #[default]
+    Little,
+    Big,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Library {
+    library: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    registered_by: Option<String>,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    messages: Vec<String>,
+    #[serde(flatten, deserialize_with = "always")]
+    tables: Option<Tables>,
+}
+
+/// A flattened `Option` would otherwise take a damaged table for an absent one.
+fn always<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Tables>, D::Error> {
+    Tables::deserialize(deserializer).map(Some)
+}
+
+#[derive(Serialize, Deserialize)]
+struct Platform {
+    index: usize,
+    driver: Option<usize>,
+    #[serde(flatten)]
+    tables: Tables,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    devices_error: Option<Failure>,
+    devices: Vec<Device>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Device {
+    index: usize,
+    filter: String,
+    #[serde(flatten)]
+    tables: Tables,
+    #[serde(default)]
+    objects: Map<Object>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Object {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    not_made: Option<String>,
+    #[serde(flatten)]
+    tables: Tables,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    formats: Vec<ImageFormats>,
+}
+
+impl From<&Inventory> for File {
+    fn from(inventory: &Inventory) -> Self {
+        let library = |library: &crate::Library| Library {
+            library: library.name.clone(),
+            registered_by: library.registered_by.clone(),
+            status: library.status,
+            detail: library.detail.clone(),
+            messages: library.messages.clone(),
+            tables: library.answers.command().map(|_| Tables::from(&library.answers)),
+        };
+        let object = |object: &crate::Object| Object {
+            not_made: object.not_made.clone(),
+            tables: Tables::from(&object.answers),
+            formats: object.formats.clone(),
+        };
+        let device = |device: &crate::Device| Device {
+            index: device.index,
+            filter: device.filter.clone(),
+            tables: Tables::from(&device.answers),
+            objects: Map(device.objects.iter().map(|o| (o.kind.clone(), object(o))).collect()),
+        };
+        let platform = |platform: &crate::Platform| Platform {
+            index: platform.index,
+            driver: platform.driver,
+            tables: Tables::from(&platform.answers),
+            devices_error: platform.devices_error.clone(),
+            devices: platform.devices.iter().map(device).collect(),
+        };
+        File {
+            format: super::FORMAT,
+            registry: inventory.registry.clone(),
+            source: inventory.origin,
+            pointer_bits: inventory.abi.pointer_bits(),
+            byte_order: if inventory.abi.is_big_endian() {
+                ByteOrder::Big
+            } else {
+                ByteOrder::Little
+            },
+            provisional: inventory.provisional,
+            loader: Some(library(&inventory.loader)),
+            layers: inventory.layers.iter().map(library).collect(),
+            drivers: inventory.drivers.iter().map(library).collect(),
+            platforms: inventory.platforms.iter().map(platform).collect(),
+        }
+    }
+}
+
+impl TryFrom<File> for Inventory {
+    type Error = String;
+
+    fn try_from(file: File) -> Result<Self, String> {
+        let abi = Abi::new(file.pointer_bits, file.byte_order == ByteOrder::Big);
+        let abi = abi.ok_or("\"pointer_bits\" is neither 32 nor 64")?;
+        let reader = Reader { abi, same_registry: file.registry == cl_info::REGISTRY };
+        let libraries = |list: Vec<Library>, kind| {
+            list.into_iter()
+                .map(|library| library.read(kind, reader))
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let drivers = libraries(file.drivers, None)?;
+        let platforms =
+            in_order(file.platforms, "platform", |p| p.index, |p| p.read(drivers.len(), reader))?;
+        Ok(Inventory {
+            registry: file.registry,
+            origin: file.source,
+            abi,
+            loader: match file.loader {
+                Some(loader) => loader.read(Some(Kind::Loader), reader)?,
+                None => crate::Library::new("unknown".into(), Some(Kind::Loader), abi),
+            },
+            layers: libraries(file.layers, Some(Kind::Layer))?,
+            drivers,
+            provisional: file.provisional,
+            platforms,
+        })
+    }
+}
+
+/// Reads platforms or devices by their index, and says in errors which one is at fault.
+fn in_order<F, T>(
+    mut items: Vec<F>,
+    what: &str,
+    index: fn(&F) -> usize,
+    read: impl Fn(F) -> Result<T, String>,
+) -> Result<Vec<T>, String> {
+    items.sort_by_key(index);
+    if let Some(pair) = items.windows(2).find(|pair| index(&pair[0]) == index(&pair[1])) {
+        return Err(format!("{what} {} is there twice", index(&pair[0])));
+    }
+    let read = |item| {
+        let index = index(&item);
+        read(item).map_err(|cause| format!("{what} {index}: {cause}"))
+    };
+    items.into_iter().map(read).collect()
+}
+
+impl Library {
+    fn read(self, kind: Option<Kind>, reader: Reader) -> Result<crate::Library, String> {
+        let answers = reader.read(self.tables.unwrap_or_default(), kind);
+        Ok(crate::Library {
+            answers: answers.map_err(|cause| format!("{}: {cause}", self.library))?,
+            name: self.library,
+            registered_by: self.registered_by,
+            status: self.status,
+            detail: self.detail,
+            messages: self.messages,
+        })
+    }
+}
+
+impl Platform {
+    fn read(self, drivers: usize, reader: Reader) -> Result<crate::Platform, String> {
+        if let Some(driver) = self.driver.filter(|&driver| driver >= drivers) {
+            return Err(format!("there is no driver {driver}"));
+        }
+        Ok(crate::Platform {
+            index: self.index,
+            driver: self.driver,
+            answers: reader.read(self.tables, Some(Kind::Platform))?,
+            devices_error: self.devices_error,
+            devices: in_order(self.devices, "device", |d| d.index, |d| d.read(reader))?,
+        })
+    }
+}
+
+impl Device {
+    fn read(self, reader: Reader) -> Result<crate::Device, String> {
+        let mut objects = Vec::new();
+        for (kind, object) in self.objects.0 {
+            let answers = reader.read(object.tables, Kind::from_name(&kind));
+            let answers = answers.map_err(|cause| format!("{kind}: {cause}"))?;
+            objects.push(crate::Object {
+                kind,
+                not_made: object.not_made,
+                answers,
+                formats: object.formats,
+            });
+        }
+        objects.sort_by_cached_key(|object| {
+            (Kind::from_name(&object.kind).ok_or(()), object.kind.clone())
+        });
+        Ok(crate::Device {
+            index: self.index,
+            filter: self.filter,
+            answers: reader.read(self.tables, Some(Kind::Device))?,
+            objects,
+        })
+    }
+}

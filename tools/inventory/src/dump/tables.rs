@@ -1,0 +1,198 @@
+//! One object's `info`, `errors` and `raw`.
+
+use crate::{Answer, Answers, Failure, Kind};
+use cl_info::{Abi, KeyInfo};
+use serde::de::{Error, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value as Json;
+use std::collections::{BTreeMap, HashSet};
+use std::fmt;
+
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Tables {
+    pub info: Map<Json>,
+    pub errors: Map<Failure>,
+    pub raw: Map<String>,
+}
+
+/// What the three tables have for one key.
+#[derive(Default)]
+struct Entry {
+    info: Option<Json>,
+    error: Option<Failure>,
+    raw: Option<String>,
+}
+
+impl Tables {
+    pub fn is_empty(&self) -> bool {
+        self.info.0.is_empty() && self.errors.0.is_empty() && self.raw.0.is_empty()
+    }
+
+    fn push(&mut self, name: &str, entry: Entry) {
+        self.info.0.extend(entry.info.map(|json| (name.into(), json)));
+        self.errors.0.extend(entry.error.map(|failure| (name.into(), failure)));
+        self.raw.0.extend(entry.raw.map(|hex| (name.into(), hex)));
+    }
+}
+
+impl From<&Answers> for Tables {
+    fn from(answers: &Answers) -> Self {
+        let mut tables = Tables::default();
+        for (key, answer) in answers.iter() {
+            let entry = Entry {
+                info: answer.value().ok().map(|value| value.to_json()),
+                error: answer.value().err().cloned(),
+                raw: answer.raw().map(hex::encode),
+            };
+            tables.push(key.name(), entry);
+        }
+        let foreign = answers.foreign.clone();
+        tables.info.0.extend(foreign.info.0);
+        tables.errors.0.extend(foreign.errors.0);
+        tables.raw.0.extend(foreign.raw.0);
+        tables
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Reader {
+    pub abi: Abi,
+    /// If not, a value that we cannot read may use a name or a type that we lack.
+    pub same_registry: bool,
+}
+
+impl Reader {
+    pub fn read(self, tables: Tables, kind: Option<Kind>) -> Result<Answers, String> {
+        let mut answers = Answers::new(kind, self.abi);
+        let command = answers.command();
+        let key_named = |name: &str| command?.key_named(name);
+        let mut entries: BTreeMap<String, Entry> = BTreeMap::new();
+        let usual = |name: String| key_named(&name).map_or(name, |key| key.name().into());
+        gather(&mut entries, tables.info, usual, |entry| &mut entry.info)?;
+        gather(&mut entries, tables.errors, usual, |entry| &mut entry.error)?;
+        gather(&mut entries, tables.raw, usual, |entry| &mut entry.raw)?;
+        for (name, entry) in entries {
+            let read = key_named(&name).map(|key| Ok((key.id(), self.answer(key, &entry)?)));
+            match read.transpose().map_err(|cause: String| format!("{name}: {cause}"))? {
+                Some((id, Some(answer))) => answers.insert(id, answer),
+                _ => answers.foreign.push(&name, entry),
+            }
+        }
+        Ok(answers)
+    }
+
+    /// `None` for a value that only the dump's own registry can read.
+    fn answer(self, key: &KeyInfo, entry: &Entry) -> Result<Option<Answer>, String> {
+        let (outcome, raw) = match entry {
+            Entry { info: Some(_), error: Some(_), .. } => {
+                return Err("it is in both \"info\" and \"errors\"".into());
+            }
+            Entry { raw: Some(raw), .. } => return self.answer_from_raw(key, raw, entry),
+            Entry { error: Some(failure), .. } => (Err(failure.clone()), None),
+            Entry { info: json, .. } => {
+                let json = json.as_ref().unwrap_or(&Json::Null);
+                let fits = |value: &_| key.encode(value, self.abi, |_| Some(1)).is_some();
+                match key.value_from_json(json).filter(fits) {
+                    Some(value) => (Ok(value), None),
+                    None if self.same_registry => {
+                        return Err(format!(
+                            "{json:.80} is not a {}",
+                            key.c_type().unwrap_or("string of hex"),
+                            json = json.to_string()
+                        ));
+                    }
+                    None => return Ok(None),
+                }
+            }
+        };
+        Ok(Some(Answer { outcome, raw }))
+    }
+
+    fn answer_from_raw(
+        self,
+        key: &KeyInfo,
+        raw: &str,
+        entry: &Entry,
+    ) -> Result<Option<Answer>, String> {
+        let bytes = hex::decode(raw).map_err(|error| format!("\"raw\" is not hex: {error}"))?;
+        let answer = Answer::from_bytes(key, bytes, self.abi, |_| None);
+        let agrees = match (&entry.info, &entry.error) {
+            (Some(json), _) => {
+                let stated = key.value_from_json(json);
+                if stated.is_none() && !self.same_registry && *json != raw {
+                    return Ok(None);
+                }
+                // A release that lacked the key's type wrote the bytes as the value.
+                *json == raw
+                    || answer.value().is_ok_and(|value| {
+                        value.to_json() == *json || Some(value) == stated.as_ref()
+                    })
+            }
+            (None, Some(failure)) => failure.0.starts_with("malformed"),
+            (None, None) => true,
+        };
+        match agrees {
+            true => Ok(Some(answer)),
+            false => {
+                Err("\"raw\" would override this edit; remove the key from \"raw\" too".into())
+            }
+        }
+    }
+}
+
+fn gather<T>(
+    entries: &mut BTreeMap<String, Entry>,
+    table: Map<T>,
+    usual: impl Fn(String) -> String,
+    slot: fn(&mut Entry) -> &mut Option<T>,
+) -> Result<(), String> {
+    for (name, value) in table.0 {
+        let name = usual(name);
+        if slot(entries.entry(name.clone()).or_default()).replace(value).is_some() {
+            return Err(format!("{name} is there under two of its names"));
+        }
+    }
+    Ok(())
+}
+
+/// A JSON object that keeps its order, and refuses a name that comes twice.
+#[derive(Debug, Clone)]
+pub struct Map<T>(pub Vec<(String, T)>);
+
+impl<T> Default for Map<T> {
+    fn default() -> Self {
+        Self(Vec::new())
+    }
+}
+
+impl<T: Serialize> Serialize for Map<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Map<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for Map<T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("a JSON object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        let mut seen = HashSet::new();
+        match self.0.iter().find(|(name, _)| !seen.insert(name)) {
+            Some((name, _)) => Err(A::Error::custom(format!("{name} is there twice"))),
+            None => Ok(self),
+        }
+    }
+}

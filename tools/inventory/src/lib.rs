@@ -1,0 +1,40 @@
+//! A machine's whole OpenCL stack as plain data.
+//!
+//! An [`Inventory`] comes from this machine through a [`Collector`], or from a dump. It answers the
+//! typed queries of [`cl_info`] either way, and [`mod@format`] prints it.
+//!
+//! ```
+//! use cl_inventory::{Inventory, format::Overview};
+//!
+//! let machine = Inventory::sample(); // or `Collector::new().collect()?`
+//! for device in machine.devices() {
+//!     println!("{} has {} bytes", device.info().name()?, device.info().global_mem_size()?);
+//! }
+//! let saved = machine.to_json();
+//! let again = Inventory::read(saved.as_bytes())?;
+//! print!("{}", Overview::new(&again));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+// Without collecting, nothing builds the parts of an inventory but the reader of dumps.
+#![cfg_attr(not(feature = "collect"), allow(dead_code))]
+
+mod answer;
+mod answers;
+#[cfg(feature = "collect")]
+mod collect;
+mod dump;
+pub mod format;
+mod image_formats;
+mod inventory;
+mod kind;
+
+pub use answer::{Answer, Failure};
+pub use answers::Answers;
+pub use cl_info;
+#[cfg(feature = "collect")]
+pub use collect::{Collector, serve_if_worker};
+pub use dump::DumpError;
+pub use image_formats::ImageFormats;
+pub use inventory::{Device, Inventory, Library, Object, Origin, Platform, Status};
+pub use kind::Kind;
