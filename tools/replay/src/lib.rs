@@ -1,0 +1,21 @@
+//! An OpenCL driver that serves the platforms and devices of the dump named by `CL_REPLAY`.
+//!
+//! It works behind an ICD loader, and in place of one. `docs/replay.md` shows both.
+
+#[allow(unsafe_code)]
+mod api;
+#[allow(unsafe_code)]
+mod dispatch;
+#[cfg(all(feature = "test-faults", unix))]
+#[allow(unsafe_code)]
+mod faults;
+mod machine;
+
+#[cfg(not(all(feature = "test-faults", unix)))]
+mod faults {
+    pub fn at(_place: &str) {}
+
+    pub fn dump() -> Option<std::ffi::OsString> {
+        None
+    }
+}
