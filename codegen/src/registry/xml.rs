@@ -60,7 +60,12 @@ pub fn parse(file: &Input) -> Result<Element> {
     loop {
         let at = place(reader.buffer_position());
         let event = reader.read_event();
-        match event.map_err(|error| place(reader.error_position()).error(error))? {
+        let event = event.map_err(|error| match error {
+            // Every error of syntax is something that the file ends inside of.
+            quick_xml::Error::Syntax(cause) => format!("truncated: {cause}"),
+            other => other.to_string(),
+        });
+        match event.map_err(|cause| place(reader.error_position()).error(cause))? {
             Event::Start(_) if root.is_some() => return Err(at.error("a second root element")),
             Event::Start(_) if open.len() == MAX_DEPTH => {
                 return Err(at.error(format!("elements nest deeper than {MAX_DEPTH}")));
