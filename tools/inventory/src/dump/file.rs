@@ -68,6 +68,7 @@ struct Platform {
 #[derive(Serialize, Deserialize)]
 struct Device {
     index: usize,
+    #[serde(default)]
     filter: String,
     #[serde(flatten)]
     tables: Tables,

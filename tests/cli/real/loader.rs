@@ -1,0 +1,113 @@
+//! Several drivers behind the real loader.
+
+use super::*;
+use crate::faults::{ALL_AS_JSON, for_each_fault};
+use crate::machines::*;
+use crate::rig::*;
+use serde_json::json;
+
+/// A driver with these faults, then a healthy one with a CPU.
+pub fn beside_a_healthy_driver(faults: &str) -> Rig {
+    let rig = Rig::new();
+    let bad = rig.driver("bad", &one_gpu(), faults);
+    let good = rig.driver("good", &dump([platform("Good CL", [device("Breeze 2", "CPU")])]), "");
+    in_order(rig, &[bad.to_str().unwrap(), good.to_str().unwrap()])
+}
+
+fn driver<'a>(dump: &'a Json, library: &str) -> &'a Json {
+    let mut drivers = dump["drivers"].as_array().unwrap().iter();
+    drivers
+        .find(|driver| driver["library"] == library)
+        .unwrap_or_else(|| panic!("no {library} in {dump}"))
+}
+
+fn platform_names(dump: &Json) -> Vec<&str> {
+    let platforms = dump["platforms"].as_array().unwrap().iter();
+    platforms.map(|platform| platform["info"]["CL_PLATFORM_NAME"].as_str().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs an ICD loader"]
+fn no_fault_costs_the_healthy_driver_anything() {
+    let healthy = beside_a_healthy_driver("").run(&ALL_AS_JSON).json(0);
+    for_each_fault(|faults, status, words| {
+        let found = beside_a_healthy_driver(faults).run(&ALL_AS_JSON).json(3);
+        assert_fits_schema(&found);
+        let bad = driver(&found, "libbad.so");
+        assert_eq!(bad["status"], status);
+        words.iter().for_each(|word| assert_has(bad["detail"].as_str().unwrap(), word));
+        assert_eq!(driver(&found, "libgood.so")["status"], "ok");
+        let good = platform_names(&found).iter().position(|&name| name == "Good CL").unwrap();
+        assert_eq!(found["platforms"][good]["devices"], healthy["platforms"][1]["devices"]);
+        // This loader lists devices while it lists platforms.
+        let stops_the_loader =
+            ["load", "platforms", "devices"].iter().any(|at| faults.starts_with(at));
+        assert_eq!(found["provisional"] == true, stops_the_loader);
+    });
+}
+
+#[test]
+#[ignore = "needs an ICD loader"]
+fn prints_are_put_down_to_the_driver_that_made_them() {
+    let found = beside_a_healthy_driver("load print").run(&["--json"]).json(0);
+    assert_eq!(driver(&found, "libbad.so")["messages"][1], "a warning on stderr");
+    assert_eq!(driver(&found, "libgood.so").get("messages"), None);
+}
+
+#[test]
+#[ignore = "needs Debian's drivers and clinfo"]
+fn platforms_are_numbered_as_applications_see_them() {
+    let rig = in_order(Rig::new(), &[CLOVER, POCL, RUSTICL, OCLGRIND]);
+    let listed = rig.run_program("clinfo", &["-l"]).exits(0);
+    let theirs: Vec<_> =
+        listed.lines().filter_map(|line| line.strip_prefix("Platform #")?.get(3..)).collect();
+    assert_eq!(theirs.len(), 4);
+    assert_eq!(platform_names(&rig.run(&["--json"]).json(0)), theirs);
+}
+
+#[test]
+#[ignore = "needs PoCL 3.1 and conda-forge's PoCL 7"]
+fn drivers_that_work_alone_are_said_to_conflict() {
+    let found = in_order(Rig::new(), &[&pocl_7(), POCL]).run(&["--json"]).json(3);
+    assert_has(found["loader"]["detail"].as_str().unwrap(), "they conflict");
+    assert_eq!(found["provisional"], true);
+    for platform in [0, 1] {
+        assert_eq!(found["platforms"][platform]["devices"][0]["info"]["CL_DEVICE_AVAILABLE"], true);
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn a_registration_that_gives_no_platform_has_its_reason() {
+    let found = in_order(Rig::new(), &[POCL, "libgone.so", "libm.so.6", "libstray.so\r"])
+        .run(&["--json"])
+        .json(0);
+    assert_eq!(platform_names(&found), ["Portable Computing Language"]);
+    for (library, reason) in [
+        ("libgone.so", "cannot open shared object file"),
+        ("libm.so.6", "it has no clGetExtensionFunctionAddress"),
+        ("libstray.so", "stray CR"),
+    ] {
+        assert_eq!(driver(&found, library)["status"], "load-failed");
+        assert_has(driver(&found, library)["detail"].as_str().unwrap(), reason);
+    }
+}
+
+#[test]
+#[ignore = "needs PoCL and clinfo"]
+fn clinfo_cannot_tell_the_replay_of_pocl_from_pocl() {
+    let keys = |rig: &Rig| {
+        let text = rig.run_program("clinfo", &["--raw"]).exits(0);
+        // That line takes a context.
+        Vec::from_iter(text.lines().filter(|line| !line.contains("CL_KERNEL_")).map(str::to_owned))
+    };
+    let real = alone(POCL).with("POCL_MEMORY_LIMIT", "1");
+    let replay = alone(replay_driver().to_str().unwrap()).with("CL_REPLAY", real.path("pocl.json"));
+    real.run(&["--json", "-o", "pocl.json"]).exits(0);
+    assert!(keys(&real).len() > 100);
+    assert_eq!(keys(&replay), keys(&real));
+    assert_eq!(
+        replay.run(&["--json"]).json(0)["platforms"],
+        json!(real.run(&["--json"]).json(0)["platforms"])
+    );
+}

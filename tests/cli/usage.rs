@@ -1,0 +1,85 @@
+//! Sources, destinations and exit statuses.
+
+use crate::machines::*;
+use crate::rig::*;
+use std::fs;
+use std::process::Stdio;
+
+#[test]
+fn no_driver_is_a_complete_answer() {
+    let text = Rig::replaying(&dump([]), "").run(&[]).exits(0);
+    assert!(text.starts_with("Number of platforms                               0\n"), "{text}");
+    assert_has(&text, "pocl-opencl-icd");
+    assert!(!text.contains("H200"));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn no_library_is_a_complete_answer() {
+    let rig = Rig::without_opencl();
+    let text = rig.run(&["--all"]).exits(0);
+    assert_has(&text, "There is no usable OpenCL library.");
+    assert_has(&text, "apt install ocl-icd-libopencl1");
+    let dump = rig.run(&["--json"]).json(0);
+    assert_fits_schema(&dump);
+    assert_eq!(dump["loader"]["status"], "load-failed");
+}
+
+#[test]
+fn the_sample_is_shown_only_when_asked_for_and_says_so() {
+    let run = Rig::replaying(&dump([]), "").run(&["--all", "--or-sample"]);
+    assert_has(&run.stderr, "bundled sample");
+    assert_has(&run.stdout, "bundled sample");
+    assert_has(&run.exits(0), "NVIDIA H200");
+    assert_eq!(Rig::new().run(&["--sample", "--json"]).json(0)["source"], "sample");
+
+    let run = Rig::replaying(&one_gpu(), "").run(&["--or-sample"]);
+    assert_eq!(run.stderr, "");
+    assert_has(&run.exits(0), "Zephyr 9");
+}
+
+#[test]
+fn only_all_makes_a_context() {
+    let rig = Rig::replaying(&one_gpu(), "context abort");
+    rig.run(&["--json"]).exits(0);
+    let dump = rig.run(&["--all", "--only", "platform,device", "--json"]).json(0);
+    assert_eq!(dump["platforms"][0]["devices"][0]["objects"], serde_json::json!({}));
+    rig.run(&["--all", "--only", "queue"]).exits(if cfg!(unix) { 3 } else { 0 });
+}
+
+#[test]
+fn output_goes_to_a_file_whole_or_not_at_all() {
+    let rig = Rig::new();
+    let file = rig.file("out.json", "old");
+    rig.run(&["--from", "absent.json", "-o", "out.json"]).exits(2);
+    assert_eq!(fs::read_to_string(&file).unwrap(), "old");
+    assert_eq!(rig.run(&["--sample", "--json", "-o", "out.json"]).exits(0), "");
+    assert_eq!(fs::read_to_string(&file).unwrap(), rig.run(&["--sample", "--json"]).exits(0));
+    rig.run(&["--sample", "-o", "no/folder"]).refuses("cannot write no/folder");
+}
+
+#[test]
+fn a_dump_can_come_from_standard_input() {
+    let rig = Rig::new();
+    let input = fs::File::open(rig.file("dump.json", one_gpu().to_string())).unwrap();
+    let output = rig.command(CLI).args(["--from", "-"]).stdin(input).output().unwrap();
+    assert_has(&rig.outcome(output).exits(0), "Zephyr 9");
+}
+
+#[test]
+fn a_closed_pipe_ends_quietly() {
+    let rig = Rig::replaying(&one_gpu(), "");
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let output = rig.command(CLI).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    assert_eq!(rig.outcome(output).to_string(), "[exit 0]\n");
+}
+
+#[test]
+fn bad_usage_is_refused() {
+    let rig = Rig::new();
+    rig.run(&["--only", "device"]).refuses("--all");
+    rig.run(&["--all", "--only", "devise"]).refuses("'device'");
+    rig.run(&["--timeout", "0"]).refuses("above 0");
+    rig.run(&["--sample", "--from", "x"]).refuses("cannot be used with");
+}
