@@ -53,6 +53,9 @@ pub(crate) struct KeyLine {
     pub zero_ended: bool,
     pub large: bool,
     pub varies: bool,
+    pub identifies: bool,
+    /// The alias by which clinfo prints it.
+    pub clinfo: Option<String>,
 }
 
 pub(crate) enum Returns {
@@ -152,6 +155,8 @@ impl Spec {
             zero_ended: line.flag("zero-ended"),
             large: line.flag("large"),
             varies: line.flag("varies"),
+            identifies: line.flag("identifies"),
+            clinfo: line.option("clinfo"),
         });
         Ok(())
     }

@@ -61,7 +61,7 @@ pub use properties::Properties;
 pub use registry::*;
 pub use shape::Abi;
 pub use table::{Command, KeyInfo, Unit};
-pub use value::{Value, printable};
+pub use value::{Value, ValueKind, printable};
 
 use properties::Property;
 use shape::{Field, Type, Width};

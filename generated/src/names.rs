@@ -38,6 +38,16 @@ impl Names {
         Self { c_type, base, constants }
     }
 
+    /// Such as `cl_device_fp_config`.
+    pub fn c_type(&self) -> &'static str {
+        self.c_type
+    }
+
+    /// Every constant.
+    pub fn constants(&self) -> &'static [Constant] {
+        self.constants
+    }
+
     /// The constant with this number; the core or older one where several have it.
     pub fn by_value(&self, value: i128) -> Option<&'static Constant> {
         self.constants.iter().find(|constant| constant.value == value)
@@ -57,7 +67,7 @@ impl Names {
     }
 
     /// The names of the bits, then the others as one number in hex.
-    pub(crate) fn spell(&self, flags: u64) -> Vec<String> {
+    pub fn spell(&self, flags: u64) -> Vec<String> {
         let (named, left) = self.split(flags);
         let names = named.iter().map(|bit| bit.name.to_owned());
         names.chain((left != 0).then(|| format!("{left:#x}"))).collect()

@@ -165,6 +165,17 @@ impl Type {
         self.spans(abi).filter(|(field, _)| field.name != "_")
     }
 
+    /// The type of each item, if its values are lists.
+    pub fn item(&self) -> Option<&'static Type> {
+        match self {
+            Type::List(item) | Type::Array(item, _) | Type::Properties(item, _) => Some(item),
+            Type::ZeroEnded(list) => list.item(),
+            Type::Strings => Some(&Type::Text(None)),
+            Type::Binaries => Some(&Type::Bytes(None)),
+            _ => None,
+        }
+    }
+
     pub fn may_hold_addresses(&self) -> bool {
         match self {
             Type::Handle(_) | Type::Properties(..) => true,

@@ -1,11 +1,12 @@
 //! The table of keys: a [`Command`] has a [`KeyInfo`] row for each.
 
-use crate::Type;
+use crate::{Type, ValueKind};
 
 /// A `clGet*Info` or `clSet*Info` command.
 #[derive(Debug)]
 pub struct Command {
     name: &'static str,
+    module: &'static str,
     extensions: &'static [&'static str],
     keys: &'static [KeyInfo],
 }
@@ -13,15 +14,21 @@ pub struct Command {
 impl Command {
     pub(crate) const fn new(
         name: &'static str,
+        module: &'static str,
         extensions: &'static [&'static str],
         keys: &'static [KeyInfo],
     ) -> Self {
-        Self { name, extensions, keys }
+        Self { name, module, extensions, keys }
     }
 
     /// Such as `clGetDeviceInfo`.
     pub fn name(&self) -> &'static str {
         self.name
+    }
+
+    /// The module of this crate that has its keys, such as `device`.
+    pub fn module(&self) -> &'static str {
+        self.module
     }
 
     /// The extensions that have the command.
@@ -99,6 +106,11 @@ pub struct KeyInfo {
     extensions: &'static [&'static str],
     registered: bool,
     varies: bool,
+    identifies: bool,
+    deprecated: Option<(u8, u8)>,
+    clinfo_alias: Option<&'static str>,
+    method: &'static str,
+    link: &'static str,
     pub(crate) ty: &'static Type,
     pub(crate) fetch: Fetch,
     /// The key that says whether this one's bytes mean anything.
@@ -169,6 +181,41 @@ impl KeyInfo {
         self.varies
     }
 
+    /// Whether it only tells one card from another of the same model, as a UUID does.
+    pub fn identifies(&self) -> bool {
+        self.identifies
+    }
+
+    /// The version of OpenCL that deprecated it, as major and minor.
+    pub fn deprecated(&self) -> Option<(u8, u8)> {
+        self.deprecated
+    }
+
+    /// The alias by which clinfo prints it, if clinfo uses one.
+    pub fn clinfo_alias(&self) -> Option<&'static str> {
+        self.clinfo_alias
+    }
+
+    /// The name of its method on [`Info`](crate::Info). In upper case, that is its constant's.
+    pub fn method(&self) -> &'static str {
+        self.method
+    }
+
+    /// The address of its specification.
+    pub fn link(&self) -> &'static str {
+        self.link
+    }
+
+    /// The kind of its value or, for a list, of each item.
+    pub fn value_kind(&self) -> ValueKind {
+        ValueKind::of(self.ty)
+    }
+
+    /// Whether its value is a [`Value::List`](crate::Value::List).
+    pub fn is_list(&self) -> bool {
+        self.ty.item().is_some()
+    }
+
     /// Whether its bytes may hold handles or host pointers.
     pub fn may_hold_addresses(&self) -> bool {
         self.ty.may_hold_addresses()
@@ -200,6 +247,11 @@ impl KeyInfo {
             extensions: &[],
             registered: true,
             varies: false,
+            identifies: false,
+            deprecated: None,
+            clinfo_alias: None,
+            method: "",
+            link: "",
             ty: &Type::Bytes(None),
             fetch: Fetch::Usual,
             gate: None,
@@ -252,6 +304,22 @@ impl KeyInfo {
 
     pub(crate) const fn fetched(self, fetch: Fetch) -> Self {
         Self { fetch, ..self }
+    }
+
+    pub(crate) const fn identifying(self) -> Self {
+        Self { identifies: true, ..self }
+    }
+
+    pub(crate) const fn deprecated_in(self, major: u8, minor: u8) -> Self {
+        Self { deprecated: Some((major, minor)), ..self }
+    }
+
+    pub(crate) const fn in_clinfo(self, alias: &'static str) -> Self {
+        Self { clinfo_alias: Some(alias), ..self }
+    }
+
+    pub(crate) const fn documented(self, method: &'static str, link: &'static str) -> Self {
+        Self { method, link, ..self }
     }
 
     pub(crate) const fn large(mut self) -> Self {

@@ -40,6 +40,43 @@ pub enum Value {
     Struct(Vec<(&'static str, Value)>),
 }
 
+/// Which variant of [`Value`] a key gives.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// A truth.
+    Bool,
+    /// An integer or a float.
+    Number,
+    /// A string.
+    Text,
+    /// A version.
+    Version,
+    /// A name with a version.
+    NameVersion,
+    /// One of these constants, or another number.
+    Enum(&'static Names),
+    /// Any of these bits, and others.
+    Flags(&'static Names),
+    /// A handle, a struct, a UUID or bytes.
+    Other,
+}
+
+impl ValueKind {
+    pub(crate) fn of(ty: &Type) -> Self {
+        match ty {
+            Type::Bool => Self::Bool,
+            Type::Unsigned(_) | Type::Signed(_) | Type::Float => Self::Number,
+            Type::Text(_) => Self::Text,
+            Type::Version => Self::Version,
+            Type::NameVersion => Self::NameVersion,
+            Type::Enum(names) => Self::Enum(names),
+            Type::Flags(names) => Self::Flags(names),
+            _ => ty.item().map_or(Self::Other, Self::of),
+        }
+    }
+}
+
 impl Value {
     /// Calls `visit` on each value in it that is neither a list nor a struct.
     pub fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Value)) {

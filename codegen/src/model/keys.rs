@@ -65,6 +65,9 @@ impl Builder<'_> {
         let label = row.and_then(|row| row.label.clone());
         let label = label.unwrap_or_else(|| names::label(&names[0].constant, self.overview));
         let mut details = provenance(key);
+        let deprecated = key.names[0].2.deprecated.as_deref().and_then(origins::version);
+        details.extend(deprecated.map(|(major, minor)| format!("deprecated_in({major}, {minor})")));
+        details.push(format!("documented({:?}, {:?})", names[0].method, names[0].link));
         details.extend(row.map(|row| format!("in_section({:?}, {})", row.section, row.rank)));
         if let Some(line) = key.line {
             details.extend(self.handling(line)?);
@@ -123,6 +126,8 @@ impl Builder<'_> {
         calls.extend(fetch.map(|fetch| format!("fetched(crate::table::Fetch::{fetch})")));
         calls.extend(line.large.then(|| "large()".into()));
         calls.extend(line.varies.then(|| "varying()".into()));
+        calls.extend(line.identifies.then(|| "identifying()".into()));
+        calls.extend(line.clinfo.iter().map(|name| format!("in_clinfo({name:?})")));
         Ok(calls)
     }
 

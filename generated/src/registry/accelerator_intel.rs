@@ -66,20 +66,40 @@ impl<S: Source> Info<AcceleratorInfoIntel, S> {
 }
 
 /// `clGetAcceleratorInfoINTEL` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clGetAcceleratorInfoINTEL", &["cl_intel_accelerator"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clGetAcceleratorInfoINTEL",
+    "accelerator_intel",
+    &["cl_intel_accelerator"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 4] = [
     KeyInfo::new(0x4090, "CL_ACCELERATOR_DESCRIPTOR_INTEL", "Descriptor (Intel)")
-        .with_extensions(&["cl_intel_accelerator"]),
+        .with_extensions(&["cl_intel_accelerator"])
+        .documented(
+            "descriptor_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
+        ),
     KeyInfo::new(0x4091, "CL_ACCELERATOR_REFERENCE_COUNT_INTEL", "Reference count (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_intel_accelerator"])
+        .documented(
+            "reference_count_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
+        )
         .varying(),
     KeyInfo::new(0x4092, "CL_ACCELERATOR_CONTEXT_INTEL", "Context (Intel)")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .with_extensions(&["cl_intel_accelerator"]),
+        .with_extensions(&["cl_intel_accelerator"])
+        .documented(
+            "context_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
+        ),
     KeyInfo::new(0x4093, "CL_ACCELERATOR_TYPE_INTEL", "Type (Intel)")
         .of_type("cl_accelerator_type_intel", &Type::Enum(types::AcceleratorTypeIntel::NAMES))
-        .with_extensions(&["cl_intel_accelerator"]),
+        .with_extensions(&["cl_intel_accelerator"])
+        .documented(
+            "type_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
+        ),
 ];

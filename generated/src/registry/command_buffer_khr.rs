@@ -96,37 +96,18 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
 }
 
 /// `clGetCommandBufferInfoKHR` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clGetCommandBufferInfoKHR", &["cl_khr_command_buffer"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clGetCommandBufferInfoKHR",
+    "command_buffer_khr",
+    &["cl_khr_command_buffer"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 6] = [
-    KeyInfo::new(0x1294, "CL_COMMAND_BUFFER_QUEUES_KHR", "Queues")
-        .of_type("cl_command_queue[]", &Type::List(&Type::Handle("cl_command_queue")))
-        .with_extensions(&["cl_khr_command_buffer"]),
-    KeyInfo::new(0x1295, "CL_COMMAND_BUFFER_NUM_QUEUES_KHR", "Num queues")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_command_buffer"]),
-    KeyInfo::new(0x1296, "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR", "Reference count")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_command_buffer"])
-        .varying(),
-    KeyInfo::new(0x1297, "CL_COMMAND_BUFFER_STATE_KHR", "State")
-        .of_type("cl_command_buffer_state_khr", &Type::Enum(types::CommandBufferStateKhr::NAMES))
-        .with_extensions(&["cl_khr_command_buffer"]),
-    KeyInfo::new(0x1298, "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR", "Properties array")
-        .of_type(
-            "cl_command_buffer_properties_khr[]",
-            &Type::Properties(
-                &Type::Enum(types::CommandBufferPropertiesKhr::NAMES),
-                &[crate::Property::new(
-                    0x1293,
-                    Type::Flags(types::CommandBufferFlagsKhr::NAMES),
-                    None,
-                )],
-            ),
-        )
-        .with_extensions(&["cl_khr_command_buffer"]),
-    KeyInfo::new(0x1299, "CL_COMMAND_BUFFER_CONTEXT_KHR", "Context")
-        .of_type("cl_context", &Type::Handle("cl_context"))
-        .with_extensions(&["cl_khr_command_buffer"]),
+KeyInfo::new(0x1294, "CL_COMMAND_BUFFER_QUEUES_KHR", "Queues").of_type("cl_command_queue[]", &Type::List(&Type::Handle("cl_command_queue"))).with_extensions(&["cl_khr_command_buffer"]).documented("queues_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html"),
+KeyInfo::new(0x1295, "CL_COMMAND_BUFFER_NUM_QUEUES_KHR", "Num queues").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_khr_command_buffer"]).documented("num_queues_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html"),
+KeyInfo::new(0x1296, "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR", "Reference count").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_khr_command_buffer"]).documented("reference_count_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html").varying(),
+KeyInfo::new(0x1297, "CL_COMMAND_BUFFER_STATE_KHR", "State").of_type("cl_command_buffer_state_khr", &Type::Enum(types::CommandBufferStateKhr::NAMES)).with_extensions(&["cl_khr_command_buffer"]).documented("state_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html"),
+KeyInfo::new(0x1298, "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR", "Properties array").of_type("cl_command_buffer_properties_khr[]", &Type::Properties(&Type::Enum(types::CommandBufferPropertiesKhr::NAMES), &[crate::Property::new(0x1293, Type::Flags(types::CommandBufferFlagsKhr::NAMES), None),])).with_extensions(&["cl_khr_command_buffer"]).documented("properties_array_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html"),
+KeyInfo::new(0x1299, "CL_COMMAND_BUFFER_CONTEXT_KHR", "Context").of_type("cl_context", &Type::Handle("cl_context")).with_extensions(&["cl_khr_command_buffer"]).documented("context_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html"),
 ];

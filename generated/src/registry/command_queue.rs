@@ -132,29 +132,53 @@ impl<S: Source> Info<CommandQueueInfo, S> {
 }
 
 /// `clGetCommandQueueInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetCommandQueueInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetCommandQueueInfo", "command_queue", &[], &KEYS);
 
 static KEYS: [KeyInfo; 9] = [
     KeyInfo::new(0x1090, "CL_QUEUE_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "context",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        ),
     KeyInfo::new(0x1091, "CL_QUEUE_DEVICE", "Device")
         .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "device",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        ),
     KeyInfo::new(0x1092, "CL_QUEUE_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1093, "CL_QUEUE_PROPERTIES", "Properties")
         .of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "properties",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        ),
     KeyInfo::new(0x1094, "CL_QUEUE_SIZE", "Size")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(2, 0)
+        .documented(
+            "size",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1095, "CL_QUEUE_DEVICE_DEFAULT", "Device default")
         .of_type("cl_command_queue", &Type::Handle("cl_command_queue"))
-        .core_since(2, 1),
+        .core_since(2, 1)
+        .documented(
+            "device_default",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        ),
     KeyInfo::new(0x1098, "CL_QUEUE_PROPERTIES_ARRAY", "Properties array")
         .of_type(
             "cl_queue_properties[]",
@@ -167,11 +191,23 @@ static KEYS: [KeyInfo; 9] = [
                 )],
             ),
         )
-        .core_since(3, 0),
+        .core_since(3, 0)
+        .documented(
+            "properties_array",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
+        ),
     KeyInfo::new(0x418C, "CL_QUEUE_FAMILY_INTEL", "Family (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_command_queue_families"]),
+        .with_extensions(&["cl_intel_command_queue_families"])
+        .documented(
+            "family_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",
+        ),
     KeyInfo::new(0x418D, "CL_QUEUE_INDEX_INTEL", "Index (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_command_queue_families"]),
+        .with_extensions(&["cl_intel_command_queue_families"])
+        .documented(
+            "index_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",
+        ),
 ];

@@ -96,16 +96,24 @@ impl<S: Source> Info<ContextInfo, S> {
 }
 
 /// `clGetContextInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetContextInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetContextInfo", "context", &[], &KEYS);
 
 static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x1080, "CL_CONTEXT_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1081, "CL_CONTEXT_DEVICES", "Devices")
         .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "devices",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
+        ),
     KeyInfo::new(0x1082, "CL_CONTEXT_PROPERTIES", "Properties")
         .of_type(
             "cl_context_properties[]",
@@ -117,22 +125,38 @@ static KEYS: [KeyInfo; 6] = [
                 ],
             ),
         )
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "properties",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
+        ),
     KeyInfo::new(0x1083, "CL_CONTEXT_NUM_DEVICES", "Num devices")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1),
+        .core_since(1, 1)
+        .documented(
+            "num_devices",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
+        ),
     KeyInfo::new(
         0x402C,
         "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR",
         "D3D10 prefer shared resources",
     )
     .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_khr_d3d10_sharing"]),
+    .with_extensions(&["cl_khr_d3d10_sharing"])
+    .documented(
+        "d3d10_prefer_shared_resources_khr",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
+    ),
     KeyInfo::new(
         0x402D,
         "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR",
         "D3D11 prefer shared resources",
     )
     .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_khr_d3d11_sharing"]),
+    .with_extensions(&["cl_khr_d3d11_sharing"])
+    .documented(
+        "d3d11_prefer_shared_resources_khr",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
+    ),
 ];

@@ -3077,1313 +3077,231 @@ impl<S: Source> Info<DeviceInfo, S> {
 }
 
 /// `clGetDeviceInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetDeviceInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetDeviceInfo", "device", &[], &KEYS);
 
 static KEYS: [KeyInfo; 224] = [
-    KeyInfo::new(0x1000, "CL_DEVICE_TYPE", "Device Type")
-        .of_type("cl_device_type", &Type::Flags(types::DeviceType::NAMES))
-        .core_since(1, 0)
-        .in_section("", 13),
-    KeyInfo::new(0x1001, "CL_DEVICE_VENDOR_ID", "Device Vendor ID")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("", 12)
-        .in_unit(crate::Unit::Hex),
-    KeyInfo::new(0x1002, "CL_DEVICE_MAX_COMPUTE_UNITS", "Max compute units")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Compute", 44),
-    KeyInfo::new(0x1003, "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", "Max work item dimensions")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Compute", 46),
-    KeyInfo::new(0x1004, "CL_DEVICE_MAX_WORK_GROUP_SIZE", "Max work group size")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Compute", 48),
-    KeyInfo::new(0x1005, "CL_DEVICE_MAX_WORK_ITEM_SIZES", "Max work item sizes")
-        .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-        .with_aliases(&["CL_DEVICE_MAX_WORK_GROUP_SIZES"])
-        .core_since(1, 0)
-        .in_section("Compute", 47),
-    KeyInfo::new(0x1006, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR", "Preferred, char")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Vector widths", 110),
-    KeyInfo::new(0x1007, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT", "Preferred, short")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Vector widths", 111),
-    KeyInfo::new(0x1008, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT", "Preferred, int")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Vector widths", 112),
-    KeyInfo::new(0x1009, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG", "Preferred, long")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Vector widths", 113),
-    KeyInfo::new(0x100A, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT", "Preferred, float")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Vector widths", 115),
-    KeyInfo::new(0x100B, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE", "Preferred, double")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Vector widths", 116),
-    KeyInfo::new(0x100C, "CL_DEVICE_MAX_CLOCK_FREQUENCY", "Max clock frequency")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Compute", 45)
-        .in_unit(crate::Unit::Megahertz),
-    KeyInfo::new(0x100D, "CL_DEVICE_ADDRESS_BITS", "Address bits")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Memory", 88)
-        .in_unit(crate::Unit::Bits),
-    KeyInfo::new(0x100E, "CL_DEVICE_MAX_READ_IMAGE_ARGS", "Max read image args")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Images", 146),
-    KeyInfo::new(0x100F, "CL_DEVICE_MAX_WRITE_IMAGE_ARGS", "Max write image args")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Images", 147),
-    KeyInfo::new(0x1010, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", "Max memory allocation")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_section("Memory", 73)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1011, "CL_DEVICE_IMAGE2D_MAX_WIDTH", "Max 2D width")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Images", 134)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x1012, "CL_DEVICE_IMAGE2D_MAX_HEIGHT", "Max 2D height")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Images", 135)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x1013, "CL_DEVICE_IMAGE3D_MAX_WIDTH", "Max 3D width")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Images", 136)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x1014, "CL_DEVICE_IMAGE3D_MAX_HEIGHT", "Max 3D height")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Images", 137)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x1015, "CL_DEVICE_IMAGE3D_MAX_DEPTH", "Max 3D depth")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Images", 138)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x1016, "CL_DEVICE_IMAGE_SUPPORT", "Image support")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 0)
-        .in_section("Images", 133),
-    KeyInfo::new(0x1017, "CL_DEVICE_MAX_PARAMETER_SIZE", "Max size of kernel arguments")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Programs and kernels", 189)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1018, "CL_DEVICE_MAX_SAMPLERS", "Max samplers")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Images", 145),
-    KeyInfo::new(0x1019, "CL_DEVICE_MEM_BASE_ADDR_ALIGN", "Alignment of base address")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Memory", 90)
-        .in_unit(crate::Unit::Bits),
-    KeyInfo::new(
-        0x101A,
-        "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE",
-        "Minimum alignment for any data type",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .core_since(1, 0)
-    .in_section("Memory", 91)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x101B, "CL_DEVICE_SINGLE_FP_CONFIG", "Single-precision floating point")
-        .of_type("cl_device_fp_config", &Type::Flags(types::DeviceFpConfig::NAMES))
-        .core_since(1, 0)
-        .in_section("Arithmetic", 105),
-    KeyInfo::new(0x101C, "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE", "Global memory cache type")
-        .of_type("cl_device_mem_cache_type", &Type::Enum(types::DeviceMemCacheType::NAMES))
-        .core_since(1, 0)
-        .in_section("Memory", 74),
-    KeyInfo::new(0x101D, "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE", "Global memory cache line size")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Memory", 76)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x101E, "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", "Global memory cache size")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_section("Memory", 75)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x101F, "CL_DEVICE_GLOBAL_MEM_SIZE", "Global memory size")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_section("Memory", 71)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1020, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "Max constant buffer size")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_section("Memory", 84)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1021, "CL_DEVICE_MAX_CONSTANT_ARGS", "Max constant args")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_section("Programs and kernels", 190),
-    KeyInfo::new(0x1022, "CL_DEVICE_LOCAL_MEM_TYPE", "Local memory type")
-        .of_type("cl_device_local_mem_type", &Type::Enum(types::DeviceLocalMemType::NAMES))
-        .core_since(1, 0)
-        .in_section("Memory", 80),
-    KeyInfo::new(0x1023, "CL_DEVICE_LOCAL_MEM_SIZE", "Local memory size")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_section("Memory", 81)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1024, "CL_DEVICE_ERROR_CORRECTION_SUPPORT", "Error correction support")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 0)
-        .in_section("Memory", 92),
-    KeyInfo::new(0x1025, "CL_DEVICE_PROFILING_TIMER_RESOLUTION", "Profiling timer resolution")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0)
-        .in_section("Queues", 157)
-        .in_unit(crate::Unit::Nanoseconds),
-    KeyInfo::new(0x1026, "CL_DEVICE_ENDIAN_LITTLE", "Little-endian")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 0)
-        .in_section("Memory", 89),
-    KeyInfo::new(0x1027, "CL_DEVICE_AVAILABLE", "Device Available")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 0)
-        .in_section("", 18),
-    KeyInfo::new(0x1028, "CL_DEVICE_COMPILER_AVAILABLE", "Compiler Available")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 0)
-        .in_section("Programs and kernels", 173),
-    KeyInfo::new(0x1029, "CL_DEVICE_EXECUTION_CAPABILITIES", "Execution capabilities")
-        .of_type("cl_device_exec_capabilities", &Type::Flags(types::DeviceExecCapabilities::NAMES))
-        .core_since(1, 0)
-        .in_section("Programs and kernels", 186),
-    KeyInfo::new(0x102A, "CL_DEVICE_QUEUE_PROPERTIES", "Host queue properties")
-        .of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES))
-        .with_aliases(&["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"])
-        .core_since(1, 0)
-        .in_section("Queues", 155),
-    KeyInfo::new(0x102B, "CL_DEVICE_NAME", "Device Name")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0)
-        .in_section("", 9),
-    KeyInfo::new(0x102C, "CL_DEVICE_VENDOR", "Device Vendor")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0)
-        .in_section("", 11),
-    KeyInfo::new(0x102D, "CL_DRIVER_VERSION", "Driver Version")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0)
-        .in_section("", 16),
-    KeyInfo::new(0x102E, "CL_DEVICE_PROFILE", "Device Profile")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0)
-        .in_section("", 17),
-    KeyInfo::new(0x102F, "CL_DEVICE_VERSION", "Device Version")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0)
-        .in_section("", 14),
-    KeyInfo::new(0x1030, "CL_DEVICE_EXTENSIONS", "Device Extensions")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0)
-        .in_section("Extensions", 217)
-        .split_at(' '),
-    KeyInfo::new(0x1031, "CL_DEVICE_PLATFORM", "Belongs to")
-        .of_type("cl_platform_id", &Type::Handle("cl_platform_id"))
-        .core_since(1, 0)
-        .in_section("Identity", 26),
-    KeyInfo::new(0x1032, "CL_DEVICE_DOUBLE_FP_CONFIG", "Double-precision floating point")
-        .of_type("cl_device_fp_config", &Type::Flags(types::DeviceFpConfig::NAMES))
-        .core_since(1, 2)
-        .with_extensions(&["cl_khr_fp64"])
-        .in_section("Arithmetic", 106),
-    KeyInfo::new(0x1033, "CL_DEVICE_HALF_FP_CONFIG", "Half-precision floating point")
-        .of_type("cl_device_fp_config", &Type::Flags(types::DeviceFpConfig::NAMES))
-        .with_extensions(&["cl_khr_fp16"])
-        .in_section("Arithmetic", 104),
-    KeyInfo::new(0x1034, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF", "Preferred, half")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 114),
-    KeyInfo::new(0x1035, "CL_DEVICE_HOST_UNIFIED_MEMORY", "Memory unified with the host's")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 1)
-        .in_section("Memory", 93),
-    KeyInfo::new(0x1036, "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR", "Native, char")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 117),
-    KeyInfo::new(0x1037, "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT", "Native, short")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 118),
-    KeyInfo::new(0x1038, "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT", "Native, int")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 119),
-    KeyInfo::new(0x1039, "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG", "Native, long")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 120),
-    KeyInfo::new(0x103A, "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT", "Native, float")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 122),
-    KeyInfo::new(0x103B, "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE", "Native, double")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 123),
-    KeyInfo::new(0x103C, "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF", "Native, half")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 1)
-        .in_section("Vector widths", 121),
-    KeyInfo::new(0x103D, "CL_DEVICE_OPENCL_C_VERSION", "Device OpenCL C Version")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 1)
-        .in_section("Programs and kernels", 175),
-    KeyInfo::new(0x103E, "CL_DEVICE_LINKER_AVAILABLE", "Linker Available")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 2)
-        .in_section("Programs and kernels", 174),
-    KeyInfo::new(0x103F, "CL_DEVICE_BUILT_IN_KERNELS", "Built-in kernels")
-        .of_type("char[]", &Type::Text(None))
-        .core_since(1, 2)
-        .in_section("Programs and kernels", 192)
-        .split_at(';'),
-    KeyInfo::new(0x1040, "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE", "Max 1D size from a buffer")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 2)
-        .in_section("Images", 139)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x1041, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE", "Max images in an array")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 2)
-        .in_section("Images", 140),
-    KeyInfo::new(0x1042, "CL_DEVICE_PARENT_DEVICE", "Parent device")
-        .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-        .core_since(1, 2)
-        .in_section("Partitioning", 198),
-    KeyInfo::new(0x1043, "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", "Max sub-devices")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 2)
-        .in_section("Partitioning", 194),
-    KeyInfo::new(0x1044, "CL_DEVICE_PARTITION_PROPERTIES", "Supported partition types")
-        .of_type(
-            "cl_device_partition_property[]",
-            &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionProperty::NAMES))),
-        )
-        .core_since(1, 2)
-        .in_section("Partitioning", 195),
-    KeyInfo::new(0x1045, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN", "Supported affinity domains")
-        .of_type("cl_device_affinity_domain", &Type::Flags(types::DeviceAffinityDomain::NAMES))
-        .core_since(1, 2)
-        .in_section("Partitioning", 196),
-    KeyInfo::new(0x1046, "CL_DEVICE_PARTITION_TYPE", "Partitioned by")
-        .of_type(
-            "cl_device_partition_property[]",
-            &Type::ZeroEnded(&Type::Properties(
-                &Type::Enum(types::DevicePartitionProperty::NAMES),
-                &[
-                    crate::Property::new(0x1087, Type::Signed(Width::Bits64), Some(0)),
-                    crate::Property::new(
-                        0x1088,
-                        Type::Flags(types::DeviceAffinityDomain::NAMES),
-                        None,
-                    ),
-                    crate::Property::new(0x4052, Type::Signed(Width::Bits64), Some(-1)),
-                ],
-            )),
-        )
-        .core_since(1, 2)
-        .in_section("Partitioning", 197),
-    KeyInfo::new(0x1047, "CL_DEVICE_REFERENCE_COUNT", "Reference count")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 2)
-        .in_section("Partitioning", 199),
-    KeyInfo::new(0x1048, "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC", "Prefers user sync")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 2)
-        .in_section("Interoperability", 209),
-    KeyInfo::new(0x1049, "CL_DEVICE_PRINTF_BUFFER_SIZE", "printf() buffer size")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 2)
-        .in_section("Programs and kernels", 191)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x104A, "CL_DEVICE_IMAGE_PITCH_ALIGNMENT", "Pitch alignment")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_aliases(&["CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR"])
-        .core_since(2, 0)
-        .with_extensions(&["cl_khr_image2d_from_buffer"])
-        .in_section("Images", 141)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x104B, "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT", "Base address alignment")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_aliases(&["CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR"])
-        .core_since(2, 0)
-        .with_extensions(&["cl_khr_image2d_from_buffer"])
-        .in_section("Images", 142)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x104C, "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", "Max read/write image args")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Images", 148),
-    KeyInfo::new(0x104D, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", "Max global variable size")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(2, 0)
-        .in_section("Memory", 86)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x104E, "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES", "On-device queue properties")
-        .of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES))
-        .core_since(2, 0)
-        .in_section("Queues", 159),
-    KeyInfo::new(
-        0x104F,
-        "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE",
-        "On-device queue preferred size",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .core_since(2, 0)
-    .in_section("Queues", 160)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1050, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", "On-device queue max size")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Queues", 161)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1051, "CL_DEVICE_MAX_ON_DEVICE_QUEUES", "Max on-device queues")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Queues", 162),
-    KeyInfo::new(0x1052, "CL_DEVICE_MAX_ON_DEVICE_EVENTS", "Max on-device events")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Queues", 163),
-    KeyInfo::new(0x1053, "CL_DEVICE_SVM_CAPABILITIES", "Shared virtual memory (SVM)")
-        .of_type("cl_device_svm_capabilities", &Type::Flags(types::DeviceSvmCapabilities::NAMES))
-        .core_since(2, 0)
-        .in_section("Memory", 96),
-    KeyInfo::new(
-        0x1054,
-        "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE",
-        "Preferred total size of global variables",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .core_since(2, 0)
-    .in_section("Memory", 87)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1055, "CL_DEVICE_MAX_PIPE_ARGS", "Max pipe args")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Pipes", 150),
-    KeyInfo::new(0x1056, "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS", "Max active reservations")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Pipes", 151),
-    KeyInfo::new(0x1057, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", "Max packet size")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0)
-        .in_section("Pipes", 152)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x1058,
-        "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
-        "Preferred alignment, SVM",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .core_since(2, 0)
-    .in_section("Atomics", 129)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x1059,
-        "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT",
-        "Preferred alignment, global",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .core_since(2, 0)
-    .in_section("Atomics", 130)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x105A,
-        "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT",
-        "Preferred alignment, local",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .core_since(2, 0)
-    .in_section("Atomics", 131)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x105B, "CL_DEVICE_IL_VERSION", "IL version")
-        .of_type("char[]", &Type::Text(None))
-        .with_aliases(&["CL_DEVICE_IL_VERSION_KHR"])
-        .core_since(2, 1)
-        .with_extensions(&["cl_khr_il_program"])
-        .in_section("Programs and kernels", 180)
-        .split_at(' '),
-    KeyInfo::new(0x105C, "CL_DEVICE_MAX_NUM_SUB_GROUPS", "Max sub-groups per work group")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 1)
-        .in_section("Compute", 54),
-    KeyInfo::new(
-        0x105D,
-        "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS",
-        "Sub-group independent forward progress",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(2, 1)
-    .in_section("Compute", 56),
-    KeyInfo::new(0x105E, "CL_DEVICE_NUMERIC_VERSION", "Device Numeric Version")
-        .of_type("cl_version", &Type::Version)
-        .with_aliases(&["CL_DEVICE_NUMERIC_VERSION_KHR"])
-        .core_since(3, 0)
-        .with_extensions(&["cl_khr_extended_versioning"])
-        .in_section("", 15),
-    KeyInfo::new(0x105F, "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR", "OpenCL C numeric version")
-        .of_type("cl_version_khr", &Type::Version)
-        .with_extensions(&["cl_khr_extended_versioning"])
-        .in_section("Programs and kernels", 176),
-    KeyInfo::new(0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION", "Extension versions")
-        .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
-        .with_aliases(&["CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR"])
-        .core_since(3, 0)
-        .with_extensions(&["cl_khr_extended_versioning"])
-        .in_section("Extensions", 218),
-    KeyInfo::new(0x1061, "CL_DEVICE_ILS_WITH_VERSION", "ILs with version")
-        .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
-        .with_aliases(&["CL_DEVICE_ILS_WITH_VERSION_KHR"])
-        .core_since(3, 0)
-        .with_extensions(&["cl_khr_extended_versioning"])
-        .in_section("Programs and kernels", 181),
-    KeyInfo::new(0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION", "Built-in kernel versions")
-        .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
-        .with_aliases(&["CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR"])
-        .core_since(3, 0)
-        .with_extensions(&["cl_khr_extended_versioning"])
-        .in_section("Programs and kernels", 193),
-    KeyInfo::new(0x1063, "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", "Atomic memory capabilities")
-        .of_type(
-            "cl_device_atomic_capabilities",
-            &Type::Flags(types::DeviceAtomicCapabilities::NAMES),
-        )
-        .core_since(3, 0)
-        .in_section("Atomics", 124),
-    KeyInfo::new(0x1064, "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES", "Atomic fence capabilities")
-        .of_type(
-            "cl_device_atomic_capabilities",
-            &Type::Flags(types::DeviceAtomicCapabilities::NAMES),
-        )
-        .core_since(3, 0)
-        .in_section("Atomics", 125),
-    KeyInfo::new(
-        0x1065,
-        "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT",
-        "Non uniform work group support",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(3, 0)
-    .in_section("Compute", 52),
-    KeyInfo::new(0x1066, "CL_DEVICE_OPENCL_C_ALL_VERSIONS", "OpenCL C versions")
-        .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
-        .core_since(3, 0)
-        .in_section("Programs and kernels", 177),
-    KeyInfo::new(
-        0x1067,
-        "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-        "Preferred work group size multiple",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .core_since(3, 0)
-    .in_section("Compute", 51),
-    KeyInfo::new(
-        0x1068,
-        "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
-        "Work group collective functions support",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(3, 0)
-    .in_section("Compute", 53),
-    KeyInfo::new(
-        0x1069,
-        "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT",
-        "Generic address space support",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .core_since(3, 0)
-    .in_section("Memory", 95),
-    KeyInfo::new(0x106A, "CL_DEVICE_UUID", "Device UUID")
-        .of_type("cl_uchar[16]", &Type::Uuid)
-        .with_aliases(&["CL_DEVICE_UUID_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_device_uuid"])
-        .in_section("Identity", 27),
-    KeyInfo::new(0x106B, "CL_DRIVER_UUID", "Driver UUID")
-        .of_type("cl_uchar[16]", &Type::Uuid)
-        .with_aliases(&["CL_DRIVER_UUID_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_device_uuid"])
-        .in_section("Identity", 28),
-    KeyInfo::new(0x106C, "CL_DEVICE_LUID_VALID", "LUID valid")
-        .of_type("cl_bool", &Type::Bool)
-        .with_aliases(&["CL_DEVICE_LUID_VALID_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_device_uuid"])
-        .in_section("Identity", 29),
-    KeyInfo::new(0x106D, "CL_DEVICE_LUID", "LUID")
-        .of_type("cl_uchar[8]", &Type::Bytes(Some(8)))
-        .with_aliases(&["CL_DEVICE_LUID_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_device_uuid"])
-        .in_section("Identity", 30)
-        .valid_if(0x106C),
-    KeyInfo::new(0x106E, "CL_DEVICE_NODE_MASK", "Node mask")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_aliases(&["CL_DEVICE_NODE_MASK_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_device_uuid"])
-        .in_section("Identity", 31)
-        .in_unit(crate::Unit::Hex)
-        .valid_if(0x106C),
-    KeyInfo::new(0x106F, "CL_DEVICE_OPENCL_C_FEATURES", "OpenCL C features")
-        .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
-        .core_since(3, 0)
-        .in_section("Programs and kernels", 178),
-    KeyInfo::new(0x1070, "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", "Device enqueue capabilities")
-        .of_type(
-            "cl_device_device_enqueue_capabilities",
-            &Type::Flags(types::DeviceDeviceEnqueueCapabilities::NAMES),
-        )
-        .core_since(3, 0)
-        .in_section("Queues", 158),
-    KeyInfo::new(0x1071, "CL_DEVICE_PIPE_SUPPORT", "Pipe support")
-        .of_type("cl_bool", &Type::Bool)
-        .core_since(3, 0)
-        .in_section("Pipes", 149),
-    KeyInfo::new(
-        0x1072,
-        "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED",
-        "Latest conformance test passed",
-    )
-    .of_type("char[]", &Type::Text(None))
-    .core_since(3, 0)
-    .in_section("", 19),
-    KeyInfo::new(
-        0x1073,
-        "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
-        "Integer dot product capabilities",
-    )
-    .of_type(
-        "cl_device_integer_dot_product_capabilities",
-        &Type::Flags(types::DeviceIntegerDotProductCapabilities::NAMES),
-    )
-    .with_aliases(&["CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"])
-    .core_since(3, 1)
-    .with_extensions(&["cl_khr_integer_dot_product"])
-    .in_section("Arithmetic", 107),
-    KeyInfo::new(
-        0x1074,
-        "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT",
-        "Dot product acceleration, 8-bit",
-    )
-    .of_type(
-        "cl_device_integer_dot_product_acceleration_properties",
-        &Type::Struct(types::DeviceIntegerDotProductAccelerationProperties::FIELDS),
-    )
-    .with_aliases(&["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"])
-    .core_since(3, 1)
-    .with_extensions(&["cl_khr_integer_dot_product"])
-    .in_section("Arithmetic", 108),
-    KeyInfo::new(
-        0x1075,
-        "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED",
-        "Dot product acceleration, packed 4x8-bit",
-    )
-    .of_type(
-        "cl_device_integer_dot_product_acceleration_properties",
-        &Type::Struct(types::DeviceIntegerDotProductAccelerationProperties::FIELDS),
-    )
-    .with_aliases(&["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"])
-    .core_since(3, 1)
-    .with_extensions(&["cl_khr_integer_dot_product"])
-    .in_section("Arithmetic", 109),
-    KeyInfo::new(0x1076, "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR", "Kernel clock capabilities")
-        .of_type(
-            "cl_device_kernel_clock_capabilities_khr",
-            &Type::Flags(types::DeviceKernelClockCapabilitiesKhr::NAMES),
-        )
-        .with_extensions(&["cl_khr_kernel_clock"])
-        .in_section("Programs and kernels", 188),
-    KeyInfo::new(0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR", "SVM type capabilities")
-        .of_type(
-            "cl_svm_capabilities_khr[]",
-            &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES)),
-        )
-        .with_extensions(&["cl_khr_unified_svm"])
-        .in_section("Memory", 98),
-    KeyInfo::new(
-        0x129A,
-        "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR",
-        "Command buffer supported queue properties",
-    )
-    .of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES))
-    .with_extensions(&["cl_khr_command_buffer"])
-    .in_section("Queues", 169),
-    KeyInfo::new(
-        0x12A9,
-        "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR",
-        "Command buffer capabilities",
-    )
-    .of_type(
-        "cl_device_command_buffer_capabilities_khr",
-        &Type::Flags(types::DeviceCommandBufferCapabilitiesKhr::NAMES),
-    )
-    .with_extensions(&["cl_khr_command_buffer"])
-    .in_section("Queues", 167),
-    KeyInfo::new(
-        0x12AA,
-        "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR",
-        "Command buffer required queue properties",
-    )
-    .of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES))
-    .with_extensions(&["cl_khr_command_buffer"])
-    .in_section("Queues", 168),
-    KeyInfo::new(
-        0x12AB,
-        "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR",
-        "Command buffer num sync devices",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_khr_command_buffer_multi_device"])
-    .in_section("Queues", 170),
-    KeyInfo::new(
-        0x12AC,
-        "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR",
-        "Command buffer sync devices",
-    )
-    .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-    .with_extensions(&["cl_khr_command_buffer_multi_device"])
-    .in_section("Queues", 171),
-    KeyInfo::new(
-        0x12B0,
-        "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR",
-        "Mutable dispatch capabilities",
-    )
-    .of_type("cl_mutable_dispatch_fields_khr", &Type::Flags(types::MutableDispatchFieldsKhr::NAMES))
-    .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"])
-    .in_section("Queues", 172),
-    KeyInfo::new(
-        0x12B9,
-        "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
-        "SPIR-V extended instruction sets",
-    )
-    .of_type("char*[]", &Type::Strings)
-    .with_aliases(&["CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"])
-    .core_since(3, 1)
-    .with_extensions(&["cl_khr_spirv_queries"])
-    .in_section("Programs and kernels", 184),
-    KeyInfo::new(0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS", "SPIR-V extensions")
-        .of_type("char*[]", &Type::Strings)
-        .with_aliases(&["CL_DEVICE_SPIRV_EXTENSIONS_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_spirv_queries"])
-        .in_section("Programs and kernels", 183),
-    KeyInfo::new(0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES", "SPIR-V capabilities")
-        .of_type("cl_uint[]", &Type::List(&Type::Unsigned(Width::Bits32)))
-        .with_aliases(&["CL_DEVICE_SPIRV_CAPABILITIES_KHR"])
-        .core_since(3, 1)
-        .with_extensions(&["cl_khr_spirv_queries"])
-        .in_section("Programs and kernels", 185),
-    KeyInfo::new(0x200F, "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1X", "Terminate capability khr 1x")
-        .of_type(
-            "cl_device_terminate_capability_khr",
-            &Type::Flags(types::DeviceTerminateCapabilityKhr::NAMES),
-        )
-        .unregistered(),
-    KeyInfo::new(0x2031, "CL_DEVICE_TERMINATE_CAPABILITY_KHR", "Terminate capability")
-        .of_type(
-            "cl_device_terminate_capability_khr",
-            &Type::Flags(types::DeviceTerminateCapabilityKhr::NAMES),
-        )
-        .with_extensions(&["cl_khr_terminate_context"]),
-    KeyInfo::new(0x2035, "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR", "Max named barrier count")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_subgroup_named_barrier"])
-        .in_section("Compute", 57),
-    KeyInfo::new(0x204C, "CL_DEVICE_SEMAPHORE_TYPES_KHR", "Semaphore types")
-        .of_type(
-            "cl_semaphore_type_khr[]",
-            &Type::List(&Type::Enum(types::SemaphoreTypeKhr::NAMES)),
-        )
-        .with_extensions(&["cl_khr_semaphore"])
-        .in_section("Interoperability", 210),
-    KeyInfo::new(
-        0x204D,
-        "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
-        "Semaphore import handle types",
-    )
-    .of_type(
-        "cl_external_semaphore_handle_type_khr[]",
-        &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
-    )
-    .with_extensions(&["cl_khr_external_semaphore"])
-    .in_section("Interoperability", 211),
-    KeyInfo::new(
-        0x204E,
-        "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-        "Semaphore export handle types",
-    )
-    .of_type(
-        "cl_external_semaphore_handle_type_khr[]",
-        &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
-    )
-    .with_extensions(&["cl_khr_external_semaphore"])
-    .in_section("Interoperability", 212),
-    KeyInfo::new(
-        0x204F,
-        "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
-        "External memory import handle types",
-    )
-    .of_type(
-        "cl_external_memory_handle_type_khr[]",
-        &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES)),
-    )
-    .with_extensions(&["cl_khr_external_memory"])
-    .in_section("Interoperability", 213),
-    KeyInfo::new(
-        0x2052,
-        "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
-        "Handle types assumed linear",
-    )
-    .of_type(
-        "cl_external_memory_handle_type_khr[]",
-        &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES)),
-    )
-    .with_extensions(&["cl_khr_external_memory"])
-    .in_section("Interoperability", 214),
-    KeyInfo::new(0x4000, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", "Compute capability major (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Identity", 42),
-    KeyInfo::new(0x4001, "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV", "Compute capability minor (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Identity", 43),
-    KeyInfo::new(0x4002, "CL_DEVICE_REGISTERS_PER_BLOCK_NV", "Registers per block (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Compute", 59),
-    KeyInfo::new(0x4003, "CL_DEVICE_WARP_SIZE_NV", "Warp size (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Compute", 58),
-    KeyInfo::new(0x4004, "CL_DEVICE_GPU_OVERLAP_NV", "Copies overlap kernels (NV)")
-        .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Queues", 164),
-    KeyInfo::new(0x4005, "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV", "Kernel execution timeout (NV)")
-        .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Programs and kernels", 187),
-    KeyInfo::new(0x4006, "CL_DEVICE_INTEGRATED_MEMORY_NV", "Integrated memory (NV)")
-        .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .in_section("Memory", 94),
-    KeyInfo::new(0x4007, "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", "Async copy engines (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .unregistered()
-        .in_section("Queues", 165),
-    KeyInfo::new(0x4008, "CL_DEVICE_PCI_BUS_ID_NV", "PCI bus ID (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .unregistered()
-        .in_section("Identity", 34),
-    KeyInfo::new(0x4009, "CL_DEVICE_PCI_SLOT_ID_NV", "PCI slot ID (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .unregistered()
-        .in_section("Identity", 35),
-    KeyInfo::new(0x400A, "CL_DEVICE_PCI_DOMAIN_ID_NV", "PCI domain ID (NV)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_nv_device_attribute_query"])
-        .unregistered()
-        .in_section("Identity", 33),
-    KeyInfo::new(
-        0x4030,
-        "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD",
-        "Preferred work group size (AMD)",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .in_section("Compute", 50),
-    KeyInfo::new(0x4031, "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD", "Max work group size (AMD)")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Compute", 49),
-    KeyInfo::new(0x4032, "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT", "Max atomic counters")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_ext_atomic_counters_32", "cl_ext_atomic_counters_64"])
-        .unregistered()
-        .in_section("Atomics", 132),
-    KeyInfo::new(
-        0x4033,
-        "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD",
-        "Preferred constant buffer size (AMD)",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .in_section("Memory", 85)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x4034, "CL_DEVICE_PCIE_ID_AMD", "PCIe ID (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Identity", 37)
-        .in_unit(crate::Unit::Hex),
-    KeyInfo::new(0x4036, "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD", "Profiling timer offset (AMD)")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_unit(crate::Unit::Nanoseconds)
-        .varying(),
-    KeyInfo::new(0x4037, "CL_DEVICE_TOPOLOGY_AMD", "Topology (AMD)")
-        .of_type("cl_device_topology_amd", &Type::Struct(types::DeviceTopologyAmd::FIELDS))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Identity", 36),
-    KeyInfo::new(0x4038, "CL_DEVICE_BOARD_NAME_AMD", "Device Board Name (AMD)")
-        .of_type("char[]", &Type::Text(None))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("", 10),
-    KeyInfo::new(0x4039, "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD", "Global free memory (AMD)")
-        .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Memory", 72)
-        .in_unit(crate::Unit::Kibibytes)
-        .fetched(crate::table::Fetch::Offer(2))
-        .varying(),
-    KeyInfo::new(0x4040, "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD", "SIMD per compute unit (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Compute", 61),
-    KeyInfo::new(0x4041, "CL_DEVICE_SIMD_WIDTH_AMD", "SIMD width (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Compute", 62),
-    KeyInfo::new(0x4042, "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD", "SIMD instruction width (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Compute", 63),
-    KeyInfo::new(0x4043, "CL_DEVICE_WAVEFRONT_WIDTH_AMD", "Wavefront width (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Compute", 60),
-    KeyInfo::new(0x4044, "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD", "Global memory channels (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Memory", 77),
-    KeyInfo::new(
-        0x4045,
-        "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD",
-        "Global memory banks per channel (AMD)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .in_section("Memory", 78),
-    KeyInfo::new(
-        0x4046,
-        "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD",
-        "Global memory bank width (AMD)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .in_section("Memory", 79)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x4047,
-        "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD",
-        "Local memory per compute unit (AMD)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .in_section("Memory", 82)
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x4048, "CL_DEVICE_LOCAL_MEM_BANKS_AMD", "Local memory banks (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Memory", 83),
-    KeyInfo::new(0x4049, "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD", "Thread trace supported (AMD)")
-        .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_amd_device_attribute_query"]),
-    KeyInfo::new(0x404A, "CL_DEVICE_GFXIP_MAJOR_AMD", "GFXIP major (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Identity", 40),
-    KeyInfo::new(0x404B, "CL_DEVICE_GFXIP_MINOR_AMD", "GFXIP minor (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Identity", 41),
-    KeyInfo::new(0x404C, "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD", "Available async queues (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_device_attribute_query"])
-        .in_section("Queues", 166),
-    KeyInfo::new(
-        0x404D,
-        "CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD",
-        "Max real time compute queues (AMD)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .unregistered(),
-    KeyInfo::new(
-        0x404E,
-        "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD",
-        "Max real time compute units (AMD)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_amd_device_attribute_query"])
-    .unregistered(),
-    KeyInfo::new(0x4054, "CL_DEVICE_PARENT_DEVICE_EXT", "Parent device (EXT)")
-        .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-        .with_extensions(&["cl_ext_device_fission"])
-        .in_section("Partitioning", 203),
-    KeyInfo::new(0x4055, "CL_DEVICE_PARTITION_TYPES_EXT", "Supported partition types (EXT)")
-        .of_type(
-            "cl_device_partition_property_ext[]",
-            &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionPropertyExt::NAMES))),
-        )
-        .with_extensions(&["cl_ext_device_fission"])
-        .in_section("Partitioning", 200),
-    KeyInfo::new(0x4056, "CL_DEVICE_AFFINITY_DOMAINS_EXT", "Supported affinity domains (EXT)")
-        .of_type(
-            "cl_device_partition_property_ext[]",
-            &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionPropertyExt::NAMES))),
-        )
-        .with_extensions(&["cl_ext_device_fission"])
-        .in_section("Partitioning", 201),
-    KeyInfo::new(0x4057, "CL_DEVICE_REFERENCE_COUNT_EXT", "Reference count (EXT)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_ext_device_fission"])
-        .in_section("Partitioning", 204),
-    KeyInfo::new(0x4058, "CL_DEVICE_PARTITION_STYLE_EXT", "Partitioned by (EXT)")
-        .of_type(
-            "cl_device_partition_property_ext[]",
-            &Type::ZeroEnded(&Type::Properties(
-                &Type::Enum(types::DevicePartitionPropertyExt::NAMES),
-                &[
-                    crate::Property::new(0x4051, Type::Signed(Width::Bits64), Some(0)),
-                    crate::Property::new(0x4052, Type::Signed(Width::Bits64), Some(-1)),
-                ],
-            )),
-        )
-        .with_extensions(&["cl_ext_device_fission"])
-        .in_section("Partitioning", 202),
-    KeyInfo::new(0x407E, "CL_DEVICE_ME_VERSION_INTEL", "ME version (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_advanced_motion_estimation"]),
-    KeyInfo::new(0x4088, "CL_DEVICE_NUM_P2P_DEVICES_AMD", "Num P2P devices (AMD)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_amd_copy_buffer_p2p"])
-        .unregistered(),
-    KeyInfo::new(0x4089, "CL_DEVICE_P2P_DEVICES_AMD", "P2P devices (AMD)")
-        .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-        .with_extensions(&["cl_amd_copy_buffer_p2p"])
-        .unregistered()
-        .fetched(crate::table::Fetch::CountFrom(0x4088)),
-    KeyInfo::new(
-        0x40A0,
-        "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM",
-        "Ext mem padding in bytes (QCOM)",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_extensions(&["cl_qcom_ext_host_ptr"])
-    .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x40A1, "CL_DEVICE_PAGE_SIZE_QCOM", "Page size (QCOM)")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .with_extensions(&["cl_qcom_ext_host_ptr"])
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x40B6, "CL_DEVICE_SVM_CAPABILITIES_ARM", "SVM capabilities (ARM)")
-        .of_type(
-            "cl_device_svm_capabilities_arm",
-            &Type::Flags(types::DeviceSvmCapabilitiesArm::NAMES),
-        )
-        .with_extensions(&["cl_arm_shared_virtual_memory"])
-        .in_section("Memory", 97),
-    KeyInfo::new(0x40BF, "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM", "Compute units bitfield (ARM)")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .with_extensions(&["cl_arm_core_id"])
-        .in_section("Compute", 69)
-        .in_unit(crate::Unit::Hex),
-    KeyInfo::new(0x40D8, "CL_DEVICE_MEMORY_CAPABILITIES_IMG", "Memory capabilities (IMG)")
-        .of_type("cl_mem_alloc_flags_img", &Type::Flags(types::MemAllocFlagsImg::NAMES))
-        .with_extensions(&["cl_img_mem_properties"]),
-    KeyInfo::new(
-        0x40DA,
-        "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG",
-        "Workgroup protection SVM capabilities (IMG)",
-    )
-    .of_type("cl_device_svm_capabilities", &Type::Flags(types::DeviceSvmCapabilities::NAMES))
-    .with_extensions(&["cl_img_safety_mechanisms"]),
-    KeyInfo::new(
-        0x40DB,
-        "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG",
-        "Workgroup protection device enqueue capabilities (IMG)",
-    )
-    .of_type(
-        "cl_device_device_enqueue_capabilities",
-        &Type::Flags(types::DeviceDeviceEnqueueCapabilities::NAMES),
-    )
-    .with_extensions(&["cl_img_safety_mechanisms"]),
-    KeyInfo::new(0x40DC, "CL_DEVICE_SAFETY_MEM_SIZE_IMG", "Safety mem size (IMG)")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .with_extensions(&["cl_img_safety_mechanisms"])
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x40E0, "CL_DEVICE_SPIR_VERSIONS", "SPIR versions")
-        .of_type("char[]", &Type::Text(None))
-        .with_extensions(&["cl_khr_spir"])
-        .in_section("Programs and kernels", 182)
-        .split_at(' '),
-    KeyInfo::new(0x40F3, "CL_DEVICE_CORE_TEMPERATURE_ALTERA", "Core temperature (Altera)")
-        .of_type("cl_int", &Type::Signed(Width::Bits32))
-        .with_extensions(&["cl_altera_device_temperature"])
-        .unregistered()
-        .in_unit(crate::Unit::Celsius)
-        .varying(),
-    KeyInfo::new(0x4104, "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL", "Simultaneous interops (Intel)")
-        .of_type("cl_uint[]", &Type::List(&Type::Unsigned(Width::Bits32)))
-        .with_extensions(&["cl_intel_simultaneous_sharing"])
-        .in_section("Interoperability", 216)
-        .in_unit(crate::Unit::Hex),
-    KeyInfo::new(
-        0x4105,
-        "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL",
-        "Num simultaneous interops (Intel)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_intel_simultaneous_sharing"])
-    .in_section("Interoperability", 215),
-    KeyInfo::new(0x4108, "CL_DEVICE_SUB_GROUP_SIZES_INTEL", "Sub-group sizes (Intel)")
-        .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-        .with_extensions(&["cl_intel_required_subgroup_size"])
-        .in_section("Compute", 55),
-    KeyInfo::new(0x410B, "CL_DEVICE_AVC_ME_VERSION_INTEL", "AVC ME version (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_device_side_avc_motion_estimation"]),
-    KeyInfo::new(
-        0x410C,
-        "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL",
-        "AVC ME supports texture sampler use (Intel)",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_intel_device_side_avc_motion_estimation"]),
-    KeyInfo::new(
-        0x410D,
-        "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL",
-        "AVC ME supports preemption (Intel)",
-    )
-    .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_intel_device_side_avc_motion_estimation"]),
-    KeyInfo::new(0x410F, "CL_DEVICE_PCI_BUS_INFO_KHR", "PCI bus info")
-        .of_type("cl_device_pci_bus_info_khr", &Type::Struct(types::DevicePciBusInfoKhr::FIELDS))
-        .with_extensions(&["cl_khr_pci_bus_info"])
-        .in_section("Identity", 32),
-    KeyInfo::new(0x417E, "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL", "Planar YUV max width (Intel)")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .with_extensions(&["cl_intel_planar_yuv"])
-        .in_section("Images", 143)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(0x417F, "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL", "Planar YUV max height (Intel)")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .with_extensions(&["cl_intel_planar_yuv"])
-        .in_section("Images", 144)
-        .in_unit(crate::Unit::Pixels),
-    KeyInfo::new(
-        0x418B,
-        "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
-        "Queue family properties (Intel)",
-    )
-    .of_type(
-        "cl_queue_family_properties_intel[]",
-        &Type::List(&Type::Struct(types::QueueFamilyPropertiesIntel::FIELDS)),
-    )
-    .with_extensions(&["cl_intel_command_queue_families"])
-    .in_section("Queues", 156),
-    KeyInfo::new(0x4190, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL", "Host USM (Intel)")
-        .of_type(
-            "cl_device_unified_shared_memory_capabilities_intel",
-            &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        )
-        .with_extensions(&["cl_intel_unified_shared_memory"])
-        .in_section("Memory", 99),
-    KeyInfo::new(0x4191, "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL", "Device USM (Intel)")
-        .of_type(
-            "cl_device_unified_shared_memory_capabilities_intel",
-            &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        )
-        .with_extensions(&["cl_intel_unified_shared_memory"])
-        .in_section("Memory", 100),
-    KeyInfo::new(
-        0x4192,
-        "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
-        "Single-device shared USM (Intel)",
-    )
-    .of_type(
-        "cl_device_unified_shared_memory_capabilities_intel",
-        &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-    )
-    .with_extensions(&["cl_intel_unified_shared_memory"])
-    .in_section("Memory", 101),
-    KeyInfo::new(
-        0x4193,
-        "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
-        "Cross-device shared USM (Intel)",
-    )
-    .of_type(
-        "cl_device_unified_shared_memory_capabilities_intel",
-        &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-    )
-    .with_extensions(&["cl_intel_unified_shared_memory"])
-    .in_section("Memory", 102),
-    KeyInfo::new(
-        0x4194,
-        "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL",
-        "Shared system USM (Intel)",
-    )
-    .of_type(
-        "cl_device_unified_shared_memory_capabilities_intel",
-        &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-    )
-    .with_extensions(&["cl_intel_unified_shared_memory"])
-    .in_section("Memory", 103),
-    KeyInfo::new(0x41E0, "CL_DEVICE_JOB_SLOTS_ARM", "Job slots (ARM)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_arm_job_slot_selection"])
-        .in_unit(crate::Unit::Hex),
-    KeyInfo::new(
-        0x41E4,
-        "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
-        "Scheduling controls capabilities (ARM)",
-    )
-    .of_type(
-        "cl_device_scheduling_controls_capabilities_arm",
-        &Type::Flags(types::DeviceSchedulingControlsCapabilitiesArm::NAMES),
-    )
-    .with_extensions(&["cl_arm_scheduling_controls"]),
-    KeyInfo::new(0x41EA, "CL_DEVICE_MAX_WARP_COUNT_ARM", "Max warp count (ARM)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_arm_scheduling_controls"])
-        .in_section("Compute", 70),
-    KeyInfo::new(
-        0x41EB,
-        "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM",
-        "Supported register allocations (ARM)",
-    )
-    .of_type("cl_int[]", &Type::List(&Type::Signed(Width::Bits32)))
-    .with_extensions(&["cl_arm_scheduling_controls"]),
-    KeyInfo::new(
-        0x41EE,
-        "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM",
-        "Controlled termination capabilities (ARM)",
-    )
-    .of_type(
-        "cl_device_controlled_termination_capabilities_arm",
-        &Type::Flags(types::DeviceControlledTerminationCapabilitiesArm::NAMES),
-    )
-    .with_extensions(&["cl_arm_controlled_kernel_termination"]),
-    KeyInfo::new(0x4211, "CL_DEVICE_MAX_HOST_READ_PIPES_INTEL", "Max host read pipes (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .in_section("Pipes", 153),
-    KeyInfo::new(0x4212, "CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL", "Max host write pipes (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .in_section("Pipes", 154),
-    KeyInfo::new(
-        0x4222,
-        "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG",
-        "Scheduling controls capabilities (IMG)",
-    )
-    .of_type(
-        "cl_device_scheduling_controls_capabilities_img",
-        &Type::Flags(types::DeviceSchedulingControlsCapabilitiesImg::NAMES),
-    )
-    .with_extensions(&["cl_img_scheduling_controls"]),
-    KeyInfo::new(0x4230, "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT", "C++ for OpenCL version")
-        .of_type("cl_version", &Type::Version)
-        .with_extensions(&["cl_ext_cxx_for_opencl"])
-        .in_section("Programs and kernels", 179),
-    KeyInfo::new(
-        0x4231,
-        "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
-        "Single FP atomic capabilities",
-    )
-    .of_type(
-        "cl_device_fp_atomic_capabilities_ext",
-        &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-    )
-    .with_extensions(&["cl_ext_float_atomics"])
-    .in_section("Atomics", 127),
-    KeyInfo::new(
-        0x4232,
-        "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
-        "Double FP atomic capabilities",
-    )
-    .of_type(
-        "cl_device_fp_atomic_capabilities_ext",
-        &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-    )
-    .with_extensions(&["cl_ext_float_atomics"])
-    .in_section("Atomics", 128),
-    KeyInfo::new(
-        0x4233,
-        "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
-        "Half FP atomic capabilities",
-    )
-    .of_type(
-        "cl_device_fp_atomic_capabilities_ext",
-        &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-    )
-    .with_extensions(&["cl_ext_float_atomics"])
-    .in_section("Atomics", 126),
-    KeyInfo::new(0x4250, "CL_DEVICE_IP_VERSION_INTEL", "IP version (Intel)")
-        .of_type("cl_version", &Type::Version)
-        .with_extensions(&["cl_intel_device_attribute_query"])
-        .in_section("Identity", 39),
-    KeyInfo::new(0x4251, "CL_DEVICE_ID_INTEL", "Device ID (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_device_attribute_query"])
-        .in_section("Identity", 38)
-        .in_unit(crate::Unit::Hex),
-    KeyInfo::new(0x4252, "CL_DEVICE_NUM_SLICES_INTEL", "Slices (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_device_attribute_query"])
-        .in_section("Compute", 64),
-    KeyInfo::new(
-        0x4253,
-        "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL",
-        "Sub-slices per slice (Intel)",
-    )
-    .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_intel_device_attribute_query"])
-    .in_section("Compute", 65),
-    KeyInfo::new(0x4254, "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL", "EUs per sub-slice (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_device_attribute_query"])
-        .in_section("Compute", 66),
-    KeyInfo::new(0x4255, "CL_DEVICE_NUM_THREADS_PER_EU_INTEL", "Threads per EU (Intel)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_device_attribute_query"])
-        .in_section("Compute", 67),
-    KeyInfo::new(0x4256, "CL_DEVICE_FEATURE_CAPABILITIES_INTEL", "Feature capabilities (Intel)")
-        .of_type(
-            "cl_device_feature_capabilities_intel",
-            &Type::Flags(types::DeviceFeatureCapabilitiesIntel::NAMES),
-        )
-        .with_extensions(&["cl_intel_device_attribute_query"])
-        .in_section("Compute", 68),
+KeyInfo::new(0x1000, "CL_DEVICE_TYPE", "Device Type").of_type("cl_device_type", &Type::Flags(types::DeviceType::NAMES)).core_since(1, 0).documented("device_type", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 13),
+KeyInfo::new(0x1001, "CL_DEVICE_VENDOR_ID", "Device Vendor ID").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("vendor_id", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 12).in_unit(crate::Unit::Hex),
+KeyInfo::new(0x1002, "CL_DEVICE_MAX_COMPUTE_UNITS", "Max compute units").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_compute_units", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 44),
+KeyInfo::new(0x1003, "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS", "Max work item dimensions").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_work_item_dimensions", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 46),
+KeyInfo::new(0x1004, "CL_DEVICE_MAX_WORK_GROUP_SIZE", "Max work group size").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("max_work_group_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 48),
+KeyInfo::new(0x1005, "CL_DEVICE_MAX_WORK_ITEM_SIZES", "Max work item sizes").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).with_aliases(&["CL_DEVICE_MAX_WORK_GROUP_SIZES"]).core_since(1, 0).deprecated_in(3, 1).documented("max_work_item_sizes", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 47),
+KeyInfo::new(0x1006, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR", "Preferred, char").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("preferred_vector_width_char", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 110),
+KeyInfo::new(0x1007, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT", "Preferred, short").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("preferred_vector_width_short", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 111),
+KeyInfo::new(0x1008, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT", "Preferred, int").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("preferred_vector_width_int", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 112),
+KeyInfo::new(0x1009, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG", "Preferred, long").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("preferred_vector_width_long", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 113),
+KeyInfo::new(0x100A, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT", "Preferred, float").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("preferred_vector_width_float", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 115),
+KeyInfo::new(0x100B, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE", "Preferred, double").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("preferred_vector_width_double", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 116),
+KeyInfo::new(0x100C, "CL_DEVICE_MAX_CLOCK_FREQUENCY", "Max clock frequency").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_clock_frequency", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 45).in_unit(crate::Unit::Megahertz),
+KeyInfo::new(0x100D, "CL_DEVICE_ADDRESS_BITS", "Address bits").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("address_bits", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 88).in_unit(crate::Unit::Bits),
+KeyInfo::new(0x100E, "CL_DEVICE_MAX_READ_IMAGE_ARGS", "Max read image args").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_read_image_args", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 146),
+KeyInfo::new(0x100F, "CL_DEVICE_MAX_WRITE_IMAGE_ARGS", "Max write image args").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_write_image_args", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 147),
+KeyInfo::new(0x1010, "CL_DEVICE_MAX_MEM_ALLOC_SIZE", "Max memory allocation").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("max_mem_alloc_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 73).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1011, "CL_DEVICE_IMAGE2D_MAX_WIDTH", "Max 2D width").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("image2d_max_width", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 134).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x1012, "CL_DEVICE_IMAGE2D_MAX_HEIGHT", "Max 2D height").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("image2d_max_height", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 135).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x1013, "CL_DEVICE_IMAGE3D_MAX_WIDTH", "Max 3D width").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("image3d_max_width", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 136).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x1014, "CL_DEVICE_IMAGE3D_MAX_HEIGHT", "Max 3D height").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("image3d_max_height", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 137).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x1015, "CL_DEVICE_IMAGE3D_MAX_DEPTH", "Max 3D depth").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("image3d_max_depth", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 138).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x1016, "CL_DEVICE_IMAGE_SUPPORT", "Image support").of_type("cl_bool", &Type::Bool).core_since(1, 0).documented("image_support", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 133),
+KeyInfo::new(0x1017, "CL_DEVICE_MAX_PARAMETER_SIZE", "Max size of kernel arguments").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("max_parameter_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 189).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1018, "CL_DEVICE_MAX_SAMPLERS", "Max samplers").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_samplers", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 145),
+KeyInfo::new(0x1019, "CL_DEVICE_MEM_BASE_ADDR_ALIGN", "Alignment of base address").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("mem_base_addr_align", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 90).in_unit(crate::Unit::Bits),
+KeyInfo::new(0x101A, "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE", "Minimum alignment for any data type").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).deprecated_in(1, 2).documented("min_data_type_align_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 91).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x101B, "CL_DEVICE_SINGLE_FP_CONFIG", "Single-precision floating point").of_type("cl_device_fp_config", &Type::Flags(types::DeviceFpConfig::NAMES)).core_since(1, 0).documented("single_fp_config", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Arithmetic", 105),
+KeyInfo::new(0x101C, "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE", "Global memory cache type").of_type("cl_device_mem_cache_type", &Type::Enum(types::DeviceMemCacheType::NAMES)).core_since(1, 0).documented("global_mem_cache_type", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 74),
+KeyInfo::new(0x101D, "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE", "Global memory cache line size").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("global_mem_cacheline_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 76).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x101E, "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", "Global memory cache size").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("global_mem_cache_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 75).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x101F, "CL_DEVICE_GLOBAL_MEM_SIZE", "Global memory size").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("global_mem_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 71).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1020, "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "Max constant buffer size").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("max_constant_buffer_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 84).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1021, "CL_DEVICE_MAX_CONSTANT_ARGS", "Max constant args").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("max_constant_args", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 190),
+KeyInfo::new(0x1022, "CL_DEVICE_LOCAL_MEM_TYPE", "Local memory type").of_type("cl_device_local_mem_type", &Type::Enum(types::DeviceLocalMemType::NAMES)).core_since(1, 0).documented("local_mem_type", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 80),
+KeyInfo::new(0x1023, "CL_DEVICE_LOCAL_MEM_SIZE", "Local memory size").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("local_mem_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 81).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1024, "CL_DEVICE_ERROR_CORRECTION_SUPPORT", "Error correction support").of_type("cl_bool", &Type::Bool).core_since(1, 0).documented("error_correction_support", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 92),
+KeyInfo::new(0x1025, "CL_DEVICE_PROFILING_TIMER_RESOLUTION", "Profiling timer resolution").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("profiling_timer_resolution", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 157).in_unit(crate::Unit::Nanoseconds),
+KeyInfo::new(0x1026, "CL_DEVICE_ENDIAN_LITTLE", "Little-endian").of_type("cl_bool", &Type::Bool).core_since(1, 0).documented("endian_little", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 89),
+KeyInfo::new(0x1027, "CL_DEVICE_AVAILABLE", "Device Available").of_type("cl_bool", &Type::Bool).core_since(1, 0).documented("available", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 18),
+KeyInfo::new(0x1028, "CL_DEVICE_COMPILER_AVAILABLE", "Compiler Available").of_type("cl_bool", &Type::Bool).core_since(1, 0).documented("compiler_available", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 173),
+KeyInfo::new(0x1029, "CL_DEVICE_EXECUTION_CAPABILITIES", "Execution capabilities").of_type("cl_device_exec_capabilities", &Type::Flags(types::DeviceExecCapabilities::NAMES)).core_since(1, 0).documented("execution_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 186),
+KeyInfo::new(0x102A, "CL_DEVICE_QUEUE_PROPERTIES", "Host queue properties").of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES)).with_aliases(&["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"]).core_since(1, 0).deprecated_in(2, 0).documented("queue_properties", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 155).in_clinfo("CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
+KeyInfo::new(0x102B, "CL_DEVICE_NAME", "Device Name").of_type("char[]", &Type::Text(None)).core_since(1, 0).documented("name", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 9),
+KeyInfo::new(0x102C, "CL_DEVICE_VENDOR", "Device Vendor").of_type("char[]", &Type::Text(None)).core_since(1, 0).documented("vendor", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 11),
+KeyInfo::new(0x102D, "CL_DRIVER_VERSION", "Driver Version").of_type("char[]", &Type::Text(None)).core_since(1, 0).documented("driver_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 16),
+KeyInfo::new(0x102E, "CL_DEVICE_PROFILE", "Device Profile").of_type("char[]", &Type::Text(None)).core_since(1, 0).documented("profile", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 17),
+KeyInfo::new(0x102F, "CL_DEVICE_VERSION", "Device Version").of_type("char[]", &Type::Text(None)).core_since(1, 0).documented("version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 14),
+KeyInfo::new(0x1030, "CL_DEVICE_EXTENSIONS", "Device Extensions").of_type("char[]", &Type::Text(None)).core_since(1, 0).documented("extensions", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Extensions", 217).split_at(' '),
+KeyInfo::new(0x1031, "CL_DEVICE_PLATFORM", "Belongs to").of_type("cl_platform_id", &Type::Handle("cl_platform_id")).core_since(1, 0).documented("platform", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 26),
+KeyInfo::new(0x1032, "CL_DEVICE_DOUBLE_FP_CONFIG", "Double-precision floating point").of_type("cl_device_fp_config", &Type::Flags(types::DeviceFpConfig::NAMES)).core_since(1, 2).with_extensions(&["cl_khr_fp64"]).documented("double_fp_config", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Arithmetic", 106),
+KeyInfo::new(0x1033, "CL_DEVICE_HALF_FP_CONFIG", "Half-precision floating point").of_type("cl_device_fp_config", &Type::Flags(types::DeviceFpConfig::NAMES)).with_extensions(&["cl_khr_fp16"]).documented("half_fp_config", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Arithmetic", 104),
+KeyInfo::new(0x1034, "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF", "Preferred, half").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("preferred_vector_width_half", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 114),
+KeyInfo::new(0x1035, "CL_DEVICE_HOST_UNIFIED_MEMORY", "Memory unified with the host's").of_type("cl_bool", &Type::Bool).core_since(1, 1).documented("host_unified_memory", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 93),
+KeyInfo::new(0x1036, "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR", "Native, char").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_char", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 117),
+KeyInfo::new(0x1037, "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT", "Native, short").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_short", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 118),
+KeyInfo::new(0x1038, "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT", "Native, int").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_int", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 119),
+KeyInfo::new(0x1039, "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG", "Native, long").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_long", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 120),
+KeyInfo::new(0x103A, "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT", "Native, float").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_float", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 122),
+KeyInfo::new(0x103B, "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE", "Native, double").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_double", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 123),
+KeyInfo::new(0x103C, "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF", "Native, half").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 1).documented("native_vector_width_half", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Vector widths", 121),
+KeyInfo::new(0x103D, "CL_DEVICE_OPENCL_C_VERSION", "Device OpenCL C Version").of_type("char[]", &Type::Text(None)).core_since(1, 1).deprecated_in(3, 0).documented("opencl_c_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 175),
+KeyInfo::new(0x103E, "CL_DEVICE_LINKER_AVAILABLE", "Linker Available").of_type("cl_bool", &Type::Bool).core_since(1, 2).documented("linker_available", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 174),
+KeyInfo::new(0x103F, "CL_DEVICE_BUILT_IN_KERNELS", "Built-in kernels").of_type("char[]", &Type::Text(None)).core_since(1, 2).documented("built_in_kernels", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 192).split_at(';'),
+KeyInfo::new(0x1040, "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE", "Max 1D size from a buffer").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 2).documented("image_max_buffer_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 139).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x1041, "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE", "Max images in an array").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 2).documented("image_max_array_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 140),
+KeyInfo::new(0x1042, "CL_DEVICE_PARENT_DEVICE", "Parent device").of_type("cl_device_id", &Type::Handle("cl_device_id")).core_since(1, 2).documented("parent_device", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Partitioning", 198),
+KeyInfo::new(0x1043, "CL_DEVICE_PARTITION_MAX_SUB_DEVICES", "Max sub-devices").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 2).documented("partition_max_sub_devices", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Partitioning", 194),
+KeyInfo::new(0x1044, "CL_DEVICE_PARTITION_PROPERTIES", "Supported partition types").of_type("cl_device_partition_property[]", &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionProperty::NAMES)))).core_since(1, 2).documented("partition_properties", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Partitioning", 195),
+KeyInfo::new(0x1045, "CL_DEVICE_PARTITION_AFFINITY_DOMAIN", "Supported affinity domains").of_type("cl_device_affinity_domain", &Type::Flags(types::DeviceAffinityDomain::NAMES)).core_since(1, 2).documented("partition_affinity_domain", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Partitioning", 196),
+KeyInfo::new(0x1046, "CL_DEVICE_PARTITION_TYPE", "Partitioned by").of_type("cl_device_partition_property[]", &Type::ZeroEnded(&Type::Properties(&Type::Enum(types::DevicePartitionProperty::NAMES), &[crate::Property::new(0x1087, Type::Signed(Width::Bits64), Some(0)),crate::Property::new(0x1088, Type::Flags(types::DeviceAffinityDomain::NAMES), None),crate::Property::new(0x4052, Type::Signed(Width::Bits64), Some(-1)),]))).core_since(1, 2).documented("partition_type", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Partitioning", 197),
+KeyInfo::new(0x1047, "CL_DEVICE_REFERENCE_COUNT", "Reference count").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 2).documented("reference_count", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Partitioning", 199),
+KeyInfo::new(0x1048, "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC", "Prefers user sync").of_type("cl_bool", &Type::Bool).core_since(1, 2).documented("preferred_interop_user_sync", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Interoperability", 209),
+KeyInfo::new(0x1049, "CL_DEVICE_PRINTF_BUFFER_SIZE", "printf() buffer size").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 2).documented("printf_buffer_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 191).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x104A, "CL_DEVICE_IMAGE_PITCH_ALIGNMENT", "Pitch alignment").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_aliases(&["CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR"]).core_since(2, 0).with_extensions(&["cl_khr_image2d_from_buffer"]).documented("image_pitch_alignment", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 141).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x104B, "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT", "Base address alignment").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_aliases(&["CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR"]).core_since(2, 0).with_extensions(&["cl_khr_image2d_from_buffer"]).documented("image_base_address_alignment", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 142).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x104C, "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", "Max read/write image args").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("max_read_write_image_args", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Images", 148),
+KeyInfo::new(0x104D, "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE", "Max global variable size").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(2, 0).documented("max_global_variable_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 86).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x104E, "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES", "On-device queue properties").of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES)).core_since(2, 0).documented("queue_on_device_properties", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 159),
+KeyInfo::new(0x104F, "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE", "On-device queue preferred size").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("queue_on_device_preferred_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 160).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1050, "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE", "On-device queue max size").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("queue_on_device_max_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 161).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1051, "CL_DEVICE_MAX_ON_DEVICE_QUEUES", "Max on-device queues").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("max_on_device_queues", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 162),
+KeyInfo::new(0x1052, "CL_DEVICE_MAX_ON_DEVICE_EVENTS", "Max on-device events").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("max_on_device_events", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 163),
+KeyInfo::new(0x1053, "CL_DEVICE_SVM_CAPABILITIES", "Shared virtual memory (SVM)").of_type("cl_device_svm_capabilities", &Type::Flags(types::DeviceSvmCapabilities::NAMES)).core_since(2, 0).documented("svm_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 96),
+KeyInfo::new(0x1054, "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE", "Preferred total size of global variables").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(2, 0).documented("global_variable_preferred_total_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 87).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1055, "CL_DEVICE_MAX_PIPE_ARGS", "Max pipe args").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("max_pipe_args", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Pipes", 150),
+KeyInfo::new(0x1056, "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS", "Max active reservations").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("pipe_max_active_reservations", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Pipes", 151),
+KeyInfo::new(0x1057, "CL_DEVICE_PIPE_MAX_PACKET_SIZE", "Max packet size").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("pipe_max_packet_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Pipes", 152).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1058, "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT", "Preferred alignment, SVM").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("preferred_platform_atomic_alignment", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Atomics", 129).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1059, "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT", "Preferred alignment, global").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("preferred_global_atomic_alignment", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Atomics", 130).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x105A, "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT", "Preferred alignment, local").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 0).documented("preferred_local_atomic_alignment", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Atomics", 131).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x105B, "CL_DEVICE_IL_VERSION", "IL version").of_type("char[]", &Type::Text(None)).with_aliases(&["CL_DEVICE_IL_VERSION_KHR"]).core_since(2, 1).with_extensions(&["cl_khr_il_program"]).documented("il_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 180).split_at(' '),
+KeyInfo::new(0x105C, "CL_DEVICE_MAX_NUM_SUB_GROUPS", "Max sub-groups per work group").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(2, 1).documented("max_num_sub_groups", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 54),
+KeyInfo::new(0x105D, "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS", "Sub-group independent forward progress").of_type("cl_bool", &Type::Bool).core_since(2, 1).documented("sub_group_independent_forward_progress", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 56),
+KeyInfo::new(0x105E, "CL_DEVICE_NUMERIC_VERSION", "Device Numeric Version").of_type("cl_version", &Type::Version).with_aliases(&["CL_DEVICE_NUMERIC_VERSION_KHR"]).core_since(3, 0).with_extensions(&["cl_khr_extended_versioning"]).documented("numeric_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 15),
+KeyInfo::new(0x105F, "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR", "OpenCL C numeric version").of_type("cl_version_khr", &Type::Version).with_extensions(&["cl_khr_extended_versioning"]).documented("opencl_c_numeric_version_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 176),
+KeyInfo::new(0x1060, "CL_DEVICE_EXTENSIONS_WITH_VERSION", "Extension versions").of_type("cl_name_version[]", &Type::List(&Type::NameVersion)).with_aliases(&["CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR"]).core_since(3, 0).with_extensions(&["cl_khr_extended_versioning"]).documented("extensions_with_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Extensions", 218),
+KeyInfo::new(0x1061, "CL_DEVICE_ILS_WITH_VERSION", "ILs with version").of_type("cl_name_version[]", &Type::List(&Type::NameVersion)).with_aliases(&["CL_DEVICE_ILS_WITH_VERSION_KHR"]).core_since(3, 0).with_extensions(&["cl_khr_extended_versioning"]).documented("ils_with_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 181),
+KeyInfo::new(0x1062, "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION", "Built-in kernel versions").of_type("cl_name_version[]", &Type::List(&Type::NameVersion)).with_aliases(&["CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR"]).core_since(3, 0).with_extensions(&["cl_khr_extended_versioning"]).documented("built_in_kernels_with_version", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 193),
+KeyInfo::new(0x1063, "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", "Atomic memory capabilities").of_type("cl_device_atomic_capabilities", &Type::Flags(types::DeviceAtomicCapabilities::NAMES)).core_since(3, 0).documented("atomic_memory_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Atomics", 124),
+KeyInfo::new(0x1064, "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES", "Atomic fence capabilities").of_type("cl_device_atomic_capabilities", &Type::Flags(types::DeviceAtomicCapabilities::NAMES)).core_since(3, 0).documented("atomic_fence_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Atomics", 125),
+KeyInfo::new(0x1065, "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT", "Non uniform work group support").of_type("cl_bool", &Type::Bool).core_since(3, 0).documented("non_uniform_work_group_support", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 52),
+KeyInfo::new(0x1066, "CL_DEVICE_OPENCL_C_ALL_VERSIONS", "OpenCL C versions").of_type("cl_name_version[]", &Type::List(&Type::NameVersion)).core_since(3, 0).documented("opencl_c_all_versions", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 177),
+KeyInfo::new(0x1067, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", "Preferred work group size multiple").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(3, 0).documented("preferred_work_group_size_multiple", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 51),
+KeyInfo::new(0x1068, "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT", "Work group collective functions support").of_type("cl_bool", &Type::Bool).core_since(3, 0).documented("work_group_collective_functions_support", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 53),
+KeyInfo::new(0x1069, "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT", "Generic address space support").of_type("cl_bool", &Type::Bool).core_since(3, 0).documented("generic_address_space_support", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 95),
+KeyInfo::new(0x106A, "CL_DEVICE_UUID", "Device UUID").of_type("cl_uchar[16]", &Type::Uuid).with_aliases(&["CL_DEVICE_UUID_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_device_uuid"]).documented("uuid", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 27).identifying().in_clinfo("CL_DEVICE_UUID_KHR"),
+KeyInfo::new(0x106B, "CL_DRIVER_UUID", "Driver UUID").of_type("cl_uchar[16]", &Type::Uuid).with_aliases(&["CL_DRIVER_UUID_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_device_uuid"]).documented("driver_uuid", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 28).identifying().in_clinfo("CL_DRIVER_UUID_KHR"),
+KeyInfo::new(0x106C, "CL_DEVICE_LUID_VALID", "LUID valid").of_type("cl_bool", &Type::Bool).with_aliases(&["CL_DEVICE_LUID_VALID_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_device_uuid"]).documented("luid_valid", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 29).in_clinfo("CL_DEVICE_LUID_VALID_KHR"),
+KeyInfo::new(0x106D, "CL_DEVICE_LUID", "LUID").of_type("cl_uchar[8]", &Type::Bytes(Some(8))).with_aliases(&["CL_DEVICE_LUID_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_device_uuid"]).documented("luid", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 30).valid_if(0x106C).identifying().in_clinfo("CL_DEVICE_LUID_KHR"),
+KeyInfo::new(0x106E, "CL_DEVICE_NODE_MASK", "Node mask").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_aliases(&["CL_DEVICE_NODE_MASK_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_device_uuid"]).documented("node_mask", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 31).in_unit(crate::Unit::Hex).valid_if(0x106C).identifying().in_clinfo("CL_DEVICE_NODE_MASK_KHR"),
+KeyInfo::new(0x106F, "CL_DEVICE_OPENCL_C_FEATURES", "OpenCL C features").of_type("cl_name_version[]", &Type::List(&Type::NameVersion)).core_since(3, 0).documented("opencl_c_features", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 178),
+KeyInfo::new(0x1070, "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES", "Device enqueue capabilities").of_type("cl_device_device_enqueue_capabilities", &Type::Flags(types::DeviceDeviceEnqueueCapabilities::NAMES)).core_since(3, 0).documented("device_enqueue_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 158),
+KeyInfo::new(0x1071, "CL_DEVICE_PIPE_SUPPORT", "Pipe support").of_type("cl_bool", &Type::Bool).core_since(3, 0).documented("pipe_support", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Pipes", 149),
+KeyInfo::new(0x1072, "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED", "Latest conformance test passed").of_type("char[]", &Type::Text(None)).core_since(3, 0).documented("latest_conformance_version_passed", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("", 19),
+KeyInfo::new(0x1073, "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES", "Integer dot product capabilities").of_type("cl_device_integer_dot_product_capabilities", &Type::Flags(types::DeviceIntegerDotProductCapabilities::NAMES)).with_aliases(&["CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_integer_dot_product"]).documented("integer_dot_product_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Arithmetic", 107),
+KeyInfo::new(0x1074, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT", "Dot product acceleration, 8-bit").of_type("cl_device_integer_dot_product_acceleration_properties", &Type::Struct(types::DeviceIntegerDotProductAccelerationProperties::FIELDS)).with_aliases(&["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_integer_dot_product"]).documented("integer_dot_product_acceleration_properties_8bit", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Arithmetic", 108),
+KeyInfo::new(0x1075, "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED", "Dot product acceleration, packed 4x8-bit").of_type("cl_device_integer_dot_product_acceleration_properties", &Type::Struct(types::DeviceIntegerDotProductAccelerationProperties::FIELDS)).with_aliases(&["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_integer_dot_product"]).documented("integer_dot_product_acceleration_properties_4x8bit_packed", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Arithmetic", 109),
+KeyInfo::new(0x1076, "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR", "Kernel clock capabilities").of_type("cl_device_kernel_clock_capabilities_khr", &Type::Flags(types::DeviceKernelClockCapabilitiesKhr::NAMES)).with_extensions(&["cl_khr_kernel_clock"]).documented("kernel_clock_capabilities_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 188),
+KeyInfo::new(0x1077, "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR", "SVM type capabilities").of_type("cl_svm_capabilities_khr[]", &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES))).with_extensions(&["cl_khr_unified_svm"]).documented("svm_type_capabilities_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Memory", 98),
+KeyInfo::new(0x129A, "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR", "Command buffer supported queue properties").of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES)).with_extensions(&["cl_khr_command_buffer"]).documented("command_buffer_supported_queue_properties_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 169),
+KeyInfo::new(0x12A9, "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR", "Command buffer capabilities").of_type("cl_device_command_buffer_capabilities_khr", &Type::Flags(types::DeviceCommandBufferCapabilitiesKhr::NAMES)).with_extensions(&["cl_khr_command_buffer"]).documented("command_buffer_capabilities_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 167),
+KeyInfo::new(0x12AA, "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR", "Command buffer required queue properties").of_type("cl_command_queue_properties", &Type::Flags(types::CommandQueueProperties::NAMES)).with_extensions(&["cl_khr_command_buffer"]).documented("command_buffer_required_queue_properties_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 168),
+KeyInfo::new(0x12AB, "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR", "Command buffer num sync devices").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_khr_command_buffer_multi_device"]).documented("command_buffer_num_sync_devices_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 170),
+KeyInfo::new(0x12AC, "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR", "Command buffer sync devices").of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id"))).with_extensions(&["cl_khr_command_buffer_multi_device"]).documented("command_buffer_sync_devices_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 171),
+KeyInfo::new(0x12B0, "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR", "Mutable dispatch capabilities").of_type("cl_mutable_dispatch_fields_khr", &Type::Flags(types::MutableDispatchFieldsKhr::NAMES)).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("mutable_dispatch_capabilities_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Queues", 172),
+KeyInfo::new(0x12B9, "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS", "SPIR-V extended instruction sets").of_type("char*[]", &Type::Strings).with_aliases(&["CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_spirv_queries"]).documented("spirv_extended_instruction_sets", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 184),
+KeyInfo::new(0x12BA, "CL_DEVICE_SPIRV_EXTENSIONS", "SPIR-V extensions").of_type("char*[]", &Type::Strings).with_aliases(&["CL_DEVICE_SPIRV_EXTENSIONS_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_spirv_queries"]).documented("spirv_extensions", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 183),
+KeyInfo::new(0x12BB, "CL_DEVICE_SPIRV_CAPABILITIES", "SPIR-V capabilities").of_type("cl_uint[]", &Type::List(&Type::Unsigned(Width::Bits32))).with_aliases(&["CL_DEVICE_SPIRV_CAPABILITIES_KHR"]).core_since(3, 1).with_extensions(&["cl_khr_spirv_queries"]).documented("spirv_capabilities", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 185),
+KeyInfo::new(0x200F, "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1X", "Terminate capability khr 1x").of_type("cl_device_terminate_capability_khr", &Type::Flags(types::DeviceTerminateCapabilityKhr::NAMES)).unregistered().documented("terminate_capability_khr_1x", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html"),
+KeyInfo::new(0x2031, "CL_DEVICE_TERMINATE_CAPABILITY_KHR", "Terminate capability").of_type("cl_device_terminate_capability_khr", &Type::Flags(types::DeviceTerminateCapabilityKhr::NAMES)).with_extensions(&["cl_khr_terminate_context"]).documented("terminate_capability_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html"),
+KeyInfo::new(0x2035, "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR", "Max named barrier count").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_khr_subgroup_named_barrier"]).documented("max_named_barrier_count_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Compute", 57),
+KeyInfo::new(0x204C, "CL_DEVICE_SEMAPHORE_TYPES_KHR", "Semaphore types").of_type("cl_semaphore_type_khr[]", &Type::List(&Type::Enum(types::SemaphoreTypeKhr::NAMES))).with_extensions(&["cl_khr_semaphore"]).documented("semaphore_types_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Interoperability", 210),
+KeyInfo::new(0x204D, "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR", "Semaphore import handle types").of_type("cl_external_semaphore_handle_type_khr[]", &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES))).with_extensions(&["cl_khr_external_semaphore"]).documented("semaphore_import_handle_types_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Interoperability", 211),
+KeyInfo::new(0x204E, "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", "Semaphore export handle types").of_type("cl_external_semaphore_handle_type_khr[]", &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES))).with_extensions(&["cl_khr_external_semaphore"]).documented("semaphore_export_handle_types_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Interoperability", 212),
+KeyInfo::new(0x204F, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR", "External memory import handle types").of_type("cl_external_memory_handle_type_khr[]", &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES))).with_extensions(&["cl_khr_external_memory"]).documented("external_memory_import_handle_types_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Interoperability", 213),
+KeyInfo::new(0x2052, "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR", "Handle types assumed linear").of_type("cl_external_memory_handle_type_khr[]", &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES))).with_extensions(&["cl_khr_external_memory"]).documented("external_memory_import_assume_linear_images_handle_types_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Interoperability", 214),
+KeyInfo::new(0x4000, "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV", "Compute capability major (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).documented("compute_capability_major_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Identity", 42),
+KeyInfo::new(0x4001, "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV", "Compute capability minor (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).documented("compute_capability_minor_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Identity", 43),
+KeyInfo::new(0x4002, "CL_DEVICE_REGISTERS_PER_BLOCK_NV", "Registers per block (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).documented("registers_per_block_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Compute", 59),
+KeyInfo::new(0x4003, "CL_DEVICE_WARP_SIZE_NV", "Warp size (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).documented("warp_size_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Compute", 58),
+KeyInfo::new(0x4004, "CL_DEVICE_GPU_OVERLAP_NV", "Copies overlap kernels (NV)").of_type("cl_bool", &Type::Bool).with_extensions(&["cl_nv_device_attribute_query"]).documented("gpu_overlap_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Queues", 164),
+KeyInfo::new(0x4005, "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV", "Kernel execution timeout (NV)").of_type("cl_bool", &Type::Bool).with_extensions(&["cl_nv_device_attribute_query"]).documented("kernel_exec_timeout_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Programs and kernels", 187),
+KeyInfo::new(0x4006, "CL_DEVICE_INTEGRATED_MEMORY_NV", "Integrated memory (NV)").of_type("cl_bool", &Type::Bool).with_extensions(&["cl_nv_device_attribute_query"]).documented("integrated_memory_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Memory", 94),
+KeyInfo::new(0x4007, "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV", "Async copy engines (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).unregistered().documented("attribute_async_engine_count_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Queues", 165),
+KeyInfo::new(0x4008, "CL_DEVICE_PCI_BUS_ID_NV", "PCI bus ID (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).unregistered().documented("pci_bus_id_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Identity", 34).identifying(),
+KeyInfo::new(0x4009, "CL_DEVICE_PCI_SLOT_ID_NV", "PCI slot ID (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).unregistered().documented("pci_slot_id_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Identity", 35).identifying(),
+KeyInfo::new(0x400A, "CL_DEVICE_PCI_DOMAIN_ID_NV", "PCI domain ID (NV)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_nv_device_attribute_query"]).unregistered().documented("pci_domain_id_nv", "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query").in_section("Identity", 33).identifying(),
+KeyInfo::new(0x4030, "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD", "Preferred work group size (AMD)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_amd_device_attribute_query"]).documented("preferred_work_group_size_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Compute", 50),
+KeyInfo::new(0x4031, "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD", "Max work group size (AMD)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_amd_device_attribute_query"]).documented("max_work_group_size_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Compute", 49),
+KeyInfo::new(0x4032, "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT", "Max atomic counters").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_ext_atomic_counters_32", "cl_ext_atomic_counters_64"]).unregistered().documented("max_atomic_counters_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_atomic_counters_32").in_section("Atomics", 132),
+KeyInfo::new(0x4033, "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD", "Preferred constant buffer size (AMD)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_amd_device_attribute_query"]).documented("preferred_constant_buffer_size_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 85).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x4034, "CL_DEVICE_PCIE_ID_AMD", "PCIe ID (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("pcie_id_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Identity", 37).in_unit(crate::Unit::Hex),
+KeyInfo::new(0x4036, "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD", "Profiling timer offset (AMD)").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).with_extensions(&["cl_amd_device_attribute_query"]).documented("profiling_timer_offset_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_unit(crate::Unit::Nanoseconds).varying(),
+KeyInfo::new(0x4037, "CL_DEVICE_TOPOLOGY_AMD", "Topology (AMD)").of_type("cl_device_topology_amd", &Type::Struct(types::DeviceTopologyAmd::FIELDS)).with_extensions(&["cl_amd_device_attribute_query"]).documented("topology_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Identity", 36).identifying(),
+KeyInfo::new(0x4038, "CL_DEVICE_BOARD_NAME_AMD", "Device Board Name (AMD)").of_type("char[]", &Type::Text(None)).with_extensions(&["cl_amd_device_attribute_query"]).documented("board_name_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("", 10),
+KeyInfo::new(0x4039, "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD", "Global free memory (AMD)").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).with_extensions(&["cl_amd_device_attribute_query"]).documented("global_free_memory_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 72).in_unit(crate::Unit::Kibibytes).fetched(crate::table::Fetch::Offer(2)).varying(),
+KeyInfo::new(0x4040, "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD", "SIMD per compute unit (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("simd_per_compute_unit_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Compute", 61),
+KeyInfo::new(0x4041, "CL_DEVICE_SIMD_WIDTH_AMD", "SIMD width (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("simd_width_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Compute", 62),
+KeyInfo::new(0x4042, "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD", "SIMD instruction width (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("simd_instruction_width_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Compute", 63),
+KeyInfo::new(0x4043, "CL_DEVICE_WAVEFRONT_WIDTH_AMD", "Wavefront width (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("wavefront_width_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Compute", 60),
+KeyInfo::new(0x4044, "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD", "Global memory channels (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("global_mem_channels_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 77),
+KeyInfo::new(0x4045, "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD", "Global memory banks per channel (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("global_mem_channel_banks_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 78),
+KeyInfo::new(0x4046, "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD", "Global memory bank width (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("global_mem_channel_bank_width_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 79).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x4047, "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD", "Local memory per compute unit (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("local_mem_size_per_compute_unit_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 82).in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x4048, "CL_DEVICE_LOCAL_MEM_BANKS_AMD", "Local memory banks (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("local_mem_banks_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Memory", 83),
+KeyInfo::new(0x4049, "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD", "Thread trace supported (AMD)").of_type("cl_bool", &Type::Bool).with_extensions(&["cl_amd_device_attribute_query"]).documented("thread_trace_supported_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query"),
+KeyInfo::new(0x404A, "CL_DEVICE_GFXIP_MAJOR_AMD", "GFXIP major (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("gfxip_major_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Identity", 40),
+KeyInfo::new(0x404B, "CL_DEVICE_GFXIP_MINOR_AMD", "GFXIP minor (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("gfxip_minor_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Identity", 41),
+KeyInfo::new(0x404C, "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD", "Available async queues (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).documented("available_async_queues_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query").in_section("Queues", 166),
+KeyInfo::new(0x404D, "CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD", "Max real time compute queues (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).unregistered().documented("max_real_time_compute_queues_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query"),
+KeyInfo::new(0x404E, "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD", "Max real time compute units (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_device_attribute_query"]).unregistered().documented("max_real_time_compute_units_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query"),
+KeyInfo::new(0x4054, "CL_DEVICE_PARENT_DEVICE_EXT", "Parent device (EXT)").of_type("cl_device_id", &Type::Handle("cl_device_id")).with_extensions(&["cl_ext_device_fission"]).documented("parent_device_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission").in_section("Partitioning", 203),
+KeyInfo::new(0x4055, "CL_DEVICE_PARTITION_TYPES_EXT", "Supported partition types (EXT)").of_type("cl_device_partition_property_ext[]", &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionPropertyExt::NAMES)))).with_extensions(&["cl_ext_device_fission"]).documented("partition_types_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission").in_section("Partitioning", 200),
+KeyInfo::new(0x4056, "CL_DEVICE_AFFINITY_DOMAINS_EXT", "Supported affinity domains (EXT)").of_type("cl_device_partition_property_ext[]", &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionPropertyExt::NAMES)))).with_extensions(&["cl_ext_device_fission"]).documented("affinity_domains_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission").in_section("Partitioning", 201),
+KeyInfo::new(0x4057, "CL_DEVICE_REFERENCE_COUNT_EXT", "Reference count (EXT)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_ext_device_fission"]).documented("reference_count_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission").in_section("Partitioning", 204),
+KeyInfo::new(0x4058, "CL_DEVICE_PARTITION_STYLE_EXT", "Partitioned by (EXT)").of_type("cl_device_partition_property_ext[]", &Type::ZeroEnded(&Type::Properties(&Type::Enum(types::DevicePartitionPropertyExt::NAMES), &[crate::Property::new(0x4051, Type::Signed(Width::Bits64), Some(0)),crate::Property::new(0x4052, Type::Signed(Width::Bits64), Some(-1)),]))).with_extensions(&["cl_ext_device_fission"]).documented("partition_style_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission").in_section("Partitioning", 202),
+KeyInfo::new(0x407E, "CL_DEVICE_ME_VERSION_INTEL", "ME version (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_advanced_motion_estimation"]).documented("me_version_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_advanced_motion_estimation"),
+KeyInfo::new(0x4088, "CL_DEVICE_NUM_P2P_DEVICES_AMD", "Num P2P devices (AMD)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_amd_copy_buffer_p2p"]).unregistered().documented("num_p2p_devices_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p"),
+KeyInfo::new(0x4089, "CL_DEVICE_P2P_DEVICES_AMD", "P2P devices (AMD)").of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id"))).with_extensions(&["cl_amd_copy_buffer_p2p"]).unregistered().documented("p2p_devices_amd", "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p").fetched(crate::table::Fetch::CountFrom(0x4088)),
+KeyInfo::new(0x40A0, "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM", "Ext mem padding in bytes (QCOM)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_qcom_ext_host_ptr"]).documented("ext_mem_padding_in_bytes_qcom", "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x40A1, "CL_DEVICE_PAGE_SIZE_QCOM", "Page size (QCOM)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_qcom_ext_host_ptr"]).documented("page_size_qcom", "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x40B6, "CL_DEVICE_SVM_CAPABILITIES_ARM", "SVM capabilities (ARM)").of_type("cl_device_svm_capabilities_arm", &Type::Flags(types::DeviceSvmCapabilitiesArm::NAMES)).with_extensions(&["cl_arm_shared_virtual_memory"]).documented("svm_capabilities_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory").in_section("Memory", 97),
+KeyInfo::new(0x40BF, "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM", "Compute units bitfield (ARM)").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).with_extensions(&["cl_arm_core_id"]).documented("compute_units_bitfield_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_core_id").in_section("Compute", 69).in_unit(crate::Unit::Hex),
+KeyInfo::new(0x40D8, "CL_DEVICE_MEMORY_CAPABILITIES_IMG", "Memory capabilities (IMG)").of_type("cl_mem_alloc_flags_img", &Type::Flags(types::MemAllocFlagsImg::NAMES)).with_extensions(&["cl_img_mem_properties"]).documented("memory_capabilities_img", "https://registry.khronos.org/OpenCL/#:~:text=cl_img_mem_properties"),
+KeyInfo::new(0x40DA, "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG", "Workgroup protection SVM capabilities (IMG)").of_type("cl_device_svm_capabilities", &Type::Flags(types::DeviceSvmCapabilities::NAMES)).with_extensions(&["cl_img_safety_mechanisms"]).documented("workgroup_protection_svm_capabilities_img", "https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms"),
+KeyInfo::new(0x40DB, "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG", "Workgroup protection device enqueue capabilities (IMG)").of_type("cl_device_device_enqueue_capabilities", &Type::Flags(types::DeviceDeviceEnqueueCapabilities::NAMES)).with_extensions(&["cl_img_safety_mechanisms"]).documented("workgroup_protection_device_enqueue_capabilities_img", "https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms"),
+KeyInfo::new(0x40DC, "CL_DEVICE_SAFETY_MEM_SIZE_IMG", "Safety mem size (IMG)").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).with_extensions(&["cl_img_safety_mechanisms"]).documented("safety_mem_size_img", "https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x40E0, "CL_DEVICE_SPIR_VERSIONS", "SPIR versions").of_type("char[]", &Type::Text(None)).with_extensions(&["cl_khr_spir"]).documented("spir_versions", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Programs and kernels", 182).split_at(' '),
+KeyInfo::new(0x40F3, "CL_DEVICE_CORE_TEMPERATURE_ALTERA", "Core temperature (Altera)").of_type("cl_int", &Type::Signed(Width::Bits32)).with_extensions(&["cl_altera_device_temperature"]).unregistered().documented("core_temperature_altera", "https://registry.khronos.org/OpenCL/#:~:text=cl_altera_device_temperature").in_unit(crate::Unit::Celsius).varying(),
+KeyInfo::new(0x4104, "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL", "Simultaneous interops (Intel)").of_type("cl_uint[]", &Type::List(&Type::Unsigned(Width::Bits32))).with_extensions(&["cl_intel_simultaneous_sharing"]).documented("simultaneous_interops_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing").in_section("Interoperability", 216).in_unit(crate::Unit::Hex),
+KeyInfo::new(0x4105, "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL", "Num simultaneous interops (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_simultaneous_sharing"]).documented("num_simultaneous_interops_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing").in_section("Interoperability", 215),
+KeyInfo::new(0x4108, "CL_DEVICE_SUB_GROUP_SIZES_INTEL", "Sub-group sizes (Intel)").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).with_extensions(&["cl_intel_required_subgroup_size"]).documented("sub_group_sizes_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size").in_section("Compute", 55),
+KeyInfo::new(0x410B, "CL_DEVICE_AVC_ME_VERSION_INTEL", "AVC ME version (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_device_side_avc_motion_estimation"]).documented("avc_me_version_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation"),
+KeyInfo::new(0x410C, "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL", "AVC ME supports texture sampler use (Intel)").of_type("cl_bool", &Type::Bool).with_extensions(&["cl_intel_device_side_avc_motion_estimation"]).documented("avc_me_supports_texture_sampler_use_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation"),
+KeyInfo::new(0x410D, "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL", "AVC ME supports preemption (Intel)").of_type("cl_bool", &Type::Bool).with_extensions(&["cl_intel_device_side_avc_motion_estimation"]).documented("avc_me_supports_preemption_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation"),
+KeyInfo::new(0x410F, "CL_DEVICE_PCI_BUS_INFO_KHR", "PCI bus info").of_type("cl_device_pci_bus_info_khr", &Type::Struct(types::DevicePciBusInfoKhr::FIELDS)).with_extensions(&["cl_khr_pci_bus_info"]).documented("pci_bus_info_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Identity", 32).identifying(),
+KeyInfo::new(0x417E, "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL", "Planar YUV max width (Intel)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_intel_planar_yuv"]).documented("planar_yuv_max_width_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv").in_section("Images", 143).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x417F, "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL", "Planar YUV max height (Intel)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_intel_planar_yuv"]).documented("planar_yuv_max_height_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv").in_section("Images", 144).in_unit(crate::Unit::Pixels),
+KeyInfo::new(0x418B, "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL", "Queue family properties (Intel)").of_type("cl_queue_family_properties_intel[]", &Type::List(&Type::Struct(types::QueueFamilyPropertiesIntel::FIELDS))).with_extensions(&["cl_intel_command_queue_families"]).documented("queue_family_properties_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families").in_section("Queues", 156),
+KeyInfo::new(0x4190, "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL", "Host USM (Intel)").of_type("cl_device_unified_shared_memory_capabilities_intel", &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES)).with_extensions(&["cl_intel_unified_shared_memory"]).documented("host_mem_capabilities_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory").in_section("Memory", 99),
+KeyInfo::new(0x4191, "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL", "Device USM (Intel)").of_type("cl_device_unified_shared_memory_capabilities_intel", &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES)).with_extensions(&["cl_intel_unified_shared_memory"]).documented("device_mem_capabilities_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory").in_section("Memory", 100),
+KeyInfo::new(0x4192, "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL", "Single-device shared USM (Intel)").of_type("cl_device_unified_shared_memory_capabilities_intel", &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES)).with_extensions(&["cl_intel_unified_shared_memory"]).documented("single_device_shared_mem_capabilities_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory").in_section("Memory", 101),
+KeyInfo::new(0x4193, "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL", "Cross-device shared USM (Intel)").of_type("cl_device_unified_shared_memory_capabilities_intel", &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES)).with_extensions(&["cl_intel_unified_shared_memory"]).documented("cross_device_shared_mem_capabilities_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory").in_section("Memory", 102),
+KeyInfo::new(0x4194, "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL", "Shared system USM (Intel)").of_type("cl_device_unified_shared_memory_capabilities_intel", &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES)).with_extensions(&["cl_intel_unified_shared_memory"]).documented("shared_system_mem_capabilities_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory").in_section("Memory", 103),
+KeyInfo::new(0x41E0, "CL_DEVICE_JOB_SLOTS_ARM", "Job slots (ARM)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_arm_job_slot_selection"]).documented("job_slots_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_job_slot_selection").in_unit(crate::Unit::Hex),
+KeyInfo::new(0x41E4, "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM", "Scheduling controls capabilities (ARM)").of_type("cl_device_scheduling_controls_capabilities_arm", &Type::Flags(types::DeviceSchedulingControlsCapabilitiesArm::NAMES)).with_extensions(&["cl_arm_scheduling_controls"]).documented("scheduling_controls_capabilities_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls"),
+KeyInfo::new(0x41EA, "CL_DEVICE_MAX_WARP_COUNT_ARM", "Max warp count (ARM)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_arm_scheduling_controls"]).documented("max_warp_count_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls").in_section("Compute", 70),
+KeyInfo::new(0x41EB, "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM", "Supported register allocations (ARM)").of_type("cl_int[]", &Type::List(&Type::Signed(Width::Bits32))).with_extensions(&["cl_arm_scheduling_controls"]).documented("supported_register_allocations_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls"),
+KeyInfo::new(0x41EE, "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM", "Controlled termination capabilities (ARM)").of_type("cl_device_controlled_termination_capabilities_arm", &Type::Flags(types::DeviceControlledTerminationCapabilitiesArm::NAMES)).with_extensions(&["cl_arm_controlled_kernel_termination"]).documented("controlled_termination_capabilities_arm", "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_controlled_kernel_termination"),
+KeyInfo::new(0x4211, "CL_DEVICE_MAX_HOST_READ_PIPES_INTEL", "Max host read pipes (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).documented("max_host_read_pipes_intel", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Pipes", 153),
+KeyInfo::new(0x4212, "CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL", "Max host write pipes (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).documented("max_host_write_pipes_intel", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html").in_section("Pipes", 154),
+KeyInfo::new(0x4222, "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG", "Scheduling controls capabilities (IMG)").of_type("cl_device_scheduling_controls_capabilities_img", &Type::Flags(types::DeviceSchedulingControlsCapabilitiesImg::NAMES)).with_extensions(&["cl_img_scheduling_controls"]).documented("scheduling_controls_capabilities_img", "https://registry.khronos.org/OpenCL/#:~:text=cl_img_scheduling_controls"),
+KeyInfo::new(0x4230, "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT", "C++ for OpenCL version").of_type("cl_version", &Type::Version).with_extensions(&["cl_ext_cxx_for_opencl"]).documented("cxx_for_opencl_numeric_version_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_cxx_for_opencl").in_section("Programs and kernels", 179),
+KeyInfo::new(0x4231, "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT", "Single FP atomic capabilities").of_type("cl_device_fp_atomic_capabilities_ext", &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES)).with_extensions(&["cl_ext_float_atomics"]).documented("single_fp_atomic_capabilities_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics").in_section("Atomics", 127),
+KeyInfo::new(0x4232, "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT", "Double FP atomic capabilities").of_type("cl_device_fp_atomic_capabilities_ext", &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES)).with_extensions(&["cl_ext_float_atomics"]).documented("double_fp_atomic_capabilities_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics").in_section("Atomics", 128),
+KeyInfo::new(0x4233, "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT", "Half FP atomic capabilities").of_type("cl_device_fp_atomic_capabilities_ext", &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES)).with_extensions(&["cl_ext_float_atomics"]).documented("half_fp_atomic_capabilities_ext", "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics").in_section("Atomics", 126),
+KeyInfo::new(0x4250, "CL_DEVICE_IP_VERSION_INTEL", "IP version (Intel)").of_type("cl_version", &Type::Version).with_extensions(&["cl_intel_device_attribute_query"]).documented("ip_version_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Identity", 39),
+KeyInfo::new(0x4251, "CL_DEVICE_ID_INTEL", "Device ID (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_device_attribute_query"]).documented("id_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Identity", 38).in_unit(crate::Unit::Hex),
+KeyInfo::new(0x4252, "CL_DEVICE_NUM_SLICES_INTEL", "Slices (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_device_attribute_query"]).documented("num_slices_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Compute", 64),
+KeyInfo::new(0x4253, "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL", "Sub-slices per slice (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_device_attribute_query"]).documented("num_sub_slices_per_slice_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Compute", 65),
+KeyInfo::new(0x4254, "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL", "EUs per sub-slice (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_device_attribute_query"]).documented("num_eus_per_sub_slice_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Compute", 66),
+KeyInfo::new(0x4255, "CL_DEVICE_NUM_THREADS_PER_EU_INTEL", "Threads per EU (Intel)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_intel_device_attribute_query"]).documented("num_threads_per_eu_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Compute", 67),
+KeyInfo::new(0x4256, "CL_DEVICE_FEATURE_CAPABILITIES_INTEL", "Feature capabilities (Intel)").of_type("cl_device_feature_capabilities_intel", &Type::Flags(types::DeviceFeatureCapabilitiesIntel::NAMES)).with_extensions(&["cl_intel_device_attribute_query"]).documented("feature_capabilities_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query").in_section("Compute", 68),
 ];

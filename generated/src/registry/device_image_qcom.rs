@@ -69,21 +69,11 @@ impl<S: Source> Info<DeviceImageInfoQcom, S> {
 
 /// `clGetDeviceImageInfoQCOM` and the table of its keys.
 pub static COMMAND: Command =
-    Command::new("clGetDeviceImageInfoQCOM", &["cl_qcom_ext_host_ptr"], &KEYS);
+    Command::new("clGetDeviceImageInfoQCOM", "device_image_qcom", &["cl_qcom_ext_host_ptr"], &KEYS);
 
 static KEYS: [KeyInfo; 4] = [
-    KeyInfo::new(0x1112, "CL_IMAGE_ROW_PITCH", "Row pitch")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x1113, "CL_IMAGE_SLICE_PITCH", "Slice pitch")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x40A2, "CL_IMAGE_ROW_ALIGNMENT_QCOM", "Row alignment (QCOM)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_qcom_ext_host_ptr"]),
-    KeyInfo::new(0x40A3, "CL_IMAGE_SLICE_ALIGNMENT_QCOM", "Slice alignment (QCOM)")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_qcom_ext_host_ptr"]),
+KeyInfo::new(0x1112, "CL_IMAGE_ROW_PITCH", "Row pitch").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("row_pitch", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x1113, "CL_IMAGE_SLICE_PITCH", "Slice pitch").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).core_since(1, 0).documented("slice_pitch", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x40A2, "CL_IMAGE_ROW_ALIGNMENT_QCOM", "Row alignment (QCOM)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_qcom_ext_host_ptr"]).documented("row_alignment_qcom", "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr"),
+KeyInfo::new(0x40A3, "CL_IMAGE_SLICE_ALIGNMENT_QCOM", "Slice alignment (QCOM)").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_qcom_ext_host_ptr"]).documented("slice_alignment_qcom", "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr"),
 ];

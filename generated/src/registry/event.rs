@@ -98,25 +98,45 @@ impl<S: Source> Info<EventInfo, S> {
 }
 
 /// `clGetEventInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetEventInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetEventInfo", "event", &[], &KEYS);
 
 static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x11D0, "CL_EVENT_COMMAND_QUEUE", "Command queue")
         .of_type("cl_command_queue", &Type::Handle("cl_command_queue"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "command_queue",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
+        ),
     KeyInfo::new(0x11D1, "CL_EVENT_COMMAND_TYPE", "Command type")
         .of_type("cl_command_type", &Type::Enum(types::CommandType::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "command_type",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
+        ),
     KeyInfo::new(0x11D2, "CL_EVENT_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x11D3, "CL_EVENT_COMMAND_EXECUTION_STATUS", "Command execution status")
         .of_type("cl_command_execution_status", &Type::Enum(types::CommandExecutionStatus::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "command_execution_status",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
+        ),
     KeyInfo::new(0x11D4, "CL_EVENT_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .core_since(1, 1),
+        .core_since(1, 1)
+        .documented(
+            "context",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
+        ),
     KeyInfo::new(
         0x41ED,
         "CL_EVENT_COMMAND_TERMINATION_REASON_ARM",
@@ -126,5 +146,9 @@ static KEYS: [KeyInfo; 6] = [
         "cl_command_termination_reason_arm",
         &Type::Enum(types::CommandTerminationReasonArm::NAMES),
     )
-    .with_extensions(&["cl_arm_controlled_kernel_termination"]),
+    .with_extensions(&["cl_arm_controlled_kernel_termination"])
+    .documented(
+        "command_termination_reason_arm",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_controlled_kernel_termination",
+    ),
 ];

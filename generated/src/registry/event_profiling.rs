@@ -84,32 +84,13 @@ impl<S: Source> Info<EventProfilingInfo, S> {
 }
 
 /// `clGetEventProfilingInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetEventProfilingInfo", &[], &KEYS);
+pub static COMMAND: Command =
+    Command::new("clGetEventProfilingInfo", "event_profiling", &[], &KEYS);
 
 static KEYS: [KeyInfo; 5] = [
-    KeyInfo::new(0x1280, "CL_PROFILING_COMMAND_QUEUED", "Command queued")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Nanoseconds)
-        .varying(),
-    KeyInfo::new(0x1281, "CL_PROFILING_COMMAND_SUBMIT", "Command submit")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Nanoseconds)
-        .varying(),
-    KeyInfo::new(0x1282, "CL_PROFILING_COMMAND_START", "Command start")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Nanoseconds)
-        .varying(),
-    KeyInfo::new(0x1283, "CL_PROFILING_COMMAND_END", "Command end")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Nanoseconds)
-        .varying(),
-    KeyInfo::new(0x1284, "CL_PROFILING_COMMAND_COMPLETE", "Command complete")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(2, 0)
-        .in_unit(crate::Unit::Nanoseconds)
-        .varying(),
+KeyInfo::new(0x1280, "CL_PROFILING_COMMAND_QUEUED", "Command queued").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("command_queued", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html").in_unit(crate::Unit::Nanoseconds).varying(),
+KeyInfo::new(0x1281, "CL_PROFILING_COMMAND_SUBMIT", "Command submit").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("command_submit", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html").in_unit(crate::Unit::Nanoseconds).varying(),
+KeyInfo::new(0x1282, "CL_PROFILING_COMMAND_START", "Command start").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("command_start", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html").in_unit(crate::Unit::Nanoseconds).varying(),
+KeyInfo::new(0x1283, "CL_PROFILING_COMMAND_END", "Command end").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("command_end", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html").in_unit(crate::Unit::Nanoseconds).varying(),
+KeyInfo::new(0x1284, "CL_PROFILING_COMMAND_COMPLETE", "Command complete").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(2, 0).documented("command_complete", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html").in_unit(crate::Unit::Nanoseconds).varying(),
 ];

@@ -47,13 +47,22 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
 }
 
 /// `clGetGLContextInfoKHR` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetGLContextInfoKHR", &["cl_khr_gl_sharing"], &KEYS);
+pub static COMMAND: Command =
+    Command::new("clGetGLContextInfoKHR", "gl_context_khr", &["cl_khr_gl_sharing"], &KEYS);
 
 static KEYS: [KeyInfo; 2] = [
     KeyInfo::new(0x2006, "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR", "Current device for gl context")
         .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-        .with_extensions(&["cl_khr_gl_sharing"]),
+        .with_extensions(&["cl_khr_gl_sharing"])
+        .documented(
+            "current_device_for_gl_context_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",
+        ),
     KeyInfo::new(0x2007, "CL_DEVICES_FOR_GL_CONTEXT_KHR", "Devices for gl context")
         .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-        .with_extensions(&["cl_khr_gl_sharing"]),
+        .with_extensions(&["cl_khr_gl_sharing"])
+        .documented(
+            "devices_for_gl_context_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",
+        ),
 ];

@@ -56,16 +56,29 @@ impl<S: Source> Info<GlTextureInfo, S> {
 }
 
 /// `clGetGLTextureInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetGLTextureInfo", &["cl_khr_gl_sharing"], &KEYS);
+pub static COMMAND: Command =
+    Command::new("clGetGLTextureInfo", "gl_texture", &["cl_khr_gl_sharing"], &KEYS);
 
 static KEYS: [KeyInfo; 3] = [
     KeyInfo::new(0x2004, "CL_GL_TEXTURE_TARGET", "Texture target")
         .of_type("GLenum", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_gl_sharing"]),
+        .with_extensions(&["cl_khr_gl_sharing"])
+        .documented(
+            "texture_target",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
+        ),
     KeyInfo::new(0x2005, "CL_GL_MIPMAP_LEVEL", "Mipmap level")
         .of_type("GLint", &Type::Signed(Width::Bits32))
-        .with_extensions(&["cl_khr_gl_sharing"]),
+        .with_extensions(&["cl_khr_gl_sharing"])
+        .documented(
+            "mipmap_level",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
+        ),
     KeyInfo::new(0x2012, "CL_GL_NUM_SAMPLES", "Num samples")
         .of_type("GLsizei", &Type::Signed(Width::Bits32))
-        .with_extensions(&["cl_khr_gl_msaa_sharing"]),
+        .with_extensions(&["cl_khr_gl_msaa_sharing"])
+        .documented(
+            "num_samples",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
+        ),
 ];

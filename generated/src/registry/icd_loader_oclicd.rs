@@ -67,23 +67,28 @@ impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
 }
 
 /// `clGetICDLoaderInfoOCLICD` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetICDLoaderInfoOCLICD", &["cl_loader_info"], &KEYS);
+pub static COMMAND: Command =
+    Command::new("clGetICDLoaderInfoOCLICD", "icd_loader_oclicd", &["cl_loader_info"], &KEYS);
 
 static KEYS: [KeyInfo; 4] = [
     KeyInfo::new(0x0001, "CL_ICDL_OCL_VERSION", "ICD loader Profile")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_loader_info"])
+        .documented("ocl_version", "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info")
         .in_section("", 23),
     KeyInfo::new(0x0002, "CL_ICDL_VERSION", "ICD loader Version")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_loader_info"])
+        .documented("version", "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info")
         .in_section("", 22),
     KeyInfo::new(0x0003, "CL_ICDL_NAME", "ICD loader Name")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_loader_info"])
+        .documented("name", "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info")
         .in_section("", 20),
     KeyInfo::new(0x0004, "CL_ICDL_VENDOR", "ICD loader Vendor")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_loader_info"])
+        .documented("vendor", "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info")
         .in_section("", 21),
 ];

@@ -216,61 +216,126 @@ impl<S: Source> Info<ImageInfo, S> {
 }
 
 /// `clGetImageInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetImageInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetImageInfo", "image", &[], &KEYS);
 
 static KEYS: [KeyInfo; 16] = [
     KeyInfo::new(0x1110, "CL_IMAGE_FORMAT", "Format")
         .of_type("cl_image_format", &Type::Struct(types::ImageFormat::FIELDS))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "format",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x1111, "CL_IMAGE_ELEMENT_SIZE", "Element size")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "element_size",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1112, "CL_IMAGE_ROW_PITCH", "Row pitch")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "row_pitch",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1113, "CL_IMAGE_SLICE_PITCH", "Slice pitch")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "slice_pitch",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1114, "CL_IMAGE_WIDTH", "Width")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "width",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        )
         .in_unit(crate::Unit::Pixels),
     KeyInfo::new(0x1115, "CL_IMAGE_HEIGHT", "Height")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "height",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        )
         .in_unit(crate::Unit::Pixels),
     KeyInfo::new(0x1116, "CL_IMAGE_DEPTH", "Depth")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "depth",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        )
         .in_unit(crate::Unit::Pixels),
     KeyInfo::new(0x1117, "CL_IMAGE_ARRAY_SIZE", "Array size")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "array_size",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x1118, "CL_IMAGE_BUFFER", "Buffer")
         .of_type("cl_mem", &Type::Handle("cl_mem"))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .deprecated_in(2, 0)
+        .documented(
+            "buffer",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x1119, "CL_IMAGE_NUM_MIP_LEVELS", "Num mip levels")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "num_mip_levels",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x111A, "CL_IMAGE_NUM_SAMPLES", "Num samples")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "num_samples",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x202A, "CL_IMAGE_DX9_MEDIA_PLANE_KHR", "Dx9 media plane")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_dx9_media_sharing"]),
+        .with_extensions(&["cl_khr_dx9_media_sharing"])
+        .documented(
+            "dx9_media_plane_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x4016, "CL_IMAGE_D3D10_SUBRESOURCE_KHR", "D3D10 subresource")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_d3d10_sharing"]),
+        .with_extensions(&["cl_khr_d3d10_sharing"])
+        .documented(
+            "d3d10_subresource_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x401F, "CL_IMAGE_D3D11_SUBRESOURCE_KHR", "D3D11 subresource")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_d3d11_sharing"]),
+        .with_extensions(&["cl_khr_d3d11_sharing"])
+        .documented(
+            "d3d11_subresource_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
+        ),
     KeyInfo::new(0x4075, "CL_IMAGE_DX9_PLANE_INTEL", "Dx9 plane (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_dx9_media_sharing"]),
+        .with_extensions(&["cl_intel_dx9_media_sharing"])
+        .documented(
+            "dx9_plane_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
+        ),
     KeyInfo::new(0x4099, "CL_IMAGE_VA_API_PLANE_INTEL", "Va api plane (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_va_api_media_sharing"]),
+        .with_extensions(&["cl_intel_va_api_media_sharing"])
+        .documented(
+            "va_api_plane_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing",
+        ),
 ];

@@ -120,13 +120,21 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
 }
 
 /// `clGetImageRequirementsInfoEXT` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clGetImageRequirementsInfoEXT", &["cl_ext_image_requirements_info"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clGetImageRequirementsInfoEXT",
+    "image_requirements_ext",
+    &["cl_ext_image_requirements_info"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 8] = [
     KeyInfo::new(0x1290, "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT", "Row pitch alignment")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .with_extensions(&["cl_ext_image_requirements_info"])
+        .documented(
+            "row_pitch_alignment_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(
         0x1291,
@@ -135,6 +143,10 @@ static KEYS: [KeyInfo; 8] = [
     )
     .of_type("size_t", &Type::Unsigned(Width::Pointer))
     .with_extensions(&["cl_ext_image_from_buffer"])
+    .documented(
+        "slice_pitch_alignment_ext",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_from_buffer",
+    )
     .in_unit(crate::Unit::Bytes),
     KeyInfo::new(
         0x1292,
@@ -143,21 +155,45 @@ static KEYS: [KeyInfo; 8] = [
     )
     .of_type("size_t", &Type::Unsigned(Width::Pointer))
     .with_extensions(&["cl_ext_image_requirements_info"])
+    .documented(
+        "base_address_alignment_ext",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+    )
     .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x12B2, "CL_IMAGE_REQUIREMENTS_SIZE_EXT", "Size")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .with_extensions(&["cl_ext_image_requirements_info"])
+        .documented(
+            "size_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x12B3, "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT", "Max width")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_ext_image_requirements_info"]),
+        .with_extensions(&["cl_ext_image_requirements_info"])
+        .documented(
+            "max_width_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+        ),
     KeyInfo::new(0x12B4, "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT", "Max height")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_ext_image_requirements_info"]),
+        .with_extensions(&["cl_ext_image_requirements_info"])
+        .documented(
+            "max_height_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+        ),
     KeyInfo::new(0x12B5, "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT", "Max depth")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_ext_image_requirements_info"]),
+        .with_extensions(&["cl_ext_image_requirements_info"])
+        .documented(
+            "max_depth_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+        ),
     KeyInfo::new(0x12B6, "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT", "Max array size")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_ext_image_requirements_info"]),
+        .with_extensions(&["cl_ext_image_requirements_info"])
+        .documented(
+            "max_array_size_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
+        ),
 ];

@@ -108,29 +108,57 @@ impl<S: Source> Info<KernelInfo, S> {
 }
 
 /// `clGetKernelInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetKernelInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetKernelInfo", "kernel", &[], &KEYS);
 
 static KEYS: [KeyInfo; 7] = [
     KeyInfo::new(0x1190, "CL_KERNEL_FUNCTION_NAME", "Function name")
         .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "function_name",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
+        ),
     KeyInfo::new(0x1191, "CL_KERNEL_NUM_ARGS", "Num args")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "num_args",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
+        ),
     KeyInfo::new(0x1192, "CL_KERNEL_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1193, "CL_KERNEL_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "context",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
+        ),
     KeyInfo::new(0x1194, "CL_KERNEL_PROGRAM", "Program")
         .of_type("cl_program", &Type::Handle("cl_program"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "program",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
+        ),
     KeyInfo::new(0x1195, "CL_KERNEL_ATTRIBUTES", "Attributes")
         .of_type("char[]", &Type::Text(None))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "attributes",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
+        ),
     KeyInfo::new(0x41E9, "CL_KERNEL_MAX_WARP_COUNT_ARM", "Max warp count (ARM)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_arm_scheduling_controls"]),
+        .with_extensions(&["cl_arm_scheduling_controls"])
+        .documented(
+            "max_warp_count_arm",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
+        ),
 ];

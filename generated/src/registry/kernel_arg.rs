@@ -98,7 +98,7 @@ impl<S: Source> Info<KernelArgInfo, S> {
 }
 
 /// `clGetKernelArgInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetKernelArgInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetKernelArgInfo", "kernel_arg", &[], &KEYS);
 
 static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x1196, "CL_KERNEL_ARG_ADDRESS_QUALIFIER", "Address qualifier")
@@ -106,26 +106,50 @@ static KEYS: [KeyInfo; 6] = [
             "cl_kernel_arg_address_qualifier",
             &Type::Enum(types::KernelArgAddressQualifier::NAMES),
         )
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "address_qualifier",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
+        ),
     KeyInfo::new(0x1197, "CL_KERNEL_ARG_ACCESS_QUALIFIER", "Access qualifier")
         .of_type(
             "cl_kernel_arg_access_qualifier",
             &Type::Enum(types::KernelArgAccessQualifier::NAMES),
         )
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "access_qualifier",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
+        ),
     KeyInfo::new(0x1198, "CL_KERNEL_ARG_TYPE_NAME", "Type name")
         .of_type("char[]", &Type::Text(None))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "type_name",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
+        ),
     KeyInfo::new(0x1199, "CL_KERNEL_ARG_TYPE_QUALIFIER", "Type qualifier")
         .of_type("cl_kernel_arg_type_qualifier", &Type::Flags(types::KernelArgTypeQualifier::NAMES))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "type_qualifier",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
+        ),
     KeyInfo::new(0x119A, "CL_KERNEL_ARG_NAME", "Name")
         .of_type("char[]", &Type::Text(None))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "name",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
+        ),
     KeyInfo::new(
         0x4210,
         "CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL",
         "Host accessible pipe (Intel)",
     )
-    .of_type("cl_bool", &Type::Bool),
+    .of_type("cl_bool", &Type::Bool)
+    .documented(
+        "host_accessible_pipe_intel",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
+    ),
 ];

@@ -94,67 +94,115 @@ pub const USM_PTRS_INTEL: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(&KE
 pub const DEVICE_PTRS_EXT: Key<KernelExecInfo, Vec<u64>> = Key::new(&KEYS[11]);
 
 /// `clSetKernelExecInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clSetKernelExecInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clSetKernelExecInfo", "kernel_exec", &[], &KEYS);
 
 static KEYS: [KeyInfo; 12] = [
     KeyInfo::new(0x11B6, "CL_KERNEL_EXEC_INFO_SVM_PTRS", "SVM ptrs")
         .of_type("void*[]", &Type::List(&Type::Handle("void*")))
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "svm_ptrs",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
+        ),
     KeyInfo::new(0x11B7, "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM", "SVM fine grain system")
         .of_type("cl_bool", &Type::Bool)
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "svm_fine_grain_system",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
+        ),
     KeyInfo::new(0x11BB, "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR", "SVM indirect access")
         .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "svm_indirect_access_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
+        ),
     KeyInfo::new(
         0x41E5,
         "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM",
         "Workgroup batch size (ARM)",
     )
     .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_arm_scheduling_controls"]),
+    .with_extensions(&["cl_arm_scheduling_controls"])
+    .documented(
+        "workgroup_batch_size_arm",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
+    ),
     KeyInfo::new(
         0x41E6,
         "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
         "Workgroup batch size modifier (ARM)",
     )
     .of_type("cl_int", &Type::Signed(Width::Bits32))
-    .with_extensions(&["cl_arm_scheduling_controls"]),
+    .with_extensions(&["cl_arm_scheduling_controls"])
+    .documented(
+        "workgroup_batch_size_modifier_arm",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
+    ),
     KeyInfo::new(0x41E8, "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM", "Warp count limit (ARM)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_arm_scheduling_controls"]),
+        .with_extensions(&["cl_arm_scheduling_controls"])
+        .documented(
+            "warp_count_limit_arm",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
+        ),
     KeyInfo::new(
         0x41F1,
         "CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM",
         "Compute unit max queued batches (ARM)",
     )
     .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-    .with_extensions(&["cl_arm_scheduling_controls"]),
+    .with_extensions(&["cl_arm_scheduling_controls"])
+    .documented(
+        "compute_unit_max_queued_batches_arm",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
+    ),
     KeyInfo::new(
         0x4200,
         "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL",
         "Indirect host access (Intel)",
     )
     .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_intel_unified_shared_memory"]),
+    .with_extensions(&["cl_intel_unified_shared_memory"])
+    .documented(
+        "indirect_host_access_intel",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+    ),
     KeyInfo::new(
         0x4201,
         "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL",
         "Indirect device access (Intel)",
     )
     .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_intel_unified_shared_memory"]),
+    .with_extensions(&["cl_intel_unified_shared_memory"])
+    .documented(
+        "indirect_device_access_intel",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+    ),
     KeyInfo::new(
         0x4202,
         "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL",
         "Indirect shared access (Intel)",
     )
     .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_intel_unified_shared_memory"]),
+    .with_extensions(&["cl_intel_unified_shared_memory"])
+    .documented(
+        "indirect_shared_access_intel",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+    ),
     KeyInfo::new(0x4203, "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL", "Usm ptrs (Intel)")
         .of_type("void*[]", &Type::List(&Type::Handle("void*")))
-        .with_extensions(&["cl_intel_unified_shared_memory"]),
+        .with_extensions(&["cl_intel_unified_shared_memory"])
+        .documented(
+            "usm_ptrs_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+        ),
     KeyInfo::new(0x5002, "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT", "Device ptrs")
         .of_type("cl_mem_device_address_ext[]", &Type::List(&Type::Unsigned(Width::Bits64)))
-        .with_extensions(&["cl_ext_buffer_device_address"]),
+        .with_extensions(&["cl_ext_buffer_device_address"])
+        .documented(
+            "device_ptrs_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address",
+        ),
 ];

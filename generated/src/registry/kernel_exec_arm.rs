@@ -31,18 +31,30 @@ pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(&K
 pub const SVM_FINE_GRAIN_SYSTEM_ARM: Key<KernelExecInfoArm, bool> = Key::new(&KEYS[1]);
 
 /// `clSetKernelExecInfoARM` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clSetKernelExecInfoARM", &["cl_arm_shared_virtual_memory"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clSetKernelExecInfoARM",
+    "kernel_exec_arm",
+    &["cl_arm_shared_virtual_memory"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 2] = [
     KeyInfo::new(0x40B8, "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM", "SVM ptrs (ARM)")
         .of_type("void*[]", &Type::List(&Type::Handle("void*")))
-        .with_extensions(&["cl_arm_shared_virtual_memory"]),
+        .with_extensions(&["cl_arm_shared_virtual_memory"])
+        .documented(
+            "svm_ptrs_arm",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
+        ),
     KeyInfo::new(
         0x40B9,
         "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM",
         "SVM fine grain system (ARM)",
     )
     .of_type("cl_bool", &Type::Bool)
-    .with_extensions(&["cl_arm_shared_virtual_memory"]),
+    .with_extensions(&["cl_arm_shared_virtual_memory"])
+    .documented(
+        "svm_fine_grain_system_arm",
+        "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
+    ),
 ];

@@ -120,43 +120,18 @@ impl<S: Source> Info<KernelSubGroupInfoKhr, S> {
 }
 
 /// `clGetKernelSubGroupInfoKHR` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clGetKernelSubGroupInfoKHR", &["cl_khr_subgroups"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clGetKernelSubGroupInfoKHR",
+    "kernel_sub_group_khr",
+    &["cl_khr_subgroups"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 6] = [
-    KeyInfo::new(
-        0x11B8,
-        "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT",
-        "Local size for sub group count",
-    )
-    .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-    .core_since(2, 1)
-    .fetched(crate::table::Fetch::Offer(3)),
-    KeyInfo::new(0x11B9, "CL_KERNEL_MAX_NUM_SUB_GROUPS", "Max num sub groups")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(2, 1),
-    KeyInfo::new(0x11BA, "CL_KERNEL_COMPILE_NUM_SUB_GROUPS", "Compile num sub groups")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(2, 1),
-    KeyInfo::new(
-        0x2033,
-        "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE",
-        "Max sub group size for ndrange",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_aliases(&["CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"])
-    .core_since(2, 1)
-    .with_extensions(&["cl_khr_subgroups"]),
-    KeyInfo::new(0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE", "Sub group count for ndrange")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .with_aliases(&["CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"])
-        .core_since(2, 1)
-        .with_extensions(&["cl_khr_subgroups"]),
-    KeyInfo::new(
-        0x410A,
-        "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL",
-        "Compile sub group size (Intel)",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .with_extensions(&["cl_intel_required_subgroup_size"]),
+KeyInfo::new(0x11B8, "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT", "Local size for sub group count").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).core_since(2, 1).documented("local_size_for_sub_group_count", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html").fetched(crate::table::Fetch::Offer(3)),
+KeyInfo::new(0x11B9, "CL_KERNEL_MAX_NUM_SUB_GROUPS", "Max num sub groups").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(2, 1).documented("max_num_sub_groups", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html"),
+KeyInfo::new(0x11BA, "CL_KERNEL_COMPILE_NUM_SUB_GROUPS", "Compile num sub groups").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(2, 1).documented("compile_num_sub_groups", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html"),
+KeyInfo::new(0x2033, "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE", "Max sub group size for ndrange").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_aliases(&["CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"]).core_since(2, 1).with_extensions(&["cl_khr_subgroups"]).documented("max_sub_group_size_for_ndrange", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html"),
+KeyInfo::new(0x2034, "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE", "Sub group count for ndrange").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_aliases(&["CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"]).core_since(2, 1).with_extensions(&["cl_khr_subgroups"]).documented("sub_group_count_for_ndrange", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html"),
+KeyInfo::new(0x410A, "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL", "Compile sub group size (Intel)").of_type("size_t", &Type::Unsigned(Width::Pointer)).with_extensions(&["cl_intel_required_subgroup_size"]).documented("compile_sub_group_size_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size"),
 ];

@@ -121,41 +121,16 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
 }
 
 /// `clGetKernelWorkGroupInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetKernelWorkGroupInfo", &[], &KEYS);
+pub static COMMAND: Command =
+    Command::new("clGetKernelWorkGroupInfo", "kernel_work_group", &[], &KEYS);
 
 static KEYS: [KeyInfo; 8] = [
-    KeyInfo::new(0x11B0, "CL_KERNEL_WORK_GROUP_SIZE", "Work group size")
-        .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 0),
-    KeyInfo::new(0x11B1, "CL_KERNEL_COMPILE_WORK_GROUP_SIZE", "Compile work group size")
-        .of_type("size_t[3]", &Type::Array(&Type::Unsigned(Width::Pointer), 3))
-        .core_since(1, 0),
-    KeyInfo::new(0x11B2, "CL_KERNEL_LOCAL_MEM_SIZE", "Local mem size")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(
-        0x11B3,
-        "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-        "Preferred work group size multiple",
-    )
-    .of_type("size_t", &Type::Unsigned(Width::Pointer))
-    .core_since(1, 0),
-    KeyInfo::new(0x11B4, "CL_KERNEL_PRIVATE_MEM_SIZE", "Private mem size")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .core_since(1, 0)
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x11B5, "CL_KERNEL_GLOBAL_WORK_SIZE", "Global work size")
-        .of_type("size_t[3]", &Type::Array(&Type::Unsigned(Width::Pointer), 3))
-        .core_since(1, 2),
-    KeyInfo::new(0x4109, "CL_KERNEL_SPILL_MEM_SIZE_INTEL", "Spill mem size (Intel)")
-        .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
-        .with_extensions(&["cl_intel_required_subgroup_size"])
-        .in_unit(crate::Unit::Bytes),
-    KeyInfo::new(0x425A, "CL_KERNEL_ALLOCATIONS_INFO_INTEL", "Allocations info (Intel)")
-        .of_type(
-            "cl_kernel_allocation_info_intel[]",
-            &Type::List(&Type::Struct(types::KernelAllocationInfoIntel::FIELDS)),
-        )
-        .with_extensions(&["cl_intel_kernel_allocations_info"]),
+KeyInfo::new(0x11B0, "CL_KERNEL_WORK_GROUP_SIZE", "Work group size").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("work_group_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html"),
+KeyInfo::new(0x11B1, "CL_KERNEL_COMPILE_WORK_GROUP_SIZE", "Compile work group size").of_type("size_t[3]", &Type::Array(&Type::Unsigned(Width::Pointer), 3)).core_since(1, 0).documented("compile_work_group_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html"),
+KeyInfo::new(0x11B2, "CL_KERNEL_LOCAL_MEM_SIZE", "Local mem size").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("local_mem_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x11B3, "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE", "Preferred work group size multiple").of_type("size_t", &Type::Unsigned(Width::Pointer)).core_since(1, 0).documented("preferred_work_group_size_multiple", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html"),
+KeyInfo::new(0x11B4, "CL_KERNEL_PRIVATE_MEM_SIZE", "Private mem size").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).core_since(1, 0).documented("private_mem_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x11B5, "CL_KERNEL_GLOBAL_WORK_SIZE", "Global work size").of_type("size_t[3]", &Type::Array(&Type::Unsigned(Width::Pointer), 3)).core_since(1, 2).documented("global_work_size", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html"),
+KeyInfo::new(0x4109, "CL_KERNEL_SPILL_MEM_SIZE_INTEL", "Spill mem size (Intel)").of_type("cl_ulong", &Type::Unsigned(Width::Bits64)).with_extensions(&["cl_intel_required_subgroup_size"]).documented("spill_mem_size_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size").in_unit(crate::Unit::Bytes),
+KeyInfo::new(0x425A, "CL_KERNEL_ALLOCATIONS_INFO_INTEL", "Allocations info (Intel)").of_type("cl_kernel_allocation_info_intel[]", &Type::List(&Type::Struct(types::KernelAllocationInfoIntel::FIELDS))).with_extensions(&["cl_intel_kernel_allocations_info"]).documented("allocations_info_intel", "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_kernel_allocations_info"),
 ];

@@ -45,15 +45,17 @@ impl<S: Source> Info<LayerInfo, S> {
 }
 
 /// `clGetLayerInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetLayerInfo", &["cl_loader_layers"], &KEYS);
+pub static COMMAND: Command = Command::new("clGetLayerInfo", "layer", &["cl_loader_layers"], &KEYS);
 
 static KEYS: [KeyInfo; 2] = [
     KeyInfo::new(0x4240, "CL_LAYER_API_VERSION", "Layer API version")
         .of_type("cl_layer_api_version", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_loader_layers"])
+        .documented("api_version", "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers")
         .in_section("", 25),
     KeyInfo::new(0x4241, "CL_LAYER_NAME", "Layer name")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_loader_layers"])
+        .documented("name", "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers")
         .in_section("", 24),
 ];

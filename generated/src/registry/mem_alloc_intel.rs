@@ -97,30 +97,58 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
 }
 
 /// `clGetMemAllocInfoINTEL` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clGetMemAllocInfoINTEL", &["cl_intel_unified_shared_memory"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clGetMemAllocInfoINTEL",
+    "mem_alloc_intel",
+    &["cl_intel_unified_shared_memory"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 6] = [
     KeyInfo::new(0x4195, "CL_MEM_ALLOC_FLAGS_INTEL", "Flags (Intel)")
         .of_type("cl_mem_alloc_flags_intel", &Type::Flags(types::MemAllocFlagsIntel::NAMES))
-        .with_extensions(&["cl_intel_unified_shared_memory"]),
+        .with_extensions(&["cl_intel_unified_shared_memory"])
+        .documented(
+            "flags_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+        ),
     KeyInfo::new(0x419A, "CL_MEM_ALLOC_TYPE_INTEL", "Type (Intel)")
         .of_type(
             "cl_unified_shared_memory_type_intel",
             &Type::Enum(types::UnifiedSharedMemoryTypeIntel::NAMES),
         )
-        .with_extensions(&["cl_intel_unified_shared_memory"]),
+        .with_extensions(&["cl_intel_unified_shared_memory"])
+        .documented(
+            "type_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+        ),
     KeyInfo::new(0x419B, "CL_MEM_ALLOC_BASE_PTR_INTEL", "Base ptr (Intel)")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_intel_unified_shared_memory"]),
+        .with_extensions(&["cl_intel_unified_shared_memory"])
+        .documented(
+            "base_ptr_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+        ),
     KeyInfo::new(0x419C, "CL_MEM_ALLOC_SIZE_INTEL", "Size (Intel)")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .with_extensions(&["cl_intel_unified_shared_memory"])
+        .documented(
+            "size_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x419D, "CL_MEM_ALLOC_DEVICE_INTEL", "Device (Intel)")
         .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-        .with_extensions(&["cl_intel_unified_shared_memory"]),
+        .with_extensions(&["cl_intel_unified_shared_memory"])
+        .documented(
+            "device_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
+        ),
     KeyInfo::new(0x419E, "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL", "Buffer location (Intel)")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_intel_mem_alloc_buffer_location"]),
+        .with_extensions(&["cl_intel_mem_alloc_buffer_location"])
+        .documented(
+            "buffer_location_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_mem_alloc_buffer_location",
+        ),
 ];

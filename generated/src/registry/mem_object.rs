@@ -266,43 +266,83 @@ impl<S: Source> Info<MemObjectInfo, S> {
 }
 
 /// `clGetMemObjectInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetMemObjectInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetMemObjectInfo", "mem_object", &[], &KEYS);
 
 static KEYS: [KeyInfo; 20] = [
     KeyInfo::new(0x1100, "CL_MEM_TYPE", "Type")
         .of_type("cl_mem_object_type", &Type::Enum(types::MemObjectType::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "mem_type",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x1101, "CL_MEM_FLAGS", "Flags")
         .of_type("cl_mem_flags", &Type::Flags(types::MemFlags::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "flags",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x1102, "CL_MEM_SIZE", "Size")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 0)
+        .documented(
+            "size",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1103, "CL_MEM_HOST_PTR", "Host ptr")
         .of_type("void*", &Type::Handle("void*"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "host_ptr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x1104, "CL_MEM_MAP_COUNT", "Map count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "map_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1105, "CL_MEM_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1106, "CL_MEM_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "context",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x1107, "CL_MEM_ASSOCIATED_MEMOBJECT", "Associated memobject")
         .of_type("cl_mem", &Type::Handle("cl_mem"))
-        .core_since(1, 1),
+        .core_since(1, 1)
+        .documented(
+            "associated_memobject",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x1108, "CL_MEM_OFFSET", "Offset")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .core_since(1, 1)
+        .documented(
+            "offset",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1109, "CL_MEM_USES_SVM_POINTER", "Uses SVM pointer")
         .of_type("cl_bool", &Type::Bool)
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "uses_svm_pointer",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x110A, "CL_MEM_PROPERTIES", "Properties")
         .of_type(
             "cl_mem_properties[]",
@@ -311,32 +351,72 @@ static KEYS: [KeyInfo; 20] = [
                 &[crate::Property::new(0x2051, Type::Handle("cl_device_id"), Some(0))],
             ),
         )
-        .core_since(3, 0),
+        .core_since(3, 0)
+        .documented(
+            "properties",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x2028, "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR", "Dx9 media adapter type")
         .of_type("cl_dx9_media_adapter_type_khr", &Type::Enum(types::Dx9MediaAdapterTypeKhr::NAMES))
-        .with_extensions(&["cl_khr_dx9_media_sharing"]),
+        .with_extensions(&["cl_khr_dx9_media_sharing"])
+        .documented(
+            "dx9_media_adapter_type_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x2029, "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR", "Dx9 media surface info")
         .of_type("cl_dx9_surface_info_khr", &Type::Struct(types::Dx9SurfaceInfoKhr::FIELDS))
-        .with_extensions(&["cl_khr_dx9_media_sharing"]),
+        .with_extensions(&["cl_khr_dx9_media_sharing"])
+        .documented(
+            "dx9_media_surface_info_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x4015, "CL_MEM_D3D10_RESOURCE_KHR", "D3D10 resource")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_khr_d3d10_sharing"]),
+        .with_extensions(&["cl_khr_d3d10_sharing"])
+        .documented(
+            "d3d10_resource_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x401E, "CL_MEM_D3D11_RESOURCE_KHR", "D3D11 resource")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_khr_d3d11_sharing"]),
+        .with_extensions(&["cl_khr_d3d11_sharing"])
+        .documented(
+            "d3d11_resource_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
+        ),
     KeyInfo::new(0x4027, "CL_MEM_DX9_RESOURCE_INTEL", "Dx9 resource (Intel)")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_intel_dx9_media_sharing"]),
+        .with_extensions(&["cl_intel_dx9_media_sharing"])
+        .documented(
+            "dx9_resource_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
+        ),
     KeyInfo::new(0x4074, "CL_MEM_DX9_SHARED_HANDLE_INTEL", "Dx9 shared handle (Intel)")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_intel_dx9_media_sharing"]),
+        .with_extensions(&["cl_intel_dx9_media_sharing"])
+        .documented(
+            "dx9_shared_handle_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
+        ),
     KeyInfo::new(0x4098, "CL_MEM_VA_API_MEDIA_SURFACE_INTEL", "Va api media surface (Intel)")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_intel_va_api_media_sharing"]),
+        .with_extensions(&["cl_intel_va_api_media_sharing"])
+        .documented(
+            "va_api_media_surface_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing",
+        ),
     KeyInfo::new(0x40B7, "CL_MEM_USES_SVM_POINTER_ARM", "Uses SVM pointer (ARM)")
         .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_arm_shared_virtual_memory"]),
+        .with_extensions(&["cl_arm_shared_virtual_memory"])
+        .documented(
+            "uses_svm_pointer_arm",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
+        ),
     KeyInfo::new(0x5001, "CL_MEM_DEVICE_ADDRESS_EXT", "Device address")
         .of_type("cl_mem_device_address_ext[]", &Type::List(&Type::Unsigned(Width::Bits64)))
-        .with_extensions(&["cl_ext_buffer_device_address"]),
+        .with_extensions(&["cl_ext_buffer_device_address"])
+        .documented(
+            "device_address_ext",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address",
+        ),
 ];

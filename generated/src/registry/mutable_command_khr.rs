@@ -134,49 +134,21 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
 }
 
 /// `clGetMutableCommandInfoKHR` and the table of its keys.
-pub static COMMAND: Command =
-    Command::new("clGetMutableCommandInfoKHR", &["cl_khr_command_buffer_mutable_dispatch"], &KEYS);
+pub static COMMAND: Command = Command::new(
+    "clGetMutableCommandInfoKHR",
+    "mutable_command_khr",
+    &["cl_khr_command_buffer_mutable_dispatch"],
+    &KEYS,
+);
 
 static KEYS: [KeyInfo; 9] = [
-    KeyInfo::new(0x12A0, "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR", "Command queue")
-        .of_type("cl_command_queue", &Type::Handle("cl_command_queue"))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12A1, "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR", "Command buffer")
-        .of_type("cl_command_buffer_khr", &Type::Handle("cl_command_buffer_khr"))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12A2, "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR", "Properties array")
-        .of_type(
-            "cl_command_properties_khr[]",
-            &Type::Properties(
-                &Type::Enum(types::CommandPropertiesKhr::NAMES),
-                &[crate::Property::new(
-                    0x12B1,
-                    Type::Flags(types::MutableDispatchFieldsKhr::NAMES),
-                    None,
-                )],
-            ),
-        )
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12A3, "CL_MUTABLE_DISPATCH_KERNEL_KHR", "Dispatch kernel")
-        .of_type("cl_kernel", &Type::Handle("cl_kernel"))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12A4, "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR", "Dispatch dimensions")
-        .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(
-        0x12A5,
-        "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR",
-        "Dispatch global work offset",
-    )
-    .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-    .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12A6, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR", "Dispatch global work size")
-        .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12A7, "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR", "Dispatch local work size")
-        .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
-    KeyInfo::new(0x12AD, "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR", "Command type")
-        .of_type("cl_command_type", &Type::Enum(types::CommandType::NAMES))
-        .with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]),
+KeyInfo::new(0x12A0, "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR", "Command queue").of_type("cl_command_queue", &Type::Handle("cl_command_queue")).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("command_queue_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A1, "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR", "Command buffer").of_type("cl_command_buffer_khr", &Type::Handle("cl_command_buffer_khr")).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("command_buffer_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A2, "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR", "Properties array").of_type("cl_command_properties_khr[]", &Type::Properties(&Type::Enum(types::CommandPropertiesKhr::NAMES), &[crate::Property::new(0x12B1, Type::Flags(types::MutableDispatchFieldsKhr::NAMES), None),])).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("properties_array_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A3, "CL_MUTABLE_DISPATCH_KERNEL_KHR", "Dispatch kernel").of_type("cl_kernel", &Type::Handle("cl_kernel")).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("dispatch_kernel_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A4, "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR", "Dispatch dimensions").of_type("cl_uint", &Type::Unsigned(Width::Bits32)).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("dispatch_dimensions_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A5, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR", "Dispatch global work offset").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("dispatch_global_work_offset_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A6, "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR", "Dispatch global work size").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("dispatch_global_work_size_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12A7, "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR", "Dispatch local work size").of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer))).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("dispatch_local_work_size_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
+KeyInfo::new(0x12AD, "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR", "Command type").of_type("cl_command_type", &Type::Enum(types::CommandType::NAMES)).with_extensions(&["cl_khr_command_buffer_mutable_dispatch"]).documented("command_type_khr", "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html"),
 ];

@@ -56,17 +56,29 @@ impl<S: Source> Info<PipeInfo, S> {
 }
 
 /// `clGetPipeInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetPipeInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetPipeInfo", "pipe", &[], &KEYS);
 
 static KEYS: [KeyInfo; 3] = [
     KeyInfo::new(0x1120, "CL_PIPE_PACKET_SIZE", "Packet size")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(2, 0)
+        .documented(
+            "packet_size",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1121, "CL_PIPE_MAX_PACKETS", "Max packets")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "max_packets",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
+        ),
     KeyInfo::new(0x1122, "CL_PIPE_PROPERTIES", "Properties")
         .of_type("cl_pipe_properties[]", &Type::Properties(&Type::Signed(Width::Pointer), &[]))
-        .core_since(3, 0),
+        .core_since(3, 0)
+        .documented(
+            "properties",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
+        ),
 ];

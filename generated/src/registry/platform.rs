@@ -273,33 +273,57 @@ impl<S: Source> Info<PlatformInfo, S> {
 }
 
 /// `clGetPlatformInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetPlatformInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetPlatformInfo", "platform", &[], &KEYS);
 
 static KEYS: [KeyInfo; 17] = [
     KeyInfo::new(0x0900, "CL_PLATFORM_PROFILE", "Platform Profile")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "profile",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 4),
     KeyInfo::new(0x0901, "CL_PLATFORM_VERSION", "Platform Version")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "version",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 2),
     KeyInfo::new(0x0902, "CL_PLATFORM_NAME", "Platform Name")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "name",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 0),
     KeyInfo::new(0x0903, "CL_PLATFORM_VENDOR", "Platform Vendor")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "vendor",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 1),
     KeyInfo::new(0x0904, "CL_PLATFORM_EXTENSIONS", "Platform Extensions")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "extensions",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 7)
         .split_at(' '),
     KeyInfo::new(0x0905, "CL_PLATFORM_HOST_TIMER_RESOLUTION", "Host timer resolution")
         .of_type("cl_ulong", &Type::Unsigned(Width::Bits64))
         .core_since(2, 1)
+        .documented(
+            "host_timer_resolution",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 6)
         .in_unit(crate::Unit::Nanoseconds),
     KeyInfo::new(0x0906, "CL_PLATFORM_NUMERIC_VERSION", "Platform Numeric Version")
@@ -307,12 +331,20 @@ static KEYS: [KeyInfo; 17] = [
         .with_aliases(&["CL_PLATFORM_NUMERIC_VERSION_KHR"])
         .core_since(3, 0)
         .with_extensions(&["cl_khr_extended_versioning"])
+        .documented(
+            "numeric_version",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 3),
     KeyInfo::new(0x0907, "CL_PLATFORM_EXTENSIONS_WITH_VERSION", "Extension versions")
         .of_type("cl_name_version[]", &Type::List(&Type::NameVersion))
         .with_aliases(&["CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"])
         .core_since(3, 0)
         .with_extensions(&["cl_khr_extended_versioning"])
+        .documented(
+            "extensions_with_version",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 8),
     KeyInfo::new(
         0x0908,
@@ -323,26 +355,46 @@ static KEYS: [KeyInfo; 17] = [
         "cl_platform_command_buffer_capabilities_khr",
         &Type::Flags(types::PlatformCommandBufferCapabilitiesKhr::NAMES),
     )
-    .with_extensions(&["cl_khr_command_buffer_multi_device"]),
+    .with_extensions(&["cl_khr_command_buffer_multi_device"])
+    .documented(
+        "command_buffer_capabilities_khr",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+    ),
     KeyInfo::new(0x0909, "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR", "SVM type capabilities")
         .of_type(
             "cl_svm_capabilities_khr[]",
             &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES)),
         )
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "svm_type_capabilities_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        ),
     KeyInfo::new(0x0920, "CL_PLATFORM_ICD_SUFFIX_KHR", "ICD suffix")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_khr_icd"])
+        .documented(
+            "icd_suffix_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("", 5),
     KeyInfo::new(0x0921, "CL_PLATFORM_UNLOADABLE_KHR", "Unloadable")
         .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_khr_icd_unloadable"]),
+        .with_extensions(&["cl_khr_icd_unloadable"])
+        .documented(
+            "unloadable_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        ),
     KeyInfo::new(0x2036, "CL_PLATFORM_SEMAPHORE_TYPES_KHR", "Semaphore types")
         .of_type(
             "cl_semaphore_type_khr[]",
             &Type::List(&Type::Enum(types::SemaphoreTypeKhr::NAMES)),
         )
         .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "semaphore_types_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+        )
         .in_section("Interoperability", 205),
     KeyInfo::new(
         0x2037,
@@ -354,6 +406,10 @@ static KEYS: [KeyInfo; 17] = [
         &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
     )
     .with_extensions(&["cl_khr_external_semaphore"])
+    .documented(
+        "semaphore_import_handle_types_khr",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+    )
     .in_section("Interoperability", 206),
     KeyInfo::new(
         0x2038,
@@ -365,6 +421,10 @@ static KEYS: [KeyInfo; 17] = [
         &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
     )
     .with_extensions(&["cl_khr_external_semaphore"])
+    .documented(
+        "semaphore_export_handle_types_khr",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+    )
     .in_section("Interoperability", 207),
     KeyInfo::new(
         0x2044,
@@ -376,9 +436,17 @@ static KEYS: [KeyInfo; 17] = [
         &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES)),
     )
     .with_extensions(&["cl_khr_external_memory"])
+    .documented(
+        "external_memory_import_handle_types_khr",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
+    )
     .in_section("Interoperability", 208),
     KeyInfo::new(0x403C, "CL_PLATFORM_MAX_KEYS_AMD", "Max keys (AMD)")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .with_extensions(&["cl_amd_object_metadata"])
-        .unregistered(),
+        .unregistered()
+        .documented(
+            "max_keys_amd",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_object_metadata",
+        ),
 ];

@@ -203,59 +203,117 @@ impl<S: Source> Info<ProgramInfo, S> {
 }
 
 /// `clGetProgramInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetProgramInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetProgramInfo", "program", &[], &KEYS);
 
 static KEYS: [KeyInfo; 14] = [
     KeyInfo::new(0x1160, "CL_PROGRAM_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1161, "CL_PROGRAM_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "context",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        ),
     KeyInfo::new(0x1162, "CL_PROGRAM_NUM_DEVICES", "Num devices")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "num_devices",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        ),
     KeyInfo::new(0x1163, "CL_PROGRAM_DEVICES", "Devices")
         .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "devices",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        ),
     KeyInfo::new(0x1164, "CL_PROGRAM_SOURCE", "Source")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "source",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        )
         .large(),
     KeyInfo::new(0x1165, "CL_PROGRAM_BINARY_SIZES", "Binary sizes")
         .of_type("size_t[]", &Type::List(&Type::Unsigned(Width::Pointer)))
         .core_since(1, 0)
+        .documented(
+            "binary_sizes",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x1166, "CL_PROGRAM_BINARIES", "Binaries")
         .of_type("cl_uchar*[]", &Type::Binaries)
         .core_since(1, 0)
+        .documented(
+            "binaries",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        )
         .fetched(crate::table::Fetch::SizesFrom(0x1165))
         .large(),
     KeyInfo::new(0x1167, "CL_PROGRAM_NUM_KERNELS", "Num kernels")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "num_kernels",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        ),
     KeyInfo::new(0x1168, "CL_PROGRAM_KERNEL_NAMES", "Kernel names")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 2)
+        .documented(
+            "kernel_names",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        )
         .split_at(';'),
     KeyInfo::new(0x1169, "CL_PROGRAM_IL", "IL")
         .of_type("cl_uchar[]", &Type::Bytes(None))
         .with_aliases(&["CL_PROGRAM_IL_KHR"])
         .core_since(2, 1)
         .with_extensions(&["cl_khr_il_program"])
+        .documented(
+            "il",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        )
         .large(),
     KeyInfo::new(0x116A, "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT", "Scope global ctors present")
         .of_type("cl_bool", &Type::Bool)
-        .core_since(2, 2),
+        .core_since(2, 2)
+        .deprecated_in(3, 0)
+        .documented(
+            "scope_global_ctors_present",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        ),
     KeyInfo::new(0x116B, "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT", "Scope global dtors present")
         .of_type("cl_bool", &Type::Bool)
-        .core_since(2, 2),
+        .core_since(2, 2)
+        .deprecated_in(3, 0)
+        .documented(
+            "scope_global_dtors_present",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
+        ),
     KeyInfo::new(0x4216, "CL_PROGRAM_NUM_HOST_PIPES_INTEL", "Num host pipes (Intel)")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
-        .with_extensions(&["cl_intel_program_scope_host_pipe"]),
+        .with_extensions(&["cl_intel_program_scope_host_pipe"])
+        .documented(
+            "num_host_pipes_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe",
+        ),
     KeyInfo::new(0x4217, "CL_PROGRAM_HOST_PIPE_NAMES_INTEL", "Host pipe names (Intel)")
         .of_type("char[]", &Type::Text(None))
         .with_extensions(&["cl_intel_program_scope_host_pipe"])
+        .documented(
+            "host_pipe_names_intel",
+            "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe",
+        )
         .split_at(';'),
 ];

@@ -79,23 +79,39 @@ impl<S: Source> Info<ProgramBuildInfo, S> {
 }
 
 /// `clGetProgramBuildInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetProgramBuildInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetProgramBuildInfo", "program_build", &[], &KEYS);
 
 static KEYS: [KeyInfo; 5] = [
     KeyInfo::new(0x1181, "CL_PROGRAM_BUILD_STATUS", "Status")
         .of_type("cl_build_status", &Type::Enum(types::BuildStatus::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "status",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
+        ),
     KeyInfo::new(0x1182, "CL_PROGRAM_BUILD_OPTIONS", "Options")
         .of_type("char[]", &Type::Text(None))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "options",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
+        ),
     KeyInfo::new(0x1183, "CL_PROGRAM_BUILD_LOG", "Log")
         .of_type("char[]", &Type::Text(None))
         .core_since(1, 0)
+        .documented(
+            "log",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
+        )
         .large()
         .varying(),
     KeyInfo::new(0x1184, "CL_PROGRAM_BINARY_TYPE", "Binary type")
         .of_type("cl_program_binary_type", &Type::Enum(types::ProgramBinaryType::NAMES))
-        .core_since(1, 2),
+        .core_since(1, 2)
+        .documented(
+            "binary_type",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
+        ),
     KeyInfo::new(
         0x1185,
         "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE",
@@ -103,5 +119,9 @@ static KEYS: [KeyInfo; 5] = [
     )
     .of_type("size_t", &Type::Unsigned(Width::Pointer))
     .core_since(2, 0)
+    .documented(
+        "global_variable_total_size",
+        "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
+    )
     .in_unit(crate::Unit::Bytes),
 ];

@@ -132,34 +132,66 @@ impl<S: Source> Info<SamplerInfo, S> {
 }
 
 /// `clGetSamplerInfo` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetSamplerInfo", &[], &KEYS);
+pub static COMMAND: Command = Command::new("clGetSamplerInfo", "sampler", &[], &KEYS);
 
 static KEYS: [KeyInfo; 9] = [
     KeyInfo::new(0x1150, "CL_SAMPLER_REFERENCE_COUNT", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .core_since(1, 0)
+        .documented(
+            "reference_count",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        )
         .varying(),
     KeyInfo::new(0x1151, "CL_SAMPLER_CONTEXT", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "context",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1152, "CL_SAMPLER_NORMALIZED_COORDS", "Normalized coords")
         .of_type("cl_bool", &Type::Bool)
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "normalized_coords",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1153, "CL_SAMPLER_ADDRESSING_MODE", "Addressing mode")
         .of_type("cl_addressing_mode", &Type::Enum(types::AddressingMode::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "addressing_mode",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1154, "CL_SAMPLER_FILTER_MODE", "Filter mode")
         .of_type("cl_filter_mode", &Type::Enum(types::FilterMode::NAMES))
-        .core_since(1, 0),
+        .core_since(1, 0)
+        .documented(
+            "filter_mode",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1155, "CL_SAMPLER_MIP_FILTER_MODE", "Mip filter mode")
         .of_type("cl_filter_mode", &Type::Enum(types::FilterMode::NAMES))
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "mip_filter_mode",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1156, "CL_SAMPLER_LOD_MIN", "Lod min")
         .of_type("cl_float", &Type::Float)
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "lod_min",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1157, "CL_SAMPLER_LOD_MAX", "Lod max")
         .of_type("cl_float", &Type::Float)
-        .core_since(2, 0),
+        .core_since(2, 0)
+        .documented(
+            "lod_max",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
     KeyInfo::new(0x1158, "CL_SAMPLER_PROPERTIES", "Properties")
         .of_type(
             "cl_sampler_properties[]",
@@ -172,5 +204,9 @@ static KEYS: [KeyInfo; 9] = [
                 ],
             ),
         )
-        .core_since(3, 0),
+        .core_since(3, 0)
+        .documented(
+            "properties",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
+        ),
 ];

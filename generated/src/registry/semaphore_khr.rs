@@ -123,15 +123,24 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
 }
 
 /// `clGetSemaphoreInfoKHR` and the table of its keys.
-pub static COMMAND: Command = Command::new("clGetSemaphoreInfoKHR", &["cl_khr_semaphore"], &KEYS);
+pub static COMMAND: Command =
+    Command::new("clGetSemaphoreInfoKHR", "semaphore_khr", &["cl_khr_semaphore"], &KEYS);
 
 static KEYS: [KeyInfo; 8] = [
     KeyInfo::new(0x2039, "CL_SEMAPHORE_CONTEXT_KHR", "Context")
         .of_type("cl_context", &Type::Handle("cl_context"))
-        .with_extensions(&["cl_khr_semaphore"]),
+        .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "context_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        ),
     KeyInfo::new(0x203A, "CL_SEMAPHORE_REFERENCE_COUNT_KHR", "Reference count")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
         .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "reference_count_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        )
         .varying(),
     KeyInfo::new(0x203B, "CL_SEMAPHORE_PROPERTIES_KHR", "Properties")
         .of_type(
@@ -149,24 +158,48 @@ static KEYS: [KeyInfo; 8] = [
                 ],
             ),
         )
-        .with_extensions(&["cl_khr_semaphore"]),
+        .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "properties_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        ),
     KeyInfo::new(0x203C, "CL_SEMAPHORE_PAYLOAD_KHR", "Payload")
         .of_type("cl_semaphore_payload_khr", &Type::Unsigned(Width::Bits64))
         .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "payload_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        )
         .varying(),
     KeyInfo::new(0x203D, "CL_SEMAPHORE_TYPE_KHR", "Type")
         .of_type("cl_semaphore_type_khr", &Type::Enum(types::SemaphoreTypeKhr::NAMES))
-        .with_extensions(&["cl_khr_semaphore"]),
+        .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "type_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        ),
     KeyInfo::new(0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", "Export handle types")
         .of_type(
             "cl_external_semaphore_handle_type_khr[]",
             &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
         )
-        .with_extensions(&["cl_khr_external_semaphore"]),
+        .with_extensions(&["cl_khr_external_semaphore"])
+        .documented(
+            "export_handle_types_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        ),
     KeyInfo::new(0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", "Device handle list")
         .of_type("cl_device_id[]", &Type::List(&Type::Handle("cl_device_id")))
-        .with_extensions(&["cl_khr_semaphore"]),
+        .with_extensions(&["cl_khr_semaphore"])
+        .documented(
+            "device_handle_list_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        ),
     KeyInfo::new(0x2054, "CL_SEMAPHORE_EXPORTABLE_KHR", "Exportable")
         .of_type("cl_bool", &Type::Bool)
-        .with_extensions(&["cl_khr_external_semaphore"]),
+        .with_extensions(&["cl_khr_external_semaphore"])
+        .documented(
+            "exportable_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
+        ),
 ];

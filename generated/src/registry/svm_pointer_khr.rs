@@ -110,15 +110,23 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
 
 /// `clGetSVMPointerInfoKHR` and the table of its keys.
 pub static COMMAND: Command =
-    Command::new("clGetSVMPointerInfoKHR", &["cl_khr_unified_svm"], &KEYS);
+    Command::new("clGetSVMPointerInfoKHR", "svm_pointer_khr", &["cl_khr_unified_svm"], &KEYS);
 
 static KEYS: [KeyInfo; 7] = [
     KeyInfo::new(0x2088, "CL_SVM_INFO_TYPE_INDEX_KHR", "Type index")
         .of_type("cl_uint", &Type::Unsigned(Width::Bits32))
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "type_index_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        ),
     KeyInfo::new(0x2089, "CL_SVM_INFO_CAPABILITIES_KHR", "Capabilities")
         .of_type("cl_svm_capabilities_khr", &Type::Flags(types::SvmCapabilitiesKhr::NAMES))
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "capabilities_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        ),
     KeyInfo::new(0x208A, "CL_SVM_INFO_PROPERTIES_KHR", "Properties")
         .of_type(
             "cl_svm_alloc_properties_khr[]",
@@ -134,21 +142,41 @@ static KEYS: [KeyInfo; 7] = [
                 ],
             ),
         )
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "properties_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        ),
     KeyInfo::new(0x208B, "CL_SVM_INFO_ACCESS_FLAGS_KHR", "Access flags")
         .of_type(
             "cl_svm_alloc_access_flags_khr",
             &Type::Flags(types::SvmAllocAccessFlagsKhr::NAMES),
         )
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "access_flags_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        ),
     KeyInfo::new(0x419B, "CL_SVM_INFO_BASE_PTR_KHR", "Base ptr")
         .of_type("void*", &Type::Handle("void*"))
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "base_ptr_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        ),
     KeyInfo::new(0x419C, "CL_SVM_INFO_SIZE_KHR", "Size")
         .of_type("size_t", &Type::Unsigned(Width::Pointer))
         .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "size_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        )
         .in_unit(crate::Unit::Bytes),
     KeyInfo::new(0x419D, "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR", "Associated device handle")
         .of_type("cl_device_id", &Type::Handle("cl_device_id"))
-        .with_extensions(&["cl_khr_unified_svm"]),
+        .with_extensions(&["cl_khr_unified_svm"])
+        .documented(
+            "associated_device_handle_khr",
+            "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
+        ),
 ];

@@ -15,7 +15,8 @@ impl AcceleratorTypeIntel {
     #[doc(alias = "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL")]
     pub const MOTION_ESTIMATION_INTEL: Self = Self(0);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_accelerator_type_intel",
         &Type::Unsigned(Width::Bits32),
         &[Constant::new(
@@ -51,7 +52,8 @@ impl AddressingMode {
     #[doc(alias = "CL_ADDRESS_MIRRORED_REPEAT")]
     pub const MIRRORED_REPEAT: Self = Self(0x1134);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_addressing_mode",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -86,7 +88,8 @@ impl BuildStatus {
     #[doc(alias = "CL_BUILD_IN_PROGRESS")]
     pub const IN_PROGRESS: Self = Self(-3);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_build_status",
         &Type::Signed(Width::Bits32),
         &[
@@ -195,7 +198,8 @@ impl ChannelOrder {
     #[doc(alias = "CL_NV12_INTEL")]
     pub const NV12_INTEL: Self = Self(0x410E);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_channel_order",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -320,7 +324,8 @@ impl ChannelType {
     #[doc(alias = "CL_UNORM_INT14X2_EXT")]
     pub const UNORM_INT14X2_EXT: Self = Self(0x10EA);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_channel_type",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -373,7 +378,8 @@ impl CommandBufferFlagsKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR")]
     pub const DEVICE_SIDE_SYNC_KHR: Self = Self(4);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_buffer_flags_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -400,7 +406,8 @@ impl CommandBufferPropertiesKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR")]
     pub const MUTABLE_DISPATCH_ASSERTS_KHR: Self = Self(0x12B7);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_buffer_properties_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -433,7 +440,8 @@ impl CommandBufferStateKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR")]
     pub const FINALIZED_KHR: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_buffer_state_khr",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -466,7 +474,8 @@ impl CommandExecutionStatus {
     #[doc(alias = "CL_QUEUED")]
     pub const QUEUED: Self = Self(3);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_execution_status",
         &Type::Signed(Width::Bits32),
         &[
@@ -494,7 +503,8 @@ impl CommandPropertiesKhr {
     #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERTS_KHR")]
     pub const MUTABLE_DISPATCH_ASSERTS_KHR: Self = Self(0x12B8);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_properties_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -569,7 +579,8 @@ impl CommandQueueCapabilitiesIntel {
     #[doc(alias = "CL_QUEUE_CAPABILITY_KERNEL_INTEL")]
     pub const KERNEL_INTEL: Self = Self(0x4000000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_queue_capabilities_intel",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -661,7 +672,8 @@ impl CommandQueueProperties {
     #[doc(alias = "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL")]
     pub const THREAD_LOCAL_EXEC_ENABLE_INTEL: Self = Self(0x80000000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_queue_properties",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -710,7 +722,8 @@ impl CommandTerminationReasonArm {
     #[doc(alias = "CL_COMMAND_TERMINATION_ERROR_ARM")]
     pub const ERROR_ARM: Self = Self(3);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_termination_reason_arm",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -932,7 +945,8 @@ impl CommandType {
     #[doc(alias = "CL_COMMAND_WRITE_HOST_PIPE_INTEL")]
     pub const WRITE_HOST_PIPE_INTEL: Self = Self(0x4215);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_command_type",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -1131,7 +1145,8 @@ impl ContextProperties {
     #[doc(alias = "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL")]
     pub const SHOW_DIAGNOSTICS_INTEL: Self = Self(0x4106);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_context_properties",
         &Type::Signed(Width::Pointer),
         &[
@@ -1190,7 +1205,8 @@ impl DeviceAffinityDomain {
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE")]
     pub const NEXT_PARTITIONABLE: Self = Self(0x20);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_affinity_domain",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1239,7 +1255,8 @@ impl DeviceAtomicCapabilities {
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES")]
     pub const SCOPE_ALL_DEVICES: Self = Self(0x40);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_atomic_capabilities",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1276,7 +1293,8 @@ impl DeviceCommandBufferCapabilitiesKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")]
     pub const MULTIPLE_QUEUE_KHR: Self = Self(0x10);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_command_buffer_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1319,7 +1337,8 @@ impl DeviceControlledTerminationCapabilitiesArm {
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM")]
     pub const QUERY_ARM: Self = Self(4);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_controlled_termination_capabilities_arm",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1346,7 +1365,8 @@ impl DeviceDeviceEnqueueCapabilities {
     #[doc(alias = "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT")]
     pub const REPLACEABLE_DEFAULT: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_device_enqueue_capabilities",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1372,7 +1392,8 @@ impl DeviceExecCapabilities {
     #[doc(alias = "CL_EXEC_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_exec_capabilities",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1398,7 +1419,8 @@ impl DeviceFeatureCapabilitiesIntel {
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL")]
     pub const DPAS_INTEL: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_feature_capabilities_intel",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1436,7 +1458,8 @@ impl DeviceFpAtomicCapabilitiesExt {
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const LOCAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(0x40000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_fp_atomic_capabilities_ext",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1496,7 +1519,8 @@ impl DeviceFpConfig {
     #[doc(alias = "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")]
     pub const CORRECTLY_ROUNDED_DIVIDE_SQRT: Self = Self(0x80);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_fp_config",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1532,7 +1556,8 @@ impl DeviceIntegerDotProductCapabilities {
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT")]
     pub const INPUT_4X8BIT: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_integer_dot_product_capabilities",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1565,7 +1590,8 @@ impl DeviceKernelClockCapabilitiesKhr {
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR")]
     pub const SCOPE_SUB_GROUP_KHR: Self = Self(4);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_kernel_clock_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1592,7 +1618,8 @@ impl DeviceLocalMemType {
     #[doc(alias = "CL_GLOBAL")]
     pub const GLOBAL: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_local_mem_type",
         &Type::Unsigned(Width::Bits32),
         &[Constant::new(1, "CL_LOCAL", "Local"), Constant::new(2, "CL_GLOBAL", "Global")],
@@ -1618,7 +1645,8 @@ impl DeviceMemCacheType {
     #[doc(alias = "CL_READ_WRITE_CACHE")]
     pub const READ_WRITE_CACHE: Self = Self(2);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_mem_cache_type",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -1654,7 +1682,8 @@ impl DevicePartitionProperty {
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_INTEL")]
     pub const BY_NAMES_INTEL: Self = Self(0x4052);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_partition_property",
         &Type::Signed(Width::Pointer),
         &[
@@ -1707,7 +1736,8 @@ impl DevicePartitionPropertyExt {
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     pub const BY_AFFINITY_DOMAIN_EXT: Self = Self(0x4053);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_partition_property_ext",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1767,7 +1797,8 @@ impl DeviceSchedulingControlsCapabilitiesArm {
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM")]
     pub const COMPUTE_UNIT_LIMIT_ARM: Self = Self(0x80);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_scheduling_controls_capabilities_arm",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1838,7 +1869,8 @@ impl DeviceSchedulingControlsCapabilitiesImg {
     #[doc(alias = "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG")]
     pub const WORK_GROUP_EXECUTE_COUNT_IMG: Self = Self(0x400);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_scheduling_controls_capabilities_img",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1903,7 +1935,8 @@ impl DeviceSvmCapabilities {
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS")]
     pub const ATOMICS: Self = Self(8);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_svm_capabilities",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1937,7 +1970,8 @@ impl DeviceSvmCapabilitiesArm {
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS_ARM")]
     pub const ATOMICS_ARM: Self = Self(8);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_svm_capabilities_arm",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -1962,7 +1996,8 @@ impl DeviceTerminateCapabilityKhr {
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")]
     pub const CONTEXT_KHR: Self = Self(1);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_terminate_capability_khr",
         &Type::Unsigned(Width::Bits64),
         &[Constant::new(1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR", "Context")],
@@ -2000,7 +2035,8 @@ impl DeviceType {
     #[doc(alias = "CL_DEVICE_TYPE_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(0x100000000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_type",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -2037,7 +2073,8 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL")]
     pub const CONCURRENT_ATOMIC_ACCESS_INTEL: Self = Self(8);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_device_unified_shared_memory_capabilities_intel",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -2080,7 +2117,8 @@ impl Dx9MediaAdapterTypeKhr {
     #[doc(alias = "CL_ADAPTER_DXVA_KHR")]
     pub const DXVA_KHR: Self = Self(0x2022);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_dx9_media_adapter_type_khr",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -2437,7 +2475,8 @@ impl ErrorCode {
     #[doc(alias = "CL_INVALID_SEMAPHORE_KHR")]
     pub const INVALID_SEMAPHORE_KHR: Self = Self(-1142);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_error_code",
         &Type::Signed(Width::Bits32),
         &[
@@ -2669,7 +2708,8 @@ impl ExternalMemoryHandleTypeKhr {
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
     pub const ANDROID_HARDWARE_BUFFER_KHR: Self = Self(0x2070);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_external_memory_handle_type_khr",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -2723,7 +2763,8 @@ impl ExternalSemaphoreHandleTypeKhr {
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self(0x2068);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_external_semaphore_handle_type_khr",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -2753,7 +2794,8 @@ impl FilterMode {
     #[doc(alias = "CL_FILTER_LINEAR")]
     pub const LINEAR: Self = Self(0x1141);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_filter_mode",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -2785,7 +2827,8 @@ impl KernelArgAccessQualifier {
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_NONE")]
     pub const NONE: Self = Self(0x11A3);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_kernel_arg_access_qualifier",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -2819,7 +2862,8 @@ impl KernelArgAddressQualifier {
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_PRIVATE")]
     pub const PRIVATE: Self = Self(0x119E);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_kernel_arg_address_qualifier",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -2856,7 +2900,8 @@ impl KernelArgTypeQualifier {
     #[doc(alias = "CL_KERNEL_ARG_TYPE_PIPE")]
     pub const PIPE: Self = Self(8);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_kernel_arg_type_qualifier",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -2897,7 +2942,8 @@ impl MemAllocFlagsImg {
     #[doc(alias = "CL_MEM_ALLOC_GPU_PRIVATE_IMG")]
     pub const GPU_PRIVATE_IMG: Self = Self(0x20);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_mem_alloc_flags_img",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -2930,7 +2976,8 @@ impl MemAllocFlagsIntel {
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL")]
     pub const INITIAL_PLACEMENT_HOST_INTEL: Self = Self(4);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_mem_alloc_flags_intel",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3052,7 +3099,8 @@ impl MemFlags {
     #[doc(alias = "CL_MEM_RESERVED3_QCOM")]
     pub const RESERVED3_QCOM: Self = Self(0x10000000000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_mem_flags",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3137,7 +3185,8 @@ impl MemObjectType {
     #[doc(alias = "CL_MEM_OBJECT_PIPE")]
     pub const PIPE: Self = Self(0x10F7);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_mem_object_type",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -3208,7 +3257,8 @@ impl MemProperties {
     #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
     pub const DEVICE_PRIVATE_ADDRESS_EXT: Self = Self(0x5000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_mem_properties",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3288,7 +3338,8 @@ impl MutableDispatchFieldsKhr {
     #[doc(alias = "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR")]
     pub const EXEC_INFO_KHR: Self = Self(0x10);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_mutable_dispatch_fields_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3320,7 +3371,8 @@ impl PlatformCommandBufferCapabilitiesKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR")]
     pub const AUTOMATIC_REMAP_KHR: Self = Self(4);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_platform_command_buffer_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3356,7 +3408,8 @@ impl ProgramBinaryType {
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE")]
     pub const INTERMEDIATE: Self = Self(0x40E1);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_program_binary_type",
         &Type::Unsigned(Width::Bits32),
         &[
@@ -3418,7 +3471,8 @@ impl QueueProperties {
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG")]
     pub const COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG: Self = Self(0x422B);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_queue_properties",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3479,7 +3533,8 @@ impl SamplerProperties {
     #[doc(alias = "CL_SAMPLER_LOD_MAX_KHR")]
     pub const LOD_MAX_KHR: Self = Self(0x1157);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_sampler_properties",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3536,7 +3591,8 @@ impl SemaphorePropertiesKhr {
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const HANDLE_OPAQUE_WIN32_NAME_KHR: Self = Self(0x2068);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_semaphore_properties_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3580,7 +3636,8 @@ impl SemaphoreTypeKhr {
     #[doc(alias = "CL_SEMAPHORE_TYPE_BINARY_KHR")]
     pub const BINARY_KHR: Self = Self(1);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_semaphore_type_khr",
         &Type::Unsigned(Width::Bits32),
         &[Constant::new(1, "CL_SEMAPHORE_TYPE_BINARY_KHR", "Binary")],
@@ -3609,7 +3666,8 @@ impl SvmAllocAccessFlagsKhr {
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR")]
     pub const DEVICE_NOWRITE_KHR: Self = Self(0x200);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_svm_alloc_access_flags_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3646,7 +3704,8 @@ impl SvmAllocPropertiesKhr {
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG")]
     pub const EXTERNAL_MEMORY_DMA_BUF_IMG: Self = Self(0x4221);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_svm_alloc_properties_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3726,7 +3785,8 @@ impl SvmCapabilitiesKhr {
     #[doc(alias = "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR")]
     pub const INDIRECT_ACCESS_KHR: Self = Self(0x4000);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_svm_capabilities_khr",
         &Type::Unsigned(Width::Bits64),
         &[
@@ -3779,7 +3839,8 @@ impl UnifiedSharedMemoryTypeIntel {
     #[doc(alias = "CL_MEM_TYPE_SHARED_INTEL")]
     pub const SHARED_INTEL: Self = Self(0x4199);
 
-    pub(crate) const NAMES: &Names = &Names::new(
+    /// The table of its constants.
+    pub const NAMES: &Names = &Names::new(
         "cl_unified_shared_memory_type_intel",
         &Type::Unsigned(Width::Bits32),
         &[
