@@ -1,7 +1,7 @@
 //! What a driver said to one key.
 
 use cl_info::types::ErrorCode;
-use cl_info::{Abi, Handle, KeyInfo, Value, printable};
+use cl_info::{Abi, ErrorKind, Handle, KeyInfo, Value, printable};
 use std::fmt;
 
 /// A value or a failure, with the driver's bytes where the value would not give them back.
@@ -20,6 +20,19 @@ impl Answer {
     /// The driver's bytes, if they are not what the value encodes to.
     pub fn raw(&self) -> Option<&[u8]> {
         self.raw.as_deref()
+    }
+
+    /// From a live query. `None` if the driver has no such command.
+    pub(crate) fn from_query(
+        key: &KeyInfo,
+        bytes: cl_info::Result<Vec<u8>>,
+        name: impl Fn(Handle) -> Option<String>,
+    ) -> Option<Self> {
+        Some(match bytes.map_err(|error| (error.kind(), error.code())) {
+            Ok(bytes) => Self::from_bytes(key, bytes, Abi::NATIVE, name),
+            Err((ErrorKind::Malformed(malformed), _)) => Failure(malformed.to_string()).into(),
+            Err((_, code)) => Failure::from(code?).into(),
+        })
     }
 
     /// Decodes `bytes`, keeping no stale memory and no address.
@@ -49,6 +62,16 @@ impl Answer {
         });
         keeps_bytes &= key.encode(&value, abi, |_| None).as_ref() != Some(&bytes);
         Self { outcome: Ok(value), raw: keeps_bytes.then_some(bytes) }
+    }
+}
+
+/// The value's text, or the failure's.
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.outcome {
+            Ok(value) => value.fmt(f),
+            Err(failure) => failure.fmt(f),
+        }
     }
 }
 

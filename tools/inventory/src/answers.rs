@@ -3,7 +3,7 @@
 use crate::dump::Tables;
 use crate::{Answer, Kind};
 use cl_info::types::ErrorCode;
-use cl_info::{Abi, Command, ErrorKind, KeyInfo, Source, Value};
+use cl_info::{Abi, Command, ErrorKind, Key, KeyInfo, Source, Value};
 use std::collections::BTreeMap;
 
 /// One object's answers to one command. It is a [`Source`], so typed queries work on it.
@@ -35,6 +35,37 @@ impl Answers {
     /// Whether no key was asked.
     pub fn is_empty(&self) -> bool {
         self.known.is_empty() && self.foreign.is_empty()
+    }
+
+    pub(crate) fn value(&self, key: &KeyInfo) -> Option<&Value> {
+        self.get(key.id())?.value().ok()
+    }
+
+    /// A string as the driver gave it. It is empty if the key failed.
+    pub(crate) fn text<Q>(&self, key: Key<Q, String>) -> &str {
+        if let Some(Value::Text(text)) = self.value(key.info()) { text } else { "" }
+    }
+
+    /// A value's text, or its error's in its place.
+    pub(crate) fn shown<Q, T>(&self, key: Key<Q, T>) -> String {
+        self.get(key.info().id())
+            .map_or_else(|| ErrorKind::NotRecorded.to_string(), Answer::to_string)
+    }
+
+    /// Blanks a LUID and the like where another key says that it means nothing.
+    pub(crate) fn hide_what_is_not_valid(&mut self) {
+        let is_false =
+            |id| self.get(id).is_some_and(|answer| answer.value() == Ok(&Value::Bool(false)));
+        let hidden = self.iter().filter(|(key, answer)| {
+            answer.value().is_ok() && key.prerequisite().is_some_and(is_false)
+        });
+        for id in Vec::from_iter(hidden.map(|(key, _)| key.id())) {
+            self.insert(id, Answer { outcome: Ok(Value::Null), raw: None });
+        }
+    }
+
+    pub(crate) fn abi(&self) -> Abi {
+        self.abi
     }
 
     pub(crate) fn command(&self) -> Option<&'static Command> {

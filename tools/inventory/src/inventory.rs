@@ -1,8 +1,10 @@
 //! A machine as plain data.
 
+use crate::identity::Derived;
 use crate::{Answers, Failure, ImageFormats, Kind};
 use cl_info::{Abi, DeviceInfo, Info, PlatformInfo};
 use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
 
 /// Everything that a machine's OpenCL stack said.
 #[derive(Debug, Clone)]
@@ -24,6 +26,9 @@ pub struct Inventory {
     pub provisional: bool,
     /// The platforms, in the loader's order.
     pub platforms: Vec<Platform>,
+    /// The values that were left out in reading a file of clinfo's, as they would have to be guessed.
+    pub not_carried_over: Vec<String>,
+    pub(crate) is_selection: bool,
 }
 
 /// Where an inventory was taken.
@@ -84,6 +89,8 @@ pub struct Platform {
     pub devices_error: Option<Failure>,
     /// Its devices.
     pub devices: Vec<Device>,
+    /// How many devices it had before any selection.
+    pub(crate) listed: usize,
 }
 
 /// A device, and the objects that were made for it.
@@ -98,6 +105,7 @@ pub struct Device {
     pub answers: Answers,
     /// One object of each kind that was asked for.
     pub objects: Vec<Object>,
+    pub(crate) derived: OnceLock<Derived>,
 }
 
 /// An object that was made to be asked.
@@ -115,6 +123,21 @@ pub struct Object {
 }
 
 impl Inventory {
+    pub(crate) fn new(loader: String, abi: Abi) -> Self {
+        Self {
+            registry: cl_info::REGISTRY.into(),
+            origin: Origin::Live,
+            abi,
+            loader: Library::new(loader, Some(Kind::Loader), abi),
+            layers: Vec::new(),
+            drivers: Vec::new(),
+            provisional: false,
+            platforms: Vec::new(),
+            not_carried_over: Vec::new(),
+            is_selection: false,
+        }
+    }
+
     /// The devices of all platforms.
     pub fn devices(&self) -> impl Iterator<Item = &Device> {
         self.platforms.iter().flat_map(|platform| &platform.devices)
@@ -149,6 +172,11 @@ impl Inventory {
     }
 }
 
+impl Origin {
+    /// The line with which text says that it shows the sample.
+    pub const SAMPLE_NOTICE: &str = "This is the bundled sample, a recording of another machine.";
+}
+
 impl Library {
     pub(crate) fn new(name: String, kind: Option<Kind>, abi: Abi) -> Self {
         Self {
@@ -170,6 +198,20 @@ impl Status {
 }
 
 impl Platform {
+    pub(crate) fn new(
+        index: usize,
+        driver: Option<usize>,
+        answers: Answers,
+        devices: Vec<Device>,
+    ) -> Self {
+        let listed = devices.last().map_or(0, |last| last.index.saturating_add(1));
+        Self { index, driver, answers, devices_error: None, devices, listed }
+    }
+
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Platform, &Device)> {
+        self.devices.iter().map(move |device| (self, device))
+    }
+
     /// Its answers, with a typed method for each key.
     pub fn info(&self) -> Info<PlatformInfo, &Answers> {
         Info::new(&self.answers)
@@ -177,6 +219,16 @@ impl Platform {
 }
 
 impl Device {
+    pub(crate) fn new(index: usize, answers: Answers) -> Self {
+        Self {
+            index,
+            filter: String::new(),
+            answers,
+            objects: Vec::new(),
+            derived: OnceLock::new(),
+        }
+    }
+
     /// Its answers, with a typed method for each key.
     pub fn info(&self) -> Info<DeviceInfo, &Answers> {
         Info::new(&self.answers)

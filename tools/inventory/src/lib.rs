@@ -4,7 +4,7 @@
 //! typed queries of [`cl_info`] either way, and [`mod@format`] prints it.
 //!
 //! ```
-//! use cl_inventory::{Inventory, format::Overview};
+//! use cl_inventory::{Inventory, format};
 //!
 //! let machine = Inventory::sample(); // or `Collector::new().collect()?`
 //! for device in machine.devices() {
@@ -12,7 +12,7 @@
 //! }
 //! let saved = machine.to_json();
 //! let again = Inventory::read(saved.as_bytes())?;
-//! print!("{}", Overview::new(&again));
+//! print!("{}", format::overview(&again));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -23,18 +23,27 @@ mod answer;
 mod answers;
 #[cfg(feature = "collect")]
 mod collect;
+mod doctor;
 mod dump;
+mod error;
 pub mod format;
+mod identity;
 mod image_formats;
 mod inventory;
+mod json;
 mod kind;
+pub mod query;
+mod select;
 
 pub use answer::{Answer, Failure};
 pub use answers::Answers;
 pub use cl_info;
 #[cfg(feature = "collect")]
 pub use collect::{Collector, serve_if_worker};
-pub use dump::DumpError;
+pub use doctor::{Diagnosis, Finding};
+pub use error::Error;
+pub use identity::{Basis, PciAddress, Vendor, WorkGroupMultiple};
 pub use image_formats::ImageFormats;
 pub use inventory::{Device, Inventory, Library, Object, Origin, Platform, Status};
 pub use kind::Kind;
+pub use select::{DeviceRecord, Selector};

@@ -3,14 +3,12 @@
 use crate::dispatch::{TABLE, Table};
 use crate::faults;
 use cl_inventory::cl_info::types::{DeviceType, ErrorCode};
-use cl_inventory::cl_info::{Abi, DeviceInfo, Info, KeyInfo, Value, printable};
+use cl_inventory::cl_info::{Abi, DeviceInfo, Info, KeyInfo, Value};
 use cl_inventory::{Answers, Failure, Inventory};
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
-use std::fs::File;
 use std::io::Write;
 use std::ops::Range;
-use std::path::PathBuf;
 use std::sync::{LazyLock, Mutex, PoisonError};
 
 pub type Id = *mut c_void;
@@ -18,17 +16,15 @@ pub type Result<T> = std::result::Result<T, ErrorCode>;
 
 pub static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
     let inventory = load().inspect_err(|cause| {
-        let _ = writeln!(std::io::stderr(), "cl-replay: {}", printable(cause));
+        let _ = writeln!(std::io::stderr(), "cl-replay: {cause}");
     });
     Machine::new(inventory.ok())
 });
 
 fn load() -> std::result::Result<Inventory, String> {
-    let path = faults::dump().or_else(|| std::env::var_os("CL_REPLAY")).map(PathBuf::from);
-    let path = path.ok_or("set CL_REPLAY to a dump from `clinfo-gen --json`")?;
-    let file =
-        File::open(&path).map_err(|error| format!("cannot read {}: {error}", path.display()))?;
-    Inventory::read(file).map_err(|error| format!("{}: {error}", path.display()))
+    let path = faults::dump().or_else(|| std::env::var_os("CL_REPLAY"));
+    Inventory::open(path.ok_or("set CL_REPLAY to a dump from `clinfo-gen --json`")?)
+        .map_err(|error| error.to_string())
 }
 
 /// A platform or a device. Loaders find the dispatch table at the start of every handle.

@@ -1,11 +1,8 @@
 //! From the walk's events to an inventory.
 
 use super::event::{Call, Event, Named, Owner, Step};
-use crate::{
-    Answer, Answers, Device, Failure, Inventory, Kind, Library, Object, Origin, Platform, Status,
-};
+use crate::{Answer, Answers, Device, Failure, Inventory, Kind, Library, Object, Platform, Status};
 use cl_info::Abi;
-use cl_info::types::DeviceType;
 use std::collections::HashMap;
 
 pub struct Assembler {
@@ -19,17 +16,11 @@ impl Assembler {
     pub fn new() -> Self {
         // Its name until it has loaded.
         let loader = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_else(|_| "OpenCL".into());
-        let inventory = Inventory {
-            registry: cl_info::REGISTRY.into(),
-            origin: Origin::Live,
-            abi: Abi::NATIVE,
-            loader: Library::new(loader, Some(Kind::Loader), Abi::NATIVE),
-            layers: Vec::new(),
-            drivers: Vec::new(),
-            provisional: false,
-            platforms: Vec::new(),
-        };
-        Self { inventory, listed: None, device_counts: HashMap::new() }
+        Self {
+            inventory: Inventory::new(loader, Abi::NATIVE),
+            listed: None,
+            device_counts: HashMap::new(),
+        }
     }
 
     pub fn has_listed(&self) -> bool {
@@ -47,13 +38,12 @@ impl Assembler {
             },
             Event::Devices(platform, Ok(count)) => {
                 (*self.device_counts.entry(platform).or_insert(count) == count).then_some(())?;
-                let devices = &mut self.inventory.platforms.get_mut(platform)?.devices;
-                devices.extend((devices.len()..count).map(|index| Device {
-                    index,
-                    filter: String::new(),
-                    answers: Answers::new(Some(Kind::Device), Abi::NATIVE),
-                    objects: Vec::new(),
-                }));
+                let Platform { devices, listed, .. } =
+                    self.inventory.platforms.get_mut(platform)?;
+                let blank =
+                    |index| Device::new(index, Answers::new(Some(Kind::Device), Abi::NATIVE));
+                devices.extend((devices.len()..count).map(blank));
+                *listed = count;
             }
             Event::Devices(platform, Err(failure)) => {
                 self.inventory.platforms.get_mut(platform)?.devices_error = Some(failure)
@@ -82,12 +72,13 @@ impl Assembler {
             layers.into_iter().map(|layer| layer.into_library(Some(Kind::Layer))).collect();
         self.inventory.drivers =
             drivers.iter().map(|driver| driver.clone().into_library(None)).collect();
-        let platform = |(index, &driver)| Platform {
-            index,
-            driver: Some(driver),
-            answers: Answers::new(Some(Kind::Platform), Abi::NATIVE),
-            devices_error: None,
-            devices: Vec::new(),
+        let platform = |(index, &driver)| {
+            Platform::new(
+                index,
+                Some(driver),
+                Answers::new(Some(Kind::Platform), Abi::NATIVE),
+                Vec::new(),
+            )
         };
         self.inventory.platforms = platforms.iter().enumerate().map(platform).collect();
         self.listed = Some((drivers, platforms));
@@ -207,36 +198,14 @@ impl Library {
 
 /// Numbers the devices, drops what was asked only along the way, and hides the user's name.
 pub fn finish(mut inventory: Inventory, kinds: &[Kind]) -> Inventory {
-    const WORDS: [(DeviceType, &str); 4] = [
-        (DeviceType::CPU, "cpu:"),
-        (DeviceType::GPU, "gpu:"),
-        (DeviceType::ACCELERATOR, "accelerator:"),
-        (DeviceType::CUSTOM, "custom:"),
-    ];
-    let mut counts = [0; WORDS.len()];
-    let devices = inventory.platforms.iter_mut().flat_map(|platform| &mut platform.devices);
-    for (overall, device) in devices.enumerate() {
-        let bits = device.info().device_type().unwrap_or(DeviceType::from_raw(0));
-        device.filter = match WORDS.iter().position(|&(bit, _)| bits.contains(bit)) {
-            Some(word) => {
-                counts[word] += 1;
-                format!("opencl:{}{}", WORDS[word].1, counts[word] - 1)
-            }
-            None => format!("opencl:{overall}"),
-        };
-    }
+    inventory.number_devices();
     inventory.retain(kinds);
     hide_home(&mut inventory);
     inventory
 }
 
 fn hide_home(inventory: &mut Inventory) {
-    let home = std::env::home_dir().filter(|home| home.parent().is_some());
-    let Some(home) = home.map(|home| home.join("").display().to_string()) else {
-        return;
-    };
-    let hide =
-        |text: &mut String| *text = text.replace(&home, &format!("~{}", std::path::MAIN_SEPARATOR));
+    let hide = |text: &mut String| *text = super::home::hide(text);
     let Inventory { loader, layers, drivers, platforms, .. } = inventory;
     for library in [loader].into_iter().chain(layers).chain(drivers) {
         let texts = [&mut library.name]

@@ -44,11 +44,20 @@ pub enum Call {
     Function(Cow<'static, str>),
 }
 
+/// The last call of a plan that `unloads`.
+pub const UNLOADING: &str = "its clean-up at exit";
+
 /// One call into a driver.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub owner: Owner,
     pub call: Call,
+}
+
+impl Step {
+    pub fn is_unloading(&self) -> bool {
+        self.call == Call::Function(UNLOADING.into())
+    }
 }
 
 impl fmt::Display for Step {
@@ -73,6 +82,8 @@ pub struct Plan {
     pub faults: Vec<(Step, Failure)>,
     /// Platforms that get no more calls.
     pub abandoned: Vec<usize>,
+    /// Whether the worker is to end as programs do, with the drivers' destructors.
+    pub unloads: bool,
 }
 
 impl Plan {

@@ -5,7 +5,13 @@
 
 mod assemble;
 mod event;
+#[allow(unsafe_code)]
+mod handles;
+mod home;
+mod host;
 mod isolate;
+#[allow(unsafe_code)]
+mod os;
 mod registered;
 #[allow(unsafe_code)]
 mod walk;

@@ -1,4 +1,4 @@
-//! What isolation needs of the operating system.
+//! What isolation and the doctor need of the operating system.
 
 use std::fs::File;
 use std::io;
@@ -84,5 +84,16 @@ pub fn describe(status: ExitStatus) -> String {
     match status.code() {
         Some(code @ 0..=255) => format!("exit({code})"),
         _ => status.to_string(),
+    }
+}
+
+/// Asks without opening, as opening a GPU's node can wake the GPU.
+#[cfg(target_os = "linux")]
+pub fn may_read_and_write(path: &std::path::Path) -> io::Result<()> {
+    let path = std::ffi::CString::new(path.as_os_str().as_encoded_bytes())?;
+    // SAFETY: the path is a C string.
+    match unsafe { libc::access(path.as_ptr(), libc::R_OK | libc::W_OK) } {
+        0 => Ok(()),
+        _ => Err(io::Error::last_os_error()),
     }
 }

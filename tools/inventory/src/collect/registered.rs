@@ -41,25 +41,36 @@ impl Loader<'_> {
         if cfg!(any(windows, target_os = "macos")) {
             return Vec::new();
         }
+        let place = self.looks_in();
         if !self.is_ocl_icd() {
-            let folder = VARIABLES
-                .get("OCL_ICD_VENDORS")
-                .map_or_else(|| self.default_folder("vendors"), PathBuf::from);
-            let files = self.files(&folder, "icd", 0).into_iter().map(|file| self.read(&file));
-            return listed_in("OCL_ICD_FILENAMES").chain(files).collect();
+            return listed_in("OCL_ICD_FILENAMES").chain(self.registered_in(&place)).collect();
         }
-        let default =
-            variable("OPENCL_VENDOR_PATH").unwrap_or_else(|| self.default_folder("vendors"));
-        let files = match variable("OCL_ICD_VENDORS") {
-            None => self.files(&default, "icd", 0),
-            Some(folder) if folder.is_dir() => self.files(&folder, "icd", 0),
+        match variable("OCL_ICD_VENDORS").filter(|named| !named.is_dir()) {
+            None => self.registered_in(&place).collect(),
             Some(file) if has_extension(&file, "icd") => {
-                let in_default = Some(default.join(&file)).filter(|path| path.exists());
-                vec![in_default.unwrap_or(file)]
+                let in_default =
+                    Some(self.ocl_icds_folder().join(&file)).filter(|path| path.exists());
+                vec![self.read(&in_default.unwrap_or(file))]
             }
-            Some(library) => return vec![from_variable(&library, "OCL_ICD_VENDORS")],
-        };
-        files.iter().map(|file| self.read(file)).collect()
+            Some(library) => vec![from_variable(&library, "OCL_ICD_VENDORS")],
+        }
+    }
+
+    pub fn looks_in(&self) -> PathBuf {
+        match self.is_ocl_icd() {
+            true => variable("OCL_ICD_VENDORS").unwrap_or_else(|| self.ocl_icds_folder()),
+            false => VARIABLES
+                .get("OCL_ICD_VENDORS")
+                .map_or_else(|| self.default_folder("vendors"), PathBuf::from),
+        }
+    }
+
+    pub fn registered_in(&self, folder: &Path) -> impl Iterator<Item = Entry> {
+        self.files(folder, "icd", 0).into_iter().map(|file| self.read(&file))
+    }
+
+    fn ocl_icds_folder(&self) -> PathBuf {
+        variable("OPENCL_VENDOR_PATH").unwrap_or_else(|| self.default_folder("vendors"))
     }
 
     pub fn layers(&self) -> Vec<Entry> {
@@ -70,7 +81,7 @@ impl Loader<'_> {
     }
 
     /// conda builds its loaders to look in their own prefix.
-    fn conda_prefix(&self) -> Option<&Path> {
+    pub fn conda_prefix(&self) -> Option<&Path> {
         Path::new(self.path).ancestors().skip(1).find(|folder| folder.join("conda-meta").is_dir())
     }
 

@@ -1,6 +1,7 @@
 //! The layout of a dump, apart from the model so that each can change without the other.
 
-use super::tables::{Map, Reader, Tables};
+use super::tables::{Reader, Tables};
+use crate::json::Pairs;
 use crate::{Failure, ImageFormats, Inventory, Kind, Origin, Status};
 use cl_info::Abi;
 use serde::{Deserialize, Serialize};
@@ -70,10 +71,19 @@ struct Device {
     index: usize,
     #[serde(default)]
     filter: String,
+    /// Never read, as the rules behind it improve.
+    #[serde(skip_deserializing)]
+    derived: Derived,
     #[serde(flatten)]
     tables: Tables,
     #[serde(default)]
-    objects: Map<Object>,
+    objects: Pairs<Object>,
+}
+
+#[derive(Default, Serialize)]
+struct Derived {
+    vendor: &'static str,
+    work_group_multiple: Option<usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -104,8 +114,12 @@ impl From<&Inventory> for File {
         let device = |device: &crate::Device| Device {
             index: device.index,
             filter: device.filter.clone(),
+            derived: Derived {
+                vendor: device.vendor().name(),
+                work_group_multiple: device.work_group_multiple().map(|multiple| multiple.size),
+            },
             tables: Tables::from(&device.answers),
-            objects: Map(device.objects.iter().map(|o| (o.kind.clone(), object(o))).collect()),
+            objects: Pairs(device.objects.iter().map(|o| (o.kind.clone(), object(o))).collect()),
         };
         let platform = |platform: &crate::Platform| Platform {
             index: platform.index,
@@ -148,19 +162,22 @@ impl TryFrom<File> for Inventory {
         let drivers = libraries(file.drivers, None)?;
         let platforms =
             in_order(file.platforms, "platform", |p| p.index, |p| p.read(drivers.len(), reader))?;
-        Ok(Inventory {
+        let mut inventory = Inventory {
             registry: file.registry,
             origin: file.source,
-            abi,
-            loader: match file.loader {
-                Some(loader) => loader.read(Some(Kind::Loader), reader)?,
-                None => crate::Library::new("unknown".into(), Some(Kind::Loader), abi),
-            },
             layers: libraries(file.layers, Some(Kind::Layer))?,
             drivers,
             provisional: file.provisional,
             platforms,
-        })
+            ..Inventory::new("unknown".into(), abi)
+        };
+        if let Some(loader) = file.loader {
+            inventory.loader = loader.read(Some(Kind::Loader), reader)?;
+        }
+        if !inventory.is_numbered() {
+            inventory.number_devices();
+        }
+        Ok(inventory)
     }
 }
 
@@ -201,12 +218,11 @@ impl Platform {
         if let Some(driver) = self.driver.filter(|&driver| driver >= drivers) {
             return Err(format!("there is no driver {driver}"));
         }
+        let answers = reader.read(self.tables, Some(Kind::Platform))?;
+        let devices = in_order(self.devices, "device", |d| d.index, |d| d.read(reader))?;
         Ok(crate::Platform {
-            index: self.index,
-            driver: self.driver,
-            answers: reader.read(self.tables, Some(Kind::Platform))?,
             devices_error: self.devices_error,
-            devices: in_order(self.devices, "device", |d| d.index, |d| d.read(reader))?,
+            ..crate::Platform::new(self.index, self.driver, answers, devices)
         })
     }
 }
@@ -227,11 +243,14 @@ impl Device {
         objects.sort_by_cached_key(|object| {
             (Kind::from_name(&object.kind).ok_or(()), object.kind.clone())
         });
+        if let Some(pair) = objects.windows(2).find(|pair| pair[0].kind == pair[1].kind) {
+            return Err(format!("{} is there twice", pair[0].kind));
+        }
+        let answers = reader.read(self.tables, Some(Kind::Device))?;
         Ok(crate::Device {
-            index: self.index,
             filter: self.filter,
-            answers: reader.read(self.tables, Some(Kind::Device))?,
             objects,
+            ..crate::Device::new(self.index, answers)
         })
     }
 }

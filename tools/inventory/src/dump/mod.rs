@@ -1,13 +1,14 @@
 //! Dumps: an inventory as JSON. `docs/dump-format.md` describes the format.
 
+mod clinfo;
 mod file;
 mod tables;
 
-use crate::Inventory;
-use cl_info::printable;
+use crate::{Error, Inventory, json};
 use serde::Deserialize;
-use std::fmt;
+use serde::de::IgnoredAny;
 use std::io::Read;
+use std::path::Path;
 
 pub(crate) use tables::Tables;
 
@@ -15,30 +16,25 @@ pub(crate) use tables::Tables;
 const FORMAT: u64 = 1;
 /// Room for some 800 devices with their objects.
 const LIMIT_MIB: u64 = 64;
-
-/// Why a dump could not be read.
-#[derive(Debug)]
-pub struct DumpError(String);
+const NO_DUMP: &str = "not a dump from `clinfo-gen --json` or `clinfo --json`";
 
 impl Inventory {
-    /// Reads a dump of this or any earlier release, of up to 64 MiB.
-    pub fn read(dump: impl Read) -> Result<Self, DumpError> {
-        read(dump).map_err(DumpError)
+    /// Reads a dump of this or any earlier release, or what `clinfo --json` saved, of up to 64 MiB.
+    pub fn read(dump: impl Read) -> Result<Self, Error> {
+        read(dump).map_err(Error::new)
+    }
+
+    /// As [`Inventory::read`], from a file that errors name.
+    pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let name = path.as_ref().display();
+        let file = std::fs::File::open(&path)
+            .map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
+        read(file).map_err(|cause| Error::new(format!("{name}: {cause}")))
     }
 
     /// The dump, ending in a newline.
     pub fn to_json(&self) -> String {
-        let json =
-            serde_json::to_string_pretty(&file::File::from(self)).expect("all keys are strings");
-        // JSON lets more control characters through than a terminal should get.
-        let mut safe = String::with_capacity(json.len() + 1);
-        for c in json.chars() {
-            match c > '~' && printable(c.encode_utf8(&mut [0; 4])).starts_with('\\') {
-                true => safe += &format!("\\u{:04x}", c as u32),
-                false => safe.push(c),
-            }
-        }
-        safe + "\n"
+        json::pretty(&file::File::from(self))
     }
 
     /// A recording of a machine with one NVIDIA GPU, its UUIDs replaced.
@@ -52,6 +48,8 @@ fn read(dump: impl Read) -> Result<Inventory, String> {
     #[serde(expecting = "a JSON object")]
     struct Header {
         format: Option<u64>,
+        drivers: Option<IgnoredAny>,
+        platforms: Option<IgnoredAny>,
     }
 
     let (mut bytes, limit) = (Vec::new(), LIMIT_MIB << 20);
@@ -62,29 +60,35 @@ fn read(dump: impl Read) -> Result<Inventory, String> {
     let text = str::from_utf8(&bytes)
         .map_err(|error| format!("not UTF-8 ({error}); if it is UTF-16, save it as UTF-8"))?;
     let text = text.trim_start_matches('\u{feff}');
-    if text.trim().is_empty() {
-        return Err("the file is empty".into());
-    }
-    let header: Header = serde_json::from_str(text).map_err(|error| match error.is_eof() {
-        true => format!("truncated: {error}"),
-        false => format!("not a dump from `clinfo-gen --json`: {error}"),
-    })?;
-    match header.format {
-        Some(FORMAT) => {
-            let file: file::File = serde_json::from_str(text).map_err(|error| error.to_string())?;
-            file.try_into()
-        }
-        Some(newer @ FORMAT..) => Err(format!(
+    match serde_json::from_str(text).map_err(|error| why_not_json(text, &error))? {
+        Header { format: Some(FORMAT), .. } => parse::<file::File>(text),
+        Header { format: Some(newer @ FORMAT..), .. } => Err(format!(
             "format {newer} is newer than this release reads ({FORMAT}); update clinfo-gen"
         )),
-        _ => Err("not a dump from `clinfo-gen --json`: it has no \"format\": 1".into()),
+        Header { format: None, drivers: None, platforms: Some(_) } => parse::<clinfo::File>(text),
+        _ => Err(format!("{NO_DUMP}: it has no \"format\": 1")),
     }
 }
 
-impl fmt::Display for DumpError {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&printable(&self.0))
-    }
+fn parse<'a, F: Deserialize<'a> + TryInto<Inventory, Error = String>>(
+    text: &'a str,
+) -> Result<Inventory, String> {
+    serde_json::from_str::<F>(text).map_err(|error| error.to_string())?.try_into()
 }
 
-impl std::error::Error for DumpError {}
+fn why_not_json(text: &str, error: &serde_json::Error) -> String {
+    const REPORTS: [&str; 4] =
+        ["Number of platforms", "Platform Name", "#PLATFORMS", "Platform #0:"];
+    let is_report = |line: &str| REPORTS.iter().any(|start| line.trim_start().starts_with(start));
+    if text.trim().is_empty() {
+        "the file is empty".into()
+    } else if text.lines().any(is_report) {
+        "this is the text output of clinfo or clinfo-gen, which cannot be read back; \
+         on that machine, run `clinfo-gen --json` or `clinfo --json`"
+            .into()
+    } else if error.is_eof() {
+        format!("truncated: {error}")
+    } else {
+        format!("{NO_DUMP}: {error}")
+    }
+}

@@ -1,19 +1,18 @@
 //! One object's `info`, `errors` and `raw`.
 
+use crate::json::Pairs;
 use crate::{Answer, Answers, Failure, Kind};
 use cl_info::{Abi, KeyInfo};
-use serde::de::{Error, MapAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use std::collections::{BTreeMap, HashSet};
-use std::fmt;
+use std::collections::BTreeMap;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Tables {
-    pub info: Map<Json>,
-    pub errors: Map<Failure>,
-    pub raw: Map<String>,
+    pub info: Pairs<Json>,
+    pub errors: Pairs<Failure>,
+    pub raw: Pairs<String>,
 }
 
 /// What the three tables have for one key.
@@ -143,56 +142,15 @@ impl Reader {
 
 fn gather<T>(
     entries: &mut BTreeMap<String, Entry>,
-    table: Map<T>,
+    table: Pairs<T>,
     usual: impl Fn(String) -> String,
     slot: fn(&mut Entry) -> &mut Option<T>,
 ) -> Result<(), String> {
     for (name, value) in table.0 {
         let name = usual(name);
         if slot(entries.entry(name.clone()).or_default()).replace(value).is_some() {
-            return Err(format!("{name} is there under two of its names"));
+            return Err(format!("{name} is there twice"));
         }
     }
     Ok(())
-}
-
-/// A JSON object that keeps its order, and refuses a name that comes twice.
-#[derive(Debug, Clone)]
-pub struct Map<T>(pub Vec<(String, T)>);
-
-impl<T> Default for Map<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T: Serialize> Serialize for Map<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, value)| (name, value)))
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Map<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Visitor<'de> for Map<T> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a JSON object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(entry) = map.next_entry()? {
-            self.0.push(entry);
-        }
-        let mut seen = HashSet::new();
-        match self.0.iter().find(|(name, _)| !seen.insert(name)) {
-            Some((name, _)) => Err(A::Error::custom(format!("{name} is there twice"))),
-            None => Ok(self),
-        }
-    }
 }

@@ -21,7 +21,7 @@ const INSTALL_DRIVER: &[&str] = &[
 
 pub fn opening(page: &mut Page, inventory: &Inventory) -> fmt::Result {
     if inventory.origin == Origin::Sample {
-        page.line(0, "This is the bundled sample, a recording of another machine.")?;
+        page.line(0, Origin::SAMPLE_NOTICE)?;
     }
     // clinfo's line, to the column, in every format.
     writeln!(page.out, "{:50}{}", "Number of platforms", inventory.platforms.len())?;
@@ -56,6 +56,17 @@ pub fn opening(page: &mut Page, inventory: &Inventory) -> fmt::Result {
     Ok(())
 }
 
+pub fn closing(page: &mut Page, inventory: &Inventory) -> fmt::Result {
+    match inventory.devices().next() {
+        Some(_) => Ok(()),
+        None => page.heading(0, "No OpenCL device was found. `clinfo-gen doctor` says why."),
+    }
+}
+
+pub fn text(inventory: &Inventory) -> String {
+    fmt::from_fn(|out| opening(&mut Page { out, column: 50 }, inventory)).to_string()
+}
+
 pub fn outcome(library: &Library) -> &'static str {
     match library.status {
         Status::Ok => "works",
@@ -70,5 +81,10 @@ fn details(page: &mut Page, library: &Library) -> fmt::Result {
         page.line(2, &format!("registered by {source}"))?;
     }
     let mut lines = library.detail.iter().flat_map(|detail| detail.lines());
-    lines.try_for_each(|line| page.line(2, line))
+    lines.try_for_each(|line| page.line(2, line))?;
+    library
+        .messages
+        .last()
+        .iter()
+        .try_for_each(|line| page.line(2, &format!("it last printed: {line}")))
 }

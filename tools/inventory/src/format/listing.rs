@@ -5,29 +5,10 @@ use super::page::Page;
 use crate::{Answers, ImageFormats, Inventory, Library, Object, Platform};
 use std::fmt;
 
-/// Everything in an inventory, a line for each key.
-#[derive(Debug, Clone, Copy)]
-pub struct Listing<'a> {
-    inventory: &'a Inventory,
-    colour: bool,
-}
-
-impl<'a> Listing<'a> {
-    /// The listing of a whole machine.
-    pub fn new(inventory: &'a Inventory) -> Self {
-        Self { inventory, colour: false }
-    }
-
-    /// Whether to use a terminal's escape codes.
-    pub fn colour(self, colour: bool) -> Self {
-        Self { colour, ..self }
-    }
-}
-
-impl fmt::Display for Listing<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let page = &mut Page { out, colour: self.colour, column: 60 };
-        let inventory = self.inventory;
+/// Everything in an inventory, a line for each key. With `{:#}` it has a terminal's escape codes.
+pub fn listing(inventory: &Inventory) -> impl fmt::Display {
+    fmt::from_fn(move |out| {
+        let page = &mut Page { out, column: 60 };
         health::opening(page, inventory)?;
         library(page, "Loader", &inventory.loader)?;
         for (role, libraries) in [("Layer", &inventory.layers), ("Driver", &inventory.drivers)] {
@@ -35,8 +16,9 @@ impl fmt::Display for Listing<'_> {
                 library(page, &format!("{role} {index}"), each)?;
             }
         }
-        inventory.platforms.iter().try_for_each(|each| platform(page, each))
-    }
+        inventory.platforms.iter().try_for_each(|each| platform(page, each))?;
+        health::closing(page, inventory)
+    })
 }
 
 fn library(page: &mut Page, title: &str, library: &Library) -> fmt::Result {

@@ -2,47 +2,28 @@
 
 use super::health;
 use super::page::Page;
+use super::units::quantity;
 use crate::{Answers, Inventory, Platform};
-use cl_info::{KeyInfo, Unit, Value};
+use cl_info::{KeyInfo, Value};
 use std::fmt;
 
 /// Every loader, platform and device key that has an answer, for a person to read.
-#[derive(Debug, Clone, Copy)]
-pub struct Overview<'a> {
-    inventory: &'a Inventory,
-    colour: bool,
-}
-
-impl<'a> Overview<'a> {
-    /// The overview of a whole machine.
-    pub fn new(inventory: &'a Inventory) -> Self {
-        Self { inventory, colour: false }
-    }
-
-    /// Whether to use a terminal's escape codes.
-    pub fn colour(self, colour: bool) -> Self {
-        Self { colour, ..self }
-    }
-}
-
-impl fmt::Display for Overview<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+/// With `{:#}` it has a terminal's escape codes.
+pub fn overview(inventory: &Inventory) -> impl fmt::Display {
+    fmt::from_fn(move |out| {
         // Scripts rely on clinfo's column.
-        let page = &mut Page { out, colour: self.colour, column: 50 };
-        health::opening(page, self.inventory)?;
-        for each in &self.inventory.platforms {
-            platform(page, self.inventory, each)?;
+        let page = &mut Page { out, column: 50 };
+        health::opening(page, inventory)?;
+        inventory.platforms.iter().try_for_each(|each| platform(page, inventory, each))?;
+        let layers = inventory.layers.iter().map(|layer| ("Layer", layer));
+        for (role, library) in layers.chain([("Loader", &inventory.loader)]) {
+            if library.answers.iter().any(|(_, answer)| answer.value().is_ok()) {
+                page.heading(0, &format!("{role} {}", library.name))?;
+                sections(page, &library.answers)?;
+            }
         }
-        for layer in self.inventory.layers.iter().filter(|layer| !layer.answers.is_empty()) {
-            page.heading(0, &format!("Layer {}", layer.name))?;
-            sections(page, &layer.answers)?;
-        }
-        if !self.inventory.loader.answers.is_empty() {
-            page.heading(0, &format!("Loader {}", self.inventory.loader.name))?;
-            sections(page, &self.inventory.loader.answers)?;
-        }
-        Ok(())
-    }
+        health::closing(page, inventory)
+    })
 }
 
 fn platform(page: &mut Page, inventory: &Inventory, platform: &Platform) -> fmt::Result {
@@ -140,40 +121,4 @@ fn piece(key: &KeyInfo, value: &Value) -> String {
         }
         _ => value.to_string(),
     }
-}
-
-fn quantity(number: i128, unit: Option<Unit>) -> String {
-    match unit {
-        // Intel's CPU runtime means "no limit" by this, not 4 GiB.
-        Some(Unit::Bytes) if number == u32::MAX.into() => number.to_string(),
-        Some(Unit::Bytes) if number < 1024 => format!("{number} bytes"),
-        Some(Unit::Bytes) => format!("{number} ({})", scaled(number)),
-        Some(Unit::Kibibytes) => format!("{number} KiB ({})", scaled(number * 1024)),
-        Some(Unit::Bits) => format!("{number} bits"),
-        Some(Unit::Celsius) => format!("{number} °C"),
-        Some(Unit::Hex) => format!("{number:#x}"),
-        Some(Unit::Megahertz) => format!("{number} MHz"),
-        Some(Unit::Nanoseconds) => format!("{number} ns"),
-        Some(Unit::Pixels) => format!("{number} pixels"),
-        _ => number.to_string(),
-    }
-}
-
-/// Rounds down, so that a byte short of 16 GiB does not read as 16 GiB.
-fn scaled(bytes: i128) -> String {
-    const UNITS: [&str; 7] = ["bytes", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-    let power = (bytes.max(1).ilog2() as usize / 10).min(UNITS.len() - 1);
-    let hundredths = (bytes * 100) >> (10 * power);
-    format!("{} {}", hundredths as f64 / 100.0, UNITS[power])
-}
-
-#[test]
-fn sizes_are_exact_and_never_rounded_up() {
-    let bytes = |number| quantity(number, Some(Unit::Bytes));
-    assert_eq!(bytes(1023), "1023 bytes");
-    assert_eq!(bytes(49152), "49152 (48 KiB)");
-    assert_eq!(bytes((16 << 30) - 1), "17179869183 (15.99 GiB)");
-    assert_eq!(bytes(0xFFFF_FFFF), "4294967295");
-    assert_eq!(bytes(u64::MAX.into()), "18446744073709551615 (15.99 EiB)");
-    assert_eq!(quantity(1536, Some(Unit::Kibibytes)), "1536 KiB (1.5 MiB)");
 }

@@ -8,7 +8,6 @@ const WIDTH: usize = 110;
 
 pub struct Page<'a, 'f> {
     pub out: &'a mut Formatter<'f>,
-    pub colour: bool,
     /// Where values start.
     pub column: usize,
 }
@@ -20,7 +19,7 @@ impl Page<'_, '_> {
 
     /// A line in bold, after an empty one.
     pub fn heading(&mut self, indent: usize, text: &str) -> fmt::Result {
-        let (on, off) = if self.colour { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
+        let (on, off) = if self.out.alternate() { ("\x1b[1m", "\x1b[0m") } else { ("", "") };
         writeln!(self.out, "\n{:indent$}{on}{}{off}", "", printable(text))
     }
 

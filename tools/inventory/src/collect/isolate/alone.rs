@@ -36,7 +36,7 @@ pub fn ask_each(job: Job) -> io::Result<Each> {
     Ok(Each { drivers: side_by_side(&registered, job)?, loader, sorts_platforms })
 }
 
-fn side_by_side(drivers: &[Library], job: Job) -> io::Result<Vec<(Library, Vec<Platform>)>> {
+pub fn side_by_side(drivers: &[Library], job: Job) -> io::Result<Vec<(Library, Vec<Platform>)>> {
     let together = |drivers: &[Library]| {
         thread::scope(|scope| {
             let threads: Vec<_> = drivers

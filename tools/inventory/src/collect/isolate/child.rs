@@ -1,7 +1,8 @@
 //! The parent's side of one worker process.
 
-use super::{os, worker};
+use super::worker;
 use crate::collect::event::{Event, Owner, Plan};
+use crate::collect::os;
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{self, ChildStdin, Command, Stdio};

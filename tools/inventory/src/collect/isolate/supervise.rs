@@ -27,6 +27,7 @@ pub struct Job<'a> {
     pub worker: &'a Path,
     pub kinds: &'a [Kind],
     pub drivers: Drivers<'a>,
+    pub unloads: bool,
     pub timeout: Duration,
     pub on_wait: &'a (dyn Fn(&str) + Sync),
     pub cancelled: &'a AtomicBool,
@@ -58,7 +59,7 @@ impl Job<'_> {
     pub fn run(self, on_listing: &mut dyn FnMut(Listing)) -> io::Result<Assembler> {
         let mut run = Run {
             job: self,
-            plan: Plan::new(self.kinds),
+            plan: Plan { unloads: self.unloads, ..Plan::new(self.kinds) },
             assembler: Assembler::new(),
             has_listed: false,
             faults_in_a_row: 0,
@@ -113,6 +114,7 @@ impl Run<'_> {
                         worker::greeting()
                     )));
                 }
+                (Heard::End(how), Some(step)) if step.is_unloading() && how == "exit(0)" => break,
                 (Heard::End(how), Some(step)) => {
                     return Ok(Ending::Fault(
                         step.clone(),
@@ -179,6 +181,9 @@ impl Run<'_> {
             Ending::Fault(step, failure) => (step, failure),
         };
         self.assembler.fault(&step, &failure);
+        if step.is_unloading() {
+            return false;
+        }
         if !self.has_listed {
             self.abandon_all(&failure.not_asked("the drivers did not load again"));
             return false;

@@ -1,7 +1,7 @@
 //! The child's side: it reads a plan, walks, and streams events.
 
-use super::os;
-use crate::collect::event::{Event, Owner};
+use crate::collect::event::{Call, Event, Owner, Plan, Step, UNLOADING};
+use crate::collect::os;
 use crate::collect::walk;
 use std::io::{self, BufWriter, Write};
 
@@ -32,7 +32,7 @@ fn serve() -> io::Result<()> {
     channel.flush()?;
     let mut plan = String::new();
     io::stdin().read_line(&mut plan)?;
-    let plan = serde_json::from_str(&plan)?;
+    let plan: Plan = serde_json::from_str(&plan)?;
     // The parent holds our stdin, so its end closes however the parent dies.
     std::thread::Builder::new().spawn(|| {
         let _ = io::copy(&mut io::stdin(), &mut io::sink());
@@ -64,6 +64,13 @@ fn serve() -> io::Result<()> {
         }
     };
     walk::walk(&plan, &mut |event| {
+        if plan.unloads && matches!(event, Event::Finished) {
+            let _ = send(Event::Calling(Step {
+                owner: Owner::Loader,
+                call: Call::Function(UNLOADING.into()),
+            }));
+            std::process::exit(0);
+        }
         if send(event).is_err() {
             os::exit_without_unloading(2);
         }

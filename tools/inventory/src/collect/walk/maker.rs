@@ -174,12 +174,8 @@ pub fn needs<T: Copy>(kind: Kind, made: &Made<T>) -> Made<T> {
         .map_err(|reason| format!("no {kind}: {}", reason.lines().next().unwrap_or_default()))
 }
 
-/// From "OpenCL 1.2 anything". What cannot be read counts as the oldest.
+/// What cannot be read counts as the oldest.
 fn version_in(text: Option<String>) -> (u32, u32) {
-    let parse = |text: String| {
-        let (major, minor) =
-            text.strip_prefix("OpenCL ")?.split_whitespace().next()?.split_once('.')?;
-        Some((major.parse().ok()?, minor.parse().ok()?))
-    };
-    text.and_then(parse).unwrap_or((1, 0))
+    let version = text.and_then(|text| crate::identity::opencl_version(&text));
+    version.map_or((1, 0), |version| (version.major(), version.minor()))
 }

@@ -4,14 +4,14 @@
 
 mod extension_objects;
 mod libraries;
-mod lists;
+pub mod lists;
 mod maker;
 mod objects;
 
 use super::event::{Call, Event, Named, Owner, Plan, Step};
 use super::registered::{Entry, Loader, VARIABLES};
 use crate::{Answer, Failure, Kind};
-use cl_info::{Abi, DeviceInfo, ErrorKind, Info, KeyInfo, Query, Source, raw};
+use cl_info::{DeviceInfo, Info, KeyInfo, Query, Source, raw};
 use std::collections::HashMap;
 use std::ffi::c_void;
 use std::sync::LazyLock;
@@ -226,20 +226,12 @@ impl Walk<'_> {
         if let Some(fault) = key.prerequisite().and_then(|id| self.plan.forbids(&step(id))) {
             return Some(fault.not_asked("a key that it needs failed").into());
         }
-        let failure = match self.step(step(key.id()), || info.bytes(key.id())) {
-            Ok(Ok(bytes)) => {
-                let name = |handle: cl_info::Handle| {
-                    self.names.get(&(handle.c_type(), handle.address())).cloned()
-                };
-                return Some(Answer::from_bytes(key, bytes, Abi::NATIVE, name));
-            }
-            Ok(Err(error)) => match error.kind() {
-                ErrorKind::Malformed(malformed) => Failure(malformed.to_string()),
-                _ => error.code()?.into(),
-            },
-            Err(fault) => fault,
-        };
-        Some(failure.into())
+        match self.step(step(key.id()), || info.bytes(key.id())) {
+            Ok(bytes) => Answer::from_query(key, bytes, |handle| {
+                self.names.get(&(handle.c_type(), handle.address())).cloned()
+            }),
+            Err(fault) => Some(fault.into()),
+        }
     }
 
     /// A loader or layer with no keys still works.

@@ -1,0 +1,78 @@
+//! Where the inventory comes from: this machine, a dump or the sample.
+
+use crate::options::Options;
+use crate::output::{Status, Stop, say};
+use cl_inventory::format::summary;
+use cl_inventory::{Collector, Inventory, Kind, Origin, Selector};
+use std::io::{self, IsTerminal};
+use std::path::Path;
+
+pub fn inventory(options: &Options) -> Result<Inventory, Stop> {
+    let mut inventory = match &options.from {
+        Some(path) => read(path)?,
+        None if options.sample => Inventory::sample(),
+        None => collector(options)?.collect()?,
+    };
+    if options.or_sample && inventory.devices().next().is_none() {
+        name_faults(&inventory);
+        say("this machine has no OpenCL device; `clinfo-gen doctor` says why");
+        inventory = Inventory::sample();
+    }
+    if inventory.origin == Origin::Sample {
+        say("showing the bundled sample, not this machine");
+    }
+    if !options.all && options.from.is_none() {
+        inventory.retain(Kind::BASIC);
+    }
+    Ok(inventory)
+}
+
+pub fn read(path: &Path) -> Result<Inventory, Stop> {
+    let inventory = match path == "-" {
+        true => Inventory::read(io::stdin())
+            .map_err(|cause| Stop::unusable(format!("standard input: {cause}")))?,
+        false => Inventory::open(path)?,
+    };
+    for value in &inventory.not_carried_over {
+        say(&format!("{}: not carried over: {value}", path.display()));
+    }
+    Ok(inventory)
+}
+
+pub fn collector(options: &Options) -> io::Result<Collector> {
+    // Headings and selectors need the basic kinds whatever is shown.
+    let kinds = if options.all && options.only.is_empty() {
+        Kind::ALL
+    } else {
+        &[Kind::BASIC, &options.only].concat()
+    };
+    let collector =
+        Collector::new().kinds(kinds).isolated(std::env::current_exe()?).timeout(options.timeout);
+    Ok(match io::stderr().is_terminal() {
+        true => collector.on_wait(|call| say(&format!("waiting for {call}"))),
+        false => collector,
+    })
+}
+
+/// Most formats have no place for them, and may be going to a file or a script.
+pub fn name_faults(inventory: &Inventory) -> Status {
+    for library in inventory.libraries().filter(|library| library.status.is_fault()) {
+        let lines = library.detail.iter().flat_map(|detail| detail.lines());
+        lines.for_each(|line| say(&format!("{}: {line}", library.name)));
+    }
+    if inventory.has_gaps() { Status::HasGaps } else { Status::Done }
+}
+
+/// Stops, with a list of what there is, if `selector` is given and takes nothing.
+pub fn expect_match(inventory: &Inventory, selector: &Selector) -> Result<(), Stop> {
+    match inventory.devices().next() {
+        _ if selector.is_empty() || inventory.pick(selector).is_some() => Ok(()),
+        Some(_) => Err(Stop::no(format!(
+            "no device matches the selection. There are:\n{}",
+            summary(inventory)
+        ))),
+        None => Err(Stop::no(
+            "no device matches the selection, as there is none; `clinfo-gen doctor` says why",
+        )),
+    }
+}

@@ -1,0 +1,130 @@
+//! Reading what `clinfo --json` saved.
+
+use crate::format::clinfo::spelling::{Field, NO_PARTITION, PCI, is_partition};
+use crate::json::Pairs;
+use crate::{Answer, Answers, Device, Failure, Inventory, Kind, Origin, Platform};
+use cl_info::types::ErrorCode;
+use cl_info::{Abi, KeyInfo, Value, ValueKind, Version};
+use serde::Deserialize;
+use serde_json::{Value as Json, json};
+
+#[derive(Deserialize)]
+pub struct File {
+    source: Option<Origin>,
+    platforms: Vec<Pairs<Field>>,
+    #[serde(default)]
+    devices: Vec<Devices>,
+    #[serde(default)]
+    icd_loader: Pairs<Field>,
+}
+
+#[derive(Deserialize)]
+struct Devices {
+    online: Vec<Pairs<Field>>,
+    #[serde(default)]
+    offline: Vec<serde::de::IgnoredAny>,
+}
+
+impl TryFrom<File> for Inventory {
+    type Error = String;
+
+    fn try_from(file: File) -> Result<Self, String> {
+        if file.devices.len() != file.platforms.len() {
+            return Err("clinfo's \"platforms\" and \"devices\" differ in length".into());
+        }
+        // The file does not say, and nothing in it is bytes.
+        let abi = Abi::new(64, false).expect("64 is a width");
+        let mut inventory = Inventory::new("unknown".into(), abi);
+        let lost = &mut inventory.not_carried_over;
+        let mut read =
+            |kind, place: &str, fields| answers(Answers::new(Some(kind), abi), fields, place, lost);
+        let mut offline = 0;
+        for (index, (platform, devices)) in file.platforms.into_iter().zip(file.devices).enumerate()
+        {
+            let answers = read(Kind::Platform, &format!("platform {index}"), platform);
+            let online = devices.online.into_iter().enumerate().map(|(number, fields)| {
+                Device::new(number, read(Kind::Device, &format!("device {index}:{number}"), fields))
+            });
+            inventory.platforms.push(Platform::new(index, None, answers, online.collect()));
+            offline += devices.offline.len();
+        }
+        inventory.loader.answers = read(Kind::Loader, "loader", file.icd_loader);
+        lost.extend((offline > 0).then(|| format!("{offline} offline devices")));
+        inventory.origin = file.source.unwrap_or(Origin::Live);
+        inventory.number_devices();
+        Ok(inventory)
+    }
+}
+
+fn answers(
+    mut answers: Answers,
+    fields: Pairs<Field>,
+    place: &str,
+    lost: &mut Vec<String>,
+) -> Answers {
+    let mut foreign = serde_json::Map::new();
+    for (name, field) in fields.0 {
+        match answers.command().and_then(|command| command.key_named(&name)) {
+            Some(key) => match answer(key, &field, answers.abi()) {
+                Some(answer) => answers.insert(key.id(), answer),
+                None => lost.push(format!("{place}: {name}: {:.80}", json!(field).to_string())),
+            },
+            // Names such as `_detected_version` are clinfo's remarks.
+            None if name.starts_with('_') => {}
+            None => drop(foreign.insert(name, json!(field))),
+        }
+    }
+    answers.foreign.info.0.extend(foreign);
+    answers.hide_what_is_not_valid();
+    answers
+}
+
+fn answer(key: &KeyInfo, field: &Field, abi: Abi) -> Option<Answer> {
+    if let Field::Plain(Json::String(text)) = field
+        && let Some((_, code)) =
+            text.strip_prefix('<').and_then(|text| text.strip_suffix('>')?.rsplit_once(" : error "))
+    {
+        let code = code.parse().ok().filter(|&code| code != 0)?;
+        return Some(Failure::from(ErrorCode::from_raw(code)).into());
+    }
+    let fits = |value: &Value| key.encode(value, abi, |_| Some(1)).is_some();
+    let value = key.value_from_json(&as_in_our_dumps(key, field)?).filter(fits)?;
+    Some(Answer { outcome: Ok(value), raw: None })
+}
+
+fn as_in_our_dumps(key: &KeyInfo, field: &Field) -> Option<Json> {
+    let raw = |json: &Json| json.get("raw").or(json.get(" raw "))?.as_u64();
+    let version = |json: &Json| Some(Version::from_raw(raw(json)?.try_into().ok()?).to_string());
+    Some(match (key.value_kind(), field) {
+        (ValueKind::NameVersion, Field::Object(pairs)) => {
+            let pair = |(name, json): &(String, Json)| {
+                Some(json!({"name": name, "version": version(json)?}))
+            };
+            pairs.0.iter().map(pair).collect::<Option<_>>()?
+        }
+        (ValueKind::Version, Field::Object(_)) => version(&json!(field))?.into(),
+        (ValueKind::Flags(_), Field::Object(_)) => json!([format!("{:#x}", raw(&json!(field))?)]),
+        (ValueKind::Number, Field::Object(_)) => raw(&json!(field))?.into(),
+        (_, Field::Plain(json)) if is_partition(key) && *json == json!([NO_PARTITION]) => json!([]),
+        (ValueKind::Other, Field::Plain(Json::String(text))) => match text.strip_prefix(PCI) {
+            Some(address) => pci_address(key, address)?,
+            None => text.replace('-', "").into(),
+        },
+        _ => json!(field),
+    })
+}
+
+fn pci_address(key: &KeyInfo, address: &str) -> Option<Json> {
+    let numbers = address.split([':', '.']).map(|part| u32::from_str_radix(part, 16).ok());
+    let [domain, bus, device, function] = numbers.collect::<Option<Vec<_>>>()?.try_into().ok()?;
+    Some(match key.c_type()? {
+        // clinfo takes AMD's bus for signed, and prints c1 as ffffffc1.
+        "cl_device_topology_amd" => {
+            let bus = if bus >= 0xffff_ff80 { bus & 0xff } else { bus };
+            json!({"type": 1, "bus": bus, "device": device, "function": function})
+        }
+        _ => {
+            json!({"pci_domain": domain, "pci_bus": bus, "pci_device": device, "pci_function": function})
+        }
+    })
+}

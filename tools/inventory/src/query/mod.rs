@@ -1,0 +1,15 @@
+//! Questions that scripts ask: one value, whether conditions hold, what changed, what a key means.
+
+mod check;
+mod condition;
+mod diff;
+mod explain;
+mod get;
+mod property;
+
+pub use check::{Verdict, check};
+pub use condition::Condition;
+pub use diff::Comparison;
+pub use explain::{Explanation, explain};
+pub use get::{Values, get};
+pub use property::Property;
