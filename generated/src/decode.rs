@@ -29,6 +29,7 @@ impl KeyInfo {
 }
 
 impl<'a> Cell<'a> {
+    #[inline]
     pub(crate) fn new(ty: &'static Type, bytes: &'a [u8], abi: Abi) -> Self {
         Self { ty, bytes, abi }
     }
@@ -47,7 +48,6 @@ impl<'a> Cell<'a> {
     }
 
     /// Read at the width that it came in, as drivers mix up 4 and 8 bytes.
-    #[inline]
     pub(crate) fn integer(self) -> Result<i128> {
         let bytes = match (self.ty.size(self.abi), self.bytes.len()) {
             (Some(4 | 8), 4 | 8) => self.bytes,
@@ -143,7 +143,10 @@ macro_rules! decode_integers {
         impl Decode for $integer {
             #[inline]
             fn decode(cell: Cell) -> Result<Self> {
-                cell.integer()?.try_into().map_err(|_| Malformed::OutOfRange)
+                match cell.bytes.try_into() {
+                    Ok(bytes) if cell.abi == Abi::NATIVE && cell.exact().is_ok() => Ok(Self::from_ne_bytes(bytes)),
+                    _ => cell.integer()?.try_into().map_err(|_| Malformed::OutOfRange),
+                }
             }
         }
     )*};

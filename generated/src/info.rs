@@ -97,23 +97,28 @@ impl<Q: Query, S: Source> Info<Q, S> {
         self.read(Q::COMMAND.key(id).unwrap_or(&unknown), |bytes| Ok(bytes.to_vec()))
     }
 
+    #[inline]
     fn decode<T: Decode>(&self, key: &KeyInfo) -> Result<T> {
         self.read(key, |bytes| T::decode(Cell::new(key.ty, bytes, self.source.abi())))
     }
 
+    #[inline(always)]
     fn read<T>(
         &self,
         key: &KeyInfo,
         decode: impl FnOnce(&[u8]) -> Result<T, Malformed>,
     ) -> Result<T> {
-        let answer = self.source.answer(key, |bytes| match key.gate {
-            Some(gate) if !self.is_set(gate) => decode(&[]),
-            _ => decode(bytes),
-        });
+        let is_void = key.gate.is_some_and(|gate| !self.is_set(gate));
+        let answer = self.source.answer(
+            key,
+            #[inline(always)]
+            |bytes| decode(if is_void { &[] } else { bytes }),
+        );
         let (command, id) = (Q::COMMAND, key.id());
         answer.and_then(|decoded| Ok(decoded?)).map_err(|kind| Error { command, id, kind })
     }
 
+    #[cold]
     fn is_set(&self, id: u32) -> bool {
         let is_true = |bytes: &[u8]| bytes.iter().any(|&byte| byte != 0);
         let key = Q::COMMAND.key(id);

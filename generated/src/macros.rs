@@ -1,8 +1,11 @@
 //! The behaviour of generated types, so that generated code is only declarations.
+//!
+//! All of it is `#[inline]`, so that only what a program uses is compiled.
 
 macro_rules! debug_as_display {
     ($name:ident) => {
         impl std::fmt::Debug for $name {
+            #[inline]
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 std::fmt::Display::fmt(self, f)
             }
@@ -13,6 +16,7 @@ macro_rules! debug_as_display {
 macro_rules! display_as_value {
     ($name:ident) => {
         impl std::fmt::Display for $name {
+            #[inline]
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 crate::Value::from(self.clone()).fmt(f)
             }
@@ -25,26 +29,31 @@ macro_rules! key_enum {
     ($name:ident) => {
         impl $name {
             /// The key with this number.
+            #[inline]
             pub fn from_id(id: u32) -> Option<Self> {
                 Self::ALL.get(COMMAND.position(id)?).copied()
             }
 
             /// The key with this C name or alias.
+            #[inline]
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::from_id(COMMAND.key_named(name)?.id())
             }
 
             /// Its number.
+            #[inline]
             pub fn id(self) -> u32 {
                 self.info().id()
             }
 
             /// Its C name.
+            #[inline]
             pub fn name(self) -> &'static str {
                 self.info().name()
             }
 
             /// Its row of the table.
+            #[inline]
             pub fn info(self) -> &'static KeyInfo {
                 &COMMAND.keys()[Self::ALL.partition_point(|key| *key < self)]
             }
@@ -55,12 +64,14 @@ macro_rules! key_enum {
         impl crate::Query for $name {
             const COMMAND: &'static Command = &COMMAND;
 
+            #[inline]
             fn info(self) -> &'static KeyInfo {
                 self.info()
             }
         }
 
         impl std::fmt::Display for $name {
+            #[inline]
             fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
                 f.pad(self.name())
             }
@@ -83,12 +94,14 @@ macro_rules! newtype {
         }
 
         impl crate::Decode for $name {
+            #[inline]
             fn decode(cell: crate::decode::Cell) -> Result<Self, crate::Malformed> {
                 cell.decode().map(Self)
             }
         }
 
         impl From<$name> for crate::Value {
+            #[inline]
             fn from(value: $name) -> Self {
                 Self::$variant($name::NAMES, value.0 as _)
             }
@@ -105,11 +118,13 @@ macro_rules! enum_type {
 
         impl $name {
             /// The value with this C name.
+            #[inline]
             pub fn from_name(name: &str) -> Option<Self> {
                 Self::NAMES.by_name(name).map(|constant| Self(constant.value as $raw))
             }
 
             /// Its C name, if it has one.
+            #[inline]
             pub fn name(self) -> Option<&'static str> {
                 Self::NAMES.by_value(self.0 as i128).map(|constant| constant.name)
             }
@@ -136,6 +151,7 @@ macro_rules! flags_type {
         impl std::ops::BitOr for $name {
             type Output = Self;
 
+            #[inline]
             fn bitor(self, other: Self) -> Self {
                 Self(self.0 | other.0)
             }
@@ -144,6 +160,7 @@ macro_rules! flags_type {
         impl std::ops::BitAnd for $name {
             type Output = Self;
 
+            #[inline]
             fn bitand(self, other: Self) -> Self {
                 Self(self.0 & other.0)
             }
@@ -154,6 +171,7 @@ macro_rules! flags_type {
 macro_rules! struct_type {
     ($name:ident, $($field:ident),*) => {
         impl crate::Decode for $name {
+            #[inline]
             fn decode(cell: crate::decode::Cell) -> Result<Self, crate::Malformed> {
                 let fields = &mut cell.fields()?;
                 Ok(Self { $($field: crate::decode::next_field(fields)?),* })
@@ -161,6 +179,7 @@ macro_rules! struct_type {
         }
 
         impl From<$name> for crate::Value {
+            #[inline]
             fn from(value: $name) -> Self {
                 let fields = Type::Struct($name::FIELDS).fields(crate::Abi::NATIVE);
                 let names = fields.map(|(field, _)| field.name);

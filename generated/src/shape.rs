@@ -95,6 +95,19 @@ pub(crate) struct Field {
     pub ty: Type,
 }
 
+impl Width {
+    #[inline]
+    fn size(self, abi: Abi) -> usize {
+        match self {
+            Width::Bits8 => 1,
+            Width::Bits16 => 2,
+            Width::Bits32 => 4,
+            Width::Bits64 => 8,
+            Width::Pointer => abi.pointer_size,
+        }
+    }
+}
+
 impl Field {
     pub const fn new(name: &'static str, ty: Type) -> Self {
         Self { name, ty }
@@ -108,14 +121,16 @@ impl Type {
     /// `None` if answers differ in size.
     #[inline]
     pub fn size(&self, abi: Abi) -> Option<usize> {
+        // Apart from the recursion, so that the usual case is inlined.
+        match self {
+            Type::Unsigned(width) => Some(width.size(abi)),
+            _ => self.any_size(abi),
+        }
+    }
+
+    fn any_size(&self, abi: Abi) -> Option<usize> {
         Some(match self {
-            Type::Unsigned(width) | Type::Signed(width) => match width {
-                Width::Bits8 => 1,
-                Width::Bits16 => 2,
-                Width::Bits32 => 4,
-                Width::Bits64 => 8,
-                Width::Pointer => abi.pointer_size,
-            },
+            Type::Unsigned(width) | Type::Signed(width) => width.size(abi),
             Type::Bool | Type::Float | Type::Version => 4,
             Type::Uuid => 16,
             Type::Handle(_) => abi.pointer_size,

@@ -65,7 +65,13 @@ impl Builder<'_> {
         let label = row.and_then(|row| row.label.clone());
         let label = label.unwrap_or_else(|| names::label(&names[0].constant, self.overview));
         let mut details = provenance(key);
-        let deprecated = key.names[0].2.deprecated.as_deref().and_then(origins::version);
+        // A key that lives on under another name is not deprecated.
+        let deprecated = key
+            .names
+            .iter()
+            .map(|name| origins::version(name.2.deprecated.as_deref()?))
+            .min()
+            .flatten();
         details.extend(deprecated.map(|(major, minor)| format!("deprecated_in({major}, {minor})")));
         details.push(format!("documented({:?}, {:?})", names[0].method, names[0].link));
         details.extend(row.map(|row| format!("in_section({:?}, {})", row.section, row.rank)));

@@ -27,6 +27,7 @@ pub(super) trait Driver {
     fn call(&self, key: u32, buffer: &mut [u8], offered: usize) -> Result<usize>;
 }
 
+#[inline(always)]
 pub(super) fn answer<T>(
     driver: &impl Driver,
     key: &KeyInfo,
@@ -49,6 +50,7 @@ pub(super) fn answer<T>(
 }
 
 /// Some drivers fill the buffer and report no size.
+#[inline]
 fn written(buffer: &[u8], reported: usize) -> &[u8] {
     match reported {
         0 if !is_zero(buffer) => buffer,

@@ -105,12 +105,14 @@ pub struct Live<'a, Q: Call> {
 }
 
 impl<Q: Call> Source for Live<'_, Q> {
+    #[inline(always)]
     fn answer<T>(&self, key: &KeyInfo, read: impl FnOnce(&[u8]) -> T) -> Result<T, ErrorKind> {
         fetch::answer(self, key, read)
     }
 }
 
 impl<Q: Call> Driver for Live<'_, Q> {
+    #[inline]
     fn call(&self, key: u32, buffer: &mut [u8], offered: usize) -> Result<usize, ErrorKind> {
         let function = self.function.0? as *const c_void;
         let mut size_ret = 0;

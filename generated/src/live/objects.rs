@@ -199,6 +199,7 @@ macro_rules! info_ext {
         impl$(<$element>)? InfoExt for $object$(<$element>)? {
             type Query = $query;
 
+            #[inline]
             fn info(&self) -> LiveInfo<'_, $query> {
                 // SAFETY: the borrow keeps the object alive.
                 unsafe { raw::$raw($($platform,)? self.$handle()) }

@@ -11,6 +11,7 @@ use std::mem::transmute;
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetAcceleratorInfoINTEL")]
+#[inline]
 pub unsafe fn accelerator_intel<'a>(
     platform_id: *const c_void,
     accelerator: *const c_void,
@@ -23,6 +24,7 @@ pub unsafe fn accelerator_intel<'a>(
 impl Call for crate::AcceleratorInfoIntel {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (accelerator,): Self::Arguments,
@@ -51,6 +53,7 @@ impl Call for crate::AcceleratorInfoIntel {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetCommandBufferInfoKHR")]
+#[inline]
 pub unsafe fn command_buffer_khr<'a>(
     platform_id: *const c_void,
     command_buffer: *const c_void,
@@ -63,6 +66,7 @@ pub unsafe fn command_buffer_khr<'a>(
 impl Call for crate::CommandBufferInfoKhr {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (command_buffer,): Self::Arguments,
@@ -89,6 +93,7 @@ impl Call for crate::CommandBufferInfoKhr {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetCommandQueueInfo")]
+#[inline]
 pub unsafe fn command_queue<'a>(
     command_queue: *const c_void,
 ) -> LiveInfo<'a, crate::CommandQueueInfo> {
@@ -100,6 +105,7 @@ pub unsafe fn command_queue<'a>(
 impl Call for crate::CommandQueueInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (command_queue,): Self::Arguments,
@@ -126,6 +132,7 @@ impl Call for crate::CommandQueueInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetContextInfo")]
+#[inline]
 pub unsafe fn context<'a>(context: *const c_void) -> LiveInfo<'a, crate::ContextInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetContextInfo"));
@@ -135,6 +142,7 @@ pub unsafe fn context<'a>(context: *const c_void) -> LiveInfo<'a, crate::Context
 impl Call for crate::ContextInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (context,): Self::Arguments,
@@ -161,6 +169,7 @@ impl Call for crate::ContextInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetDeviceInfo")]
+#[inline]
 pub unsafe fn device<'a>(device: *const c_void) -> LiveInfo<'a, crate::DeviceInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetDeviceInfo"));
@@ -170,6 +179,7 @@ pub unsafe fn device<'a>(device: *const c_void) -> LiveInfo<'a, crate::DeviceInf
 impl Call for crate::DeviceInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (device,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -193,6 +203,7 @@ impl Call for crate::DeviceInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetDeviceImageInfoQCOM")]
+#[inline]
 pub unsafe fn device_image_qcom<'a>(
     platform_id: *const c_void,
     device: *const c_void,
@@ -208,6 +219,7 @@ pub unsafe fn device_image_qcom<'a>(
 impl Call for crate::DeviceImageInfoQcom {
     type Arguments = (*const c_void, usize, usize, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (device, image_width, image_height, image_format): Self::Arguments,
@@ -245,6 +257,7 @@ impl Call for crate::DeviceImageInfoQcom {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetEventInfo")]
+#[inline]
 pub unsafe fn event<'a>(event: *const c_void) -> LiveInfo<'a, crate::EventInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetEventInfo"));
@@ -254,6 +267,7 @@ pub unsafe fn event<'a>(event: *const c_void) -> LiveInfo<'a, crate::EventInfo> 
 impl Call for crate::EventInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (event,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -275,6 +289,7 @@ impl Call for crate::EventInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetEventProfilingInfo")]
+#[inline]
 pub unsafe fn event_profiling<'a>(event: *const c_void) -> LiveInfo<'a, crate::EventProfilingInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetEventProfilingInfo"));
@@ -284,6 +299,7 @@ pub unsafe fn event_profiling<'a>(event: *const c_void) -> LiveInfo<'a, crate::E
 impl Call for crate::EventProfilingInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (event,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -307,6 +323,7 @@ impl Call for crate::EventProfilingInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetGLContextInfoKHR")]
+#[inline]
 pub unsafe fn gl_context_khr<'a>(
     platform_id: *const c_void,
     properties: *const c_void,
@@ -319,6 +336,7 @@ pub unsafe fn gl_context_khr<'a>(
 impl Call for crate::GlContextInfoKhr {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (properties,): Self::Arguments,
@@ -347,6 +365,7 @@ impl Call for crate::GlContextInfoKhr {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetGLTextureInfo")]
+#[inline]
 pub unsafe fn gl_texture<'a>(
     platform_id: *const c_void,
     memobj: *const c_void,
@@ -359,6 +378,7 @@ pub unsafe fn gl_texture<'a>(
 impl Call for crate::GlTextureInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (memobj,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -380,6 +400,7 @@ impl Call for crate::GlTextureInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetICDLoaderInfoOCLICD")]
+#[inline]
 pub unsafe fn icd_loader_oclicd<'a>() -> LiveInfo<'a, crate::IcdLoaderInfoOclicd> {
     let function = Function::of_loader(c"clGetICDLoaderInfoOCLICD");
     function.bind(())
@@ -388,6 +409,7 @@ pub unsafe fn icd_loader_oclicd<'a>() -> LiveInfo<'a, crate::IcdLoaderInfoOclicd
 impl Call for crate::IcdLoaderInfoOclicd {
     type Arguments = ();
 
+    #[inline]
     unsafe fn call(function: *const c_void, (): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature = unsafe extern "system" fn(u32, usize, *mut u8, *mut usize) -> i32;
         // SAFETY: the signature is the registry's, and the caller vouches for the rest.
@@ -402,6 +424,7 @@ impl Call for crate::IcdLoaderInfoOclicd {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetImageInfo")]
+#[inline]
 pub unsafe fn image<'a>(image: *const c_void) -> LiveInfo<'a, crate::ImageInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetImageInfo"));
@@ -411,6 +434,7 @@ pub unsafe fn image<'a>(image: *const c_void) -> LiveInfo<'a, crate::ImageInfo> 
 impl Call for crate::ImageInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (image,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -434,6 +458,7 @@ impl Call for crate::ImageInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetImageRequirementsInfoEXT")]
+#[inline]
 pub unsafe fn image_requirements_ext<'a>(
     platform_id: *const c_void,
     context: *const c_void,
@@ -450,6 +475,7 @@ pub unsafe fn image_requirements_ext<'a>(
 impl Call for crate::ImageRequirementsInfoExt {
     type Arguments = (*const c_void, *const c_void, u64, *const c_void, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (context, properties, flags, image_format, image_desc): Self::Arguments,
@@ -489,6 +515,7 @@ impl Call for crate::ImageRequirementsInfoExt {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetKernelInfo")]
+#[inline]
 pub unsafe fn kernel<'a>(kernel: *const c_void) -> LiveInfo<'a, crate::KernelInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetKernelInfo"));
@@ -498,6 +525,7 @@ pub unsafe fn kernel<'a>(kernel: *const c_void) -> LiveInfo<'a, crate::KernelInf
 impl Call for crate::KernelInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (kernel,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -519,6 +547,7 @@ impl Call for crate::KernelInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetKernelArgInfo")]
+#[inline]
 pub unsafe fn kernel_arg<'a>(
     kernel: *const c_void,
     arg_index: u32,
@@ -531,6 +560,7 @@ pub unsafe fn kernel_arg<'a>(
 impl Call for crate::KernelArgInfo {
     type Arguments = (*const c_void, u32);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (kernel, arg_index): Self::Arguments,
@@ -558,6 +588,7 @@ impl Call for crate::KernelArgInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetKernelSubGroupInfo")]
+#[inline]
 pub unsafe fn kernel_sub_group<'a>(
     kernel: *const c_void,
     device: *const c_void,
@@ -572,6 +603,7 @@ pub unsafe fn kernel_sub_group<'a>(
 impl Call for crate::KernelSubGroupInfo {
     type Arguments = (*const c_void, *const c_void, usize, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (kernel, device, input_value_size, input_value): Self::Arguments,
@@ -611,6 +643,7 @@ impl Call for crate::KernelSubGroupInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetKernelSubGroupInfoKHR")]
+#[inline]
 pub unsafe fn kernel_sub_group_khr<'a>(
     platform_id: *const c_void,
     in_kernel: *const c_void,
@@ -626,6 +659,7 @@ pub unsafe fn kernel_sub_group_khr<'a>(
 impl Call for crate::KernelSubGroupInfoKhr {
     type Arguments = (*const c_void, *const c_void, usize, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (in_kernel, in_device, input_value_size, input_value): Self::Arguments,
@@ -663,6 +697,7 @@ impl Call for crate::KernelSubGroupInfoKhr {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetKernelWorkGroupInfo")]
+#[inline]
 pub unsafe fn kernel_work_group<'a>(
     kernel: *const c_void,
     device: *const c_void,
@@ -675,6 +710,7 @@ pub unsafe fn kernel_work_group<'a>(
 impl Call for crate::KernelWorkGroupInfo {
     type Arguments = (*const c_void, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (kernel, device): Self::Arguments,
@@ -708,6 +744,7 @@ impl Call for crate::KernelWorkGroupInfo {
 /// # Safety
 /// `function` must be null or a `clGetLayerInfo`, and stay loaded for `'a`.
 #[doc(alias = "clGetLayerInfo")]
+#[inline]
 pub unsafe fn layer<'a>(function: *const c_void) -> LiveInfo<'a, crate::LayerInfo> {
     let function = Function::at(function);
     function.bind(())
@@ -716,6 +753,7 @@ pub unsafe fn layer<'a>(function: *const c_void) -> LiveInfo<'a, crate::LayerInf
 impl Call for crate::LayerInfo {
     type Arguments = ();
 
+    #[inline]
     unsafe fn call(function: *const c_void, (): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature = unsafe extern "system" fn(u32, usize, *mut u8, *mut usize) -> i32;
         // SAFETY: the signature is the registry's, and the caller vouches for the rest.
@@ -732,6 +770,7 @@ impl Call for crate::LayerInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetMemAllocInfoINTEL")]
+#[inline]
 pub unsafe fn mem_alloc_intel<'a>(
     platform_id: *const c_void,
     context: *const c_void,
@@ -745,6 +784,7 @@ pub unsafe fn mem_alloc_intel<'a>(
 impl Call for crate::MemAllocInfoIntel {
     type Arguments = (*const c_void, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (context, ptr): Self::Arguments,
@@ -778,6 +818,7 @@ impl Call for crate::MemAllocInfoIntel {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetMemObjectInfo")]
+#[inline]
 pub unsafe fn mem_object<'a>(memobj: *const c_void) -> LiveInfo<'a, crate::MemObjectInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetMemObjectInfo"));
@@ -787,6 +828,7 @@ pub unsafe fn mem_object<'a>(memobj: *const c_void) -> LiveInfo<'a, crate::MemOb
 impl Call for crate::MemObjectInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (memobj,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -810,6 +852,7 @@ impl Call for crate::MemObjectInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetMutableCommandInfoKHR")]
+#[inline]
 pub unsafe fn mutable_command_khr<'a>(
     platform_id: *const c_void,
     command: *const c_void,
@@ -822,6 +865,7 @@ pub unsafe fn mutable_command_khr<'a>(
 impl Call for crate::MutableCommandInfoKhr {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (command,): Self::Arguments,
@@ -848,6 +892,7 @@ impl Call for crate::MutableCommandInfoKhr {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetPipeInfo")]
+#[inline]
 pub unsafe fn pipe<'a>(pipe: *const c_void) -> LiveInfo<'a, crate::PipeInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetPipeInfo"));
@@ -857,6 +902,7 @@ pub unsafe fn pipe<'a>(pipe: *const c_void) -> LiveInfo<'a, crate::PipeInfo> {
 impl Call for crate::PipeInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(function: *const c_void, (pipe,): Self::Arguments, key: u32, out: Out) -> i32 {
         type Signature =
             unsafe extern "system" fn(*const c_void, u32, usize, *mut u8, *mut usize) -> i32;
@@ -878,6 +924,7 @@ impl Call for crate::PipeInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetPlatformInfo")]
+#[inline]
 pub unsafe fn platform<'a>(platform: *const c_void) -> LiveInfo<'a, crate::PlatformInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetPlatformInfo"));
@@ -887,6 +934,7 @@ pub unsafe fn platform<'a>(platform: *const c_void) -> LiveInfo<'a, crate::Platf
 impl Call for crate::PlatformInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (platform,): Self::Arguments,
@@ -913,6 +961,7 @@ impl Call for crate::PlatformInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetProgramInfo")]
+#[inline]
 pub unsafe fn program<'a>(program: *const c_void) -> LiveInfo<'a, crate::ProgramInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetProgramInfo"));
@@ -922,6 +971,7 @@ pub unsafe fn program<'a>(program: *const c_void) -> LiveInfo<'a, crate::Program
 impl Call for crate::ProgramInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (program,): Self::Arguments,
@@ -948,6 +998,7 @@ impl Call for crate::ProgramInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetProgramBuildInfo")]
+#[inline]
 pub unsafe fn program_build<'a>(
     program: *const c_void,
     device: *const c_void,
@@ -960,6 +1011,7 @@ pub unsafe fn program_build<'a>(
 impl Call for crate::ProgramBuildInfo {
     type Arguments = (*const c_void, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (program, device): Self::Arguments,
@@ -993,6 +1045,7 @@ impl Call for crate::ProgramBuildInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetSamplerInfo")]
+#[inline]
 pub unsafe fn sampler<'a>(sampler: *const c_void) -> LiveInfo<'a, crate::SamplerInfo> {
     static FUNCTION: std::sync::OnceLock<Function> = std::sync::OnceLock::new();
     let function = *FUNCTION.get_or_init(|| Function::exported(c"clGetSamplerInfo"));
@@ -1002,6 +1055,7 @@ pub unsafe fn sampler<'a>(sampler: *const c_void) -> LiveInfo<'a, crate::Sampler
 impl Call for crate::SamplerInfo {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (sampler,): Self::Arguments,
@@ -1030,6 +1084,7 @@ impl Call for crate::SamplerInfo {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetSemaphoreInfoKHR")]
+#[inline]
 pub unsafe fn semaphore_khr<'a>(
     platform_id: *const c_void,
     sema_object: *const c_void,
@@ -1042,6 +1097,7 @@ pub unsafe fn semaphore_khr<'a>(
 impl Call for crate::SemaphoreInfoKhr {
     type Arguments = (*const c_void,);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (sema_object,): Self::Arguments,
@@ -1070,6 +1126,7 @@ impl Call for crate::SemaphoreInfoKhr {
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
 #[doc(alias = "clGetSVMPointerInfoKHR")]
+#[inline]
 pub unsafe fn svm_pointer_khr<'a>(
     platform_id: *const c_void,
     context: *const c_void,
@@ -1084,6 +1141,7 @@ pub unsafe fn svm_pointer_khr<'a>(
 impl Call for crate::SvmPointerInfoKhr {
     type Arguments = (*const c_void, *const c_void, *const c_void);
 
+    #[inline]
     unsafe fn call(
         function: *const c_void,
         (context, device, ptr): Self::Arguments,

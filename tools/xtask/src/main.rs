@@ -1,5 +1,6 @@
 //! The repository's chores, run as `cargo xtask`.
 
+mod bench;
 mod checkout;
 mod regen;
 mod tree;
@@ -14,11 +15,16 @@ enum Task {
     ///
     /// With no option it reads spec/cl.xml if there is one, and else spec/facts.txt.
     Regen(regen::Options),
+    /// Time the CLI beside clinfo and a bare program, on the drivers that the loader finds
+    Bench,
 }
 
 fn main() -> ExitCode {
-    let Task::Regen(options) = Task::parse();
-    regen::run(&options).unwrap_or_else(|error| {
+    let outcome = match Task::parse() {
+        Task::Regen(options) => regen::run(&options),
+        Task::Bench => bench::run(),
+    };
+    outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::from(2)
     })

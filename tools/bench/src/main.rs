@@ -1,0 +1,108 @@
+//! The benchmark. It expects `clinfo-gen` and the replay driver beside itself, and clinfo on `PATH`.
+
+mod bare;
+#[allow(unsafe_code)]
+mod measure;
+
+use cl_inventory::{Inventory, Kind};
+use measure::{Case, side_by_side};
+use std::env::{self, consts};
+use std::fs;
+use std::path::Path;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const FORMATS: [&str; 10] = [
+    "summary",
+    "markdown",
+    "json",
+    "clinfo-json",
+    "device-info",
+    "lsplatform",
+    "urinfo",
+    "easycl",
+    "cts-list",
+    "cts-json",
+];
+
+fn main() -> Result {
+    let arguments = Vec::from_iter(env::args().skip(1));
+    let scratch = tempfile::tempdir;
+    match arguments.first().map(String::as_str) {
+        Some("floor") => bare::floor(),
+        Some("in-process") => bare::in_process(),
+        Some("measure") => measure::measure(&arguments[1..]),
+        Some("query") => bare::scalar_query(),
+        Some("live") => live(),
+        Some("dumps") => dumps(scratch()?.path()),
+        None => live().and_then(|()| dumps(scratch()?.path())),
+        Some(other) => Err(format!("{other}? The parts are `live`, `query` and `dumps`").into()),
+    }
+}
+
+fn live() -> Result {
+    let ours = ["", "--json", "-l", "get name", "check", "doctor", "--all"].map(Case::ours);
+    let theirs = ["", "--json", "-l", "-a"].map(|arguments| Case::new("clinfo", arguments));
+    let cases = [Case::bare("floor")].into_iter().chain(ours).chain(theirs);
+    side_by_side("This machine's drivers", &Vec::from_iter(cases), 21)?;
+    bare::scalar_query()
+}
+
+fn dumps(folder: &Path) -> Result {
+    let mut sample = Inventory::sample();
+    sample.origin = cl_inventory::Origin::Live;
+    env::set_current_dir(folder)?;
+    fs::write("gpu.json", sample.to_json())?;
+    let options = FORMATS.map(|format| format!("--format {format}"));
+    let options = ["", "--all", "--raw", "doctor"].map(String::from).into_iter().chain(options);
+    let cases = options.map(|options| Case::ours(&format!("--from gpu.json {options}")));
+    side_by_side(
+        "A dump of one GPU",
+        &Vec::from_iter(cases.chain([Case::ours("explain name")])),
+        21,
+    )?;
+
+    let mut cases = Vec::new();
+    for count in [250, 1000] {
+        fleet(&sample, count)?;
+        cases.push(Case::ours(&format!("diff {count}-dumps")));
+    }
+    sample.retain(Kind::BASIC);
+    let driver = env::current_exe()?.with_file_name(format!(
+        "{}cl_replay{}",
+        consts::DLL_PREFIX,
+        consts::DLL_SUFFIX
+    ));
+    for count in [1, 8, 80, 800] {
+        let mut many = sample.clone();
+        many.platforms[0].devices = vec![sample.platforms[0].devices[0].clone(); count];
+        many.platforms[0]
+            .devices
+            .iter_mut()
+            .enumerate()
+            .for_each(|(index, device)| device.index = index);
+        let dump = format!("{count}.json");
+        fs::write(&dump, many.to_json())?;
+        let replayed = |case: Case| {
+            case.with("OPENCL_DYLIB_PATH", &driver)
+                .with("CL_REPLAY", &dump)
+                .noting(&format!("{count} replayed"))
+        };
+        cases.extend((count == 1).then(|| replayed(Case::bare("in-process"))));
+        cases.push(replayed(Case::ours("--json")));
+    }
+    side_by_side("Isolation and growth", &cases, 5)
+}
+
+/// Every tenth machine differs from all others.
+fn fleet(sample: &Inventory, count: usize) -> Result {
+    let mut dump: serde_json::Value = serde_json::from_str(&sample.to_json())?;
+    fs::create_dir(format!("{count}-dumps"))?;
+    for number in 0..count {
+        let version = if number % 10 == 9 { number } else { 0 };
+        dump["platforms"][0]["devices"][0]["info"]["CL_DRIVER_VERSION"] =
+            version.to_string().into();
+        fs::write(format!("{count}-dumps/{number}.json"), format!("{dump:#}"))?;
+    }
+    Ok(())
+}
