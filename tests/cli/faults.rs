@@ -59,6 +59,20 @@ fn every_fault_in_every_place_is_named() {
 }
 
 #[test]
+fn every_format_is_whole_after_a_fault() {
+    for (place, has_device) in [("load", false), ("CL_DEVICE_VERSION", true)] {
+        let rig = Rig::replaying(&one_gpu(), &format!("{place} segfault"));
+        for (options, is_json) in crate::formats::FORMATS {
+            let run = rig.run(&words(options));
+            assert_has(&run.stderr, "libacme.so: SIGSEGV");
+            let text = run.exits(3);
+            assert_eq!(text.contains("Zephyr 9"), has_device, "{options}");
+            assert!(!is_json || serde_json::from_str::<Json>(&text).is_ok(), "{options}");
+        }
+    }
+}
+
+#[test]
 fn a_fault_in_one_key_costs_only_that_key() {
     let mut healthy = Rig::replaying(&one_gpu(), "").run(&ALL_AS_JSON).json(0);
     let gpu = &mut healthy["platforms"][0]["devices"][0];

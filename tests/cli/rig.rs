@@ -13,6 +13,20 @@ pub fn repository() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../..")
 }
 
+/// A file that is not ours to commit.
+pub fn reference_data(path: &str) -> PathBuf {
+    Path::new(&env::var("REFERENCE_DATA").expect("REFERENCE_DATA, as .ci/run sets it")).join(path)
+}
+
+pub fn words(line: &str) -> Vec<&str> {
+    line.split_whitespace().collect()
+}
+
+/// Each command, and what `run` makes of it.
+pub fn transcript(commands: &[&str], run: impl Fn(&[&str]) -> Run) -> String {
+    commands.iter().map(|command| format!("$ {command}\n{}\n", run(&words(command)))).collect()
+}
+
 pub fn replay_driver() -> PathBuf {
     env::current_exe().unwrap().with_file_name(format!("{DLL_PREFIX}cl_replay{DLL_SUFFIX}"))
 }

@@ -76,6 +76,16 @@ fn a_closed_pipe_ends_quietly() {
 }
 
 #[test]
+fn the_version_the_man_page_and_the_completions_are_there() {
+    let rig = Rig::new();
+    assert_has(&rig.run(&["-V"]).exits(0), cl_inventory::cl_info::REGISTRY);
+    assert_has(&rig.run(&["man"]).exits(0), "or\\-sample");
+    for shell in ["bash", "zsh"] {
+        assert_has(&rig.run(&["completions", shell]).exits(0), "global_mem_size");
+    }
+}
+
+#[test]
 fn bad_usage_is_refused() {
     let rig = Rig::new();
     rig.run(&["--only", "device"]).refuses("--all");

@@ -1,9 +1,12 @@
-//! The generator on real revisions of cl.xml, which `REGISTRIES` names the folder of.
+//! The generator on real revisions of cl.xml, from the folder `REFERENCE_DATA`.
 
 use super::*;
 
 fn registry(tag: &str) -> String {
-    format!("{}/cl-{tag}.xml", std::env::var("REGISTRIES").expect("REGISTRIES, as .ci/run sets it"))
+    format!(
+        "{}/registry/cl-{tag}.xml",
+        std::env::var("REFERENCE_DATA").expect("REFERENCE_DATA, as .ci/run sets it")
+    )
 }
 
 #[test]

@@ -38,7 +38,9 @@ fn no_fault_costs_the_healthy_driver_anything() {
         words.iter().for_each(|word| assert_has(bad["detail"].as_str().unwrap(), word));
         assert_eq!(driver(&found, "libgood.so")["status"], "ok");
         let good = platform_names(&found).iter().position(|&name| name == "Good CL").unwrap();
-        assert_eq!(found["platforms"][good]["devices"], healthy["platforms"][1]["devices"]);
+        let mut expected = healthy["platforms"][1]["devices"].clone();
+        expected[0]["info"]["CL_DEVICE_PLATFORM"] = format!("platform {good}").into();
+        assert_eq!(found["platforms"][good]["devices"], expected);
         // This loader lists devices while it lists platforms.
         let stops_the_loader =
             ["load", "platforms", "devices"].iter().any(|at| faults.starts_with(at));

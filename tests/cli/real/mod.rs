@@ -1,8 +1,9 @@
 //! Tests on real drivers and the real loader. `.ci/run` installs them.
 
+mod clinfo;
+mod doctor;
 mod loader;
 mod objects;
-mod values;
 
 use crate::rig::Rig;
 use serde_json::Value as Json;
@@ -12,18 +13,18 @@ pub const RUSTICL: &str = "libRusticlOpenCL.so.1";
 pub const CLOVER: &str = "libMesaOpenCL.so.1";
 pub const OCLGRIND: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 
-/// A library in the conda prefix `name`.
-fn from_conda(name: &str, library: &str) -> String {
-    let prefixes = std::env::var("CONDA_DRIVERS").expect("CONDA_DRIVERS, as .ci/run sets it");
+/// A library in the prefix `name`, which `.ci/run` installs.
+fn in_prefix(name: &str, library: &str) -> String {
+    let prefixes = std::env::var("OPENCL_PREFIXES").expect("OPENCL_PREFIXES, as .ci/run sets it");
     format!("{prefixes}/{name}/lib/{library}")
 }
 
 pub fn pocl_7() -> String {
-    from_conda("pocl", "libpocl.so.2")
+    in_prefix("pocl", "libpocl.so.2")
 }
 
 pub fn intel() -> String {
-    from_conda("intel", "intel-ocl-cpu/libintelocl.so")
+    in_prefix("intel", "intel-ocl-cpu/libintelocl.so")
 }
 
 /// Every driver that has a device.

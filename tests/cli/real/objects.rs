@@ -122,6 +122,10 @@ fn the_examples_run_and_a_program_is_rebuilt_from_its_binary() {
     let example = |name| std::path::Path::new(CLI).with_file_name("examples").join(name);
     for driver in drivers() {
         assert_has(&alone(&driver).run_program(example("devices"), &[]).exits(0), "compute units");
+        assert_has(
+            &alone(&driver).run_program(example("pick"), &[]).exits(0),
+            "999 squared is 998001",
+        );
         let text = alone(&driver).run_program(example("kernel"), &[]).exits(0);
         assert_has(&text, "CL_BUILD_SUCCESS\nscale takes 2 arguments");
     }

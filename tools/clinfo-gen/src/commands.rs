@@ -6,7 +6,7 @@ use crate::source;
 use cl_inventory::query::{self, Comparison, Condition, Property};
 use cl_inventory::{Diagnosis, Origin};
 use clap::CommandFactory;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub fn run(command: &Command, options: &Options) -> Result<Output, Stop> {
     let is_json = match (options.format(), command) {
@@ -81,7 +81,7 @@ fn diff(dumps: &[PathBuf], options: &Options, is_json: bool) -> Result<Output, S
     if options.from.is_some() || options.sample || options.or_sample {
         return Err(Stop::unusable("diff reads only the dumps that follow it"));
     }
-    let files = dumps.iter().map(dumps_in).collect::<Result<Vec<_>, _>>()?.concat();
+    let files = dumps.iter().map(|path| dumps_in(path)).collect::<Result<Vec<_>, _>>()?.concat();
     if files.len() < 2 {
         return Err(Stop::unusable("diff needs two dumps or more, or a folder of .json files"));
     }
@@ -101,9 +101,9 @@ fn diff(dumps: &[PathBuf], options: &Options, is_json: bool) -> Result<Output, S
     ))
 }
 
-fn dumps_in(path: &PathBuf) -> Result<Vec<PathBuf>, Stop> {
+fn dumps_in(path: &Path) -> Result<Vec<PathBuf>, Stop> {
     if !path.is_dir() {
-        return Ok(vec![path.clone()]);
+        return Ok(vec![path.into()]);
     }
     let entries =
         path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());

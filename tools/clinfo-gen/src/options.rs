@@ -76,7 +76,7 @@ pub struct Options {
 
     /// Devices whose "PLATFORM NAME / DEVICE NAME" has a match
     #[arg(long = "match", value_name = "REGEX", global = true, help_heading = SELECTION)]
-    patterns: Vec<String>,
+    pub patterns: Vec<String>,
 
     /// A device by its platform's number and its own
     #[arg(short, long, value_name = "P:D", global = true, value_parser = place, help_heading = SELECTION)]

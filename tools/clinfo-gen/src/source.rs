@@ -40,11 +40,12 @@ pub fn read(path: &Path) -> Result<Inventory, Stop> {
 }
 
 pub fn collector(options: &Options) -> io::Result<Collector> {
-    // Headings and selectors need the basic kinds whatever is shown.
-    let kinds = if options.all && options.only.is_empty() {
-        Kind::ALL
-    } else {
-        &[Kind::BASIC, &options.only].concat()
+    let kinds = match &options.only[..] {
+        [] if options.all => Kind::ALL,
+        [] => Kind::BASIC,
+        // Patterns are searched in names.
+        only if !options.patterns.is_empty() => &[only, &[Kind::Platform, Kind::Device]].concat(),
+        only => only,
     };
     let collector =
         Collector::new().kinds(kinds).isolated(std::env::current_exe()?).timeout(options.timeout);

@@ -17,7 +17,7 @@ pub fn string(text: &str) -> String {
 /// JSON lets more control characters through than a terminal should get.
 fn for_terminal(json: String) -> String {
     let steers = |c: char| c > '~' && printable(c.encode_utf8(&mut [0; 4])).starts_with('\\');
-    if !json.contains(steers) {
+    if json.bytes().max() <= Some(b'~') {
         return json;
     }
     let spell = |c| if steers(c) { format!("\\u{:04x}", c as u32) } else { c.into() };

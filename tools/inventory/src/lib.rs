@@ -47,3 +47,7 @@ pub use image_formats::ImageFormats;
 pub use inventory::{Device, Inventory, Library, Object, Origin, Platform, Status};
 pub use kind::Kind;
 pub use select::{DeviceRecord, Selector};
+
+#[cfg(all(doctest, feature = "collect"))]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

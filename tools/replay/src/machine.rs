@@ -118,7 +118,14 @@ impl Machine {
     pub fn answer(&self, object: &Object, key: Option<&KeyInfo>) -> Result<Vec<u8>> {
         let key = key.ok_or(ErrorCode::INVALID_VALUE)?;
         faults::at(key.name());
-        let answer = object.answers.get(key.id()).ok_or(ErrorCode::INVALID_VALUE)?;
+        let Some(answer) = object.answers.get(key.id()) else {
+            // Programs count on this key, and clinfo's files lack it.
+            let owner = (key.id() == DeviceInfo::Platform.id())
+                .then(|| self.platforms[object.platform].id());
+            return owner
+                .map(|id| (id as usize).to_ne_bytes().into())
+                .ok_or(ErrorCode::INVALID_VALUE);
+        };
         match (answer.value(), answer.raw()) {
             (Ok(Value::List(strings)), _) if key.c_type() == Some("char*[]") => {
                 Ok(strings.iter().flat_map(|text| lasting(text).to_ne_bytes()).collect())

@@ -5,7 +5,8 @@ use crate::{Answer, Answers, Failure, Kind};
 use cl_info::{Abi, KeyInfo};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use std::collections::BTreeMap;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, HashMap};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -65,9 +66,15 @@ impl Reader {
     pub fn read(self, tables: Tables, kind: Option<Kind>) -> Result<Answers, String> {
         let mut answers = Answers::new(kind, self.abi);
         let command = answers.command();
-        let key_named = |name: &str| command?.key_named(name);
-        let mut entries: BTreeMap<String, Entry> = BTreeMap::new();
-        let usual = |name: String| key_named(&name).map_or(name, |key| key.name().into());
+        let keys = command.into_iter().flat_map(|command| command.keys());
+        let index = keys.flat_map(|key| {
+            key.aliases().iter().copied().chain([key.name()]).map(move |name| (name, key))
+        });
+        let index = HashMap::<_, _>::from_iter(index);
+        let key_named = |name: &str| index.get(name).copied();
+        let mut entries: BTreeMap<Cow<'static, str>, Entry> = BTreeMap::new();
+        let usual =
+            |name: String| key_named(&name).map_or(Cow::Owned(name), |key| key.name().into());
         gather(&mut entries, tables.info, usual, |entry| &mut entry.info)?;
         gather(&mut entries, tables.errors, usual, |entry| &mut entry.error)?;
         gather(&mut entries, tables.raw, usual, |entry| &mut entry.raw)?;
@@ -141,9 +148,9 @@ impl Reader {
 }
 
 fn gather<T>(
-    entries: &mut BTreeMap<String, Entry>,
+    entries: &mut BTreeMap<Cow<'static, str>, Entry>,
     table: Pairs<T>,
-    usual: impl Fn(String) -> String,
+    usual: impl Fn(String) -> Cow<'static, str>,
     slot: fn(&mut Entry) -> &mut Option<T>,
 ) -> Result<(), String> {
     for (name, value) in table.0 {

@@ -4,6 +4,7 @@ use super::{health, listing, summary};
 use crate::Inventory;
 use cl_info::printable;
 use regex_lite::Regex;
+use std::cell::LazyCell;
 use std::fmt::{self, Display};
 use std::sync::LazyLock;
 use std::{env, fs};
@@ -46,24 +47,33 @@ pub(crate) fn inline(text: &str) -> String {
 }
 
 fn anonymous(text: &str) -> String {
-    static PRIVATE: LazyLock<[(Regex, &str); 3]> = LazyLock::new(|| {
-        let host = fs::read_to_string("/proc/sys/kernel/hostname");
-        let variables = ["USER", "LOGNAME", "USERNAME", "HOSTNAME", "COMPUTERNAME"].map(env::var);
-        let names =
-            variables.into_iter().flatten().chain(host).map(|name| regex_lite::escape(name.trim()));
-        // These say nothing of anyone, and are common words.
-        let names =
-            names.filter(|name| name.len() > 2 && !matches!(name.as_str(), "root" | "user"));
-        let names =
-            names.fold(r"\b(?:\z.".to_owned(), |pattern, name| pattern + "|" + &name) + r")\b";
-        [
-            (r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "(UUID)"),
-            (r"(/home/|/Users/|\\Users\\)[^/\\\s]+", "${1}(name)"),
-            (&names, "(name)"),
-        ]
-        .map(|(pattern, stand_in)| (Regex::new(pattern).expect("names are escaped"), stand_in))
-    });
-    PRIVATE
+    let pattern = |pattern: &str| Regex::new(pattern).expect("names are escaped");
+    // Patterns are slow, so each sees only the lines that have a sign of it.
+    let rules = [
+        ("-", 4, r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}".into(), "(UUID)"),
+        ("/home/", 1, r"(/home/)[^/\s]+".into(), "${1}(name)"),
+        ("Users", 1, r"([/\\]Users[/\\])[^/\\\s]+".into(), "${1}(name)"),
+    ];
+    let names = NAMES
         .iter()
-        .fold(text.into(), |text, (pattern, stand_in)| pattern.replace_all(&text, *stand_in).into())
+        .map(|name| (name.as_str(), 1, format!(r"\b{}\b", regex_lite::escape(name)), "(name)"));
+    rules.into_iter().chain(names).fold(text.into(), |text, (sign, times, source, stand_in)| {
+        let regex = LazyCell::new(|| pattern(&source));
+        let lines =
+            text.split_inclusive('\n').map(|line| match line.matches(sign).count() >= times {
+                true => regex.replace_all(line, stand_in),
+                false => line.into(),
+            });
+        lines.collect()
+    })
 }
+
+/// What this user and this host are called.
+static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    let variables = ["USER", "LOGNAME", "USERNAME", "HOSTNAME", "COMPUTERNAME"].map(env::var);
+    let names =
+        variables.into_iter().flatten().chain(fs::read_to_string("/proc/sys/kernel/hostname"));
+    // These say nothing of anyone, and are common words.
+    let is_telling = |name: &String| name.len() > 2 && !matches!(name.as_str(), "root" | "user");
+    names.map(|name| name.trim().to_owned()).filter(is_telling).collect()
+});

@@ -17,6 +17,8 @@ pub const MAX_LINES: usize = 50;
 const MAX_LINE: u64 = 500;
 /// How long to wait for a pipe or a status once a worker has ended.
 const GRACE: Duration = Duration::from_millis(200);
+/// Lets events pile up, as waking for each would cost more than the driver's calls do.
+const BATCHING: Duration = Duration::from_micros(200);
 /// A path that names no folder and no library, on any loader.
 const NOWHERE: &str = "/dev/null/none";
 
@@ -134,6 +136,7 @@ fn read_events(pipe: impl Read, sender: &Sender<Heard>) -> Option<()> {
         batch.extend(event.flatten());
         if is_last || !pipe.buffer().contains(&b'\n') {
             sender.send(Heard::Events(std::mem::take(&mut batch))).ok()?;
+            thread::sleep(BATCHING);
         }
         if is_last {
             return line.and_then(|_| sender.send(Heard::End("a garbled answer".into())).ok());

@@ -53,12 +53,11 @@ impl<'w, 'p> Maker<'w, 'p> {
         key: DeviceInfo,
         ask: impl FnOnce(LiveInfo<DeviceInfo>) -> cl_info::Result<T>,
     ) -> Option<T> {
-        let (device, owner) = (self.device, Owner::Device(self.place.0, self.place.1));
+        let step =
+            Step { owner: Owner::Device(self.place.0, self.place.1), call: Call::Key(key.id()) };
         // SAFETY: its platform listed it.
-        let answer = self.walk.step(Step { owner, call: Call::Key(key.id()) }, || {
-            ask(unsafe { raw::device(device) })
-        });
-        answer.ok()?.ok()
+        let info = unsafe { raw::device(self.device) };
+        self.walk.step(step, || ask(info)).ok()?.ok()
     }
 
     pub fn wants(&self, kinds: &[Kind]) -> bool {

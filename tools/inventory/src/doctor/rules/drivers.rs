@@ -56,7 +56,7 @@ pub fn judge(machine: &Inventory, host: Option<&Host>) -> Vec<Finding> {
 /// A command or an edit that takes the driver out of use.
 fn removal(driver: &Library) -> String {
     match driver.registered_by.as_deref() {
-        Some(file) if file.ends_with(".icd") => format!("mv {0} {0}.off", quoted(file)),
+        Some(file) if file.ends_with(".icd") => format!("sudo mv {0} {0}.off", quoted(file)),
         Some(variable) => format!("take it out of {variable}"),
         None => "uninstall it".into(),
     }

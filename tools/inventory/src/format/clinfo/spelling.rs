@@ -45,7 +45,7 @@ pub fn text(key: &KeyInfo, value: &Value) -> String {
         Value::Text(text) => text.clone(),
         Value::Version(version) => hex(version.as_raw().into()),
         Value::NameVersion(pair) => format!("{}:{}", pair.name, hex(pair.version.as_raw().into())),
-        Value::Flags(names, bits) => names.spell(*bits).join(" | "),
+        Value::Flags(names, bits) => bit_names(names, *bits).join(" | "),
         Value::Bytes(luid) if luid.len() == 8 => {
             format!("{}-{}", hex::encode(&luid[..2]), hex::encode(&luid[2..]))
         }
@@ -82,7 +82,7 @@ fn plain(key: &KeyInfo, value: &Value) -> Json {
         Value::Null => blank(key).map_or(Json::Null, |blank| plain(key, &blank)),
         // The spaces are clinfo's, in a device's versions only.
         Value::Version(number) if key.name().starts_with("CL_DEVICE_") => {
-            json!({" raw ": number.as_raw(), "raw": number.as_raw(), "version": number.to_string()})
+            json!({" raw ": number.as_raw(), "version": number.to_string()})
         }
         Value::Version(number) => version(*number),
         Value::Flags(names, bits) => {
@@ -112,8 +112,17 @@ fn version(version: Version) -> Json {
     json!({"raw": version.as_raw(), "version": version.to_string()})
 }
 
+fn bit_names(names: &Names, bits: u64) -> Vec<String> {
+    let mut spelt = names.spell(bits);
+    // Only here does clinfo start from the high bit.
+    if names.c_type() == "cl_device_type" {
+        spelt.reverse();
+    }
+    spelt
+}
+
 fn flags(names: &Names, bits: u64, field: &str) -> Json {
-    json!({"raw": bits, field: names.spell(bits)})
+    json!({"raw": bits, field: bit_names(names, bits)})
 }
 
 /// From Khronos's struct, or from AMD's, which has no domain.

@@ -126,7 +126,7 @@ fn number(text: &str, unit: Option<Unit>) -> Result<Operand, String> {
 
 /// By its number, its C name, or its label, which is the name without the type's prefix.
 fn constant(text: &str, names: &Names) -> Result<i128, String> {
-    let spell = |name: &str| c_spelling(name).replace(' ', "_");
+    let spell = |name: &str| c_spelling(name).replace(' ', "_").replace(['(', ')'], "");
     let wanted = spell(text);
     let mut constants = names.constants().iter();
     let found = constants.find(|each| {

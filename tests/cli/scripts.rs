@@ -1,0 +1,117 @@
+//! `get`, `check` and `explain`.
+
+use crate::machines::*;
+use crate::rig::*;
+use insta::assert_snapshot;
+
+#[test]
+fn get() {
+    let commands = [
+        "get global_mem_size --filter gpu",
+        "get CL_Device_Max_Work_Group_Sizes -d 0:0",
+        "get driver-version -d 0:0",
+        "get version -d 0:0",
+        "get platform_version -d 0:0",
+        "get icd_suffix_khr -d 0:0",
+        "get type --json -d 0:0",
+        "get warp_size_nv -d 0:0",
+        "get glbal_mem",
+        "get name --format summary",
+        "-l get name",
+    ];
+    assert_snapshot!(transcript(&commands, |arguments| from(&several(), arguments)));
+    assert_eq!(from(&dump([]), &words("get name")).exits(1), "");
+}
+
+#[test]
+fn conditions_are_typed_by_their_key() {
+    let rig = Rig::new();
+    let met = [
+        "global_mem_size >= 8GiB",
+        "local_mem_size==48KiB",
+        "local_mem_size < 0.05 MB",
+        "max_clock_frequency > 1.5GHz",
+        "vendor_id == 0x10de",
+        "version >= 3.0",
+        "version == 3",
+        "numeric_version < 3.1",
+        "driver_version >= 535.104",
+        "image_support == yes",
+        "type == gpu",
+        "type != CL_DEVICE_TYPE_CPU",
+        "double_fp_config has fma|denorm",
+        "local_mem_type = local",
+        "name == 'nvidia h200'",
+        "name ~ h[12]00",
+        "platform_name !~ pocl",
+        "max_work_item_sizes >= 1024,1024,64",
+        "extensions has cl_khr_fp64",
+        "opencl_c_features has __opencl_c_images",
+        "cl_khr_fp64",
+        "__opencl_c_fp64",
+    ];
+    rig.run(&[&["check", "--sample"], &met[..]].concat()).exits(0);
+    let unmet = [
+        "global_mem_size > 0.2TiB",
+        "local_mem_size > 48KiB",
+        "version > 3.0",
+        "version >= 3.10",
+        "driver_version < 580.99",
+        "image_support == false",
+        "type == cpu",
+        "type has gpu|cpu",
+        "name == NVIDIA",
+        "max_work_item_sizes >= 1,1,65",
+        "max_work_item_sizes >= 1,1,1,1",
+        "extensions has cl_khr_fp",
+        "board_name_amd != x",
+        "cl_khr_fp",
+        "nonsense",
+    ];
+    let verdict = rig.run(&[&["check", "--sample", "--json"], &unmet[..]].concat()).json(1);
+    let found = verdict["devices"][0]["unmet"].as_array().unwrap();
+    assert_eq!(Vec::from_iter(found.iter().map(|each| each["condition"].as_str().unwrap())), unmet);
+}
+
+#[test]
+fn check() {
+    let commands = [
+        "check --filter gpu --count 2 global_mem_size>=8GiB version>=3.0 cl_khr_fp64",
+        "check --filter gpu --count 3",
+        "check --filter cpu:0 global_mem_size>8GiB cl_khr_fp16 warp_size_nv==32",
+        "check --filter cpu:0 --json name~Gale",
+        "check --filter custom",
+        "check global_mem_size>=8G",
+        "check max_compute_units>=8GiB",
+        "check type==gup",
+        "check name>Zephyr",
+        "check available==maybe",
+        "check numeric_version>=three",
+        "check version=>3",
+        "check version>=",
+        "check memory>=1",
+        "check >=1",
+    ];
+    assert_snapshot!(transcript(&commands, |arguments| from(&several(), arguments)));
+    from(&dump([]), &["check"]).exits(1);
+}
+
+#[test]
+fn explain() {
+    let commands = [
+        "explain queue_on_host_properties",
+        "explain global_mem_size --json",
+        "explain 0x1002",
+        "explain -30",
+        "explain cl_invalid_kernel",
+        "explain cl_khr_device_uuid",
+        "explain CL_KERNEL_EXEC_INFO_SVM_PTRS",
+        "explain CL_READ_ONLY_CACHE",
+        "explain image2d",
+        "explain -9999",
+        "explain max_compute_unitz",
+    ];
+    assert_snapshot!(
+        transcript(&commands, |arguments| Rig::replaying(&one_gpu(), "load abort").run(arguments))
+    );
+}

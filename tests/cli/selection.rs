@@ -1,0 +1,90 @@
+//! Choosing devices.
+
+use crate::formats::FORMATS;
+use crate::machines::*;
+use crate::rig::*;
+
+fn names(options: &[&str]) -> String {
+    from(&several(), &[&["get", "name"], options].concat()).exits(0).trim().replace('\n', ", ")
+}
+
+#[test]
+fn each_selector_takes_what_the_manual_says() {
+    for (options, expected) in [
+        ("--filter gpu", "Zephyr 9, Gale 1"),
+        ("--filter opencl:gpu:1", "Gale 1"),
+        ("--filter 1:GPU", "Gale 1"),
+        ("--filter 1", "Zephyr 9"),
+        ("--filter gpu:9,cpu", "Breeze 2, Calm 3"),
+        ("--filter cuda:gpu,accelerator", "Loom"),
+        ("--match ^Other.*/.(G|L)", "Gale 1, Loom"),
+        ("-d 2:1 -d 0:0", "Breeze 2, Calm 3"),
+        ("--match Other --filter gpu:1,cpu:0", "Gale 1"),
+    ] {
+        assert_eq!(names(&words(options)), expected, "{options}");
+    }
+}
+
+#[test]
+fn selection_never_renumbers_even_through_a_dump() {
+    let saved = from(&several(), &words("--json -d 2:1")).json(0);
+    assert_eq!(
+        (&saved["platforms"][0]["index"], &saved["platforms"][0]["devices"][0]["index"]),
+        (&2.into(), &1.into())
+    );
+    assert_eq!(saved["platforms"][0]["devices"][0]["filter"], "opencl:cpu:1");
+    assert_eq!(from(&saved, &words("get name --filter opencl:cpu:1 -d 2:1")).exits(0), "Calm 3\n");
+    from(&saved, &words("get name --filter cpu:0")).exits(1);
+}
+
+#[test]
+fn every_printed_filter_string_selects_its_device() {
+    let machine = recorded(&CAPTURES);
+    for device in machine["platforms"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|platform| platform["devices"].as_array().unwrap())
+    {
+        let name = from(&machine, &["get", "name", "--filter", device["filter"].as_str().unwrap()])
+            .exits(0);
+        assert_eq!(name.trim_end_matches('\n'), device["info"]["CL_DEVICE_NAME"]);
+    }
+}
+
+#[test]
+fn every_format_takes_a_selector() {
+    for (options, _) in FORMATS {
+        let text = from(&several(), &words(&format!("{options} --filter gpu:1"))).exits(0);
+        assert_has(&text, "Gale 1");
+        assert_eq!(text.contains("Zephyr 9"), options.contains("cts-list"), "{options}");
+    }
+}
+
+#[test]
+fn one_device_is_a_gpu_by_default_and_the_first_match_of_a_pattern() {
+    let picked = |options: &str| {
+        from(&several(), &words(&format!("--format cts-json {options}"))).json(0)["device-name"]
+            .clone()
+    };
+    assert_eq!(picked(""), "Zephyr 9");
+    assert_eq!(picked("--filter accelerator,cpu:1"), "Calm 3");
+    assert_eq!(picked("--match Acme"), "Breeze 2");
+}
+
+#[test]
+fn bad_and_fruitless_selectors() {
+    let selectors = [
+        "--filter opencl:gpuu:0",
+        "--filter cpu,gpu:cpu",
+        "--filter gpu:",
+        "--filter gpu:-1",
+        "--match (",
+        "--filter hip",
+        "-d 1:0",
+    ];
+    insta::assert_snapshot!(
+        selectors.map(|options| from(&one_gpu(), &words(options)).to_string()).concat()
+    );
+    from(&one_gpu(), &words("-d 0")).refuses("such as 0:1");
+}
