@@ -62,6 +62,14 @@ fn every_format_takes_a_selector() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn objects_are_made_only_on_selected_devices() {
+    let run = Rig::replaying(&several(), "context abort").run(&words("--all --filter gpu:1"));
+    assert_eq!(run.stderr, "clinfo-gen: libacme.so: SIGABRT in clCreateContext, on device 0\n");
+    assert_has(&run.exits(3), "Device 2:0, not made");
+}
+
+#[test]
 fn one_device_is_a_gpu_by_default_and_the_first_match_of_a_pattern() {
     let picked = |options: &str| {
         from(&several(), &words(&format!("--format cts-json {options}"))).json(0)["device-name"]

@@ -45,7 +45,8 @@ pub fn run(command: &Command, options: &Options) -> Result<Output, Stop> {
 }
 
 fn get(property: Property, options: &Options, is_json: bool) -> Result<Output, Stop> {
-    let (selector, whole) = (options.selector()?, source::inventory(options)?);
+    let selector = options.selector()?;
+    let whole = source::inventory(options, &selector)?;
     let status = source::name_faults(&whole);
     source::expect_match(&whole, &selector)?;
     let selected = whole.select(&selector);
@@ -66,7 +67,8 @@ fn check(
 ) -> Result<Output, Stop> {
     let conditions =
         conditions.iter().map(|text| text.parse()).collect::<Result<Vec<Condition>, _>>()?;
-    let (selector, whole) = (options.selector()?, source::inventory(options)?);
+    let selector = options.selector()?;
+    let whole = source::inventory(options, &selector)?;
     source::name_faults(&whole);
     source::expect_match(&whole, &selector).unwrap_or_else(|stop| stop.say());
     let selected = whole.select(&selector);
@@ -120,7 +122,8 @@ fn dumps_in(path: &Path) -> Result<Vec<PathBuf>, Stop> {
 }
 
 fn doctor(options: &Options) -> Result<Output, Stop> {
-    let (selector, whole) = (options.selector()?, source::inventory(options)?);
+    let selector = options.selector()?;
+    let whole = source::inventory(options, &selector)?;
     source::expect_match(&whole, &selector).unwrap_or_else(|stop| stop.say());
     let diagnosis = match options.from.is_none() && whole.origin == Origin::Live {
         true => source::collector(options)?.diagnose(whole, &selector)?,

@@ -10,7 +10,7 @@ pub fn show(options: &Options) -> Result<Output, Stop> {
     if options.verbosity > 2 && chosen == Some(Format::Lsplatform) {
         say("lsplatform has the verbosities 0, 1 and 2; using 0");
     }
-    let whole = source::inventory(options)?;
+    let whole = source::inventory(options, &selector)?;
     let mut status = source::name_faults(&whole);
     source::expect_match(&whole, &selector)?;
     let picked = matches!(chosen, Some(Format::CtsList | Format::CtsJson))

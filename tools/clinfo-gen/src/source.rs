@@ -7,11 +7,11 @@ use cl_inventory::{Collector, Inventory, Kind, Origin, Selector};
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-pub fn inventory(options: &Options) -> Result<Inventory, Stop> {
+pub fn inventory(options: &Options, selector: &Selector) -> Result<Inventory, Stop> {
     let mut inventory = match &options.from {
         Some(path) => read(path)?,
         None if options.sample => Inventory::sample(),
-        None => collector(options)?.collect()?,
+        None => collector(options)?.objects_on(selector.clone()).collect()?,
     };
     if options.or_sample && inventory.devices().next().is_none() {
         name_faults(&inventory);

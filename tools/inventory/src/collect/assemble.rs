@@ -1,7 +1,9 @@
 //! From the walk's events to an inventory.
 
-use super::event::{Call, Event, Named, Owner, Step};
-use crate::{Answer, Answers, Device, Failure, Inventory, Kind, Library, Object, Platform, Status};
+use super::event::{Call, Event, Named, Owner, Places, Step};
+use crate::{
+    Answer, Answers, Device, Failure, Inventory, Kind, Library, Object, Platform, Selector, Status,
+};
 use cl_info::Abi;
 use std::collections::HashMap;
 
@@ -27,10 +29,18 @@ impl Assembler {
         self.listed.is_some()
     }
 
+    pub fn chosen(&mut self, selector: &Selector) -> Places {
+        self.inventory.number_devices();
+        self.inventory
+            .taken_by(selector)
+            .map(|(platform, device)| (platform.index, device.index))
+            .collect()
+    }
+
     /// `None` if the event does not fit what came before.
     pub fn apply(&mut self, event: Event) -> Option<()> {
         match event {
-            Event::Calling(_) | Event::Finished => {}
+            Event::Calling(_) | Event::Choosing | Event::Finished => {}
             Event::Loaded(path) => self.inventory.loader.name = path,
             Event::Listed { layers, drivers, platforms } => match &self.listed {
                 Some(first) => (*first == (drivers, platforms)).then_some(())?,

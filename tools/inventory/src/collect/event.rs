@@ -73,6 +73,9 @@ impl fmt::Display for Step {
     }
 }
 
+/// Devices, by their platform's number and their own.
+pub type Places = std::collections::BTreeSet<(usize, usize)>;
+
 /// What to ask, and what earlier walks of the same collection ran into.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Plan {
@@ -135,6 +138,8 @@ pub enum Event {
     Devices(usize, Result<usize, Failure>),
     /// A value as a dump has it or a failure, and any raw bytes.
     Answer(Owner, u32, Result<serde_json::Value, Failure>, Option<Vec<u8>>),
+    /// The walk waits for the `Places` to make objects on.
+    Choosing,
     Formats(Owner, Vec<ImageFormats>),
     /// Why a library did not load, or an object was not made.
     Unavailable(Owner, String),

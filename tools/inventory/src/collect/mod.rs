@@ -16,9 +16,10 @@ mod registered;
 #[allow(unsafe_code)]
 mod walk;
 
-use crate::{Inventory, Kind};
+use crate::{Inventory, Kind, Selector};
 use assemble::Assembler;
 use event::Plan;
+use std::cell::RefCell;
 use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -38,6 +39,7 @@ pub use isolate::serve_if_worker;
 /// ```
 pub struct Collector {
     kinds: Vec<Kind>,
+    selector: Selector,
     worker: Option<PathBuf>,
     timeout: Duration,
     on_wait: Box<dyn Fn(&str) + Send + Sync>,
@@ -52,6 +54,7 @@ impl Collector {
     pub fn new() -> Self {
         Self {
             kinds: Kind::BASIC.into(),
+            selector: Selector::new(),
             worker: None,
             timeout: Self::DEFAULT_TIMEOUT,
             on_wait: Box::new(|_| {}),
@@ -62,6 +65,11 @@ impl Collector {
     pub fn kinds(mut self, kinds: &[Kind]) -> Self {
         self.kinds = kinds.into();
         self
+    }
+
+    /// Makes objects only on the devices that `selector` takes. All devices are still listed.
+    pub fn objects_on(self, selector: Selector) -> Self {
+        Self { selector, ..self }
     }
 
     /// Loads drivers only in child processes, so that a crash or a hang is recorded and the rest
@@ -89,11 +97,12 @@ impl Collector {
         let inventory = match &self.worker {
             Some(worker) => isolate::collect(self, worker)?,
             None => {
-                let mut assembler = Assembler::new();
-                walk::walk(&Plan::new(&self.kinds), &mut |event| {
-                    assembler.apply(event);
+                let assembler = RefCell::new(Assembler::new());
+                let report = &mut |event| _ = assembler.borrow_mut().apply(event);
+                walk::walk(&Plan::new(&self.kinds), report, || {
+                    assembler.borrow_mut().chosen(&self.selector)
                 });
-                assembler.inventory
+                assembler.into_inner().inventory
             }
         };
         Ok(assemble::finish(inventory, &self.kinds))

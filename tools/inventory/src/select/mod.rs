@@ -103,10 +103,7 @@ impl Inventory {
             "accelerator" => 2,
             _ => 3,
         };
-        let taken = self.pairs().enumerate();
-        let taken = taken
-            .filter(|&(position, (platform, device))| selector.takes(platform, device, position));
-        taken.map(|(_, pair)| pair).min_by_key(|(_, device)| rank(device)).map(DeviceRecord::from)
+        self.taken_by(selector).min_by_key(|(_, device)| rank(device)).map(DeviceRecord::from)
     }
 
     /// The device that [`Inventory::pick`] prefers on the whole machine.
@@ -127,6 +124,15 @@ impl Inventory {
     /// The `n`th of [`Inventory::gpus`], from 0.
     pub fn nth_gpu(&self, n: usize) -> Option<DeviceRecord> {
         self.pairs().filter(|(_, device)| is_gpu(device)).nth(n).map(DeviceRecord::from)
+    }
+
+    pub(crate) fn taken_by(
+        &self,
+        selector: &Selector,
+    ) -> impl Iterator<Item = (&Platform, &Device)> {
+        let numbered = self.pairs().enumerate();
+        numbered
+            .filter_map(|(position, pair)| selector.takes(pair.0, pair.1, position).then_some(pair))
     }
 
     pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Platform, &Device)> {

@@ -3,7 +3,7 @@
 use super::child::Drivers;
 use super::supervise::Job;
 use crate::collect::registered::Loader;
-use crate::{Inventory, Kind, Library, Platform, Status};
+use crate::{Inventory, Kind, Library, Platform, Selector, Status};
 use cl_info::types::DeviceType;
 use cl_info::{IcdLoaderInfoOclicd, Info, Value};
 use std::cmp::Reverse;
@@ -57,7 +57,9 @@ fn ask(mut driver: Library, job: Job) -> io::Result<(Library, Vec<Platform>)> {
     if driver.status == Status::LoadFailed {
         return Ok((driver, Vec::new()));
     }
-    let found = Job { drivers: Drivers::Only(&driver.name), ..job }.run(&mut |_| {})?.inventory;
+    let found = Job { drivers: Drivers::Only(&driver.name), selector: &Selector::new(), ..job }
+        .run(&mut |_| {})?
+        .inventory;
     found.libraries().for_each(|library| driver.take_blame(library));
     Ok((driver, found.platforms))
 }

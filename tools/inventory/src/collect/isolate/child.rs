@@ -41,7 +41,7 @@ pub enum Heard {
 /// A running worker. Dropping it kills it, and does not wait: a wedged driver may never let go.
 pub struct Child {
     process: Option<process::Child>,
-    _lifeline: ChildStdin,
+    lifeline: ChildStdin,
     events: Receiver<Heard>,
     prints: Receiver<(Owner, String)>,
     has_exited: bool,
@@ -61,16 +61,20 @@ impl Child {
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut process = os::own_group(&mut command).spawn()?;
         let pipes = process.stdin.take().zip(process.stdout.take()).zip(process.stderr.take());
-        let ((mut stdin, stdout), stderr) = pipes.expect("all three are piped");
-        // If it is gone already, its pipe's end says so.
-        let _ = stdin.write_all(format!("{}\n", serde_json::to_string(plan)?).as_bytes());
-
+        let ((stdin, stdout), stderr) = pipes.expect("all three are piped");
         let ((event_sender, events), (print_sender, prints)) = (mpsc::channel(), mpsc::channel());
-        let child =
-            Self { process: Some(process), _lifeline: stdin, events, prints, has_exited: false };
+        let mut child =
+            Self { process: Some(process), lifeline: stdin, events, prints, has_exited: false };
         thread::Builder::new().spawn(move || read_events(stdout, &event_sender))?;
         thread::Builder::new().spawn(move || read_prints(stderr, &print_sender))?;
+        child.tell(plan);
         Ok(child)
+    }
+
+    pub fn tell(&mut self, message: &impl serde::Serialize) {
+        let line = serde_json::to_string(message).expect("all keys are strings") + "\n";
+        // If it is gone already, its pipe's end says so.
+        let _ = self.lifeline.write_all(line.as_bytes());
     }
 
     pub fn listen(&mut self, patience: Duration) -> Heard {

@@ -79,6 +79,7 @@ fn job<'a>(collector: &'a Collector, worker: &'a Path) -> Job<'a> {
     Job {
         worker,
         kinds: &collector.kinds,
+        selector: &collector.selector,
         drivers: Drivers::All,
         unloads: false,
         timeout: collector.timeout,

@@ -4,7 +4,7 @@ use super::child::{Child, Drivers, Heard, MAX_LINES};
 use super::worker;
 use crate::collect::assemble::Assembler;
 use crate::collect::event::{Call, Event, Owner, Plan, Step};
-use crate::{Failure, Kind, Library, Status};
+use crate::{Failure, Kind, Library, Selector, Status};
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -26,6 +26,7 @@ const MIN_START_TIME: Duration = Duration::from_secs(10);
 pub struct Job<'a> {
     pub worker: &'a Path,
     pub kinds: &'a [Kind],
+    pub selector: &'a Selector,
     pub drivers: Drivers<'a>,
     pub unloads: bool,
     pub timeout: Duration,
@@ -102,6 +103,9 @@ impl Run<'_> {
                 (Heard::Events(events), _) => {
                     (since, has_told) = (Instant::now(), false);
                     for event in events {
+                        if let Event::Choosing = event {
+                            child.tell(&self.assembler.chosen(self.job.selector));
+                        }
                         if let Some(ending) = self.take(event, &mut step, on_listing) {
                             return Ok(ending);
                         }

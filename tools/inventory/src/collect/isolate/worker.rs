@@ -34,8 +34,9 @@ fn serve() -> io::Result<()> {
     io::stdin().read_line(&mut plan)?;
     let plan: Plan = serde_json::from_str(&plan)?;
     // The parent holds our stdin, so its end closes however the parent dies.
-    std::thread::Builder::new().spawn(|| {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+    let (sender, replies) = std::sync::mpsc::channel();
+    std::thread::Builder::new().spawn(move || {
+        io::stdin().lines().map_while(Result::ok).for_each(|line| _ = sender.send(line));
         os::kill_own_group();
     })?;
 
@@ -59,11 +60,11 @@ fn serve() -> io::Result<()> {
         writeln!(channel)?;
         // An answer can wait for the next announcement, as no driver is called in between.
         match event {
-            Event::Calling(_) | Event::Finished => channel.flush(),
+            Event::Calling(_) | Event::Choosing | Event::Finished => channel.flush(),
             _ => Ok(()),
         }
     };
-    walk::walk(&plan, &mut |event| {
+    let report = &mut |event| {
         if plan.unloads && matches!(event, Event::Finished) {
             let _ = send(Event::Calling(Step {
                 owner: Owner::Loader,
@@ -74,6 +75,8 @@ fn serve() -> io::Result<()> {
         if send(event).is_err() {
             os::exit_without_unloading(2);
         }
-    });
+    };
+    let choose = || serde_json::from_str(&replies.recv().unwrap_or_default()).unwrap_or_default();
+    walk::walk(&plan, report, choose);
     Ok(())
 }

@@ -8,7 +8,7 @@ pub mod lists;
 mod maker;
 mod objects;
 
-use super::event::{Call, Event, Named, Owner, Plan, Step};
+use super::event::{Call, Event, Named, Owner, Places, Plan, Step};
 use super::registered::{Entry, Loader, VARIABLES};
 use crate::{Answer, Failure, Kind};
 use cl_info::{DeviceInfo, Info, KeyInfo, Query, Source, raw};
@@ -25,17 +25,18 @@ struct Walk<'a> {
     names: HashMap<(&'static str, u64), String>,
 }
 
-pub fn walk(plan: &Plan, report: &mut dyn FnMut(Event)) {
+/// `choose` is asked once the devices have answered, as a selector needs those answers.
+pub fn walk(plan: &Plan, report: &mut dyn FnMut(Event), choose: impl FnOnce() -> Places) {
     LazyLock::force(&VARIABLES);
     let mut walk = Walk { plan, report, names: HashMap::new() };
-    if let Err(reason) = walk.machine() {
+    if let Err(reason) = walk.machine(choose) {
         (walk.report)(Event::Unavailable(Owner::Loader, reason));
     }
     (walk.report)(Event::Finished);
 }
 
 impl Walk<'_> {
-    fn machine(&mut self) -> Result<(), String> {
+    fn machine(&mut self, choose: impl FnOnce() -> Places) -> Result<(), String> {
         let path = self
             .call(Owner::Loader, "dlopen", libraries::load_opencl)
             .map_err(|fault| fault.0)??;
@@ -79,7 +80,9 @@ impl Walk<'_> {
             });
         }
         if self.plan.kinds.iter().any(|kind| !Kind::BASIC.contains(kind)) {
-            for (p, d, platform, device) in devices {
+            (self.report)(Event::Choosing);
+            let chosen = choose();
+            for (p, d, platform, device) in devices.filter(|&(p, d, ..)| chosen.contains(&(p, d))) {
                 if self.plan.done.is_none_or(|(done, _)| {
                     done <= Owner::Object(p, d, Kind::ALL[Kind::ALL.len() - 1])
                 }) {
