@@ -23,6 +23,7 @@ pub struct Fact {
 pub enum Kind {
     Command(Command),
     Constant(Constant),
+    Extension,
     Struct(Vec<Member>),
     Typedef(String),
 }
@@ -75,6 +76,10 @@ impl Facts {
         })
     }
 
+    pub fn extensions(&self) -> impl Iterator<Item = &String> {
+        self.0.iter().filter(|(_, fact)| matches!(fact.kind, Kind::Extension)).map(|(name, _)| name)
+    }
+
     pub fn value(&self, name: &str) -> Option<i128> {
         match &self.get(name)?.kind {
             Kind::Constant(constant) => Some(constant.value),
@@ -124,6 +129,7 @@ impl Facts {
                     groups: line.names("groups")?.into_iter().collect(),
                     deprecated: line.names("deprecated")?.pop(),
                 }),
+                "extension" => Kind::Extension,
                 "struct" => Kind::Struct(parse_members(line.rest(), &line.at)?),
                 "typedef" => Kind::Typedef(line.word("the type")?),
                 _ => return Err(line.at.error(format!("`{word}` is not a kind of fact"))),
@@ -159,6 +165,7 @@ impl Fact {
                 words.extend(option("groups", &constant.groups));
                 words.extend(option("deprecated", &constant.deprecated));
             }
+            Kind::Extension => words.push(format!("extension {name}")),
             Kind::Struct(members) => {
                 words.push(format!("struct {name}"));
                 words.extend(spelt(members));

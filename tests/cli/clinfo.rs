@@ -16,6 +16,7 @@ fn under_clinfos_name_its_flags_mean_what_they_mean_there() {
         ("--json", "--format clinfo-json"),
         ("--raw --json --prop name", "--format clinfo-json --prop name"),
         ("-a", ""),
+        ("-A", ""),
         ("--raw --human", ""),
         ("-A --raw", "--raw --all"),
         ("--list --raw --device 0:0", "-l --raw"),

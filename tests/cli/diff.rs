@@ -76,6 +76,22 @@ fn order_identity_and_what_varies_make_no_difference_unless_asked() {
 }
 
 #[test]
+fn a_dump_without_objects_hides_no_difference_between_others() {
+    let with_buffer = |size| {
+        let mut machine = one_gpu();
+        machine["platforms"][0]["devices"][0]["objects"] =
+            json!({"buffer": {"info": {"CL_MEM_SIZE": size}}});
+        machine
+    };
+    let rig =
+        holding(&[("a.json", one_gpu()), ("b.json", with_buffer(1)), ("c.json", with_buffer(2))]);
+    assert_has(
+        &rig.run(&words("diff a.json b.json c.json")).exits(1),
+        "buffer: CL_MEM_SIZE: 1 -> 2",
+    );
+}
+
+#[test]
 fn a_fleet_is_grouped() {
     let node = |number, version| {
         dump([platform(

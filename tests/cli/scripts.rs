@@ -49,6 +49,11 @@ fn conditions_are_typed_by_their_key() {
         "opencl_c_features has __opencl_c_images",
         "cl_khr_fp64",
         "__opencl_c_fp64",
+        "type == cpu|gpu",
+        "type == all",
+        "opencl_c_all_versions >= 3.0",
+        "max_work_item_sizes == { 1024, 1024, 64 }",
+        "max_work_item_sizes has 64",
     ];
     rig.run(&[&["check", "--sample"], &met[..]].concat()).exits(0);
     let unmet = [
@@ -67,6 +72,10 @@ fn conditions_are_typed_by_their_key() {
         "board_name_amd != x",
         "cl_khr_fp",
         "nonsense",
+        "name == 200",
+        "type != cpu,gpu",
+        "max_work_item_sizes == 1024",
+        "opencl_c_all_versions > 3.0",
     ];
     let verdict = rig.run(&[&["check", "--sample", "--json"], &unmet[..]].concat()).json(1);
     let found = verdict["devices"][0]["unmet"].as_array().unwrap();
@@ -84,7 +93,7 @@ fn check() {
         "check global_mem_size>=8G",
         "check max_compute_units>=8GiB",
         "check type==gup",
-        "check name>Zephyr",
+        "check name>9",
         "check available==maybe",
         "check numeric_version>=three",
         "check version=>3",
@@ -107,6 +116,7 @@ fn explain() {
         "explain cl_khr_device_uuid",
         "explain CL_KERNEL_EXEC_INFO_SVM_PTRS",
         "explain CL_READ_ONLY_CACHE",
+        "explain cl_khr_int64_base_atomics",
         "explain image2d",
         "explain -9999",
         "explain max_compute_unitz",

@@ -26,6 +26,15 @@ fn each_selector_takes_what_the_manual_says() {
 }
 
 #[test]
+fn options_count_on_both_sides_of_a_subcommand() {
+    assert_eq!(
+        from(&several(), &words("--match get -d 0:0 --match e get name -d 0:1")).exits(0),
+        "Breeze 2\nZephyr 9\n"
+    );
+    from(&several(), &words("--sample get name")).refuses("cannot be used with");
+}
+
+#[test]
 fn selection_never_renumbers_even_through_a_dump() {
     let saved = from(&several(), &words("--json -d 2:1")).json(0);
     assert_eq!(
@@ -34,7 +43,8 @@ fn selection_never_renumbers_even_through_a_dump() {
     );
     assert_eq!(saved["platforms"][0]["devices"][0]["filter"], "opencl:cpu:1");
     assert_eq!(from(&saved, &words("get name --filter opencl:cpu:1 -d 2:1")).exits(0), "Calm 3\n");
-    from(&saved, &words("get name --filter cpu:0")).exits(1);
+    assert_eq!(from(&saved, &words("get name --filter 3")).exits(0), "Calm 3\n");
+    from(&saved, &words("get name --filter cpu:0,0")).exits(1);
 }
 
 #[test]
@@ -90,6 +100,7 @@ fn bad_and_fruitless_selectors() {
         "--match (",
         "--filter hip",
         "-d 1:0",
+        "--filter cpu --format cts-list",
     ];
     insta::assert_snapshot!(
         selectors.map(|options| from(&one_gpu(), &words(options)).to_string()).concat()

@@ -59,6 +59,18 @@ fn output_goes_to_a_file_whole_or_not_at_all() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn output_to_stdout_by_name_keeps_what_is_there() {
+    let script = format!(
+        "echo first > log; for to in /dev/stdout -; do '{CLI}' get name --sample -o $to >> log; done; cat log"
+    );
+    assert_eq!(
+        Rig::new().run_program("sh", &["-c", &script]).exits(0),
+        "first\nNVIDIA H200\nNVIDIA H200\n"
+    );
+}
+
+#[test]
 fn a_dump_can_come_from_standard_input() {
     let rig = Rig::new();
     let input = fs::File::open(rig.file("dump.json", one_gpu().to_string())).unwrap();
@@ -90,6 +102,7 @@ fn bad_usage_is_refused() {
     let rig = Rig::new();
     rig.run(&["--only", "device"]).refuses("--all");
     rig.run(&["--all", "--only", "devise"]).refuses("'device'");
+    rig.run(&words("--all --only pipe --format summary")).refuses("keys are fixed");
     rig.run(&["--timeout", "0"]).refuses("above 0");
     rig.run(&["--sample", "--from", "x"]).refuses("cannot be used with");
 }

@@ -21,6 +21,7 @@ pub struct Model {
     pub commands: Vec<Command>,
     pub named: Vec<types::Named>,
     pub structs: Vec<types::Struct>,
+    extensions: Vec<String>,
     #[serde(skip)]
     pub warnings: Vec<String>,
 }
@@ -69,6 +70,7 @@ impl Model {
             commands,
             named: types.named.into_values().collect(),
             structs: types.structs.into_values().collect(),
+            extensions: facts.extensions().cloned().collect(),
             warnings: Vec::new(),
         };
         let used: BTreeSet<_> = model.items().map(|(name, _)| name).collect();

@@ -33,6 +33,9 @@ pub fn distil(file: &Input) -> Result<Facts> {
     for origin in root.all("feature").chain(extensions) {
         let name = c::identifier(origin.required("name")?, &origin.at)?;
         add_requirements(origin, &name, &mut facts)?;
+        if origin.name == "extension" && facts.get(&name).is_none() {
+            facts.add(&name, &origin.at, Kind::Extension)?;
+        }
     }
     Ok(facts)
 }

@@ -1,6 +1,6 @@
 //! Under the name `clinfo`, flags mean what they mean to clinfo.
 
-use crate::output::Stop;
+use crate::output::{Stop, say};
 use std::ffi::OsString;
 use std::path::Path;
 
@@ -15,7 +15,7 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
     if program != "clinfo" && !is_raw {
         return Ok(arguments);
     }
-    let (mut ours, mut is_json) = (Vec::new(), false);
+    let (mut ours, mut is_json, mut wants_refused) = (Vec::new(), false, false);
     for argument in arguments {
         match argument.to_str().unwrap_or_default() {
             "--json" => is_json = true,
@@ -23,9 +23,7 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
             "--human" => is_raw = false,
             // We always ask every key.
             "-a" | "--all-props" => {}
-            "-A" | "--always-all-props" => {
-                ours.extend(["--all", "--only=loader,platform,device"].map(Into::into))
-            }
+            "-A" | "--always-all-props" => wants_refused = true,
             "-v" => ours.push("--version".into()),
             "-?" => ours.push("--help".into()),
             flag @ ("--offline" | "--null-platform") => {
@@ -37,5 +35,12 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
     ours.extend(
         is_json.then_some("--format=clinfo-json").or(is_raw.then_some("--raw")).map(Into::into),
     );
+    let has =
+        |flags: &[&str]| ours.iter().any(|argument| flags.iter().any(|flag| argument == flag));
+    if wants_refused && has(&["--raw", "--prop"]) && !has(&["-l", "--list"]) {
+        ours.extend(["--all", "--only=loader,platform,device"].map(Into::into));
+    } else if wants_refused {
+        say("-A shows refused keys only with --raw; `clinfo-gen --all` has them too");
+    }
     Ok(ours)
 }

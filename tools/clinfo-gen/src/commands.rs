@@ -10,9 +10,6 @@ use std::path::{Path, PathBuf};
 
 pub fn run(command: &Command, options: &Options) -> Result<Output, Stop> {
     let is_json = match (options.format(), command) {
-        _ if options.list || options.raw || !options.prop.is_empty() => {
-            return Err(Stop::unusable("-l, --raw and --prop do not go with a subcommand"));
-        }
         (None, _) | (Some(Format::Markdown), Command::Doctor) => false,
         (Some(Format::Json), _) => true,
         _ => {
@@ -48,7 +45,9 @@ fn get(property: Property, options: &Options, is_json: bool) -> Result<Output, S
     let selector = options.selector()?;
     let whole = source::inventory(options, &selector)?;
     let status = source::name_faults(&whole);
-    source::expect_match(&whole, &selector)?;
+    if !source::has_match(&whole, &selector) {
+        return Ok(Output { text: String::new(), status: status.max(Status::No) });
+    }
     let selected = whole.select(&selector);
     let values = query::get(&selected, property);
     values.failures().for_each(|failure| say(&failure));
@@ -70,7 +69,7 @@ fn check(
     let selector = options.selector()?;
     let whole = source::inventory(options, &selector)?;
     source::name_faults(&whole);
-    source::expect_match(&whole, &selector).unwrap_or_else(|stop| stop.say());
+    source::has_match(&whole, &selector);
     let selected = whole.select(&selector);
     let verdict = query::check(&selected, &conditions, count);
     Ok(Output::answer(
@@ -124,7 +123,7 @@ fn dumps_in(path: &Path) -> Result<Vec<PathBuf>, Stop> {
 fn doctor(options: &Options) -> Result<Output, Stop> {
     let selector = options.selector()?;
     let whole = source::inventory(options, &selector)?;
-    source::expect_match(&whole, &selector).unwrap_or_else(|stop| stop.say());
+    source::has_match(&whole, &selector);
     let diagnosis = match options.from.is_none() && whole.origin == Origin::Live {
         true => source::collector(options)?.diagnose(whole, &selector)?,
         false => Diagnosis::of_dump(whole, &selector),

@@ -7,7 +7,6 @@ mod output;
 mod show;
 mod source;
 
-use clap::Parser;
 use options::Options;
 use output::{Output, Status, Stop};
 use std::process::ExitCode;
@@ -22,12 +21,12 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<Status, Stop> {
-    let options = Options::parse_from(as_clinfo::translate(std::env::args_os())?);
+    let options = Options::read(as_clinfo::translate(std::env::args_os())?);
     let Output { text, status } = match &options.command {
         Some(command) => commands::run(command, &options)?,
         None => show::show(&options)?,
     };
-    match &options.output {
+    match options.output.as_ref().filter(|path| *path != "-") {
         Some(path) => output::to_file(path, &text)
             .map_err(|cause| Stop::unusable(format!("cannot write {}: {cause}", path.display())))?,
         None => output::to_stdout(&text)

@@ -5,7 +5,8 @@ use cl_inventory::cl_info::REGISTRY;
 use cl_inventory::query::Property;
 use cl_inventory::{Collector, Kind, Selector};
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
-use std::ffi::OsStr;
+use clap::{CommandFactory, Parser, error::ErrorKind};
+use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -27,7 +28,7 @@ const SOURCE: &str = "Source";
 const SELECTION: &str = "Selection";
 
 /// Dump a machine's OpenCL stack
-#[derive(clap::Parser)]
+#[derive(Parser)]
 #[command(version = format!("{} (OpenCL registry {REGISTRY})", env!("CARGO_PKG_VERSION")))]
 #[command(after_help = EXAMPLES, args_override_self = true)]
 pub struct Options {
@@ -50,12 +51,16 @@ pub struct Options {
     #[arg(long, value_name = "NAME", global = true)]
     format: Option<Format>,
 
-    /// Detail, for lsplatform (0 to 2) and urinfo (0 or 1); -v is 1 and -vv is 2
-    #[arg(short, long, value_name = "N", num_args = 0..=1, default_value = "0", default_missing_value = "1", value_parser = level)]
-    pub verbosity: u32,
+    /// More detail, for lsplatform and urinfo; -vv is more still
+    #[arg(short, action = clap::ArgAction::Count)]
+    v: u8,
+
+    /// The level of detail: 0 to 2 for lsplatform, 0 or 1 for urinfo
+    #[arg(long, value_name = "N")]
+    verbosity: Option<u32>,
 
     /// List platforms and devices by name, as clinfo does
-    #[arg(short, long, conflicts_with_all = ["json", "format", "prop"])]
+    #[arg(short, long, conflicts_with_all = ["json", "format"])]
     pub list: bool,
 
     /// Print keys and values as clinfo --raw does
@@ -152,6 +157,31 @@ pub enum Format {
 }
 
 impl Options {
+    /// Exits if the arguments are wrong, or ask for help.
+    pub fn read(mut arguments: Vec<OsString>) -> Self {
+        // With options on both sides of a subcommand, clap would take only one side's.
+        let command = Self::command();
+        let is_subcommand = |&at: &usize| {
+            let awaits_value = || {
+                command
+                    .clone()
+                    .try_get_matches_from(&arguments[..at])
+                    .is_err_and(|error| error.kind() == ErrorKind::InvalidValue)
+            };
+            command.find_subcommand(&arguments[at]).is_some() && (at == 1 || !awaits_value())
+        };
+        if let Some(at) =
+            (1..arguments.len()).find(is_subcommand).filter(|_| arguments[1] != "help")
+        {
+            arguments[1..=at].rotate_right(1);
+        }
+        Self::parse_from(arguments)
+    }
+
+    pub fn verbosity(&self) -> u32 {
+        self.verbosity.unwrap_or(self.v.into())
+    }
+
     pub fn format(&self) -> Option<Format> {
         self.format.or(self.json.then_some(Format::Json))
     }
@@ -210,14 +240,6 @@ fn kind() -> impl TypedValueParser<Value = Kind> {
         .try_map(|name| Kind::from_name(&name.replace('-', "_")).ok_or("no such kind"))
 }
 
-/// To clap, `-vv` is `-v` with the value `v`.
-fn level(text: &str) -> Result<u32, &'static str> {
-    match text.trim_start_matches('v') {
-        "" => Ok(text.len() as u32 + 1),
-        _ => text.parse().map_err(|_| "expected a number"),
-    }
-}
-
 fn place(text: &str) -> Result<(usize, usize), &'static str> {
     let numbers = text.split_once(':').and_then(|(p, d)| p.parse().ok().zip(d.parse().ok()));
     numbers.ok_or("expected a platform's and a device's number, such as 0:1")
@@ -230,5 +252,5 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 
 #[test]
 fn the_definition_is_consistent() {
-    <Options as clap::CommandFactory>::command().debug_assert();
+    Options::command().debug_assert();
 }

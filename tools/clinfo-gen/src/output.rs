@@ -78,9 +78,12 @@ pub fn to_stdout(text: &str) -> io::Result<()> {
 /// Writes beside the file and renames, so that it is never seen in part.
 pub fn to_file(path: &Path, text: &str) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    // Renaming over /dev/null or a pipe would replace it.
-    if existing.as_ref().is_some_and(|found| !found.is_file()) {
-        return fs::write(path, text);
+    // Renaming would replace a pipe, /dev/null, or the file that /dev/stdout stands for.
+    let is_descriptor = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc"]
+        .iter()
+        .any(|start| path.starts_with(start));
+    if is_descriptor || existing.as_ref().is_some_and(|found| !found.is_file()) {
+        return fs::File::options().append(true).open(path)?.write_all(text.as_bytes());
     }
     let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     let folder = target.parent().unwrap_or(&target);

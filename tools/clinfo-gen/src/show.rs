@@ -7,12 +7,23 @@ use cl_inventory::format::{self, ClinfoKeys};
 
 pub fn show(options: &Options) -> Result<Output, Stop> {
     let (chosen, selector, keys) = (options.format(), options.selector()?, clinfo_keys(options)?);
-    if options.verbosity > 2 && chosen == Some(Format::Lsplatform) {
+    if options.verbosity() > 2 && chosen == Some(Format::Lsplatform) {
         say("lsplatform has the verbosities 0, 1 and 2; using 0");
+    }
+    let shows_any_kind =
+        !options.list && matches!(chosen, None | Some(Format::Json | Format::ClinfoJson));
+    if !options.only.is_empty() && !shows_any_kind {
+        return Err(Stop::unusable("--only does not go with a format whose keys are fixed"));
     }
     let whole = source::inventory(options, &selector)?;
     let mut status = source::name_faults(&whole);
-    source::expect_match(&whole, &selector)?;
+    if !source::has_match(&whole, &selector) {
+        status = status.max(Status::No);
+        // With gaps, the output is whole and valid even so.
+        if status == Status::No && chosen != Some(Format::CtsList) {
+            return Ok(Output { text: String::new(), status });
+        }
+    }
     let picked = matches!(chosen, Some(Format::CtsList | Format::CtsJson))
         .then(|| whole.pick(&selector))
         .flatten();
@@ -20,7 +31,7 @@ pub fn show(options: &Options) -> Result<Output, Stop> {
     if !options.only.is_empty() {
         shown.retain(&options.only);
     }
-    if !options.prop.is_empty() && !keys.takes_any(&shown) {
+    if !options.prop.is_empty() && status == Status::Done && !keys.takes_any(&shown) {
         return Err(Stop::no(format!(
             "no key with an answer has {} in its name",
             options.prop.join(" or ")
@@ -44,8 +55,8 @@ pub fn show(options: &Options) -> Result<Output, Stop> {
         Some(Format::ClinfoJson) => format::clinfo_json(&shown, &keys).to_string(),
         Some(Format::Summary) => label(&format::summary(&shown)),
         Some(Format::DeviceInfo) => label(&format::device_info(&shown)),
-        Some(Format::Lsplatform) => label(&format::lsplatform(&shown, options.verbosity)),
-        Some(Format::Urinfo) => label(&format::urinfo(&shown, options.verbosity > 0)),
+        Some(Format::Lsplatform) => label(&format::lsplatform(&shown, options.verbosity())),
+        Some(Format::Urinfo) => label(&format::urinfo(&shown, options.verbosity() > 0)),
         Some(Format::Easycl) => label(&format::easycl(&shown)),
         Some(Format::CtsList) => label(&format::cts_list(&shown, picked.as_ref())),
         Some(Format::CtsJson) => match &picked {

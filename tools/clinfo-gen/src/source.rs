@@ -64,16 +64,17 @@ pub fn name_faults(inventory: &Inventory) -> Status {
     if inventory.has_gaps() { Status::HasGaps } else { Status::Done }
 }
 
-/// Stops, with a list of what there is, if `selector` is given and takes nothing.
-pub fn expect_match(inventory: &Inventory, selector: &Selector) -> Result<(), Stop> {
+/// False, after a list of what there is, if `selector` is given and takes nothing.
+pub fn has_match(inventory: &Inventory, selector: &Selector) -> bool {
     match inventory.devices().next() {
-        _ if selector.is_empty() || inventory.pick(selector).is_some() => Ok(()),
-        Some(_) => Err(Stop::no(format!(
-            "no device matches the selection. There are:\n{}",
-            summary(inventory)
-        ))),
-        None => Err(Stop::no(
-            "no device matches the selection, as there is none; `clinfo-gen doctor` says why",
-        )),
+        _ if selector.is_empty() || inventory.pick(selector).is_some() => return true,
+        Some(_) => {
+            Stop::no(format!("no device matches the selection. There are:\n{}", summary(inventory)))
+                .say()
+        }
+        None => {
+            say("no device matches the selection, as there is none; `clinfo-gen doctor` says why")
+        }
     }
+    false
 }

@@ -105,6 +105,8 @@ pub struct Device {
     pub answers: Answers,
     /// One object of each kind that was asked for.
     pub objects: Vec<Object>,
+    /// Its place among all devices of the machine, once a selection may have dropped some.
+    pub(crate) position: Option<usize>,
     pub(crate) derived: OnceLock<Derived>,
 }
 
@@ -225,6 +227,7 @@ impl Device {
             filter: String::new(),
             answers,
             objects: Vec::new(),
+            position: None,
             derived: OnceLock::new(),
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::format::clinfo::spelling::{Field, NO_PARTITION, PCI, is_partition};
 use crate::json::Pairs;
-use crate::{Answer, Answers, Device, Failure, Inventory, Kind, Origin, Platform};
+use crate::{Answer, Answers, Device, Failure, Inventory, Kind, Object, Origin, Platform};
 use cl_info::types::ErrorCode;
 use cl_info::{Abi, KeyInfo, Value, ValueKind, Version};
 use serde::Deserialize;
@@ -43,7 +43,20 @@ impl TryFrom<File> for Inventory {
         {
             let answers = read(Kind::Platform, &format!("platform {index}"), platform);
             let online = devices.online.into_iter().enumerate().map(|(number, fields)| {
-                Device::new(number, read(Kind::Device, &format!("device {index}:{number}"), fields))
+                let place = format!("device {index}:{number}");
+                // clinfo lists one key of a kernel among the device's.
+                let (of_kernel, own) =
+                    fields.0.into_iter().partition(|(name, _)| name.starts_with("CL_KERNEL_"));
+                let answers = read(Kind::WorkGroup, &place, Pairs(of_kernel));
+                let kernel = Object {
+                    kind: Kind::WorkGroup.name().into(),
+                    not_made: None,
+                    answers,
+                    formats: Vec::new(),
+                };
+                let objects =
+                    Vec::from_iter(Some(kernel).filter(|kernel| !kernel.answers.is_empty()));
+                Device { objects, ..Device::new(number, read(Kind::Device, &place, Pairs(own))) }
             });
             inventory.platforms.push(Platform::new(index, None, answers, online.collect()));
             offline += devices.offline.len();
@@ -71,7 +84,10 @@ fn answers(
             },
             // Names such as `_detected_version` are clinfo's remarks.
             None if name.starts_with('_') => {}
-            None => drop(foreign.insert(name, json!(field))),
+            None => match failure(&field) {
+                Some(_) => lost.push(format!("{place}: {name}: an error")),
+                None => _ = foreign.insert(name, json!(field)),
+            },
         }
     }
     answers.foreign.info.0.extend(foreign);
@@ -80,16 +96,19 @@ fn answers(
 }
 
 fn answer(key: &KeyInfo, field: &Field, abi: Abi) -> Option<Answer> {
-    if let Field::Plain(Json::String(text)) = field
-        && let Some((_, code)) =
-            text.strip_prefix('<').and_then(|text| text.strip_suffix('>')?.rsplit_once(" : error "))
-    {
-        let code = code.parse().ok().filter(|&code| code != 0)?;
-        return Some(Failure::from(ErrorCode::from_raw(code)).into());
+    if let Some(failure) = failure(field) {
+        return Some(failure.into());
     }
     let fits = |value: &Value| key.encode(value, abi, |_| Some(1)).is_some();
     let value = key.value_from_json(&as_in_our_dumps(key, field)?).filter(fits)?;
     Some(Answer { outcome: Ok(value), raw: None })
+}
+
+/// From such as `<printDeviceInfo:1: get CL_DEVICE_NAME : error -30>`.
+fn failure(field: &Field) -> Option<Failure> {
+    let Field::Plain(Json::String(text)) = field else { return None };
+    let (_, code) = text.strip_prefix('<')?.strip_suffix('>')?.rsplit_once(" : error ")?;
+    code.parse().ok().filter(|&code| code != 0).map(|code| ErrorCode::from_raw(code).into())
 }
 
 fn as_in_our_dumps(key: &KeyInfo, field: &Field) -> Option<Json> {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
 pub struct File {
-    format: u64,
+    pub format: u64,
     registry: String,
     source: Origin,
     #[serde(default = "usual_pointer_bits")]
@@ -71,16 +71,18 @@ struct Device {
     index: usize,
     #[serde(default)]
     filter: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    position: Option<usize>,
     /// Never read, as the rules behind it improve.
-    #[serde(skip_deserializing)]
-    derived: Derived,
+    #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
+    derived: Option<Derived>,
     #[serde(flatten)]
     tables: Tables,
     #[serde(default)]
     objects: Pairs<Object>,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 struct Derived {
     vendor: &'static str,
     work_group_multiple: Option<usize>,
@@ -114,10 +116,11 @@ impl From<&Inventory> for File {
         let device = |device: &crate::Device| Device {
             index: device.index,
             filter: device.filter.clone(),
-            derived: Derived {
+            position: device.position,
+            derived: (!device.answers.is_empty()).then(|| Derived {
                 vendor: device.vendor().name(),
                 work_group_multiple: device.work_group_multiple().map(|multiple| multiple.size),
-            },
+            }),
             tables: Tables::from(&device.answers),
             objects: Pairs(device.objects.iter().map(|o| (o.kind.clone(), object(o))).collect()),
         };
@@ -249,6 +252,7 @@ impl Device {
         let answers = reader.read(self.tables, Some(Kind::Device))?;
         Ok(crate::Device {
             filter: self.filter,
+            position: self.position,
             objects,
             ..crate::Device::new(self.index, answers)
         })

@@ -60,6 +60,10 @@ fn read(dump: impl Read) -> Result<Inventory, String> {
     let text = str::from_utf8(&bytes)
         .map_err(|error| format!("not UTF-8 ({error}); if it is UTF-16, save it as UTF-8"))?;
     let text = text.trim_start_matches('\u{feff}');
+    // One pass is enough for a sound dump. Any other is first asked what it is.
+    if let Ok(file @ file::File { format: FORMAT, .. }) = serde_json::from_str(text) {
+        return file.try_into();
+    }
     match serde_json::from_str(text).map_err(|error| why_not_json(text, &error))? {
         Header { format: Some(FORMAT), .. } => parse::<file::File>(text),
         Header { format: Some(newer @ FORMAT..), .. } => Err(format!(

@@ -49,7 +49,9 @@ fn keys(f: &mut Formatter, indent: usize, answers: &Answers) -> fmt::Result {
     let known = answers.iter().map(|(key, answer)| (key.name(), answer.to_string()));
     let foreign =
         answers.foreign.info.0.iter().map(|(name, json)| (name.as_str(), json.to_string()));
-    known.chain(foreign).try_for_each(|(name, text)| {
+    let failed =
+        answers.foreign.errors.0.iter().map(|(name, failure)| (name.as_str(), failure.to_string()));
+    known.chain(foreign).chain(failed).try_for_each(|(name, text)| {
         writeln!(f, "{:indent$}{}: {}", "", printable(name), printable(&text))
     })
 }

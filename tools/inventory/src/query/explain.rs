@@ -4,7 +4,7 @@ use super::Property;
 use super::property::{c_spelling, nearest};
 use crate::{Error, json};
 use cl_info::types::ErrorCode;
-use cl_info::{COMMANDS, Command, Constant, KeyInfo, ValueKind};
+use cl_info::{COMMANDS, Command, Constant, EXTENSIONS, KeyInfo, ValueKind};
 use serde::Serialize;
 use std::fmt;
 
@@ -19,7 +19,7 @@ pub struct Explanation(Vec<Entry>);
 struct Entry {
     name: &'static str,
     command: Option<&'static str>,
-    number: i64,
+    number: Option<i64>,
     #[serde(rename = "type")]
     c_type: Option<&'static str>,
     unit: Option<String>,
@@ -51,7 +51,7 @@ pub fn explain(term: &str) -> Result<Explanation, Error> {
     let property = term.parse::<Property>().ok().map(|property| property.key().name());
     // The closest reading that finds anything wins.
     let readings: [&dyn Fn(&Entry) -> bool; _] = [
-        &|entry| Some(entry.name) == property || Some(entry.number) == number,
+        &|entry| Some(entry.name) == property || number.is_some() && entry.number == number,
         &|entry| entry.names().any(is_wanted),
         &|entry| entry.origin.iter().any(|origin| is_wanted(origin)),
         &|entry| entry.values.iter().any(|value| is_wanted(value.name)),
@@ -62,14 +62,20 @@ pub fn explain(term: &str) -> Result<Explanation, Error> {
         .flat_map(|command| command.keys().iter().map(|key| Entry::key(command, key)));
     let mut entries =
         Vec::from_iter(keys.chain(ErrorCode::NAMES.constants().iter().map(Entry::error)));
+    let has_keys =
+        |name: &str| entries.iter().any(|entry| entry.origin.iter().any(|origin| origin == name));
+    let keyless = EXTENSIONS.iter().find(|name| is_wanted(name) && !has_keys(name));
+    entries.extend(keyless.map(|name| Entry {
+        name,
+        c_type: Some("an extension with no keys"),
+        ..Entry::default()
+    }));
     let Some(reading) = readings.into_iter().find(|reading| entries.iter().any(reading)) else {
         return Err(Error::new(match number {
             Some(_) => format!("no key or error code has the number {term}"),
             None => {
                 let nearest = nearest(term, entries.iter().map(|entry| entry.name.into()));
-                format!(
-                    "{term:?} is no key, error code or extension with keys; the nearest are {nearest}"
-                )
+                format!("{term:?} is no key, error code or extension; the nearest are {nearest}")
             }
         }));
     };
@@ -91,7 +97,7 @@ impl Entry {
         Self {
             name: key.name(),
             command: Some(command.name()),
-            number: key.id().into(),
+            number: Some(key.id().into()),
             c_type: key.c_type(),
             unit: key
                 .unit()
@@ -117,7 +123,7 @@ impl Entry {
     fn error(code: &Constant) -> Self {
         Self {
             name: code.name,
-            number: code.value as i64,
+            number: Some(code.value as i64),
             c_type: Some("error code"),
             rust: format!("cl_info::types::ErrorCode::{}", code.name.trim_start_matches("CL_")),
             ..Self::default()
@@ -129,10 +135,9 @@ impl Entry {
     }
 
     fn number(&self) -> String {
-        if self.command.is_some() {
-            format!("{:#06X}", self.number)
-        } else {
-            self.number.to_string()
+        match (self.number, self.command) {
+            (Some(key), Some(_)) => format!("{key:#06X}"),
+            (code, _) => code.map(|code| code.to_string()).unwrap_or_default(),
         }
     }
 }

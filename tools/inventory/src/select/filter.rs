@@ -51,7 +51,8 @@ impl Filter {
     /// A device's own filter string has the machine's numbering, even in a dump of a selection.
     pub fn matches(self, device: &Device, position: usize) -> bool {
         let own = device.own_filter();
-        let number = if self.word == own.word { own.number } else { Some(position) };
+        let number =
+            if self.word == own.word { own.number } else { device.position.or(Some(position)) };
         self.other_backend().is_none()
             && self.word.is_none_or(|word| own.word == Some(word))
             && self.number.is_none_or(|wanted| number == Some(wanted))
@@ -79,6 +80,7 @@ impl Inventory {
         let mut counts = HashMap::new();
         let devices = self.platforms.iter_mut().flat_map(|platform| &mut platform.devices);
         for (position, device) in devices.enumerate() {
+            device.position = None;
             device.filter = match device.answered_word() {
                 Some(word) => {
                     let count = counts.entry(word).and_modify(|count| *count += 1).or_insert(0);

@@ -80,15 +80,22 @@ impl Inventory {
     /// Drops the devices that `selector` does not take, then the platforms that have none left.
     /// Nothing is renumbered.
     pub fn select(mut self, selector: &Selector) -> Self {
+        if selector.is_empty() {
+            return self;
+        }
         let mut positions = 0..;
-        self.is_selection |= !selector.is_empty();
+        self.is_selection = true;
         self.platforms.retain_mut(|platform| {
-            for device in std::mem::take(&mut platform.devices) {
-                if selector.takes(platform, &device, positions.next().unwrap_or_default()) {
-                    platform.devices.push(device);
+            for (device, position) in
+                std::mem::take(&mut platform.devices).into_iter().zip(&mut positions)
+            {
+                if selector.takes(platform, &device, position) {
+                    platform
+                        .devices
+                        .push(Device { position: device.position.or(Some(position)), ..device });
                 }
             }
-            selector.is_empty() || !platform.devices.is_empty()
+            !platform.devices.is_empty()
         });
         self
     }

@@ -15,7 +15,13 @@ pub fn clinfo_list<'a>(scope: impl Into<Scope<'a>>, raw: bool) -> impl Display {
                     (false, true) => write!(f, " `-- Device #")?,
                     (false, false) => write!(f, " +-- Device #")?,
                 }
-                writeln!(f, "{}: {}", each.index, each.answers.shown(device::NAME))?;
+                let name = each.answers.shown(device::NAME);
+                writeln!(
+                    f,
+                    "{}: {}",
+                    each.index,
+                    if name.is_empty() && !raw { "(n/a)" } else { &name }
+                )?;
             }
         }
         Ok(())

@@ -26,8 +26,11 @@ pub struct Condition {
 
 #[derive(Debug, Clone)]
 enum Test {
-    Ordered(&'static [Ordering], Vec<Operand>),
-    Has(Vec<Operand>),
+    /// One operand for all items, or one for each.
+    Each(&'static [Ordering], Vec<Operand>),
+    /// An item for each operand.
+    Has(&'static [Ordering], Vec<Operand>),
+    HasAny(Vec<Operand>),
     Matches(regex_lite::Regex),
     Not(Box<Test>),
 }
@@ -67,18 +70,27 @@ impl Test {
             .iter()
             .find_map(|&quote| value.strip_prefix(quote)?.strip_suffix(quote))
             .unwrap_or(value);
-        let is_set = matches!(key.value_kind(), ValueKind::Flags(_)) || key.split("").is_some();
+        // The order of numbers matters, as in the three sizes of a work-item. That of names does not.
+        let is_set = matches!(key.value_kind(), ValueKind::Flags(_))
+            || key.split("").is_some()
+            || key.is_list() && key.value_kind() != ValueKind::Number;
         let operands = || {
-            let items =
-                value.split(|c| (is_set || key.is_list()) && matches!(c, ',' | '|')).map(str::trim);
+            let items = match is_set || key.is_list() {
+                true => value.trim_matches(['{', '}']).split([',', '|']).collect(),
+                false => vec![value],
+            };
+            let items = items.into_iter().map(str::trim);
             items
                 .map(|item| Operand::parse(key, item).map_err(|cause| (cause, item)))
                 .collect::<Result<Vec<_>, _>>()
         };
-        // The order of numbers matters, as in the three sizes of a work-item. That of names does not.
-        let equal = || match is_set || key.is_list() && key.value_kind() != ValueKind::Number {
-            true => operands().map(Test::Has),
-            false => operands().map(|operands| Test::Ordered(&[Equal], operands)),
+        let compared = |orders, operands| {
+            if is_set { Test::Has(orders, operands) } else { Test::Each(orders, operands) }
+        };
+        // `cpu,gpu` is either, as in a filter.
+        let equal = || match key.c_type() {
+            Some("cl_device_type") => operands().map(Test::HasAny),
+            _ => Ok(compared(&[Equal], operands()?)),
         };
         let matches = || {
             let pattern = RegexBuilder::new(value).case_insensitive(true).build();
@@ -89,13 +101,13 @@ impl Test {
         match (sign, ORDERS.iter().find(|(known, _)| *known == sign)) {
             ("==" | "=", _) => equal(),
             ("!=", _) => Ok(Test::Not(equal()?.into())),
-            ("has", _) if is_set || key.is_list() => operands().map(Test::Has),
+            ("has", _) if is_set || key.is_list() => Ok(Test::Has(&[Equal], operands()?)),
             ("has", _) => Err((format!("{} is no list; use == or ~", key.name()), sign)),
             ("~", _) => matches(),
             ("!~", _) => Ok(Test::Not(matches()?.into())),
             (_, Some((_, orders))) => match operands()? {
-                operands if !is_set && operands.iter().all(Operand::has_order) => {
-                    Ok(Test::Ordered(orders, operands))
+                operands if operands.iter().all(Operand::has_order) => {
+                    Ok(compared(orders, operands))
                 }
                 _ => Err((
                     format!(
@@ -113,16 +125,22 @@ impl Test {
     }
 
     fn passes(&self, items: &[Value], whole: &Value) -> bool {
+        let holds = |orders: &[Ordering], operand: &Operand, item| {
+            operand.compare(item).is_some_and(|order| orders.contains(&order))
+        };
+        let has = |orders, operand| items.iter().any(|item| holds(orders, operand, item));
         match self {
-            Test::Ordered(orders, operands) => {
-                let holds = |(operand, item): (&Operand, _)| {
-                    operand.compare(item).is_some_and(|order| orders.contains(&order))
-                };
-                operands.len() <= items.len() && operands.iter().zip(items).all(holds)
+            Test::Each(orders, operands) => {
+                let is_shaped = !items.is_empty() && [1, items.len()].contains(&operands.len());
+                is_shaped
+                    && operands
+                        .iter()
+                        .cycle()
+                        .zip(items)
+                        .all(|(operand, item)| holds(orders, operand, item))
             }
-            Test::Has(operands) => operands
-                .iter()
-                .all(|operand| items.iter().any(|item| operand.compare(item) == Some(Equal))),
+            Test::Has(orders, operands) => operands.iter().all(|operand| has(orders, operand)),
+            Test::HasAny(operands) => operands.iter().any(|operand| has(&[Equal], operand)),
             Test::Matches(pattern) => pattern.is_match(whole.to_string().trim()),
             Test::Not(test) => !test.passes(items, whole),
         }

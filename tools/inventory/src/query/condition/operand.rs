@@ -42,6 +42,9 @@ impl Operand {
             ValueKind::Version => {
                 version(text).map(Self::Version).ok_or("expected a version, such as 3.0".into())
             }
+            ValueKind::Text | ValueKind::NameVersion if key.name().contains("VERSION") => {
+                Ok(version(text).map_or_else(|| Self::Text(text.into()), Self::Version))
+            }
             ValueKind::Enum(names) | ValueKind::Flags(names) => {
                 constant(text, names).map(Self::Constant)
             }
@@ -50,11 +53,7 @@ impl Operand {
     }
 
     pub fn has_order(&self) -> bool {
-        match self {
-            Self::Number(..) | Self::Version(_) => true,
-            Self::Text(text) => version(text).is_some(),
-            Self::Bool(_) | Self::Constant(_) => false,
-        }
+        matches!(self, Self::Number(..) | Self::Version(_))
     }
 
     /// How `value` stands to this.
@@ -68,21 +67,18 @@ impl Operand {
             (Self::Constant(wanted), Value::Enum(_, number)) => equal(number == wanted),
             (Self::Constant(0), Value::Flags(_, bits)) => equal(*bits == 0),
             (Self::Constant(wanted), Value::Flags(_, bits)) => {
-                equal(i128::from(*bits) & wanted == *wanted)
+                equal(i128::from(*bits) & wanted != 0)
             }
-            (Self::Version(wanted), Value::Version(_)) => {
-                compare_versions(&value.to_string(), wanted)
+            (Self::Version(wanted), Value::NameVersion(pair)) => {
+                compare_versions(&pair.version.to_string(), wanted)
             }
+            (Self::Version(wanted), _) => compare_versions(&value.to_string(), wanted),
             (Self::Text(wanted), Value::NameVersion(pair))
                 if pair.name.eq_ignore_ascii_case(wanted) =>
             {
                 equal(true)
             }
-            (Self::Text(wanted), _) => {
-                let text = value.to_string();
-                equal(text.trim().eq_ignore_ascii_case(wanted))
-                    .or_else(|| compare_versions(&text, &version(wanted)?))
-            }
+            (Self::Text(wanted), _) => equal(value.to_string().trim().eq_ignore_ascii_case(wanted)),
             _ => None,
         }
     }

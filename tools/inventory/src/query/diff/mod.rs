@@ -72,14 +72,24 @@ impl Comparison {
     fn groups(&self) -> Vec<Group<'_>> {
         let mut sorted = Vec::from_iter(&self.groups);
         sorted.sort_by_key(|(_, (position, members))| (Reverse(members.len()), *position));
-        let mut groups: Vec<Group> = Vec::new();
-        for &(outline, (_, members)) in &sorted {
-            let (members, changes) =
-                (members.iter().map(String::as_str), changes(sorted[0].0, outline));
-            match groups.first_mut() {
-                // Outlines can differ with no change, as when only one has objects.
-                Some(largest) if changes.is_empty() => largest.members.extend(members),
-                _ => groups.push(Group { members: members.collect(), changes }),
+        let (mut groups, mut largest): (Vec<Group>, Vec<&Outline>) = Default::default();
+        for (outline, (_, members)) in sorted {
+            let members = members.iter().map(String::as_str);
+            // Outlines can differ with no change, as when only one has objects.
+            match largest
+                .iter()
+                .map(|known| changes(known, outline))
+                .find(|found| !found.is_empty())
+            {
+                Some(changes) => groups.push(Group { members: members.collect(), changes }),
+                None if largest.is_empty() => {
+                    largest.push(outline);
+                    groups.push(Group { members: members.collect(), changes: Vec::new() });
+                }
+                None => {
+                    largest.push(outline);
+                    groups[0].members.extend(members);
+                }
             }
         }
         groups
