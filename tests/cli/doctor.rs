@@ -45,6 +45,10 @@ fn a_broken_machine_in_each_format() {
 fn only_selected_and_available_devices_are_usable() {
     from(&several(), &words("doctor --filter gpu")).exits(0);
     assert_has(&from(&several(), &words("doctor --filter custom")).exits(1), "PROBLEM: no-device");
+    assert_has(
+        &Rig::replaying(&one_gpu(), "").run(&words("doctor --all")).exits(1),
+        "clCreateContext failed",
+    );
     let busy = dump([platform(
         "Acme CL",
         [with(device("Zephyr 9", "GPU"), json!({"CL_DEVICE_AVAILABLE": false}))],

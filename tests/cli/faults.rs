@@ -131,7 +131,8 @@ fn an_error_in_listing_devices_stays_with_its_platform() {
 
 #[test]
 fn what_a_driver_prints_is_kept_apart_up_to_a_limit() {
-    let run = Rig::replaying(&one_gpu(), "load print\nCL_DEVICE_NAME flood").run(&["--json"]);
+    let run = Rig::replaying(&one_gpu(), "load print\ndevice-keys print\nCL_DEVICE_NAME flood")
+        .run(&["--json"]);
     assert_eq!(run.stderr, "");
     let found = run.json(0);
     let messages = found["drivers"][0]["messages"].as_array().unwrap();
@@ -158,14 +159,16 @@ fn eventually(condition: impl Fn() -> bool) -> bool {
 
 #[test]
 fn the_cli_loads_no_driver_and_takes_its_worker_with_it() {
-    let rig = Rig::replaying(&one_gpu(), "devices hang");
-    let library = rig.path("libacme.so").display().to_string();
-    let mut cli = rig.command(CLI).stdout(Stdio::null()).spawn().unwrap();
-    assert!(eventually(|| !users_of(&library).is_empty()));
-    assert!(!users_of(&library).contains(&cli.id().to_string()));
-    cli.kill().unwrap();
-    cli.wait().unwrap();
-    assert!(eventually(|| users_of(&library).is_empty()));
+    for place in ["load", "devices"].repeat(5) {
+        let rig = Rig::replaying(&one_gpu(), &format!("{place} hang"));
+        let library = rig.path("libacme.so").display().to_string();
+        let mut cli = rig.command(CLI).stdout(Stdio::null()).spawn().unwrap();
+        assert!(eventually(|| !users_of(&library).is_empty()));
+        assert!(!users_of(&library).contains(&cli.id().to_string()));
+        cli.kill().unwrap();
+        cli.wait().unwrap();
+        assert!(eventually(|| users_of(&library).is_empty()));
+    }
 }
 
 #[test]

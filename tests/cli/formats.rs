@@ -122,14 +122,14 @@ fn markdown_names_no_card_user_or_host() {
     let mut machine = recorded(&["nvidia-h200"]);
     let uuid = machine["platforms"][0]["devices"][0]["info"]["CL_DEVICE_UUID"].clone();
     machine["drivers"][0]["library"] = "/home/someone/lib/libnv.so".into();
-    machine["drivers"][0]["messages"] = json!(["jdoe on node17: ```"]);
-    let rig = Rig::new().with("USER", "jdoe").with("HOSTNAME", "node17");
+    machine["drivers"][0]["messages"] = json!(["JDoe_envs on node17: ``` C:\\Users\\other\\x"]);
+    let rig = Rig::new().with("USER", "jdoe").with("HOSTNAME", "node17.example");
     rig.file("dump.json", machine.to_string());
     for command in ["", "doctor"] {
         let text =
             rig.run(&words(&format!("{command} --from dump.json --format markdown"))).exits(0);
         assert_has(&text, "````text");
-        for private in [uuid.as_str().unwrap(), "someone", "jdoe", "node17"] {
+        for private in [uuid.as_str().unwrap(), "someone", "JDoe", "node17", "\\other"] {
             assert!(!text.contains(private), "{private}");
         }
     }

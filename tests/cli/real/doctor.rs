@@ -50,7 +50,8 @@ fn each_bad_registration_is_the_one_problem() {
     assert_names(findings(&beside_pocl(POCL), "note"), "icd-duplicate");
     let dangling = in_order(Rig::new(), &[POCL]);
     std::os::unix::fs::symlink("gone", dangling.path("vendors/link.icd")).unwrap();
-    assert_eq!(problems(&dangling), ["icd-unreadable"]);
+    dangling.run_program("mkfifo", &["vendors/pipe.icd"]).exits(0);
+    assert_eq!(problems(&dangling), ["icd-unreadable"; 2]);
 }
 
 #[test]
@@ -84,6 +85,16 @@ fn a_driver_that_another_hides_is_named() {
 }
 
 #[test]
+#[ignore = "needs PoCL, a C compiler and the OpenCL headers"]
+fn a_layer_that_crashes_is_not_taken_for_the_driver() {
+    // The spy crashes when it cannot open its log.
+    let run = super::objects::spied_on(POCL)
+        .with("SPY_LOG", "no/such/folder")
+        .run(&words("doctor --all"));
+    assert_has(&run.exits(1), "PROBLEM: layer-failed");
+}
+
+#[test]
 #[ignore = "needs Debian's drivers"]
 fn with_no_device_the_cause_is_a_problem() {
     let empty = Rig::new();
@@ -110,6 +121,8 @@ fn other_loaders_are_understood() {
         problems(&with_loader_of("khronos").with("OCL_ICD_VENDORS", POCL)),
         "variable-misread",
     );
+    let no_slash = with_loader_of("khronos").with("OCL_ICD_VENDORS", "/etc/OpenCL/vendors");
+    assert_eq!(problems(&no_slash), ["driver-not-registered", "variable-misread"]);
     let rig = with_loader_of("khronos").with("OCL_ICD_FILENAMES", format!("{POCL}:libgone.so"));
     assert_eq!(problems(&rig), ["library-missing"]);
 }

@@ -70,11 +70,20 @@ fn platforms_are_numbered_as_applications_see_them() {
 #[test]
 #[ignore = "needs PoCL 3.1 and conda-forge's PoCL 7"]
 fn drivers_that_work_alone_are_said_to_conflict() {
-    let found = in_order(Rig::new(), &[&pocl_7(), POCL]).run(&["--json"]).json(3);
-    assert_has(found["loader"]["detail"].as_str().unwrap(), "they conflict");
-    assert_eq!(found["provisional"], true);
-    for platform in [0, 1] {
-        assert_eq!(found["platforms"][platform]["devices"][0]["info"]["CL_DEVICE_AVAILABLE"], true);
+    // Without sorting, the loader gets through, and the crash comes in listing devices.
+    for sort in ["devices", "none"] {
+        let rig = in_order(Rig::new(), &[&pocl_7(), POCL]).with("OCL_ICD_PLATFORM_SORT", sort);
+        let run = rig.run(&["--json"]);
+        assert_has(&run.stderr, "the drivers conflict");
+        assert_has(&run.stderr, "provisional");
+        let found = run.json(3);
+        for platform in [0, 1] {
+            assert_eq!(
+                found["platforms"][platform]["devices"][0]["info"]["CL_DEVICE_AVAILABLE"],
+                true
+            );
+        }
+        rig.run(&["check"]).exits(3);
     }
 }
 

@@ -81,7 +81,7 @@ fn a_failed_build_shows_its_log_and_costs_only_the_kernel() {
     assert_eq!(objects["buffer"]["info"]["CL_MEM_SIZE"], 1024);
 }
 
-fn spied_on(driver: &str) -> Rig {
+pub fn spied_on(driver: &str) -> Rig {
     let (rig, source) = (alone(driver), repository().join("tests/fixtures/spy_layer.c"));
     rig.run_program("cc", &["-shared", "-fPIC", "-o", "spy.so", source.to_str().unwrap()]).exits(0);
     let layer = rig.path("spy.so");

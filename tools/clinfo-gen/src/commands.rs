@@ -72,10 +72,12 @@ fn check(
     source::has_match(&whole, &selector);
     let selected = whole.select(&selector);
     let verdict = query::check(&selected, &conditions, count);
-    Ok(Output::answer(
-        verdict.passed(),
-        if is_json { verdict.to_json() } else { labelled(&selected, &verdict) },
-    ))
+    let text = if is_json { verdict.to_json() } else { labelled(&selected, &verdict) };
+    // No program would get as far as these devices, so a gate must not open.
+    Ok(match verdict.passed() && selected.provisional {
+        true => Output { text, status: Status::HasGaps },
+        false => Output::answer(verdict.passed(), text),
+    })
 }
 
 fn diff(dumps: &[PathBuf], options: &Options, is_json: bool) -> Result<Output, Stop> {
@@ -123,6 +125,7 @@ fn dumps_in(path: &Path) -> Result<Vec<PathBuf>, Stop> {
 fn doctor(options: &Options) -> Result<Output, Stop> {
     let selector = options.selector()?;
     let whole = source::inventory(options, &selector)?;
+    source::name_faults(&whole);
     source::has_match(&whole, &selector);
     let diagnosis = match options.from.is_none() && whole.origin == Origin::Live {
         true => source::collector(options)?.diagnose(whole, &selector)?,

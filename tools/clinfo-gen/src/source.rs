@@ -61,6 +61,9 @@ pub fn name_faults(inventory: &Inventory) -> Status {
         let lines = library.detail.iter().flat_map(|detail| detail.lines());
         lines.for_each(|line| say(&format!("{}: {line}", library.name)));
     }
+    if inventory.provisional && !inventory.platforms.is_empty() {
+        say("programs cannot list these devices, so their numbering is provisional");
+    }
     if inventory.has_gaps() { Status::HasGaps } else { Status::Done }
 }
 

@@ -180,6 +180,12 @@ impl Origin {
 }
 
 impl Library {
+    /// Whether it faults, or is registered by a pipe, which a loader would wait on.
+    pub(crate) fn can_stop_the_loader(&self) -> bool {
+        self.status.is_fault()
+            || self.detail.as_ref().is_some_and(|detail| detail.ends_with("no regular file"))
+    }
+
     pub(crate) fn new(name: String, kind: Option<Kind>, abi: Abi) -> Self {
         Self {
             name,

@@ -104,7 +104,12 @@ impl Loader<'_> {
 
     fn read(&self, file: &Path) -> Entry {
         let mut bytes = Vec::new();
-        let read = File::open(file).and_then(|file| file.take(MAX_FILE).read_to_end(&mut bytes));
+        // Opening a pipe would block.
+        let opened = match file.exists() && !file.is_file() {
+            true => Err(std::io::Error::other("it is no regular file")),
+            false => File::open(file),
+        };
+        let read = opened.and_then(|file| file.take(MAX_FILE).read_to_end(&mut bytes));
         let text = String::from_utf8_lossy(&bytes);
         // What the loader hands to dlopen.
         let taken = match self.is_ocl_icd() {

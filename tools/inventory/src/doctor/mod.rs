@@ -41,7 +41,7 @@ impl Diagnosis {
     pub(crate) fn new(inventory: Inventory, selector: &Selector, host: Option<Host>) -> Self {
         let selected = inventory.clone().select(selector);
         let usable =
-            selected.devices().filter(|device| device.info().available().unwrap_or(true)).count();
+            selected.devices().filter(|device| rules::why_unusable(device).is_none()).count();
         let mut findings = rules::judge(&inventory, &selected, host.as_ref());
         if usable == 0 {
             findings.iter_mut().for_each(Finding::weigh_with_no_device);

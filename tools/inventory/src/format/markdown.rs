@@ -47,33 +47,50 @@ pub(crate) fn inline(text: &str) -> String {
 }
 
 fn anonymous(text: &str) -> String {
-    let pattern = |pattern: &str| Regex::new(pattern).expect("names are escaped");
     // Patterns are slow, so each sees only the lines that have a sign of it.
     let rules = [
-        ("-", 4, r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}".into(), "(UUID)"),
-        ("/home/", 1, r"(/home/)[^/\s]+".into(), "${1}(name)"),
-        ("Users", 1, r"([/\\]Users[/\\])[^/\\\s]+".into(), "${1}(name)"),
+        ("-", 4, r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "(UUID)"),
+        ("/home/", 1, r"(/home/)[^/\s]+", "${1}(name)"),
+        ("Users", 1, r"([/\\]Users[/\\])[^/\\\s]+", "${1}(name)"),
     ];
-    let names = NAMES
-        .iter()
-        .map(|name| (name.as_str(), 1, format!(r"\b{}\b", regex_lite::escape(name)), "(name)"));
-    rules.into_iter().chain(names).fold(text.into(), |text, (sign, times, source, stand_in)| {
-        let regex = LazyCell::new(|| pattern(&source));
+    let text = rules.into_iter().fold(text.to_owned(), |text, (sign, times, pattern, stand_in)| {
+        if !text.contains(sign) {
+            return text;
+        }
+        let regex = LazyCell::new(|| Regex::new(pattern).expect("a test uses each pattern"));
         let lines =
             text.split_inclusive('\n').map(|line| match line.matches(sign).count() >= times {
                 true => regex.replace_all(line, stand_in),
                 false => line.into(),
             });
         lines.collect()
-    })
+    });
+    NAMES.iter().fold(text, |text, name| without_word(text, name))
 }
 
-/// What this user and this host are called.
+fn without_word(mut text: String, word: &str) -> String {
+    let lower = text.to_ascii_lowercase();
+    for (start, _) in lower.rmatch_indices(word) {
+        let end = start + word.len();
+        if !lower[..start].ends_with(char::is_alphanumeric)
+            && !lower[end..].starts_with(char::is_alphanumeric)
+        {
+            text.replace_range(start..end, "(name)");
+        }
+    }
+    text
+}
+
+/// What this user and this host are called, in lower case.
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
+    /// Defaults that say nothing of anyone, and that a report has in other senses.
+    const COMMON: [&str; 10] =
+        ["root", "user", "cpu", "gpu", "amd", "intel", "nvidia", "debian", "ubuntu", "linux"];
     let variables = ["USER", "LOGNAME", "USERNAME", "HOSTNAME", "COMPUTERNAME"].map(env::var);
     let names =
         variables.into_iter().flatten().chain(fs::read_to_string("/proc/sys/kernel/hostname"));
-    // These say nothing of anyone, and are common words.
-    let is_telling = |name: &String| name.len() > 2 && !matches!(name.as_str(), "root" | "user");
-    names.map(|name| name.trim().to_owned()).filter(is_telling).collect()
+    let names = names.map(|name| name.trim().to_ascii_lowercase());
+    let with_short =
+        names.flat_map(|name| [name.clone(), name.split('.').next().unwrap_or_default().into()]);
+    with_short.filter(|name| name.len() > 2 && !COMMON.contains(&name.as_str())).collect()
 });

@@ -3,7 +3,7 @@
 use super::child::Drivers;
 use super::supervise::Job;
 use crate::collect::registered::Loader;
-use crate::{Inventory, Kind, Library, Platform, Selector, Status};
+use crate::{Failure, Inventory, Kind, Library, Platform, Selector, Status};
 use cl_info::types::DeviceType;
 use cl_info::{IcdLoaderInfoOclicd, Info, Value};
 use std::cmp::Reverse;
@@ -100,20 +100,53 @@ pub fn merge(mut failed: Inventory, each: Each) -> Inventory {
         .into_iter()
         .map(|entry| entry.named.into_library(Some(Kind::Layer)))
         .collect();
-    if !failed.drivers.iter().any(|driver| driver.status.is_fault()) {
-        let verdict = match failed.layers.is_empty() {
-            true => "each driver works alone, so they conflict with one another",
-            false => {
-                "each driver works alone and without layers, so a layer is at fault or they conflict"
-            }
-        };
-        failed.loader.note(Status::Crashed, verdict);
+    if !failed.drivers.iter().any(Library::can_stop_the_loader) {
+        failed
+            .loader
+            .note(Status::Crashed, &format!("each driver works alone, {}", inference(&failed)));
     }
     if each.sorts_platforms {
         failed.platforms.sort_by_key(|platform| Reverse(ocl_icd_rank(platform)));
     }
     failed.platforms.iter_mut().enumerate().for_each(|(index, platform)| renumber(platform, index));
     failed
+}
+
+/// What follows when a fault goes away in a process with one driver and no layer.
+fn inference(machine: &Inventory) -> &'static str {
+    match (machine.drivers.len(), machine.layers.len()) {
+        (_, 0) => "so the drivers conflict with one another",
+        (1, _) => "so a layer is at fault",
+        _ => "so a layer is at fault, or the drivers conflict",
+    }
+}
+
+/// Drivers can damage one another, so one that crashed in company gets a second chance alone.
+pub fn retry_crashed(mut machine: Inventory, job: Job) -> io::Result<Inventory> {
+    let has_company = machine.drivers.len() + machine.layers.len() > 1;
+    for index in 0..machine.drivers.len() {
+        let driver = &machine.drivers[index];
+        let has_stalled = driver.detail.as_ref().is_some_and(|detail| detail.contains("no return"));
+        if !has_company || driver.status != Status::Crashed || has_stalled {
+            continue;
+        }
+        let (alone, platforms) = ask(Library::new(driver.name.clone(), None, machine.abi), job)?;
+        let own = Vec::from_iter(
+            machine.platforms.iter_mut().filter(|platform| platform.driver == Some(index)),
+        );
+        if alone.status != Status::Ok || own.len() != platforms.len() {
+            continue;
+        }
+        for (damaged, whole) in own.into_iter().zip(platforms) {
+            machine.provisional |= damaged.devices_error.as_ref().is_some_and(Failure::is_fault);
+            let number =
+                std::mem::replace(damaged, Platform { driver: Some(index), ..whole }).index;
+            renumber(damaged, number);
+        }
+        let verdict = format!("it works alone, {}", inference(&machine));
+        machine.drivers[index].note(Status::Crashed, &verdict);
+    }
+    Ok(machine)
 }
 
 /// ocl-icd puts first the platform with the most GPUs, then CPUs, then devices.

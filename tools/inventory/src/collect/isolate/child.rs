@@ -151,15 +151,15 @@ fn read_events(pipe: impl Read, sender: &Sender<Heard>) -> Option<()> {
 /// Reads all, so that a chatty driver never blocks, and passes on a little more than is kept.
 fn read_prints(pipe: impl Read, sender: &Sender<(Owner, String)>) -> Option<()> {
     let (mut pipe, mut speaker) = (BufReader::new(pipe), Owner::Loader);
-    let mut counts = std::collections::BTreeMap::new();
+    let mut heard = std::collections::BTreeMap::new();
     loop {
         let line = next_line(&mut pipe, MAX_LINE)?;
         if let Some(next) = line.strip_prefix(worker::SPEAKER) {
             speaker = serde_json::from_str(next).unwrap_or(speaker);
         } else if !line.is_empty() {
-            let count = counts.entry(speaker).or_insert(0_usize);
-            *count = count.saturating_add(1);
-            if *count <= MAX_LINES + 1 {
+            let heard: &mut Vec<_> = heard.entry(speaker).or_default();
+            if heard.len() <= MAX_LINES && !heard.contains(&line) {
+                heard.push(line.clone());
                 sender.send((speaker, line)).ok()?;
             }
         }

@@ -39,7 +39,7 @@ pub fn collect(collector: &Collector, worker: &Path) -> io::Result<Inventory> {
         let whole = whole.inspect_err(|_| listed_after_all.store(true, Ordering::Relaxed))?;
         if whole.has_listed() || !whole.inventory.has_gaps() {
             listed_after_all.store(true, Ordering::Relaxed);
-            return alone::attribute_messages(whole.inventory, job);
+            return alone::attribute_messages(alone::retry_crashed(whole.inventory, job)?, job);
         }
         let each = match fallback {
             Some(thread) => thread.join().expect("the fallback does not panic")?,

@@ -30,15 +30,15 @@ fn serve() -> io::Result<()> {
     let mut channel = BufWriter::new(os::take_stdout()?);
     writeln!(channel, "\n{}", greeting())?;
     channel.flush()?;
-    let mut plan = String::new();
-    io::stdin().read_line(&mut plan)?;
-    let plan: Plan = serde_json::from_str(&plan)?;
     // The parent holds our stdin, so its end closes however the parent dies.
     let (sender, replies) = std::sync::mpsc::channel();
     std::thread::Builder::new().spawn(move || {
         io::stdin().lines().map_while(Result::ok).for_each(|line| _ = sender.send(line));
         os::kill_own_group();
     })?;
+
+    // Through that thread, so that it has started: it cannot once a driver hangs in `dlopen`.
+    let plan: Plan = serde_json::from_str(&replies.recv().unwrap_or_default())?;
 
     let mut speaker = Owner::Loader;
     let mut send = |event: Event| -> io::Result<()> {

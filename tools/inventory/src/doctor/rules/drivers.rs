@@ -1,10 +1,12 @@
 //! Each registered driver, and each platform that has no usable device.
 
+use super::loader::in_company;
+use super::variables::lacks_slash;
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
 use crate::doctor::host::{Alone, Host};
 use crate::doctor::step::{Step, twin};
-use crate::{Inventory, Kind, Library, Platform, Status};
+use crate::{Device, Inventory, Kind, Library, Platform, Status};
 
 /// Kernel modules, and the Gallium driver that rusticl needs for each.
 const GALLIUM: [(&str, &str); 4] =
@@ -30,10 +32,9 @@ pub fn judge(machine: &Inventory, host: Option<&Host>) -> Vec<Finding> {
     for (index, driver) in machine.drivers.iter().enumerate() {
         let alone = host.and_then(|host| host.alone.get(&index));
         let step = Step::of(machine, index);
-        match alone
-            .and_then(|alone| hidden_by_another(driver, step, alone))
-            .filter(|_| machine.drivers.len() > 1)
-        {
+        let has_rival = machine.platforms.iter().any(|platform| platform.driver != Some(index));
+        match alone.filter(|_| has_rival).and_then(|alone| hidden_by_another(driver, step, alone)) {
+            _ if host.is_some_and(|host| lacks_slash(machine, host, driver)) => {}
             Some(finding) => {
                 hidden.push(Some(index));
                 findings.push(finding);
@@ -73,7 +74,7 @@ fn hidden_by_another(driver: &Library, step: Step, alone: &Alone) -> Option<Find
         _ => return None,
     };
     let finding = Finding::problem("driver-hidden", format!("{} works alone, but beside the other drivers: {beside_others}", driver.name))
-        .means("a driver that is loaded earlier brings in a library that clashes with one of this driver's")
+        .may_mean("a driver that is loaded earlier brings in a library that clashes with one of this driver's")
         .fix(format!("use it alone: OCL_ICD_VENDORS={0} OCL_ICD_FILENAMES={0}", quoted(&driver.name)));
     Some(finding)
 }
@@ -84,7 +85,12 @@ fn stopped(machine: &Inventory, index: usize, step: Step) -> Option<Finding> {
         driver.registered_by.as_deref().unwrap_or("the loader"),
         driver.detail.as_deref().unwrap_or_default(),
     );
-    let seen = format!("{source} names {}: {}", driver.name, detail.replace('\n', "; "));
+    let printed =
+        driver.messages.last().map(|line| format!("; it last printed: {line}")).unwrap_or_default();
+    let seen = format!("{source} names {}: {}{printed}", driver.name, detail.replace('\n', "; "));
+    if let Some(finding) = in_company(machine, &seen) {
+        return Some(finding);
+    }
     let problem =
         |id, means| Finding::problem(id, &seen).means(means).fix(update_or_remove(driver));
     let ignored = "the loader drops the driver without a word";
@@ -190,13 +196,7 @@ fn rusticl(host: &Host) -> Option<Finding> {
 
 fn unusable(platform: &Platform) -> impl Iterator<Item = Finding> {
     platform.devices.iter().filter_map(|device| {
-        let seen = match device.object(Kind::Context).and_then(|context| context.not_made.as_ref())
-        {
-            _ if device.info().available().is_ok_and(|available| !available) => {
-                "CL_DEVICE_AVAILABLE is false"
-            }
-            reason => reason?,
-        };
+        let seen = why_unusable(device)?;
         let finding = Finding::suspect(
             "device-unavailable",
             format!("{} ({}): {seen}", device.filter, device.name()),
@@ -205,4 +205,16 @@ fn unusable(platform: &Platform) -> impl Iterator<Item = Finding> {
         .fix("stop other users of the device, and look in dmesg");
         Some(finding)
     })
+}
+
+pub fn why_unusable(device: &Device) -> Option<&str> {
+    if device.info().available().is_ok_and(|available| !available) {
+        return Some("CL_DEVICE_AVAILABLE is false");
+    }
+    if !device.answers.is_empty()
+        && device.answers.iter().all(|(_, answer)| answer.value().is_err())
+    {
+        return Some("it answers no key");
+    }
+    device.object(Kind::Context)?.not_made.as_deref()
 }

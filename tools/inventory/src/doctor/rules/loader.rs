@@ -2,11 +2,11 @@
 
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
-use crate::doctor::host::{Host, Linux, SYSTEM_FOLDER, stem};
-use crate::{Inventory, Status};
+use crate::doctor::host::{Host, Linux, SYSTEM_FOLDER, Target, stem};
+use crate::{Inventory, Library, Status};
 
 pub fn judge(machine: &Inventory, host: Option<&Host>) -> Vec<Finding> {
-    let mut findings = Vec::from_iter(library(machine));
+    let mut findings = Vec::from_iter(library(machine, host));
     findings.extend(machine.layers.iter().filter(|layer| layer.status != Status::Ok).map(
         |layer| {
             Finding::suspect(
@@ -29,30 +29,49 @@ pub fn judge(machine: &Inventory, host: Option<&Host>) -> Vec<Finding> {
         host.zip(linux).filter(|_| machine.loader.status != Status::LoadFailed)
     {
         findings.extend(shadowing(machine, linux));
-        findings.extend(hiding(machine, host, linux));
-        findings.extend(unregistered(machine, linux));
+        match hiding(machine, host, linux) {
+            Some(finding) => findings.push(finding),
+            // Registering a driver where the loader does not look would not help.
+            None => findings.extend(unregistered(machine, linux)),
+        }
     }
     findings.extend(no_files(machine, linux));
     findings
 }
 
-fn library(machine: &Inventory) -> Option<Finding> {
+fn library(machine: &Inventory, host: Option<&Host>) -> Option<Finding> {
     let detail = machine.loader.detail.as_deref()?.replace('\n', "; ");
     let seen = format!("{}: {detail}", machine.loader.name);
+    let chosen = host.and_then(|host| host.variables.get("OPENCL_DYLIB_PATH"));
     match machine.loader.status {
+        Status::LoadFailed if chosen.is_some_and(|chosen| chosen.names == Target::File) => Some(
+            Finding::problem("no-library", seen)
+                .means("what OPENCL_DYLIB_PATH names is no usable OpenCL library")
+                .fix("unset OPENCL_DYLIB_PATH"),
+        ),
         Status::LoadFailed => Some(
             Finding::problem("no-library", seen)
                 .means("there is no usable OpenCL library, so no program can reach any driver")
                 .fix("apt install ocl-icd-libopencl1 (elsewhere the package is ocl-icd)"),
         ),
-        _ if detail.contains("conflict") => Some(
-            Finding::problem("drivers-conflict", seen)
-                .means("every OpenCL program here fails as it starts")
-                .fix("register only one of the drivers that clash, or pick one for a run with OCL_ICD_VENDORS=LIBRARY"),
+        _ if detail.contains("works alone") => in_company(machine, &seen),
+        _ if machine.drivers.iter().any(Library::can_stop_the_loader) => None,
+        _ => Some(
+            Finding::problem("loader-failed", seen)
+                .means("OpenCL programs here fail in the same way")
+                .fix("reinstall the OpenCL library"),
         ),
-        _ if machine.drivers.iter().any(|driver| driver.status.is_fault()) => None,
-        _ => Some(Finding::problem("loader-failed", seen).means("OpenCL programs here fail in the same way").fix("reinstall the OpenCL library")),
     }
+}
+
+/// For a fault that went away with one driver and no layer.
+pub fn in_company(machine: &Inventory, seen: &str) -> Option<Finding> {
+    let layers = Vec::from_iter(machine.layers.iter().map(|layer| layer.name.as_str())).join(", ");
+    let finding = match layers.is_empty() {
+  true => Finding::problem("drivers-conflict", seen).means("OpenCL programs here fail in the same way").fix("register only one of the drivers that clash, or pick one for a run with OCL_ICD_VENDORS=LIBRARY"),
+  false => Finding::problem("layer-failed", seen).may_mean(format!("the cause is in {layers}")).fix("run without layers: unset OPENCL_LAYERS, and move the .lay files away"),
+ };
+    seen.contains("works alone, so").then_some(finding)
 }
 
 fn shadowing(machine: &Inventory, linux: &Linux) -> Option<Finding> {
@@ -96,7 +115,7 @@ fn hiding(machine: &Inventory, host: &Host, linux: &Linux) -> Option<Finding> {
             format!("the loader of {} looks in {}", prefix.as_ref()?, linux.looks_in),
         )
         .means(means)
-        .fix(format!("conda install ocl-icd-system, or export OCL_ICD_VENDORS={SYSTEM_FOLDER}")),
+        .fix(format!("conda install ocl-icd-system, or export OCL_ICD_VENDORS={SYSTEM_FOLDER}/")),
     })
 }
 
@@ -117,10 +136,17 @@ fn unregistered(machine: &Inventory, linux: &Linux) -> impl Iterator<Item = Find
 }
 
 fn no_files(machine: &Inventory, linux: Option<&Linux>) -> Option<Finding> {
-    let place = linux.map_or("the place where the loader looks", |linux| &linux.looks_in);
-    let finding = Finding::problem("no-icd-files", format!("{place} has no .icd file"))
-        .means("no driver is registered there")
-        .fix("install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU");
+    let place = linux.map(|linux| linux.looks_in.as_str()).filter(|place| !place.is_empty());
+    let fix = match linux.is_some_and(|linux| !linux.system_drivers.is_empty()) {
+        true => format!("have it look in {SYSTEM_FOLDER}, which has some"),
+        false => "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU".into(),
+    };
+    let finding = Finding::problem(
+        "no-icd-files",
+        format!("{} has no .icd file", place.unwrap_or("the place where the loader looks")),
+    )
+    .means("no driver is registered there")
+    .fix(fix);
     (machine.loader.status == Status::Ok
         && machine.drivers.is_empty()
         && machine.platforms.is_empty())

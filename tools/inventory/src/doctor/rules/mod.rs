@@ -11,6 +11,8 @@ use super::host::Host;
 use crate::{Inventory, Selector};
 use cl_info::icd_loader_oclicd;
 
+pub use drivers::why_unusable;
+
 /// In the order of the chain, so that a cause comes before what follows from it.
 pub fn judge(machine: &Inventory, selected: &Inventory, host: Option<&Host>) -> Vec<Finding> {
     let mut findings = loader::judge(machine, host);

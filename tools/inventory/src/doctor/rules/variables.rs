@@ -2,13 +2,37 @@
 
 use super::is_ocl_icd;
 use crate::doctor::Finding;
+use crate::doctor::finding::quoted;
 use crate::doctor::host::{Host, Target, Variable};
-use crate::{Inventory, Status};
+use crate::{Inventory, Library, Status};
 
 pub fn judge(machine: &Inventory, host: &Host) -> Vec<Finding> {
     let has_loaded = machine.loader.status != Status::LoadFailed;
     let judged = host.variables.iter().filter(|_| has_loaded);
-    judged.filter_map(|(name, variable)| judge_one(machine, name, variable)).collect()
+    let mut findings =
+        Vec::from_iter(judged.filter_map(|(name, variable)| judge_one(machine, name, variable)));
+    let folder = host
+        .variable("OCL_ICD_VENDORS")
+        .filter(|_| machine.drivers.iter().any(|driver| lacks_slash(machine, host, driver)));
+    findings.extend(folder.map(|folder| {
+        Finding::problem(
+            "variable-misread",
+            format!("OCL_ICD_VENDORS is {folder:?}, and the loader took no driver from there"),
+        )
+        .may_mean("as older builds of Khronos's loader do, it needs a / at the end")
+        .fix(format!("export OCL_ICD_VENDORS={}/", quoted(folder)))
+    }));
+    findings
+}
+
+/// Whether the loader passed over a sound driver in a folder that was named with no final slash.
+pub fn lacks_slash(machine: &Inventory, host: &Host, driver: &Library) -> bool {
+    let is_in = |folder| driver.registered_by.as_ref().is_some_and(|file| file.starts_with(folder));
+    !is_ocl_icd(machine)
+        && host
+            .variable("OCL_ICD_VENDORS")
+            .is_some_and(|folder| !folder.ends_with('/') && is_in(folder))
+        && driver.detail.as_ref().is_some_and(|detail| detail.contains("did not take it"))
 }
 
 fn judge_one(machine: &Inventory, name: &str, variable: &Variable) -> Option<Finding> {
