@@ -11,7 +11,7 @@ type Result<T> = std::result::Result<T, ErrorKind>;
 /// The largest answer. Extension lists, the longest usual ones, take some 10 KiB.
 pub(super) const LIMIT: usize = 1 << 20;
 /// The largest source, log or set of binaries.
-const LARGE_LIMIT: usize = 256 << 20;
+pub(super) const LARGE_LIMIT: usize = 256 << 20;
 /// Room after each buffer, so that a driver that overshoots a little harms nothing.
 pub(super) const SLACK: usize = 128;
 /// Fixed-size answers up to this size stay on the stack.

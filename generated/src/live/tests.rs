@@ -1,6 +1,6 @@
 //! The query protocol against drivers that get it wrong, and against ones that answer at random.
 
-use super::fetch::{Driver, LIMIT, SLACK, answer};
+use super::fetch::{Driver, LARGE_LIMIT, LIMIT, SLACK, answer};
 use crate::types::ErrorCode;
 use crate::{Abi, COMMANDS, DeviceInfo, ErrorKind, Info, KeyInfo, Malformed, Source, Type};
 use proptest::collection::vec;
@@ -159,7 +159,7 @@ fn every_key() -> impl Iterator<Item = &'static KeyInfo> {
 
 /// The size that a driver claims, if it does not refuse, and how many bytes it writes.
 fn any_reply() -> impl Strategy<Value = (Option<usize>, usize)> {
-    let size = prop_oneof![0..140_usize, Just(4), Just(8), LIMIT..LIMIT + 2, any::<usize>()];
+    let size = prop_oneof![0..140_usize, Just(4), Just(8), LIMIT..LIMIT + 2, LARGE_LIMIT + 1..];
     (proptest::option::weighted(0.9, size), 0..2 * SLACK)
 }
 
@@ -177,7 +177,7 @@ proptest! {
         for key in every_key() {
             let calls = Cell::new(0);
             let driver = Fake(|_, buffer: &mut [u8], offered| {
-                assert!(offered <= LIMIT + usize::from(key.large) && offered <= buffer.len());
+                assert!(offered <= if key.large { LARGE_LIMIT } else { LIMIT } && offered <= buffer.len());
                 let (size, written) = replies[calls.replace(calls.get() + 1) % replies.len()];
                 buffer.iter_mut().take(written).for_each(|byte| *byte = INK);
                 size.ok_or(ErrorKind::Unsupported)
