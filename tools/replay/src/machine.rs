@@ -43,19 +43,12 @@ pub struct Machine {
     devices: Vec<Object>,
     /// For each platform, its part of `devices`, or the error of listing them.
     device_lists: Vec<Result<Range<usize>>>,
-    /// Whether the dump's raw bytes suit this host.
-    is_native: bool,
 }
 
 impl Machine {
     fn new(inventory: Option<Inventory>) -> Self {
-        let is_native = inventory.as_ref().is_some_and(|inventory| inventory.abi == Abi::NATIVE);
-        let mut machine = Machine {
-            platforms: Vec::new(),
-            devices: Vec::new(),
-            device_lists: Vec::new(),
-            is_native,
-        };
+        let mut machine =
+            Machine { platforms: Vec::new(), devices: Vec::new(), device_lists: Vec::new() };
         for (position, platform) in
             inventory.into_iter().flat_map(|inventory| inventory.platforms).enumerate()
         {
@@ -130,7 +123,12 @@ impl Machine {
             (Ok(Value::List(strings)), _) if key.c_type() == Some("char*[]") => {
                 Ok(strings.iter().flat_map(|text| lasting(text).to_ne_bytes()).collect())
             }
-            (value, Some(raw)) if self.is_native || value.is_err() => Ok(raw.to_vec()),
+            // Bytes from another kind of host may read otherwise here.
+            (value, Some(raw))
+                if value.is_err() || key.decode(raw, Abi::NATIVE).ok().as_ref() == value.ok() =>
+            {
+                Ok(raw.to_vec())
+            }
             (Ok(value), _) => {
                 let bytes =
                     key.encode(value, Abi::NATIVE, |name| Some(self.resolve(object, name) as u64));
