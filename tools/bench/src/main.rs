@@ -44,7 +44,7 @@ fn live() -> Result {
     let ours = ["", "--json", "-l", "get name", "check", "doctor", "--all"].map(Case::ours);
     let theirs = ["", "--json", "-l", "-a"].map(|arguments| Case::new("clinfo", arguments));
     let cases = [Case::bare("floor")].into_iter().chain(ours).chain(theirs);
-    side_by_side("This machine's drivers", &Vec::from_iter(cases), 21)?;
+    side_by_side("This machine's drivers", &Vec::from_iter(cases), 41)?;
     bare::scalar_query()
 }
 

@@ -1,13 +1,10 @@
 //! Timing commands in turn, so that a busy moment costs them all alike.
 
 use crate::Result;
+use std::env;
 use std::ffi::{OsStr, OsString};
 use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
-use std::{env, thread};
-
-/// For the last command's drivers to be torn down.
-const PAUSE: Duration = Duration::from_millis(30);
+use std::time::Instant;
 
 pub struct Case {
     title: String,
@@ -45,7 +42,6 @@ impl Case {
     /// Milliseconds and megabytes. A child's peak memory starts from its parent's, so a small
     /// process stands between.
     fn run(&self) -> Result<[f64; 2]> {
-        thread::sleep(PAUSE);
         let mut command = Command::new(env::current_exe()?);
         let output =
             command.arg("measure").args(&self.words).envs(self.variables.clone()).output()?;
@@ -75,6 +71,7 @@ pub fn side_by_side(title: &str, cases: &[Case], rounds: usize) -> Result {
 
 pub fn measure(words: &[String]) -> Result {
     let (program, arguments) = words.split_first().ok_or("no command")?;
+    adopt_orphans();
     let start = Instant::now();
     let status = Command::new(program).args(arguments).stdout(Stdio::null()).status()?;
     let elapsed = start.elapsed();
@@ -87,10 +84,21 @@ pub fn measure(words: &[String]) -> Result {
     Ok(())
 }
 
+/// The CLI does not wait for its worker, whose teardown would slow the next command.
+fn adopt_orphans() {
+    // SAFETY: it only sets a flag of this process.
+    #[cfg(target_os = "linux")]
+    unsafe {
+        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
+    }
+}
+
+/// The megabytes of the largest process, once all have ended.
 #[cfg(target_os = "linux")]
 fn peak_of_children() -> f64 {
-    // SAFETY: it holds only numbers, and `getrusage` fills it.
+    // SAFETY: `wait` takes null, and `getrusage` fills a struct that holds only numbers.
     let usage = unsafe {
+        while libc::wait(std::ptr::null_mut()) > 0 {}
         let mut usage: libc::rusage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
         usage

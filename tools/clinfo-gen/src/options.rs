@@ -5,7 +5,7 @@ use cl_inventory::cl_info::REGISTRY;
 use cl_inventory::query::Property;
 use cl_inventory::{Collector, Kind, Selector};
 use clap::builder::{PossibleValue, PossibleValuesParser, StringValueParser, TypedValueParser};
-use clap::{CommandFactory, Parser, error::ErrorKind};
+use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
 use std::ffi::{OsStr, OsString};
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -175,7 +175,8 @@ impl Options {
         {
             arguments[1..=at].rotate_right(1);
         }
-        Self::parse_from(arguments)
+        Self::from_arg_matches(&command.get_matches_from(arguments))
+            .unwrap_or_else(|error| error.exit())
     }
 
     pub fn verbosity(&self) -> u32 {

@@ -1,7 +1,7 @@
 //! The rules on hosts that a test machine cannot be turned into.
 
 use super::Diagnosis;
-use super::host::{Gpu, Host, Linux, Node};
+use super::host::{Gpu, Host, Linux, Node, Target, Variable};
 use crate::{Inventory, Library, Selector};
 
 const NVIDIA: u32 = 0x10de;
@@ -124,6 +124,17 @@ fn rusticl_is_told_the_name_for_this_gpu() {
         with_gpu(AMD, Some("amdgpu"), &[RENDER]),
     );
     assert_eq!(diagnosis.findings[0].fix, "export RUSTICL_ENABLE=radeonsi");
+}
+
+#[test]
+fn a_gpu_that_a_variable_masks() {
+    let mask = Variable { value: String::new(), names: Target::Nothing };
+    let linux = Some(with_gpu(NVIDIA, Some("nvidia"), &["/dev/nvidiactl", "/dev/nvidia-uvm"]));
+    let host =
+        Host { variables: [("CUDA_VISIBLE_DEVICES", mask)].into(), linux, ..Host::default() };
+    let diagnosis =
+        Diagnosis::new(with_drivers(&["libnvidia-opencl.so.1"]), &Selector::new(), Some(host));
+    assert_eq!(diagnosis.findings[0].fix, "unset CUDA_VISIBLE_DEVICES");
 }
 
 #[test]

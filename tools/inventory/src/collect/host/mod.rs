@@ -11,7 +11,8 @@ use crate::{Diagnosis, Inventory, Selector};
 use std::path::Path;
 use std::{env, io};
 
-const VARIABLES: [&str; 9] = [
+const VARIABLES: [&str; 12] = [
+    "CUDA_VISIBLE_DEVICES",
     "LD_LIBRARY_PATH",
     "OCL_ICD_FILENAMES",
     "OCL_ICD_PLATFORM_SORT",
@@ -20,7 +21,9 @@ const VARIABLES: [&str; 9] = [
     "OPENCL_LAYERS",
     "OPENCL_LAYER_PATH",
     "OPENCL_VENDOR_PATH",
+    "ROCR_VISIBLE_DEVICES",
     "RUSTICL_ENABLE",
+    "ZE_AFFINITY_MASK",
 ];
 
 impl Collector {

@@ -76,7 +76,11 @@ fn own_platforms(name: &str) -> Result<Vec<Id>, String> {
         // SAFETY: `handles` passes a list as long as it says.
         Some(unsafe { list(count, items, found) })
     });
-    own.map_err(|failure| format!("clIcdGetPlatformIDsKHR failed: {failure}"))
+    match own {
+        // NVIDIA's word for it.
+        Err(failure) if failure.code() == Some(ErrorCode::DEVICE_NOT_FOUND) => Ok(Vec::new()),
+        own => own.map_err(|failure| format!("clIcdGetPlatformIDsKHR failed: {failure}")),
+    }
 }
 
 /// Never closed, as drivers are apt to crash when they are unloaded.

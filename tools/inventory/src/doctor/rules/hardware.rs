@@ -2,7 +2,7 @@
 
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
-use crate::doctor::host::{Gpu, Linux, Node, stem};
+use crate::doctor::host::{Gpu, Host, Linux, Node, stem};
 use crate::{Inventory, Vendor};
 
 /// What OpenCL needs on one vendor's GPUs.
@@ -11,6 +11,8 @@ struct Stack {
     modules: &'static [&'static str],
     libraries: &'static [&'static str],
     package: &'static str,
+    /// The variable that tells its driver which GPUs to show.
+    mask: &'static str,
 }
 
 const STACKS: [Stack; 3] = [
@@ -19,22 +21,26 @@ const STACKS: [Stack; 3] = [
         modules: &["nvidia"],
         libraries: &["libnvidia-opencl"],
         package: "nvidia-opencl-icd (Ubuntu: libnvidia-compute-*)",
+        mask: "CUDA_VISIBLE_DEVICES",
     },
     Stack {
         vendor: Vendor::Amd,
         modules: &["amdgpu", "radeon"],
         libraries: &["libamdocl64", "libRusticlOpenCL", "libMesaOpenCL"],
         package: "mesa-opencl-icd or rocm-opencl-icd",
+        mask: "ROCR_VISIBLE_DEVICES",
     },
     Stack {
         vendor: Vendor::Intel,
         modules: &["i915", "xe"],
         libraries: &["libigdrcl", "libRusticlOpenCL"],
         package: "intel-opencl-icd",
+        mask: "ZE_AFFINITY_MASK",
     },
 ];
 
-pub fn judge(machine: &Inventory, linux: &Linux) -> Vec<Finding> {
+pub fn judge(machine: &Inventory, host: &Host) -> Vec<Finding> {
+    let Some(linux) = &host.linux else { return Vec::new() };
     let mut findings = Vec::from_iter(wsl(machine, linux));
     for stack in &STACKS {
         let served =
@@ -43,7 +49,9 @@ pub fn judge(machine: &Inventory, linux: &Linux) -> Vec<Finding> {
         let gpus = linux.gpus.iter().filter(|gpu| {
             served.is_empty() && Vendor::from_pci_id(gpu.vendor_id) == Some(stack.vendor)
         });
-        for finding in gpus.flat_map(|gpu| causes(machine, linux, stack, gpu)) {
+        for finding in
+            gpus.flat_map(|gpu| causes(machine, linux, stack, gpu, host.variable(stack.mask)))
+        {
             if !findings.iter().any(|known| known.seen == finding.seen) {
                 findings.push(finding);
             }
@@ -65,7 +73,13 @@ fn node<'a>(linux: &'a Linux, path: &str) -> Option<&'a Node> {
     linux.nodes.iter().find(|node| node.path == path)
 }
 
-fn causes(machine: &Inventory, linux: &Linux, stack: &Stack, gpu: &Gpu) -> Vec<Finding> {
+fn causes(
+    machine: &Inventory,
+    linux: &Linux,
+    stack: &Stack,
+    gpu: &Gpu,
+    mask: Option<&str>,
+) -> Vec<Finding> {
     let title = format!(
         "the {} GPU at {} ({:04x}:{:04x})",
         stack.vendor, gpu.address, gpu.vendor_id, gpu.device_id
@@ -93,6 +107,14 @@ fn causes(machine: &Inventory, linux: &Linux, stack: &Stack, gpu: &Gpu) -> Vec<F
         findings.extend(
             (!on_disk.any(|library| stack.libraries.contains(&stem(library)))).then_some(finding),
         );
+    } else if let Some(value) = mask {
+        let finding = Finding::suspect(
+            "gpu-masked",
+            format!("{title} is not listed, and {} is {value:?}", stack.mask),
+        )
+        .may_mean("the variable hides it")
+        .fix(format!("unset {}", stack.mask));
+        findings.push(finding);
     } else if findings.is_empty() {
         let seen = format!(
             "{title} has a kernel module, open device nodes and a registered driver, but is not listed; the kernel is {}",

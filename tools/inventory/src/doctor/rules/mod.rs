@@ -18,11 +18,7 @@ pub fn judge(machine: &Inventory, selected: &Inventory, host: Option<&Host>) -> 
     let mut findings = loader::judge(machine, host);
     findings.extend(host.iter().flat_map(|host| variables::judge(machine, host)));
     findings.extend(drivers::judge(machine, host));
-    findings.extend(
-        host.and_then(|host| host.linux.as_ref())
-            .iter()
-            .flat_map(|linux| hardware::judge(machine, linux)),
-    );
+    findings.extend(host.iter().flat_map(|host| hardware::judge(machine, host)));
     findings.extend(answers::judge(selected));
     findings
 }
