@@ -52,6 +52,26 @@ fn a_dump_reads_back_to_the_same_bytes() {
     }
 }
 
+/// Whether `new` has all that `old` has. Later releases may add fields.
+fn keeps(new: &Json, old: &Json) -> bool {
+    match old {
+        Json::Object(fields) => fields.iter().all(|(name, old)| {
+            name == "derived" || new.get(name).is_some_and(|new| keeps(new, old))
+        }),
+        Json::Array(items) => new.as_array().is_some_and(|new| {
+            new.len() == items.len() && new.iter().zip(items).all(|(new, old)| keeps(new, old))
+        }),
+        _ => new == old,
+    }
+}
+
+/// The file is what the first release saved, and must never change.
+#[test]
+fn a_dump_of_format_1_opens_whole() {
+    let old = serde_json::from_str(include_str!("../fixtures/dump-format-1.json")).unwrap();
+    assert!(keeps(&from(&old, &["--json"]).json(0), &old));
+}
+
 #[test]
 fn the_schema_refuses_what_is_no_dump() {
     let mut dump = recorded(&["pocl-3.1"]);

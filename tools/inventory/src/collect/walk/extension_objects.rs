@@ -2,8 +2,9 @@
 //! are looked up in the platform here. Signatures are those of the registry.
 
 use super::Id;
+use super::images::{FORMAT, IMAGE_SIZE, image_description};
 use super::maker::{Made, Maker, needs};
-use super::objects::{FORMAT, IMAGE_SIZE, READ_WRITE, image_description, when};
+use super::objects::{READ_WRITE, when};
 use crate::Kind::*;
 use cl_info::{raw, types};
 use std::ffi::c_void;

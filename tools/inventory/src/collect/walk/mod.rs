@@ -3,10 +3,12 @@
 //! Cheap, safe questions come first, and objects last.
 
 mod extension_objects;
+mod images;
 mod libraries;
 pub mod lists;
 mod maker;
 mod objects;
+mod programs;
 
 use super::event::{Call, Event, Named, Owner, Places, Plan, Step};
 use super::registered::{Entry, Loader, VARIABLES};
