@@ -181,7 +181,7 @@ fn braces(items: impl IntoIterator<Item = String>, f: &mut fmt::Formatter) -> fm
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
+    if text.bytes().all(|byte| matches!(byte, b' '..=b'~')) || !text.contains(steers) {
         return text.into();
     }
     let mut escaped = String::new();

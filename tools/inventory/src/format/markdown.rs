@@ -36,7 +36,8 @@ pub(crate) fn folded(title: &str, text: &str) -> String {
 
 /// In a fence longer than any that `text` has.
 pub(crate) fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or_default();
+    let runs = text.as_bytes().chunk_by(u8::eq).filter(|run| run[0] == b'`');
+    let longest = runs.map(<[u8]>::len).max().unwrap_or_default();
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}text\n{}\n{fence}\n", anonymous(text).trim_end())
 }
@@ -47,16 +48,13 @@ pub(crate) fn inline(text: &str) -> String {
 }
 
 fn anonymous(text: &str) -> String {
-    // Patterns are slow, so each sees only the lines that have a sign of it.
+    // Patterns are slow, so each sees only the lines that have enough of its punctuation.
     let rules = [
-        ("-", 4, r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "(UUID)"),
-        ("/home/", 1, r"(/home/)[^/\s]+", "${1}(name)"),
-        ("Users", 1, r"([/\\]Users[/\\])[^/\\\s]+", "${1}(name)"),
+        ('-', 4, r"(?i)[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", "(UUID)"),
+        ('/', 2, r"(/home/|/Users/)[^/\s]+", "${1}(name)"),
+        ('\\', 2, r"(\\Users\\)[^\\\s]+", "${1}(name)"),
     ];
     let text = rules.into_iter().fold(text.to_owned(), |text, (sign, times, pattern, stand_in)| {
-        if !text.contains(sign) {
-            return text;
-        }
         let regex = LazyCell::new(|| Regex::new(pattern).expect("a test uses each pattern"));
         let lines =
             text.split_inclusive('\n').map(|line| match line.matches(sign).count() >= times {
