@@ -2,7 +2,7 @@
 
 use crate::options::{Command, Format, Options};
 use crate::output::{Output, Status, Stop, labelled, say};
-use crate::source;
+use crate::source::{self, NO_DEVICE, Opened};
 use cl_inventory::query::{self, Comparison, Condition, Property};
 use cl_inventory::{Diagnosis, Origin};
 use clap::CommandFactory;
@@ -43,16 +43,15 @@ pub fn run(command: &Command, options: &Options) -> Result<Output, Stop> {
 
 fn get(property: Property, options: &Options, is_json: bool) -> Result<Output, Stop> {
     let selector = options.selector()?;
-    let whole = source::inventory(options, &selector)?;
-    let status = source::name_faults(&whole);
-    if !source::has_match(&whole, &selector) {
-        return Ok(Output { text: String::new(), status: status.max(Status::No) });
+    let Opened { whole, status, has_match } = source::open(options, &selector)?;
+    if !has_match {
+        return Ok(Output { text: String::new(), status });
     }
     let selected = whole.select(&selector);
     let values = query::get(&selected, property);
     values.failures().for_each(|failure| say(&failure));
     if selected.devices().next().is_none() {
-        say("no OpenCL device was found; `clinfo-gen doctor` says why");
+        say(NO_DEVICE);
     }
     let text = if is_json { values.to_json() } else { values.to_string() };
     Ok(Output { text, status: if values.is_empty() { status.max(Status::No) } else { status } })
@@ -67,9 +66,7 @@ fn check(
     let conditions =
         conditions.iter().map(|text| text.parse()).collect::<Result<Vec<Condition>, _>>()?;
     let selector = options.selector()?;
-    let whole = source::inventory(options, &selector)?;
-    source::name_faults(&whole);
-    source::has_match(&whole, &selector);
+    let whole = source::open(options, &selector)?.whole;
     let selected = whole.select(&selector);
     let verdict = query::check(&selected, &conditions, count);
     let text = if is_json { verdict.to_json() } else { labelled(&selected, &verdict) };
@@ -124,9 +121,7 @@ fn dumps_in(path: &Path) -> Result<Vec<PathBuf>, Stop> {
 
 fn doctor(options: &Options) -> Result<Output, Stop> {
     let selector = options.selector()?;
-    let whole = source::inventory(options, &selector)?;
-    source::name_faults(&whole);
-    source::has_match(&whole, &selector);
+    let whole = source::open(options, &selector)?.whole;
     let diagnosis = match options.from.is_none() && whole.origin == Origin::Live {
         true => source::collector(options)?.diagnose(whole, &selector)?,
         false => Diagnosis::of_dump(whole, &selector),

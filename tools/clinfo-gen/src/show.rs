@@ -2,7 +2,7 @@
 
 use crate::options::{Format, Options};
 use crate::output::{Output, Status, Stop, labelled, say};
-use crate::source;
+use crate::source::{self, NO_DEVICE, Opened};
 use cl_inventory::format::{self, ClinfoKeys};
 
 pub fn show(options: &Options) -> Result<Output, Stop> {
@@ -15,14 +15,10 @@ pub fn show(options: &Options) -> Result<Output, Stop> {
     if !options.only.is_empty() && !shows_any_kind {
         return Err(Stop::unusable("--only does not go with a format whose keys are fixed"));
     }
-    let whole = source::inventory(options, &selector)?;
-    let mut status = source::name_faults(&whole);
-    if !source::has_match(&whole, &selector) {
-        status = status.max(Status::No);
-        // With gaps, the output is whole and valid even so.
-        if status == Status::No && chosen != Some(Format::CtsList) {
-            return Ok(Output { text: String::new(), status });
-        }
+    let Opened { whole, mut status, .. } = source::open(options, &selector)?;
+    // With gaps, the output is whole and valid even if nothing matched.
+    if status == Status::No && chosen != Some(Format::CtsList) {
+        return Ok(Output { text: String::new(), status });
     }
     let picked = matches!(chosen, Some(Format::CtsList | Format::CtsJson))
         .then(|| whole.pick(&selector))
@@ -40,7 +36,7 @@ pub fn show(options: &Options) -> Result<Output, Stop> {
     if shown.devices().next().is_none()
         && matches!(chosen, Some(Format::Summary | Format::CtsJson | Format::Json))
     {
-        say("no OpenCL device was found; `clinfo-gen doctor` says why");
+        say(NO_DEVICE);
     }
     let label = |text: &dyn std::fmt::Display| labelled(&shown, text);
     let text = match chosen {

@@ -7,7 +7,23 @@ use cl_inventory::{Collector, Inventory, Kind, Origin, Selector};
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
-pub fn inventory(options: &Options, selector: &Selector) -> Result<Inventory, Stop> {
+pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
+
+pub struct Opened {
+    pub whole: Inventory,
+    /// `HasGaps` after a fault, and else `No` if the selector takes nothing.
+    pub status: Status,
+    pub has_match: bool,
+}
+
+/// Takes the inventory, and tells stderr of its faults and of a selector that takes nothing.
+pub fn open(options: &Options, selector: &Selector) -> Result<Opened, Stop> {
+    let whole = inventory(options, selector)?;
+    let (status, has_match) = (name_faults(&whole), has_match(&whole, selector));
+    Ok(Opened { whole, status: if has_match { status } else { status.max(Status::No) }, has_match })
+}
+
+fn inventory(options: &Options, selector: &Selector) -> Result<Inventory, Stop> {
     let mut inventory = match &options.from {
         Some(path) => read(path)?,
         None if options.sample => Inventory::sample(),
@@ -56,7 +72,7 @@ pub fn collector(options: &Options) -> io::Result<Collector> {
 }
 
 /// Most formats have no place for them, and may be going to a file or a script.
-pub fn name_faults(inventory: &Inventory) -> Status {
+fn name_faults(inventory: &Inventory) -> Status {
     for library in inventory.libraries().filter(|library| library.status.is_fault()) {
         let lines = library.detail.iter().flat_map(|detail| detail.lines());
         lines.for_each(|line| say(&format!("{}: {line}", library.name)));
@@ -68,7 +84,7 @@ pub fn name_faults(inventory: &Inventory) -> Status {
 }
 
 /// False, after a list of what there is, if `selector` is given and takes nothing.
-pub fn has_match(inventory: &Inventory, selector: &Selector) -> bool {
+fn has_match(inventory: &Inventory, selector: &Selector) -> bool {
     match inventory.devices().next() {
         _ if selector.is_empty() || inventory.pick(selector).is_some() => return true,
         Some(_) => {

@@ -35,6 +35,13 @@ impl Answer {
         })
     }
 
+    /// From a value as dumps have it. `None` if it does not fit the key's type.
+    pub(crate) fn from_json(key: &KeyInfo, json: &serde_json::Value, abi: Abi) -> Option<Self> {
+        let value = key.value_from_json(json)?;
+        key.encode(&value, abi, |_| Some(1))?;
+        Some(Self { outcome: Ok(value), raw: None })
+    }
+
     /// Decodes `bytes`, keeping no stale memory and no address.
     pub(crate) fn from_bytes(
         key: &KeyInfo,

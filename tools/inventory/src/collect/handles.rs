@@ -1,12 +1,9 @@
 //! From live handles to records, and back. All of it runs in this process.
 
-use super::walk::lists;
+use super::walk::{Id, lists};
 use crate::{Answer, Answers, Collector, DeviceRecord, Error, Kind, Platform};
 use cl_info::opencl3::device::Device;
 use cl_info::{Abi, Handle, Info, InfoExt, Query, Source, raw};
-use std::ffi::c_void;
-
-type Id = *mut c_void;
 
 /// How deep a driver may claim that sub-devices nest.
 const MAX_NESTING: usize = 16;

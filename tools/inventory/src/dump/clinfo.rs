@@ -4,7 +4,7 @@ use crate::format::clinfo::spelling::{Field, NO_PARTITION, PCI, is_partition};
 use crate::json::Pairs;
 use crate::{Answer, Answers, Device, Failure, Inventory, Kind, Object, Origin, Platform};
 use cl_info::types::ErrorCode;
-use cl_info::{Abi, KeyInfo, Value, ValueKind, Version};
+use cl_info::{Abi, KeyInfo, ValueKind, Version};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
 
@@ -99,9 +99,7 @@ fn answer(key: &KeyInfo, field: &Field, abi: Abi) -> Option<Answer> {
     if let Some(failure) = failure(field) {
         return Some(failure.into());
     }
-    let fits = |value: &Value| key.encode(value, abi, |_| Some(1)).is_some();
-    let value = key.value_from_json(&as_in_our_dumps(key, field)?).filter(fits)?;
-    Some(Answer { outcome: Ok(value), raw: None })
+    Answer::from_json(key, &as_in_our_dumps(key, field)?, abi)
 }
 
 /// From such as `<printDeviceInfo:1: get CL_DEVICE_NAME : error -30>`.

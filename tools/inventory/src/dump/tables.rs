@@ -90,29 +90,24 @@ impl Reader {
 
     /// `None` for a value that only the dump's own registry can read.
     fn answer(self, key: &KeyInfo, entry: &Entry) -> Result<Option<Answer>, String> {
-        let (outcome, raw) = match entry {
+        match entry {
             Entry { info: Some(_), error: Some(_), .. } => {
-                return Err("it is in both \"info\" and \"errors\"".into());
+                Err("it is in both \"info\" and \"errors\"".into())
             }
-            Entry { raw: Some(raw), .. } => return self.answer_from_raw(key, raw, entry),
-            Entry { error: Some(failure), .. } => (Err(failure.clone()), None),
+            Entry { raw: Some(raw), .. } => self.answer_from_raw(key, raw, entry),
+            Entry { error: Some(failure), .. } => Ok(Some(failure.clone().into())),
             Entry { info: json, .. } => {
                 let json = json.as_ref().unwrap_or(&Json::Null);
-                let fits = |value: &_| key.encode(value, self.abi, |_| Some(1)).is_some();
-                match key.value_from_json(json).filter(fits) {
-                    Some(value) => (Ok(value), None),
-                    None if self.same_registry => {
-                        return Err(format!(
-                            "{json:.80} is not a {}",
-                            key.c_type().unwrap_or("string of hex"),
-                            json = json.to_string()
-                        ));
-                    }
-                    None => return Ok(None),
+                match Answer::from_json(key, json, self.abi) {
+                    None if self.same_registry => Err(format!(
+                        "{json:.80} is not a {}",
+                        key.c_type().unwrap_or("string of hex"),
+                        json = json.to_string()
+                    )),
+                    answer => Ok(answer),
                 }
             }
-        };
-        Ok(Some(Answer { outcome, raw }))
+        }
     }
 
     fn answer_from_raw(

@@ -37,7 +37,7 @@ fn platform(page: &mut Page, platform: &Platform) -> fmt::Result {
         0,
         &format!("Platform {}{}{driver}", platform.index, named(platform.info().name())),
     )?;
-    keys(page, &platform.answers, &platform.info().extensions().unwrap_or_default())?;
+    keys(page, &platform.answers, platform.answers.text(cl_info::platform::EXTENSIONS))?;
     match &platform.devices_error {
         Some(failure) => page.row(2, "devices", format!("error: {failure}"))?,
         None => page.row(2, "devices", platform.devices.len())?,
@@ -45,7 +45,7 @@ fn platform(page: &mut Page, platform: &Platform) -> fmt::Result {
     for device in &platform.devices {
         let title = format!("Device {}:{}", platform.index, device.index);
         page.heading(0, &format!("{title}{} ({})", named(device.info().name()), device.filter))?;
-        keys(page, &device.answers, &device.info().extensions().unwrap_or_default())?;
+        keys(page, &device.answers, device.answers.text(cl_info::device::EXTENSIONS))?;
         let (made, not_made): (Vec<_>, Vec<_>) =
             device.objects.iter().partition(|o| o.not_made.is_none());
         for each in made {

@@ -130,3 +130,8 @@ pub fn opencl_version(text: &str) -> Option<Version> {
     let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
     Some(Version::new(major.parse::<u8>().ok()?.into(), minor.parse::<u8>().ok()?.into(), 0))
 }
+
+/// Whether a loader with this `CL_ICDL_VENDOR` is ocl-icd.
+pub fn is_ocl_icd(vendor: &str) -> bool {
+    vendor.starts_with("OCL Icd")
+}

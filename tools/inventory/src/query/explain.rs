@@ -48,7 +48,7 @@ pub fn explain(term: &str) -> Result<Explanation, Error> {
     let has_part = |name: &str| {
         number.is_none() && !wanted.is_empty() && name.to_ascii_uppercase().contains(&wanted)
     };
-    let property = term.parse::<Property>().ok().map(|property| property.key().name());
+    let property = Property::named(term).map(|property| property.key().name());
     // The closest reading that finds anything wins.
     let readings: [&dyn Fn(&Entry) -> bool; _] = [
         &|entry| Some(entry.name) == property || number.is_some() && entry.number == number,

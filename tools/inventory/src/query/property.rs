@@ -23,6 +23,14 @@ impl Property {
         of(device::COMMAND.keys(), false).chain(of(platform::COMMAND.keys(), true))
     }
 
+    pub(super) fn named(name: &str) -> Option<Self> {
+        PREFIXES.iter().find_map(|prefix| {
+            let full = format!("{prefix}{}", c_spelling(name));
+            Self::all()
+                .find(|property| names(property.key).any(|known| known.eq_ignore_ascii_case(&full)))
+        })
+    }
+
     /// Its row of the table.
     pub fn key(self) -> &'static KeyInfo {
         self.key
@@ -46,12 +54,7 @@ impl FromStr for Property {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        let found = PREFIXES.iter().find_map(|prefix| {
-            let full = format!("{prefix}{}", c_spelling(name));
-            Self::all()
-                .find(|property| names(property.key).any(|known| known.eq_ignore_ascii_case(&full)))
-        });
-        found.ok_or_else(|| {
+        Self::named(name).ok_or_else(|| {
             let nearest = nearest(name, Self::all().map(Self::short_name));
             Error::new(format!(
                 "{name:?} is no key of a device or a platform; the nearest are {nearest}"

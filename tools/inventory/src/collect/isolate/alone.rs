@@ -20,7 +20,7 @@ pub struct Each {
 }
 
 pub fn ask_each(job: Job) -> io::Result<Each> {
-    let bare = Job { drivers: Drivers::None, kinds: &[Kind::Loader], ..job }.run(&mut |_| {})?;
+    let bare = Job { drivers: Drivers::NONE, kinds: &[Kind::Loader], ..job }.run(&mut |_| {})?;
     let is_loader = bare.has_listed() && bare.inventory.platforms.is_empty();
     let loader = bare.inventory.loader;
     let vendor = Info::<IcdLoaderInfoOclicd, _>::new(&loader.answers).vendor().ok();

@@ -27,11 +27,13 @@ const NOWHERE: &str = "/dev/null/none";
 pub enum Drivers<'a> {
     All,
     Only(&'a str),
-    None,
+}
+
+impl Drivers<'_> {
+    pub const NONE: Self = Self::Only(NOWHERE);
 }
 
 pub enum Heard {
-    Greeting,
     Events(Vec<Event>),
     Nothing,
     /// How the worker ended, such as `SIGSEGV`.
@@ -51,9 +53,8 @@ impl Child {
     pub fn spawn(program: &Path, drivers: Drivers, plan: &Plan) -> io::Result<Self> {
         let mut command = Command::new(program);
         command.env(worker::VARIABLE, "1");
-        if let Drivers::Only(_) | Drivers::None = drivers {
+        if let Drivers::Only(library) = drivers {
             // ocl-icd reads the first as a library; Khronos's loader reads the second.
-            let library = if let Drivers::Only(library) = drivers { library } else { NOWHERE };
             command.env("OCL_ICD_VENDORS", library).env("OCL_ICD_FILENAMES", library);
             command.env("OCL_ICD_PLATFORM_SORT", "none");
             command.env_remove("OPENCL_LAYERS").env("OPENCL_LAYER_PATH", NOWHERE);
@@ -131,7 +132,6 @@ fn read_events(pipe: impl Read, sender: &Sender<Heard>) -> Option<()> {
     let (mut pipe, greeting) = (BufReader::with_capacity(1 << 16, pipe), worker::greeting());
     // The worker's program may print before it reaches the hook.
     while next_line(&mut pipe, MAX_LINE)? != greeting {}
-    sender.send(Heard::Greeting).ok()?;
     let mut batch = Vec::new();
     loop {
         let line = next_line(&mut pipe, MAX_EVENT);

@@ -99,7 +99,6 @@ impl Run<'_> {
             let heard = child.listen(TICK);
             let waited = since.elapsed();
             match (heard, &step) {
-                (Heard::Greeting, _) => {}
                 (Heard::Events(events), _) => {
                     (since, has_told) = (Instant::now(), false);
                     for event in events {

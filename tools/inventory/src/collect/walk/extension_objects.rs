@@ -15,7 +15,7 @@ type Release = unsafe extern "system" fn(Id) -> i32;
 const USM_SIZE: usize = 256;
 
 /// Calls a function that returns its status through a pointer.
-fn with_status(create: impl FnOnce(*mut i32) -> Id) -> Result<Id, i32> {
+pub fn with_status(create: impl FnOnce(*mut i32) -> Id) -> Result<Id, i32> {
     let mut status = 0;
     let handle = create(&mut status);
     if status == 0 { Ok(handle) } else { Err(status) }

@@ -50,20 +50,22 @@ fn make_image(m: &mut Maker, context: Id) -> Made {
     }
     let (width, height) = IMAGE_SIZE;
     make_memory(m, Image, "clCreateImage2D", || {
-        let (mut format, mut status) = (FORMAT, 0);
-        let image = lists::opencl().and_then(|cl| {
-            cl.clCreateImage2D(
-                context,
-                READ_WRITE,
-                &mut format,
-                width,
-                height,
-                0,
-                null_mut(),
-                &mut status,
-            )
-        });
-        if status == 0 { Ok(image.unwrap_or(null_mut())) } else { Err(status) }
+        let mut format = FORMAT;
+        extension::with_status(|status| {
+            let image = lists::opencl().and_then(|cl| {
+                cl.clCreateImage2D(
+                    context,
+                    READ_WRITE,
+                    &mut format,
+                    width,
+                    height,
+                    0,
+                    null_mut(),
+                    status,
+                )
+            });
+            image.unwrap_or(null_mut())
+        })
     })
 }
 

@@ -20,7 +20,8 @@ pub struct Maker<'w, 'p> {
     /// The older of the platform's and the device's OpenCL version.
     pub version: (u32, u32),
     extensions: String,
-    to_release: Vec<(Kind, Release)>,
+    /// With each object's C type and handle.
+    to_release: Vec<(Kind, &'static str, Id, Release)>,
 }
 
 impl<'w, 'p> Maker<'w, 'p> {
@@ -124,7 +125,7 @@ impl<'w, 'p> Maker<'w, 'p> {
             return Err(format!("{function} returned null"));
         }
         self.walk.name(c_type, handle, kind.name().into());
-        self.to_release.push((kind, Box::new(move || drop(release(handle)))));
+        self.to_release.push((kind, c_type, handle, Box::new(move || drop(release(handle)))));
         Ok(handle)
     }
 
@@ -159,11 +160,11 @@ impl<'w, 'p> Maker<'w, 'p> {
 
 impl Drop for Maker<'_, '_> {
     fn drop(&mut self) {
-        while let Some((kind, release)) = self.to_release.pop() {
+        while let Some((kind, c_type, handle, release)) = self.to_release.pop() {
             // A release that ended an earlier walk is left out.
             let _ = self.walk.call(self.owner(kind), "releasing an object", release);
+            self.walk.names.remove(&(c_type, handle as u64));
         }
-        self.walk.names.retain(|_, name| Kind::from_name(name).is_none());
     }
 }
 

@@ -18,7 +18,7 @@ use std::collections::HashMap;
 use std::ffi::c_void;
 use std::sync::LazyLock;
 
-type Id = *mut c_void;
+pub type Id = *mut c_void;
 
 struct Walk<'a> {
     plan: &'a Plan,

@@ -1,5 +1,6 @@
 //! GPUs that the kernel has and OpenCL lacks.
 
+use super::loader::is_known_to_loader;
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
 use crate::doctor::host::{Gpu, Host, Linux, Node, stem};
@@ -43,12 +44,12 @@ pub fn judge(machine: &Inventory, host: &Host) -> Vec<Finding> {
     let Some(linux) = &host.linux else { return Vec::new() };
     let mut findings = Vec::from_iter(wsl(machine, linux));
     for stack in &STACKS {
-        let served =
-            Vec::from_iter(machine.gpus().filter(|device| device.vendor() == stack.vendor));
+        let is_served = machine.gpus().any(|device| device.vendor() == stack.vendor);
         // Containers and schedulers hand out some of a vendor's GPUs on purpose.
-        let gpus = linux.gpus.iter().filter(|gpu| {
-            served.is_empty() && Vendor::from_pci_id(gpu.vendor_id) == Some(stack.vendor)
-        });
+        let gpus = linux
+            .gpus
+            .iter()
+            .filter(|gpu| !is_served && Vendor::from_pci_id(gpu.vendor_id) == Some(stack.vendor));
         for finding in
             gpus.flat_map(|gpu| causes(machine, linux, stack, gpu, host.variable(stack.mask)))
         {
@@ -84,7 +85,7 @@ fn causes(
         "the {} GPU at {} ({:04x}:{:04x})",
         stack.vendor, gpu.address, gpu.vendor_id, gpu.device_id
     );
-    let has = |library: &str| machine.drivers.iter().any(|driver| stem(&driver.name) == library);
+    let has = |library: &str| is_known_to_loader(machine, library);
     let mut findings = Vec::from_iter(module(linux, stack, gpu, &title));
     if findings.is_empty() {
         let paths = match stack.vendor {

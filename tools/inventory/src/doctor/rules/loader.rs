@@ -92,7 +92,7 @@ fn shadowing(machine: &Inventory, linux: &Linux) -> Option<Finding> {
     Some(finding)
 }
 
-fn is_known_to_loader(machine: &Inventory, library: &str) -> bool {
+pub fn is_known_to_loader(machine: &Inventory, library: &str) -> bool {
     machine.drivers.iter().any(|driver| stem(&driver.name) == stem(library))
 }
 
@@ -139,7 +139,7 @@ fn no_files(machine: &Inventory, linux: Option<&Linux>) -> Option<Finding> {
     let place = linux.map(|linux| linux.looks_in.as_str()).filter(|place| !place.is_empty());
     let fix = match linux.is_some_and(|linux| !linux.system_drivers.is_empty()) {
         true => format!("have it look in {SYSTEM_FOLDER}, which has some"),
-        false => "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU".into(),
+        false => super::INSTALL_A_DRIVER.into(),
     };
     let finding = Finding::problem(
         "no-icd-files",

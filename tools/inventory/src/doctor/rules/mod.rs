@@ -13,6 +13,8 @@ use cl_info::icd_loader_oclicd;
 
 pub use drivers::why_unusable;
 
+const INSTALL_A_DRIVER: &str = "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU";
+
 /// In the order of the chain, so that a cause comes before what follows from it.
 pub fn judge(machine: &Inventory, selected: &Inventory, host: Option<&Host>) -> Vec<Finding> {
     let mut findings = loader::judge(machine, host);
@@ -32,10 +34,10 @@ pub fn no_device(findings: &[Finding], selector: &Selector) -> Option<Finding> {
     };
     let finding = Finding::problem("no-device", seen)
         .may_mean("the driver for it is not installed")
-        .fix("install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU");
+        .fix(INSTALL_A_DRIVER);
     (!findings.iter().any(Finding::is_problem)).then_some(finding)
 }
 
 pub fn is_ocl_icd(machine: &Inventory) -> bool {
-    machine.loader.answers.text(icd_loader_oclicd::VENDOR).starts_with("OCL Icd")
+    crate::identity::is_ocl_icd(machine.loader.answers.text(icd_loader_oclicd::VENDOR))
 }
