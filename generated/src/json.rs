@@ -2,38 +2,12 @@
 
 use crate::properties::Position;
 use crate::{Abi, KeyInfo, NameVersion, Names, Type, Uuid, Value, Version};
-use serde_json::{Value as Json, json};
+use serde_json::Value as Json;
 
 impl Value {
-    /// The value as a dump has it.
+    /// The value as a dump has it. To keep a struct's fields in order, serialize the value itself.
     pub fn to_json(&self) -> Json {
-        let number = |number: i128| serde_json::Number::from_i128(number).into();
-        match self {
-            Value::Null => Json::Null,
-            Value::Bool(truth) => json!(truth),
-            Value::Integer(integer) => number(*integer),
-            Value::Float(float) if float.is_finite() => json!(float),
-            Value::Text(text) | Value::Reference(text) => json!(text),
-            Value::NameVersion(pair) => {
-                json!({"name": pair.name, "version": pair.version.to_string()})
-            }
-            Value::Enum(names, value) => match names.by_value(*value) {
-                Some(constant) => json!(constant.name),
-                None => number(*value),
-            },
-            Value::Flags(names, bits) => json!(names.spell(*bits)),
-            Value::List(items) => items.iter().map(Value::to_json).collect(),
-            Value::Struct(fields) => {
-                fields.iter().map(|(name, value)| (*name, value.to_json())).collect()
-            }
-            Value::Float(_)
-            | Value::Version(_)
-            | Value::Uuid(_)
-            | Value::Handle(_)
-            | Value::Bytes(_) => {
-                json!(self.to_string())
-            }
-        }
+        serde_json::to_value(self).unwrap_or_default()
     }
 }
 

@@ -27,7 +27,7 @@
 //! of recorded answers. The OpenCL library is loaded at run time.
 
 // Without live queries, nothing reads the parts of the table that say how to fetch.
-#![cfg_attr(not(feature = "opencl3"), allow(dead_code))]
+#![cfg_attr(not(feature = "live"), allow(dead_code))]
 
 #[macro_use]
 mod macros;
@@ -36,14 +36,16 @@ mod decode;
 mod encode;
 mod error;
 mod info;
-#[cfg(feature = "json")]
+#[cfg(feature = "serde")]
 mod json;
-#[cfg(feature = "opencl3")]
+#[cfg(feature = "live")]
 mod live;
 mod names;
 mod primitives;
 mod properties;
 mod registry;
+#[cfg(feature = "serde")]
+mod serialize;
 mod shape;
 mod table;
 mod value;
@@ -52,7 +54,12 @@ pub use decode::Decode;
 pub use error::{Error, ErrorKind, Malformed, Optional, Result};
 pub use info::{Info, Key, Query, Source};
 #[cfg(feature = "opencl3")]
-pub use live::{InfoExt, Live, LiveInfo};
+pub use live::InfoExt;
+#[cfg(feature = "live")]
+#[doc(hidden)]
+pub use live::library;
+#[cfg(feature = "live")]
+pub use live::{Live, LiveInfo};
 pub use names::{Constant, Names};
 #[cfg(feature = "opencl3")]
 pub use opencl3;

@@ -79,6 +79,20 @@ macro_rules! key_enum {
     };
 }
 
+/// For the enum of a `clSet*Info` command's keys, which has no function in `raw`.
+#[allow(unused_macros, reason = "only live queries use it")]
+macro_rules! never_called {
+    ($name:ty) => {
+        impl crate::live::Call for $name {
+            type Arguments = std::convert::Infallible;
+
+            unsafe fn call(_: *const c_void, never: Self::Arguments, _: u32, _: Out) -> i32 {
+                match never {}
+            }
+        }
+    };
+}
+
 macro_rules! newtype {
     ($name:ident, $raw:ty, $variant:ident) => {
         impl $name {

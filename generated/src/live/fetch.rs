@@ -36,7 +36,7 @@ pub(super) fn answer<T>(
     if let Some(size @ ..=SMALL) = key.ty.size(Abi::NATIVE) {
         #[repr(align(16))]
         struct Aligned([u8; SMALL + SLACK]);
-        let buffer = &mut Aligned([0; _]).0;
+        let buffer = &mut Aligned([0; SMALL + SLACK]).0;
         match driver.call(key.id(), buffer, size) {
             Ok(reported) if reported <= size => {
                 return Ok(read(written(&buffer[..size], reported)));

@@ -1,13 +1,13 @@
-//! Finding a command's function in the library that opencl3 loads, and calling it.
+//! Finding a command's function in the OpenCL library, and calling it.
 
 use super::fetch::{self, Driver};
+use super::library;
 use crate::types::ErrorCode;
 use crate::{ErrorKind, Info, KeyInfo, LiveInfo, Query, Source};
 use std::ffi::{CStr, c_char, c_void};
 use std::marker::PhantomData;
 use std::mem::transmute;
 use std::ptr;
-use std::sync::OnceLock;
 
 /// The last three arguments of every query.
 pub struct Out {
@@ -37,13 +37,11 @@ impl Function {
         }
     }
 
-    /// cl3's own pointers lack the `system` ABI, so this looks the name up again.
     pub fn exported(name: &CStr) -> Self {
-        static WHY: OnceLock<String> = OnceLock::new();
-        match cl3::load_library() {
-            // SAFETY: cl3 keeps the library open for the life of the process.
-            Ok(library) => Self::at(unsafe { symbol(library.into_raw().cast(), name.as_ptr()) }),
-            Err(error) => Self(Err(ErrorKind::NoLibrary(WHY.get_or_init(|| error.to_string())))),
+        match library::export(name) {
+            Ok(Some(address)) => Self::at(address.as_ptr()),
+            Ok(None) => Self(Err(ErrorKind::UnsupportedCommand)),
+            Err(why) => Self(Err(ErrorKind::NoLibrary(why))),
         }
     }
 
@@ -84,16 +82,6 @@ impl Function {
     pub fn bind<'a, Q: Call>(self, arguments: Q::Arguments) -> LiveInfo<'a, Q> {
         Info::new(Live { function: self, arguments, object: PhantomData })
     }
-}
-
-#[cfg(unix)]
-use libc::dlsym as symbol;
-
-#[cfg(windows)]
-#[link(name = "kernel32")]
-unsafe extern "system" {
-    #[link_name = "GetProcAddress"]
-    fn symbol(library: *mut c_void, name: *const c_char) -> *mut c_void;
 }
 
 /// The [`Source`] that asks a driver.

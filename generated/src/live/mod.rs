@@ -4,6 +4,9 @@ mod fetch;
 #[allow(unsafe_code)]
 mod function;
 #[allow(unsafe_code)]
+pub mod library;
+#[cfg(feature = "opencl3")]
+#[allow(unsafe_code)]
 mod objects;
 #[allow(unsafe_code)]
 mod pointers;
@@ -12,6 +15,7 @@ mod tests;
 
 pub use function::Live;
 pub(crate) use function::{Call, Function, Out};
+#[cfg(feature = "opencl3")]
 pub use objects::InfoExt;
 
 /// The answers of a live object that is borrowed for `'a`.

@@ -62,7 +62,7 @@ impl Memory {
     const BLOCK: usize = 256;
 
     fn open() -> Option<Self> {
-        Some(Self { pipe: std::io::pipe().ok()?, block: [0; _], block_start: None })
+        Some(Self { pipe: std::io::pipe().ok()?, block: [0; Self::BLOCK], block_start: None })
     }
 
     fn read(&mut self, address: usize) -> Option<u8> {
