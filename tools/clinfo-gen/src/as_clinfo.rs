@@ -5,17 +5,17 @@ use std::ffi::OsString;
 use std::path::Path;
 
 /// Our arguments for what was typed. Under our own name they are the same.
-pub fn translate(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsString>, Stop> {
-    let arguments = Vec::from_iter(arguments);
-    let program = arguments
-        .first()
-        .and_then(|path| Path::new(path).file_stem()?.to_str())
-        .unwrap_or_default();
+pub fn translate(arguments: Vec<OsString>) -> Result<Vec<OsString>, Stop> {
+    let program = arguments.first().and_then(|path| Path::new(path).file_stem()?.to_str());
+    let program = program.unwrap_or_default().to_ascii_lowercase();
     let mut is_raw = program.contains("clinfo") && program.contains("raw");
     if program != "clinfo" && !is_raw {
         return Ok(arguments);
     }
-    let (mut ours, mut is_json, mut wants_refused) = (Vec::new(), false, false);
+
+    let mut ours = Vec::new();
+    let mut is_json = false;
+    let mut wants_refused_keys = false;
     for argument in arguments {
         match argument.to_str().unwrap_or_default() {
             "--json" => is_json = true,
@@ -23,7 +23,8 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
             "--human" => is_raw = false,
             // We always ask every key.
             "-a" | "--all-props" => {}
-            "-A" | "--always-all-props" => wants_refused = true,
+            "-A" | "--always-all-props" => wants_refused_keys = true,
+            "-l" => ours.push("--list".into()),
             "-v" => ours.push("--version".into()),
             "-?" => ours.push("--help".into()),
             flag @ ("--offline" | "--null-platform") => {
@@ -32,15 +33,19 @@ pub fn translate(arguments: impl Iterator<Item = OsString>) -> Result<Vec<OsStri
             _ => ours.push(argument),
         }
     }
-    ours.extend(
-        is_json.then_some("--format=clinfo-json").or(is_raw.then_some("--raw")).map(Into::into),
-    );
-    let has =
-        |flags: &[&str]| ours.iter().any(|argument| flags.iter().any(|flag| argument == flag));
-    if wants_refused && has(&["--raw", "--prop"]) && !has(&["-l", "--list"]) {
-        ours.extend(["--all", "--only=loader,platform,device"].map(Into::into));
-    } else if wants_refused {
-        say("-A shows refused keys only with --raw; `clinfo-gen --all` has them too");
+
+    if is_json {
+        ours.push("--format=clinfo-json".into());
+    } else if is_raw {
+        ours.push("--raw".into());
+    }
+    if wants_refused_keys {
+        let has = |flag: &str| ours.iter().any(|argument| argument == flag);
+        if (has("--raw") || has("--prop")) && !has("--list") {
+            ours.extend(["--all".into(), "--only=loader,platform,device".into()]);
+        } else {
+            say("-A shows refused keys only with --raw; `clinfo-gen --all` has them too");
+        }
     }
     Ok(ours)
 }

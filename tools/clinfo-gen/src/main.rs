@@ -1,14 +1,17 @@
 //! `clinfo-gen`: arguments in, one library call, text out.
+//!
+//! `arguments` parses the command line into one of the `commands`. That command reads its machines
+//! from a `source`, and returns a text and an exit status for `output` to deliver.
 
+mod arguments;
 mod as_clinfo;
 mod commands;
 mod options;
 mod output;
-mod show;
 mod source;
 
-use options::Options;
-use output::{Output, Status, Stop};
+use arguments::Arguments;
+use output::{Status, Stop};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
@@ -21,16 +24,12 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<Status, Stop> {
-    let options = Options::read(as_clinfo::translate(std::env::args_os())?);
-    let Output { text, status } = match &options.command {
-        Some(command) => commands::run(command, &options)?,
-        None => show::show(&options)?,
+    let arguments = Arguments::read(as_clinfo::translate(std::env::args_os().collect())?);
+    let screen = arguments.destination.screen();
+    let output = match &arguments.command {
+        Some(command) => command.run(screen, Arguments::definition)?,
+        None => arguments.show.run(screen)?,
     };
-    match options.output.as_ref().filter(|path| *path != "-") {
-        Some(path) => output::to_file(path, &text)
-            .map_err(|cause| Stop::unusable(format!("cannot write {}: {cause}", path.display())))?,
-        None => output::to_stdout(&text)
-            .map_err(|cause| Stop::unusable(format!("cannot write the output: {cause}")))?,
-    }
-    Ok(status)
+    arguments.destination.write(&output.text)?;
+    Ok(output.status)
 }

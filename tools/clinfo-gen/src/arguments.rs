@@ -1,0 +1,82 @@
+//! The command line as a whole. Each subcommand's own arguments are in its file in `commands`.
+
+use crate::commands::{Command, show};
+use crate::output::{Destination, Screen};
+use cl_inventory::cl_info::REGISTRY;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use std::ffi::OsString;
+use std::path::Path;
+
+/// The width of the help in a pipe, where a pager is the likely reader.
+const HELP_WIDTH: usize = 80;
+
+/// Dump a machine's OpenCL stack
+#[derive(Parser)]
+#[command(version = format!("{} (OpenCL registry {REGISTRY})", env!("CARGO_PKG_VERSION")))]
+#[command(after_help = show::after_help())]
+#[command(args_override_self = true, args_conflicts_with_subcommands = true)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Option<Command>,
+
+    #[command(flatten)]
+    pub destination: Destination,
+
+    #[command(flatten)]
+    pub show: show::Show,
+}
+
+impl Arguments {
+    /// Exits if the arguments are wrong, or ask for help.
+    pub fn read(mut arguments: Vec<OsString>) -> Self {
+        let definition = Self::definition();
+        // Options may stand on both sides of a subcommand, and all of them are the subcommand's.
+        if let Some(position) = find_subcommand(&definition, &arguments) {
+            arguments[1..=position].rotate_right(1);
+        }
+        let matches = definition.get_matches_from(arguments);
+        let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        if let Some(file) = arguments.show.files.first() {
+            refuse_misspelt_subcommand(file);
+        }
+        arguments
+    }
+
+    pub fn definition() -> clap::Command {
+        Self::command().term_width(Screen::stdout().width.unwrap_or(HELP_WIDTH))
+    }
+}
+
+fn find_subcommand(definition: &clap::Command, arguments: &[OsString]) -> Option<usize> {
+    // In `--match get`, the word is the option's value.
+    let is_a_value = |position: usize| {
+        let before = definition.clone().try_get_matches_from(&arguments[..position]);
+        before.is_err_and(|error| error.kind() == ErrorKind::InvalidValue)
+    };
+    for (position, word) in arguments.iter().enumerate().skip(1) {
+        if word == "--" || (position == 1 && word == "help") {
+            break;
+        }
+        if definition.find_subcommand(word).is_some() && (position == 1 || !is_a_value(position)) {
+            return Some(position);
+        }
+    }
+    None
+}
+
+/// `clinfo-gen docter` names no file, and was not meant to.
+fn refuse_misspelt_subcommand(file: &Path) {
+    let word = file.to_string_lossy();
+    if file.exists() || !word.chars().all(char::is_alphabetic) {
+        return;
+    }
+    // Without the argument FILE, clap names the nearest subcommands.
+    Command::augment_subcommands(clap::Command::new("clinfo-gen"))
+        .get_matches_from(["clinfo-gen", &word]);
+}
+
+#[test]
+fn the_definition_is_consistent() {
+    Arguments::definition().debug_assert();
+}

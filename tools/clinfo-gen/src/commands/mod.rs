@@ -1,0 +1,44 @@
+//! The subcommands, a file for each: its arguments, its examples and what it does.
+
+mod check;
+mod diff;
+mod doctor;
+mod explain;
+mod get;
+mod install;
+pub mod show;
+
+use crate::output::{Output, Screen, Stop};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Say why a device is missing, and how to fix it
+    Doctor(doctor::Doctor),
+    /// Print bare values, a row for each selected device
+    Get(get::Get),
+    /// Exit with 0 if a selected device meets all conditions, and else with 1
+    Check(check::Check),
+    /// Show what changed between dumps, or which machines differ from the rest
+    Diff(diff::Diff),
+    /// Say what a key, an error code or an extension is
+    Explain(explain::Explain),
+    /// Print a shell's completion script
+    Completions(install::Completions),
+    /// Print the man page
+    Man(install::Man),
+}
+
+impl Command {
+    /// `definition` gives the whole command line, for the subcommands that describe it.
+    pub fn run(&self, screen: Screen, definition: fn() -> clap::Command) -> Result<Output, Stop> {
+        match self {
+            Command::Doctor(doctor) => doctor.run(screen),
+            Command::Get(get) => get.run(),
+            Command::Check(check) => check.run(screen),
+            Command::Diff(diff) => diff.run(screen),
+            Command::Explain(explain) => explain.run(screen),
+            Command::Completions(completions) => Ok(completions.run(definition())),
+            Command::Man(man) => man.run(definition()),
+        }
+    }
+}

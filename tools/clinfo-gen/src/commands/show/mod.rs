@@ -1,0 +1,131 @@
+//! With no subcommand: the machine, in one of the views.
+
+mod view;
+
+use crate::options::Selection;
+use crate::output::{Output, Screen, Status, Stop, labelled, say};
+use crate::source::{NO_DEVICE, Opened, Request, SourceOptions};
+use cl_inventory::{DeviceRecord, Inventory, Kind, format};
+use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
+use std::path::PathBuf;
+use view::{View, ViewOptions};
+
+const EXAMPLES: &str = "\
+Examples:
+  # An overview of this machine
+  clinfo-gen
+  # Does my GPU work, and if not, why?
+  clinfo-gen doctor
+  # Save everything, and read it on another machine
+  clinfo-gen --all --json -o dump.json
+  clinfo-gen dump.json
+  # A row for each device of many machines
+  clinfo-gen --format summary --from fleet/
+  # Answers for scripts
+  clinfo-gen get global_mem_size --filter gpu
+  clinfo-gen check 'version >= 3.0' cl_khr_fp64
+
+Exit status:
+  0  done
+  1  the answer is no
+  2  bad usage or input
+  3  a driver crashed or stalled: the output has gaps";
+
+pub fn after_help() -> String {
+    format!("{}\n{EXAMPLES}", view::formats_help())
+}
+
+#[derive(clap::Args)]
+pub struct Show {
+    /// Show this dump or saved report in place of this machine, as --from does
+    #[arg(value_name = "FILE", conflicts_with_all = ["from", "sample", "or_sample"])]
+    pub files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    view: ViewOptions,
+
+    /// With --all: just these kinds, such as device,kernel
+    #[arg(long, value_name = "KINDS", value_delimiter = ',', requires = "all")]
+    #[arg(value_parser = kind(), hide_possible_values = true)]
+    only: Vec<Kind>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+impl Show {
+    pub fn run(mut self, screen: Screen) -> Result<Output, Stop> {
+        self.source.from.append(&mut self.files);
+        let view = self.view.view()?;
+        if !self.only.is_empty() && !view.shows_any_kind() {
+            return Err(Stop::unusable("--only does not go with a format whose keys are fixed"));
+        }
+        let request = self.request()?;
+        let Opened { whole, mut status, .. } = self.source.one()?.open(&request)?;
+        // That list has every device, and only marks the selected one.
+        let lists_all = matches!(view, View::CtsList);
+        // With gaps, the output is whole and valid even if nothing matched.
+        if status == Status::No && !lists_all {
+            return Ok(Output { text: String::new(), status });
+        }
+
+        let picked = whole.pick(&request.selector);
+        let mut shown = if lists_all { whole } else { whole.select(&request.selector) };
+        if !self.only.is_empty() {
+            shown.retain(&self.only);
+        }
+        let parts = &self.view.prop;
+        if !parts.is_empty() && status == Status::Done && !self.view.clinfo_keys().takes_any(&shown)
+        {
+            let parts = parts.join(" or ");
+            return Err(Stop::no(format!("no key with an answer has {parts} in its name")));
+        }
+        if picked.is_none() && matches!(view, View::Summary | View::CtsJson | View::Json) {
+            say(NO_DEVICE);
+        }
+        if picked.is_none() && matches!(view, View::CtsJson) {
+            status = status.max(Status::No);
+        }
+        Ok(Output { text: render(&view, &shown, picked.as_ref(), screen), status })
+    }
+
+    fn request(&self) -> Result<Request, Stop> {
+        let mut request = Request::new(self.selection.selector()?, self.view.all);
+        if !self.only.is_empty() {
+            request.kinds = self.only.clone();
+            if self.selection.searches_names() {
+                request.kinds.extend([Kind::Platform, Kind::Device]);
+            }
+        }
+        Ok(request)
+    }
+}
+
+/// `picked` is the device for the views that show or mark just one.
+fn render(view: &View, shown: &Inventory, picked: Option<&DeviceRecord>, screen: Screen) -> String {
+    match view {
+        View::Overview => screen.render(format::overview(shown)),
+        View::Listing => screen.render(format::listing(shown)),
+        View::Summary => labelled(shown, screen.render(format::summary(shown))),
+        View::Markdown => format::markdown(shown).to_string(),
+        View::Json => shown.to_json(),
+        View::ClinfoList { raw } => labelled(shown, format::clinfo_list(shown, *raw)),
+        View::ClinfoRaw(keys) => labelled(shown, format::clinfo_raw(shown, keys)),
+        View::ClinfoJson(keys) => format::clinfo_json(shown, keys).to_string(),
+        View::DeviceInfo => labelled(shown, format::device_info(shown)),
+        View::Lsplatform { verbosity } => labelled(shown, format::lsplatform(shown, *verbosity)),
+        View::Urinfo { verbose } => labelled(shown, format::urinfo(shown, *verbose)),
+        View::Easycl => labelled(shown, format::easycl(shown)),
+        View::CtsList => labelled(shown, format::cts_list(shown, picked)),
+        View::CtsJson => picked.map_or("{}".into(), |device| format::cts_json(device).to_string()),
+    }
+}
+
+fn kind() -> impl TypedValueParser<Value = Kind> {
+    let spellings = |name: &'static str| PossibleValue::new(name).alias(name.replace('_', "-"));
+    PossibleValuesParser::new(Kind::ALL.iter().map(|kind| spellings(kind.name())))
+        .try_map(|name| Kind::from_name(&name.replace('-', "_")).ok_or("no such kind"))
+}

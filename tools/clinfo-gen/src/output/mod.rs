@@ -1,0 +1,83 @@
+//! Results and messages, and where they go.
+
+mod destination;
+mod file;
+mod screen;
+
+use cl_inventory::cl_info::printable;
+use cl_inventory::{Inventory, Origin};
+use std::fmt::Display;
+use std::io::{self, Write};
+
+pub use destination::Destination;
+pub use screen::Screen;
+
+/// The exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Done = 0,
+    No = 1,
+    Unusable = 2,
+    HasGaps = 3,
+}
+
+/// What a command prints, and how it exits.
+pub struct Output {
+    pub text: String,
+    pub status: Status,
+}
+
+impl Output {
+    pub fn done(text: String) -> Self {
+        Self { text, status: Status::Done }
+    }
+
+    pub fn answer(is_yes: bool, text: String) -> Self {
+        Self { text, status: if is_yes { Status::Done } else { Status::No } }
+    }
+}
+
+/// Why there is no result.
+pub struct Stop {
+    message: String,
+    pub status: Status,
+}
+
+impl Stop {
+    pub fn unusable(message: impl Into<String>) -> Self {
+        Self { message: message.into(), status: Status::Unusable }
+    }
+
+    pub fn no(message: impl Into<String>) -> Self {
+        Self { message: message.into(), status: Status::No }
+    }
+
+    pub fn say(&self) {
+        say_lines(&self.message);
+    }
+}
+
+impl<E: std::error::Error> From<E> for Stop {
+    fn from(error: E) -> Self {
+        Self::unusable(error.to_string())
+    }
+}
+
+/// Writes one line to stderr.
+pub fn say(message: &str) {
+    say_lines(&printable(message));
+}
+
+/// Unlike `eprintln!`, this does not panic when stderr is closed.
+pub fn say_lines(message: &str) {
+    let lines: Vec<_> = message.lines().map(printable).collect();
+    let _ = io::stderr().write_all(format!("clinfo-gen: {}\n", lines.join("\n")).as_bytes());
+}
+
+/// For a format that has no place of its own to say that it shows the sample.
+pub fn labelled(inventory: &Inventory, text: impl Display) -> String {
+    if inventory.origin == Origin::Sample {
+        return format!("{}\n{text}", Origin::SAMPLE_NOTICE);
+    }
+    text.to_string()
+}

@@ -1,0 +1,49 @@
+//! Asking this machine.
+
+use crate::output::say;
+use cl_inventory::{Collector, Kind, Selector};
+use std::io::{self, IsTerminal};
+use std::time::Duration;
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Source")]
+pub struct Live {
+    /// How long one driver call may stall
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(default_value = Collector::DEFAULT_TIMEOUT.as_secs().to_string())]
+    timeout: Duration,
+}
+
+/// What a command wants to know of a machine.
+pub struct Request {
+    pub selector: Selector,
+    pub kinds: Vec<Kind>,
+}
+
+impl Request {
+    /// `all` is the flag `--all`, which asks for an object of each kind.
+    pub fn new(selector: Selector, all: bool) -> Self {
+        Self { selector, kinds: if all { Kind::ALL } else { Kind::BASIC }.to_vec() }
+    }
+}
+
+impl Live {
+    pub fn collector(&self, request: &Request) -> io::Result<Collector> {
+        let mut collector = Collector::new()
+            .isolated(std::env::current_exe()?)
+            .timeout(self.timeout)
+            .kinds(&request.kinds)
+            .objects_on(request.selector.clone());
+        if io::stderr().is_terminal() {
+            collector = collector.on_wait(|call| say(&format!("waiting for {call}")));
+        }
+        Ok(collector)
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    match text.parse().map(Duration::try_from_secs_f64) {
+        Ok(Ok(seconds)) if !seconds.is_zero() => Ok(seconds),
+        _ => Err("expected a number of seconds above 0"),
+    }
+}

@@ -1,0 +1,127 @@
+//! Where inventories come from: this machine, the sample, a file or many files.
+
+mod files;
+mod live;
+mod notices;
+
+use crate::output::{Status, Stop, say};
+use cl_inventory::{Inventory, Origin};
+use std::path::PathBuf;
+
+pub use files::Files;
+pub use live::{Live, Request};
+pub use notices::NO_DEVICE;
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Source")]
+pub struct SourceOptions {
+    /// Read a dump or a saved report in place of this machine; - is standard input
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["sample", "or_sample"])]
+    pub from: Vec<PathBuf>,
+
+    /// Read the bundled recording of a GPU in place of this machine
+    #[arg(long, conflicts_with = "or_sample")]
+    sample: bool,
+
+    /// Read the bundled recording only if this machine has no device
+    #[arg(long)]
+    or_sample: bool,
+
+    #[command(flatten)]
+    pub live: Live,
+}
+
+/// One machine.
+pub enum Source {
+    Live(Live),
+    LiveOrSample(Live),
+    Sample,
+    File(PathBuf),
+}
+
+pub struct Opened {
+    /// The machine before any selection.
+    pub whole: Inventory,
+    /// `HasGaps` after a fault, and else `No` if the selector takes nothing.
+    pub status: Status,
+    pub has_match: bool,
+}
+
+impl SourceOptions {
+    /// The files, if `--from` is repeated or names a folder.
+    pub fn many(&self) -> Result<Option<Files>, Stop> {
+        if self.names_many() { Files::find(&self.from).map(Some) } else { Ok(None) }
+    }
+
+    pub fn one(&self) -> Result<Source, Stop> {
+        if self.names_many() {
+            return Err(Stop::unusable(
+                "only get, check and --format summary take a folder or a second --from; \
+                 see also diff and compare",
+            ));
+        }
+        Ok(match self.from.first() {
+            Some(path) => Source::File(path.clone()),
+            None if self.sample => Source::Sample,
+            None if self.or_sample => Source::LiveOrSample(self.live.clone()),
+            None => Source::Live(self.live.clone()),
+        })
+    }
+
+    fn names_many(&self) -> bool {
+        self.from.len() > 1 || self.from.iter().any(|path| path.is_dir())
+    }
+}
+
+impl Source {
+    /// Takes the inventory, and tells stderr of its faults and of a selector that takes nothing.
+    pub fn open(&self, request: &Request) -> Result<Opened, Stop> {
+        let whole = self.inventory(request)?;
+        if whole.origin == Origin::Sample {
+            say("showing the bundled sample, not this machine");
+        }
+        notices::faults(&whole).iter().for_each(|notice| say(notice));
+        let has_match = request.selector.is_empty() || whole.pick(&request.selector).is_some();
+        if !has_match {
+            notices::say_nothing_matches(&whole);
+        }
+        let status = if whole.has_gaps() {
+            Status::HasGaps
+        } else if has_match {
+            Status::Done
+        } else {
+            Status::No
+        };
+        Ok(Opened { whole, status, has_match })
+    }
+
+    fn inventory(&self, request: &Request) -> Result<Inventory, Stop> {
+        match self {
+            Source::Live(live) => Ok(live.collector(request)?.collect()?),
+            Source::LiveOrSample(live) => {
+                let machine = live.collector(request)?.collect()?;
+                if machine.devices().next().is_some() {
+                    return Ok(machine);
+                }
+                notices::faults(&machine).iter().for_each(|notice| say(notice));
+                say("this machine has no OpenCL device; `clinfo-gen doctor` says why");
+                Ok(sample(request))
+            }
+            Source::Sample => Ok(sample(request)),
+            Source::File(path) => {
+                let inventory = files::read(path).map_err(Stop::unusable)?;
+                for value in &inventory.not_carried_over {
+                    say(&format!("{}: not carried over: {value}", path.display()));
+                }
+                Ok(inventory)
+            }
+        }
+    }
+}
+
+/// The sample, with no more than this machine would have been asked.
+fn sample(request: &Request) -> Inventory {
+    let mut sample = Inventory::sample();
+    sample.retain(&request.kinds);
+    sample
+}

@@ -1,0 +1,30 @@
+//! What stderr says of a machine. Most formats have no place for it, and may be going to a script.
+
+use crate::output::{say, say_lines};
+use cl_inventory::Inventory;
+use cl_inventory::format::summary;
+
+pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
+
+/// A line for each crash or stall.
+pub fn faults(inventory: &Inventory) -> Vec<String> {
+    let mut notices = Vec::new();
+    for library in inventory.libraries().filter(|library| library.status.is_fault()) {
+        for line in library.detail.as_deref().unwrap_or_default().lines() {
+            notices.push(format!("{}: {line}", library.name));
+        }
+    }
+    if inventory.provisional && !inventory.platforms.is_empty() {
+        notices
+            .push("programs cannot list these devices, so their numbering is provisional".into());
+    }
+    notices
+}
+
+pub fn say_nothing_matches(inventory: &Inventory) {
+    if inventory.devices().next().is_some() {
+        say_lines(&format!("no device matches the selection. There are:\n{}", summary(inventory)));
+    } else {
+        say("no device matches the selection, as there is none; `clinfo-gen doctor` says why");
+    }
+}
