@@ -118,11 +118,11 @@ fn at_amd() -> Json {
 fn the_pci_address_comes_from_whichever_key_has_it() {
     let nvidia = with(
         device("GeForce", "GPU"),
-        json!({"CL_DEVICE_PCI_BUS_ID_NV": 0xc1, "CL_DEVICE_PCI_SLOT_ID_NV": 0b10_001}),
+        json!({"CL_DEVICE_PCI_BUS_ID_NV": 0xc1, "CL_DEVICE_PCI_SLOT_ID_NV": 6}),
     );
     let addresses = [at_khr(3), at_amd(), nvidia]
         .map(|device| record(device).pci_address().unwrap().to_string());
-    assert_eq!(addresses, ["0003:c1:02.1", "c1:02.1", "c1:02.1"]);
+    assert_eq!(addresses, ["0003:c1:02.1", "c1:02.1", "c1:06.0"]);
 }
 
 #[test]

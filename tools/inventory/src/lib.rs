@@ -19,34 +19,28 @@
 // Without collecting, nothing builds the parts of an inventory but the reader of dumps.
 #![cfg_attr(not(feature = "collect"), allow(dead_code))]
 
-mod answer;
-mod answers;
 #[cfg(feature = "collect")]
 mod collect;
 mod doctor;
 mod dump;
-mod error;
 pub mod format;
-mod identity;
-mod image_formats;
-mod inventory;
 mod json;
-mod kind;
+mod model;
+mod peers;
 pub mod query;
-mod select;
+mod report;
 
-pub use answer::{Answer, Failure};
-pub use answers::Answers;
 pub use cl_info;
 #[cfg(feature = "collect")]
 pub use collect::{Collector, serve_if_worker};
 pub use doctor::{Diagnosis, Finding};
-pub use error::Error;
-pub use identity::{Basis, PciAddress, Vendor, WorkGroupMultiple};
-pub use image_formats::ImageFormats;
-pub use inventory::{Device, Inventory, Library, Object, Origin, Platform, Status};
-pub use kind::Kind;
-pub use select::{DeviceRecord, Selector};
+#[doc(hidden)]
+pub use model::Reference;
+pub use model::{
+    Answer, Answers, Basis, Device, DeviceRecord, Error, FailedCall, Failure, ImageFormats,
+    Inventory, KernelTest, Kind, Library, Object, Origin, PciAddress, Platform, Selector, Status,
+    TestOutcome, TestStep, Vendor, WorkGroupMultiple,
+};
 
 #[cfg(all(doctest, feature = "collect"))]
 #[doc = include_str!("../../../docs/library.md")]

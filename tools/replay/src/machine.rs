@@ -4,7 +4,7 @@ use crate::dispatch::{TABLE, Table};
 use crate::faults;
 use cl_inventory::cl_info::types::{DeviceType, ErrorCode};
 use cl_inventory::cl_info::{Abi, DeviceInfo, Info, KeyInfo, Value};
-use cl_inventory::{Answers, Failure, Inventory};
+use cl_inventory::{Answers, Failure, Inventory, Reference};
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
 use std::io::Write;
@@ -143,15 +143,11 @@ impl Machine {
     fn resolve(&self, from: &Object, name: &str) -> Id {
         static NOTHING: &Table = &TABLE;
         let siblings = self.device_lists[from.platform].clone().unwrap_or_default();
-        let found = name.split_once(' ').and_then(|(kind, index)| {
-            let among = match kind {
-                "platform" => &self.platforms,
-                "device" => &self.devices[siblings],
-                _ => return None,
-            };
-            let position = among.binary_search_by_key(&index.parse().ok()?, |object| object.index);
-            among.get(position.ok()?)
-        });
+        let found = match Reference::from_name(name) {
+            Some(Reference::Platform(index)) => numbered(&self.platforms, index),
+            Some(Reference::Device(index)) => numbered(&self.devices[siblings], index),
+            _ => None,
+        };
         found.map_or(std::ptr::from_ref(&NOTHING) as Id, Object::id)
     }
 }
@@ -160,6 +156,10 @@ impl Object {
     fn id(&self) -> Id {
         std::ptr::from_ref(self) as Id
     }
+}
+
+fn numbered(objects: &[Object], index: usize) -> Option<&Object> {
+    objects.get(objects.binary_search_by_key(&index, |object| object.index).ok()?)
 }
 
 /// Checks a handle by where it points, without following it.

@@ -1,7 +1,7 @@
 //! From the walk's events to an inventory.
 
 use super::event::{Call, Event, Named, Owner, Places, Step};
-use crate::{
+use crate::model::{
     Answer, Answers, Device, Failure, Inventory, Kind, Library, Object, Platform, Selector, Status,
 };
 use cl_info::Abi;
@@ -68,6 +68,7 @@ impl Assembler {
             }
             Event::Formats(owner, formats) => self.object(owner)?.formats = formats,
             Event::Unavailable(owner @ Owner::Object(..), reason) => {
+                self.object(owner)?.failed_call = crate::dump::prose::failed_call(&reason);
                 self.object(owner)?.not_made = Some(reason)
             }
             Event::Unavailable(owner, reason) => {
@@ -96,7 +97,8 @@ impl Assembler {
 
     /// Records that `step` never returned. A restarted walk reports what follows from that.
     pub fn fault(&mut self, step: &Step, failure: &Failure) -> Option<()> {
-        let (class, what) = failure.0.split_once(": ")?;
+        let text = failure.text();
+        let (class, what) = text.split_once(": ")?;
         let status = if class == "timeout" { Status::Timeout } else { Status::Crashed };
         let place = match step.owner {
             Owner::Device(_, device) | Owner::Object(_, device, _) => {
@@ -126,7 +128,7 @@ impl Assembler {
         for owner in owners {
             if let Some(object) = self.object(owner).filter(|object| object.answers.is_empty()) {
                 if object.formats.is_empty() {
-                    object.not_made.get_or_insert(failure.0.clone());
+                    object.not_made.get_or_insert(failure.text());
                 }
                 continue;
             }
@@ -173,10 +175,7 @@ impl Assembler {
             objects.binary_search_by_key(&Some(kind), |object| Kind::from_name(&object.kind));
         let position = found.unwrap_or_else(|position| {
             let answers = Answers::new(Some(kind), Abi::NATIVE);
-            objects.insert(
-                position,
-                Object { kind: kind.name().into(), not_made: None, answers, formats: Vec::new() },
-            );
+            objects.insert(position, Object::new(kind.name(), answers));
             position
         });
         objects.get_mut(position)
@@ -197,6 +196,10 @@ impl Library {
     pub(crate) fn note(&mut self, status: Status, line: &str) {
         if !self.status.is_fault() {
             self.status = status;
+        }
+        let cause = crate::dump::prose::cause(&self.name, line);
+        if !self.causes.contains(&cause) {
+            self.causes.push(cause);
         }
         match &mut self.detail {
             Some(detail) if detail.lines().any(|known| known == line) => {}

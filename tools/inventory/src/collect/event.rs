@@ -1,6 +1,6 @@
 //! What the walk is told, and what it reports. Both cross a pipe when it is isolated.
 
-use crate::{Failure, ImageFormats, Kind};
+use crate::model::{Failure, ImageFormats, Kind};
 use serde::{Deserialize, Serialize};
 use std::borrow::Cow;
 use std::fmt;
@@ -105,15 +105,13 @@ impl Plan {
             return Some(failure.clone());
         }
         let (_, failure) = alike.nth(1).filter(|_| step.owner.platform().is_some())?;
-        Some(failure.not_asked("it failed on two other devices"))
+        Some(failure.spreads("it failed on two other devices"))
     }
 }
 
 impl Failure {
-    /// For a call that is left out because of this fault.
-    pub(crate) fn not_asked(&self, why: &str) -> Failure {
-        let class = self.0.split(':').next().unwrap_or_default();
-        Failure(format!("{class}: not asked, as {why}"))
+    pub(crate) fn parse(text: String) -> Failure {
+        text.try_into().expect("it has a class")
     }
 }
 

@@ -1,7 +1,8 @@
 //! From live handles to records, and back. All of it runs in this process.
 
+use super::Collector;
 use super::walk::{Id, lists};
-use crate::{Answer, Answers, Collector, DeviceRecord, Error, Kind, Platform};
+use crate::model::{Answer, Answers, DeviceRecord, Error, Kind, Platform, Reference};
 use cl_info::opencl3::device::Device;
 use cl_info::{Abi, Handle, Info, InfoExt, Query, Source, raw};
 
@@ -103,8 +104,8 @@ fn ask<Q: Query>(
     devices: &[Id],
 ) -> Answers {
     let name = |handle: Handle| match handle.c_type() {
-        "cl_platform_id" => Some(format!("platform {platform}")),
-        _ => position(devices, handle.as_ptr()).map(|index| format!("device {index}")),
+        "cl_platform_id" => Some(Reference::Platform(platform)),
+        _ => position(devices, handle.as_ptr()).map(Reference::Device),
     };
     let mut answers = Answers::new(Some(kind), Abi::NATIVE);
     for key in Q::COMMAND.keys() {

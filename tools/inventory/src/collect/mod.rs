@@ -16,7 +16,7 @@ mod registered;
 #[allow(unsafe_code)]
 mod walk;
 
-use crate::{Inventory, Kind, Selector};
+use crate::model::{Inventory, Kind, Selector};
 use assemble::Assembler;
 use event::Plan;
 use std::cell::RefCell;

@@ -32,7 +32,7 @@ pub struct Loader<'a> {
 
 impl Loader<'_> {
     pub fn is_ocl_icd(&self) -> bool {
-        self.vendor.as_deref().is_some_and(crate::identity::is_ocl_icd)
+        self.vendor.as_deref().is_some_and(crate::model::identity::is_ocl_icd)
     }
 
     /// In the order of loading.

@@ -2,17 +2,19 @@
 //! them beside an inventory, and `report` prints the findings.
 
 mod finding;
-pub(crate) mod host;
-mod report;
+#[cfg(feature = "collect")]
+mod live;
 mod rules;
 mod step;
 #[cfg(test)]
 mod tests;
 
-use crate::{Inventory, Selector};
-use host::Host;
+use crate::model::host::Host;
+use crate::model::{Inventory, Selector};
 
 pub use finding::Finding;
+pub use rules::is_ocl_icd;
+pub use step::Step;
 
 /// How OpenCL is set up on a machine, what is wrong with that, and how to fix it.
 ///
@@ -25,10 +27,10 @@ pub use finding::Finding;
 /// ```
 #[derive(Debug)]
 pub struct Diagnosis {
-    inventory: Inventory,
-    host: Option<Host>,
-    usable: usize,
-    findings: Vec<Finding>,
+    pub(crate) inventory: Inventory,
+    pub(crate) host: Option<Host>,
+    pub(crate) usable: usize,
+    pub(crate) findings: Vec<Finding>,
 }
 
 impl Diagnosis {

@@ -1,7 +1,7 @@
 //! The step at which a registered driver stopped, read from its status and detail.
 
-use super::host::stem;
-use crate::{Inventory, Library, Status};
+use crate::model::host::stem;
+use crate::model::{Inventory, Library, Status};
 use serde::Serialize;
 
 /// A loader's steps, in order.

@@ -1,8 +1,8 @@
 //! The rules on hosts that a test machine cannot be turned into.
 
 use super::Diagnosis;
-use super::host::{Gpu, Host, Linux, Node, Target, Variable};
-use crate::{Inventory, Library, Selector};
+use crate::model::host::{Gpu, Host, Linux, Node, Target, Variable};
+use crate::model::{Inventory, Library, Selector};
 
 const NVIDIA: u32 = 0x10de;
 const AMD: u32 = 0x1002;

@@ -1,10 +1,16 @@
 //! The layout of a dump, apart from the model so that each can change without the other.
 
+use super::prose;
 use super::tables::{Reader, Tables};
 use crate::json::Pairs;
-use crate::{Failure, ImageFormats, Inventory, Kind, Origin, Status};
+use crate::model::{
+    self, Cause, DeviceId, FailedCall, Failure, ImageFormats, Inventory, Kind, Origin, Status,
+};
 use cl_info::Abi;
 use serde::{Deserialize, Serialize};
+
+/// The newest format, which is the one written.
+pub const FORMAT: u64 = 1;
 
 #[derive(Serialize, Deserialize)]
 pub struct File {
@@ -44,6 +50,8 @@ struct Library {
     status: Status,
     #[serde(skip_serializing_if = "Option::is_none")]
     detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    causes: Vec<Cause>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     messages: Vec<String>,
     #[serde(flatten, deserialize_with = "always")]
@@ -92,6 +100,8 @@ struct Derived {
 struct Object {
     #[serde(skip_serializing_if = "Option::is_none")]
     not_made: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    failed_call: Option<FailedCall>,
     #[serde(flatten)]
     tables: Tables,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -100,20 +110,22 @@ struct Object {
 
 impl From<&Inventory> for File {
     fn from(inventory: &Inventory) -> Self {
-        let library = |library: &crate::Library| Library {
+        let library = |library: &model::Library| Library {
             library: library.name.clone(),
             registered_by: library.registered_by.clone(),
             status: library.status,
             detail: library.detail.clone(),
+            causes: library.causes.clone(),
             messages: library.messages.clone(),
             tables: library.answers.command().map(|_| Tables::from(&library.answers)),
         };
-        let object = |object: &crate::Object| Object {
+        let object = |object: &model::Object| Object {
             not_made: object.not_made.clone(),
+            failed_call: object.failed_call.clone(),
             tables: Tables::from(&object.answers),
             formats: object.formats.clone(),
         };
-        let device = |device: &crate::Device| Device {
+        let device = |device: &model::Device| Device {
             index: device.index,
             filter: device.filter.clone(),
             position: device.position,
@@ -124,7 +136,7 @@ impl From<&Inventory> for File {
             tables: Tables::from(&device.answers),
             objects: Pairs(device.objects.iter().map(|o| (o.kind.clone(), object(o))).collect()),
         };
-        let platform = |platform: &crate::Platform| Platform {
+        let platform = |platform: &model::Platform| Platform {
             index: platform.index,
             driver: platform.driver,
             tables: Tables::from(&platform.answers),
@@ -132,7 +144,7 @@ impl From<&Inventory> for File {
             devices: platform.devices.iter().map(device).collect(),
         };
         File {
-            format: super::FORMAT,
+            format: FORMAT,
             registry: inventory.registry.clone(),
             source: inventory.origin,
             pointer_bits: inventory.abi.pointer_bits(),
@@ -203,9 +215,16 @@ fn in_order<F, T>(
 }
 
 impl Library {
-    fn read(self, kind: Option<Kind>, reader: Reader) -> Result<crate::Library, String> {
+    fn read(self, kind: Option<Kind>, reader: Reader) -> Result<model::Library, String> {
         let answers = reader.read(self.tables.unwrap_or_default(), kind);
-        Ok(crate::Library {
+        let mut causes = self.causes;
+        if causes.is_empty()
+            && let Some(detail) = &self.detail
+        {
+            causes = detail.lines().map(|line| prose::cause(&self.library, line)).collect();
+        }
+        Ok(model::Library {
+            causes,
             answers: answers.map_err(|cause| format!("{}: {cause}", self.library))?,
             name: self.library,
             registered_by: self.registered_by,
@@ -217,27 +236,30 @@ impl Library {
 }
 
 impl Platform {
-    fn read(self, drivers: usize, reader: Reader) -> Result<crate::Platform, String> {
+    fn read(self, drivers: usize, reader: Reader) -> Result<model::Platform, String> {
         if let Some(driver) = self.driver.filter(|&driver| driver >= drivers) {
             return Err(format!("there is no driver {driver}"));
         }
         let answers = reader.read(self.tables, Some(Kind::Platform))?;
         let devices = in_order(self.devices, "device", |d| d.index, |d| d.read(reader))?;
-        Ok(crate::Platform {
+        Ok(model::Platform {
             devices_error: self.devices_error,
-            ..crate::Platform::new(self.index, self.driver, answers, devices)
+            ..model::Platform::new(self.index, self.driver, answers, devices)
         })
     }
 }
 
 impl Device {
-    fn read(self, reader: Reader) -> Result<crate::Device, String> {
+    fn read(self, reader: Reader) -> Result<model::Device, String> {
         let mut objects = Vec::new();
         for (kind, object) in self.objects.0 {
             let answers = reader.read(object.tables, Kind::from_name(&kind));
             let answers = answers.map_err(|cause| format!("{kind}: {cause}"))?;
-            objects.push(crate::Object {
+            objects.push(model::Object {
                 kind,
+                failed_call: object
+                    .failed_call
+                    .or_else(|| prose::failed_call(object.not_made.as_ref()?)),
                 not_made: object.not_made,
                 answers,
                 formats: object.formats,
@@ -250,11 +272,12 @@ impl Device {
             return Err(format!("{} is there twice", pair[0].kind));
         }
         let answers = reader.read(self.tables, Some(Kind::Device))?;
-        Ok(crate::Device {
-            filter: self.filter,
-            position: self.position,
-            objects,
-            ..crate::Device::new(self.index, answers)
-        })
+        let mut device = model::Device::new(self.index, answers);
+        device.position = self.position;
+        device.objects = objects;
+        if let Some(id) = DeviceId::parse(&self.filter) {
+            device.set_id(id);
+        }
+        Ok(device)
     }
 }

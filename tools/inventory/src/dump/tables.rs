@@ -1,7 +1,7 @@
 //! One object's `info`, `errors` and `raw`.
 
 use crate::json::Pairs;
-use crate::{Answer, Answers, Failure, Kind};
+use crate::model::{Answer, Answers, Failure, Foreign, Kind, Reason};
 use cl_info::{Abi, KeyInfo};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
@@ -14,6 +14,8 @@ pub struct Tables {
     pub info: Pairs<Json>,
     pub errors: Pairs<Failure>,
     pub raw: Pairs<String>,
+    #[serde(skip_serializing_if = "Pairs::is_empty")]
+    pub not_asked: Pairs<String>,
 }
 
 /// What the three tables have for one key.
@@ -25,10 +27,15 @@ struct Entry {
 }
 
 impl Tables {
-    pub fn is_empty(&self) -> bool {
-        self.info.0.is_empty() && self.errors.0.is_empty() && self.raw.0.is_empty()
+    fn push_failure(&mut self, name: &str, failure: &Failure) {
+        match &failure.0 {
+            Reason::NotAsked(why) => self.not_asked.0.push((name.into(), why.clone())),
+            _ => self.errors.0.push((name.into(), failure.clone())),
+        }
     }
+}
 
+impl Foreign {
     fn push(&mut self, name: &str, entry: Entry) {
         self.info.0.extend(entry.info.map(|json| (name.into(), json)));
         self.errors.0.extend(entry.error.map(|failure| (name.into(), failure)));
@@ -40,16 +47,19 @@ impl From<&Answers> for Tables {
     fn from(answers: &Answers) -> Self {
         let mut tables = Tables::default();
         for (key, answer) in answers.iter() {
-            let entry = Entry {
-                info: answer.value().ok().map(|value| value.to_json()),
-                error: answer.value().err().cloned(),
-                raw: answer.raw().map(hex::encode),
-            };
-            tables.push(key.name(), entry);
+            match answer.value() {
+                Ok(value) => tables.info.0.push((key.name().into(), value.to_json())),
+                Err(failure) => tables.push_failure(key.name(), failure),
+            }
+            if let Some(raw) = answer.raw() {
+                tables.raw.0.push((key.name().into(), hex::encode(raw)));
+            }
         }
         let foreign = answers.foreign.clone();
         tables.info.0.extend(foreign.info.0);
-        tables.errors.0.extend(foreign.errors.0);
+        for (name, failure) in &foreign.errors.0 {
+            tables.push_failure(name, failure);
+        }
         tables.raw.0.extend(foreign.raw.0);
         tables
     }
@@ -63,7 +73,10 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn read(self, tables: Tables, kind: Option<Kind>) -> Result<Answers, String> {
+    pub fn read(self, mut tables: Tables, kind: Option<Kind>) -> Result<Answers, String> {
+        for (name, why) in tables.not_asked.0 {
+            tables.errors.0.push((name, Failure(Reason::NotAsked(why))));
+        }
         let mut answers = Answers::new(kind, self.abi);
         let command = answers.command();
         let keys = command.into_iter().flat_map(|command| command.keys());
@@ -130,7 +143,7 @@ impl Reader {
                         value.to_json() == *json || Some(value) == stated.as_ref()
                     })
             }
-            (None, Some(failure)) => failure.0.starts_with("malformed"),
+            (None, Some(failure)) => matches!(failure.0, Reason::Malformed(_)),
             (None, None) => true,
         };
         match agrees {

@@ -1,7 +1,8 @@
 //! A gate: whether enough devices meet some conditions.
 
 use super::Condition;
-use crate::{Inventory, Origin, json};
+use crate::json;
+use crate::model::{Inventory, Origin};
 use cl_info::printable;
 use serde::Serialize;
 use std::fmt;

@@ -2,7 +2,8 @@
 
 use super::Property;
 use super::property::{c_spelling, nearest};
-use crate::{Error, json};
+use crate::json;
+use crate::model::Error;
 use cl_info::types::ErrorCode;
 use cl_info::{COMMANDS, Command, Constant, EXTENSIONS, KeyInfo, ValueKind};
 use serde::Serialize;

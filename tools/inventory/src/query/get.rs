@@ -1,7 +1,8 @@
 //! One key's value on each device.
 
 use super::Property;
-use crate::{Answer, Device, Inventory, json};
+use crate::json;
+use crate::model::{Answer, Device, Inventory};
 use cl_info::Value;
 use std::fmt;
 

@@ -1,6 +1,6 @@
 //! A device's or platform's key, as a person names it.
 
-use crate::{Answer, Device, Error, Platform};
+use crate::model::{Answer, Device, Error, Platform};
 use cl_info::{KeyInfo, device, platform};
 use std::str::FromStr;
 

@@ -1,7 +1,7 @@
 //! The GPUs, kernel modules and device nodes of a Linux host.
 
 use crate::collect::os;
-use crate::doctor::host::{Gpu, Linux, Node};
+use crate::model::host::{Gpu, Linux, Node};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};

@@ -1,9 +1,9 @@
 //! The loaders and drivers that a Linux host has on disk.
 
 use super::hardware;
-use crate::Inventory;
 use crate::collect::{home, registered::Loader};
-use crate::doctor::host::{Linux, SYSTEM_FOLDER};
+use crate::model::Inventory;
+use crate::model::host::{Linux, SYSTEM_FOLDER};
 use cl_info::icd_loader_oclicd::VENDOR;
 use std::io::Read;
 use std::path::{Path, PathBuf};

@@ -6,8 +6,8 @@ mod hardware;
 mod linux;
 
 use super::{Collector, home, isolate};
-use crate::doctor::host::{Host, Target, Variable};
-use crate::{Diagnosis, Inventory, Selector};
+use crate::model::Inventory;
+use crate::model::host::{Host, Target, Variable};
 use std::path::Path;
 use std::{env, io};
 
@@ -27,9 +27,7 @@ const VARIABLES: [&str; 12] = [
 ];
 
 impl Collector {
-    /// Diagnoses this machine, of which `inventory` must have just been taken. Only the devices
-    /// that `selector` takes count as usable. If isolated, it also tries each driver alone.
-    pub fn diagnose(&self, inventory: Inventory, selector: &Selector) -> io::Result<Diagnosis> {
+    pub(crate) fn gather_host(&self, inventory: &Inventory) -> io::Result<Host> {
         let host = Host {
             variables: VARIABLES
                 .into_iter()
@@ -40,11 +38,11 @@ impl Collector {
                 None => Default::default(),
             },
             #[cfg(target_os = "linux")]
-            linux: Some(linux::gather(&inventory)),
+            linux: Some(linux::gather(inventory)),
             #[cfg(not(target_os = "linux"))]
             linux: None,
         };
-        Ok(Diagnosis::new(inventory, selector, Some(host)))
+        Ok(host)
     }
 }
 

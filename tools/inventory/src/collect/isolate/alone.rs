@@ -3,7 +3,7 @@
 use super::child::Drivers;
 use super::supervise::Job;
 use crate::collect::registered::Loader;
-use crate::{Failure, Inventory, Kind, Library, Platform, Selector, Status};
+use crate::model::{Failure, Inventory, Kind, Library, Platform, Selector, Status};
 use cl_info::types::DeviceType;
 use cl_info::{IcdLoaderInfoOclicd, Info, Value};
 use std::cmp::Reverse;

@@ -10,8 +10,8 @@ mod worker;
 
 use super::event::UNLOADING;
 use super::{Collector, home};
-use crate::doctor::host::Alone;
-use crate::{Inventory, Library};
+use crate::model::host::Alone;
+use crate::model::{Inventory, Library};
 use child::Drivers;
 use std::collections::BTreeMap;
 use std::io;

@@ -4,7 +4,7 @@ use super::child::{Child, Drivers, Heard, MAX_LINES};
 use super::worker;
 use crate::collect::assemble::Assembler;
 use crate::collect::event::{Call, Event, Owner, Plan, Step};
-use crate::{Failure, Kind, Library, Selector, Status};
+use crate::model::{Failure, Kind, Library, Selector, Status};
 use std::io;
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -121,13 +121,13 @@ impl Run<'_> {
                 (Heard::End(how), Some(step)) => {
                     return Ok(Ending::Fault(
                         step.clone(),
-                        Failure(format!("crashed: {how} in {step}")),
+                        Failure::parse(format!("crashed: {how} in {step}")),
                     ));
                 }
                 (Heard::Nothing, Some(step)) if waited >= timeout => {
                     let failure =
                         format!("timeout: no return from {step} in {} s", timeout.as_secs_f64());
-                    return Ok(Ending::Fault(step.clone(), Failure(failure)));
+                    return Ok(Ending::Fault(step.clone(), Failure::parse(failure)));
                 }
                 (Heard::Nothing, Some(step)) => {
                     if !self.assembler.has_listed() && waited >= (2 * NOTICEABLE).min(timeout / 4) {
@@ -178,7 +178,7 @@ impl Run<'_> {
             Ending::Changed => {
                 let why = "the machine had changed when the worker was restarted";
                 self.assembler.inventory.loader.note(Status::Crashed, why);
-                self.abandon_all(&Failure("crashed".into()).not_asked(why));
+                self.abandon_all(&Failure::parse("crashed".into()).spreads(why));
                 return false;
             }
             Ending::Fault(step, failure) => (step, failure),
@@ -188,7 +188,7 @@ impl Run<'_> {
             return false;
         }
         if !self.has_listed {
-            self.abandon_all(&failure.not_asked("the drivers did not load again"));
+            self.abandon_all(&failure.spreads("the drivers did not load again"));
             return false;
         }
         if let Call::Key(id) = step.call {
@@ -204,13 +204,13 @@ impl Run<'_> {
         let faults: Vec<_> =
             self.plan.faults.iter().filter(|(step, _)| self.blamed(step.owner) == blamed).collect();
         let timeouts =
-            faults.iter().filter(|(_, failure)| failure.0.starts_with("timeout")).count();
+            faults.iter().filter(|(_, failure)| failure.text().starts_with("timeout")).count();
         if self.faults_in_a_row >= MAX_IN_A_ROW
             || timeouts >= MAX_TIMEOUTS
             || faults.len() >= MAX_FAULTS
         {
-            let failure = failure
-                .not_asked(&format!("the driver was given up after {} faults", faults.len()));
+            let failure =
+                failure.spreads(&format!("the driver was given up after {} faults", faults.len()));
             for index in 0..self.assembler.inventory.platforms.len() {
                 if self.blamed(Owner::Platform(index)) == blamed {
                     self.plan.abandoned.push(index);

@@ -5,7 +5,7 @@ use super::Id;
 use super::images::{FORMAT, IMAGE_SIZE, image_description};
 use super::maker::{Made, Maker, needs};
 use super::objects::{READ_WRITE, when};
-use crate::Kind::*;
+use crate::model::Kind::*;
 use cl_info::{raw, types};
 use std::ffi::c_void;
 use std::ptr::{from_ref, null, null_mut};

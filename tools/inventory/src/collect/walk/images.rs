@@ -4,7 +4,7 @@ use super::maker::{Made, Maker};
 use super::objects::{READ_WRITE, make_memory, when};
 use super::{Id, extension_objects as extension, lists};
 use crate::collect::event::Event;
-use crate::{ImageFormats, Kind, Kind::Image};
+use crate::model::{ImageFormats, Kind, Kind::Image};
 use cl_info::raw;
 use cl_info::types::{self, MemFlags, MemObjectType};
 use cl3::memory;

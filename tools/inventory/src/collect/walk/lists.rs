@@ -1,7 +1,7 @@
 //! The calls that return lists. opencl3's own would allocate whatever count a driver claims.
 
 use super::Id;
-use crate::Failure;
+use crate::model::Failure;
 use cl_info::types::{DeviceType, ErrorCode, MemFlags, MemObjectType};
 use std::ptr::null_mut;
 
@@ -51,7 +51,7 @@ pub fn handles(
 ) -> Result<Vec<Id>, Failure> {
     let handles = list(null_mut(), none, call)?;
     match handles.iter().any(|handle| handle.is_null()) {
-        true => Err(Failure("malformed: the list has a null handle".into())),
+        true => Err(Failure::parse("malformed: the list has a null handle".into())),
         false => Ok(handles),
     }
 }
@@ -67,14 +67,14 @@ fn list<T: Clone>(
             Some(ErrorCode::SUCCESS) => Ok(found),
             Some(code) if code == none => Ok(0),
             Some(code) => Err(Failure::from(code)),
-            None => Err(Failure("malformed: the library has no such function".into())),
+            None => Err(Failure::parse("malformed: the library has no such function".into())),
         }
     };
     let count = match ask(0, null_mut())? {
         0 => return Ok(Vec::new()),
         count @ ..=MAX_ITEMS => count,
         count => {
-            return Err(Failure(format!(
+            return Err(Failure::parse(format!(
                 "malformed: a count of {count} is past the limit of {MAX_ITEMS}"
             )));
         }

@@ -2,7 +2,7 @@
 
 use super::{Id, Walk, lists};
 use crate::collect::event::{Call, Event, Owner, Step};
-use crate::{Failure, Kind};
+use crate::model::{Failure, Kind};
 use cl_info::types::ErrorCode;
 use cl_info::{DeviceInfo, Info, LiveInfo, Query, Source, raw};
 use std::ffi::CStr;
@@ -106,7 +106,8 @@ impl<'w, 'p> Maker<'w, 'p> {
         function: &'static str,
         call: impl FnOnce() -> Result<T, i32>,
     ) -> Made<T> {
-        let result = self.walk.call(self.owner(kind), function, call).map_err(|fault| fault.0)?;
+        let result =
+            self.walk.call(self.owner(kind), function, call).map_err(|fault| fault.text())?;
         result.map_err(|code| {
             format!("{function} failed: {}", Failure::from(ErrorCode::from_raw(code)))
         })
@@ -176,6 +177,6 @@ pub fn needs<T: Copy>(kind: Kind, made: &Made<T>) -> Made<T> {
 
 /// What cannot be read counts as the oldest.
 fn version_in(text: Option<String>) -> (u32, u32) {
-    let version = text.and_then(|text| crate::identity::opencl_version(&text));
+    let version = text.and_then(|text| crate::model::identity::opencl_version(&text));
     version.map_or((1, 0), |version| (version.major(), version.minor()))
 }

@@ -12,7 +12,7 @@ mod programs;
 
 use super::event::{Call, Event, Named, Owner, Places, Plan, Step};
 use super::registered::{Entry, Loader, VARIABLES};
-use crate::{Answer, Failure, Kind};
+use crate::model::{Answer, Failure, Kind};
 use cl_info::{DeviceInfo, Info, KeyInfo, Query, Source, raw};
 use std::collections::HashMap;
 use std::ffi::c_void;
@@ -41,7 +41,7 @@ impl Walk<'_> {
     fn machine(&mut self, choose: impl FnOnce() -> Places) -> Result<(), String> {
         let path = self
             .call(Owner::Loader, "dlopen", libraries::load_opencl)
-            .map_err(|fault| fault.0)??;
+            .map_err(|fault| fault.text())??;
         (self.report)(Event::Loaded(path.clone()));
         let platforms = self
             .call(Owner::Loader, "clGetPlatformIDs", lists::platforms)
@@ -209,7 +209,7 @@ impl Walk<'_> {
         }
         let info = match self.call(owner, Q::COMMAND.name(), open) {
             Ok(info) => info,
-            Err(fault) => return self.unavailable(owner, fault.0),
+            Err(fault) => return self.unavailable(owner, fault.text()),
         };
         for key in keys {
             let Some(answer) = self.answer(owner, key, &info) else {
@@ -229,11 +229,13 @@ impl Walk<'_> {
     ) -> Option<Answer> {
         let step = |id| Step { owner, call: Call::Key(id) };
         if let Some(fault) = key.prerequisite().and_then(|id| self.plan.forbids(&step(id))) {
-            return Some(fault.not_asked("a key that it needs failed").into());
+            return Some(fault.spreads("a key that it needs failed").into());
         }
         match self.step(step(key.id()), || info.bytes(key.id())) {
             Ok(bytes) => Answer::from_query(key, bytes, |handle| {
-                self.names.get(&(handle.c_type(), handle.address())).cloned()
+                crate::model::Reference::from_name(
+                    self.names.get(&(handle.c_type(), handle.address()))?,
+                )
             }),
             Err(fault) => Some(fault.into()),
         }

@@ -5,7 +5,7 @@
 
 use super::maker::{Made, Maker, needs};
 use super::{Id, extension_objects as extension, images, programs};
-use crate::{Kind, Kind::*};
+use crate::model::{Kind, Kind::*};
 use cl_info::types::{self, CommandQueueProperties, MemFlags};
 use cl_info::{DeviceInfo, raw};
 use cl3::{command_queue, context, event, memory, sampler};

@@ -3,7 +3,7 @@
 use super::Id;
 use super::maker::{Made, Maker, needs};
 use super::objects::when;
-use crate::Kind::*;
+use crate::model::Kind::*;
 use cl_info::{DeviceInfo, raw, types};
 use cl3::{kernel, program};
 use std::ptr::null_mut;

@@ -1,8 +1,8 @@
 //! Each driver's answers, held against the registry.
 
 use crate::doctor::Finding;
-use crate::identity::opencl_version;
-use crate::{Answer, Answers, Inventory};
+use crate::model::identity::opencl_version;
+use crate::model::{Answer, Answers, Failure, Inventory, Reason};
 use cl_info::{Abi, KeyInfo, Value, Version, device, platform};
 
 pub fn judge(machine: &Inventory) -> Vec<Finding> {
@@ -74,7 +74,8 @@ fn promise(key: &KeyInfo, version: Option<Version>, extensions: &str) -> Option<
 
 fn wrong_size(key: &KeyInfo, answer: &Answer, abi: Abi) -> Option<String> {
     match answer.value() {
-        Err(failure) => failure.0.strip_prefix("malformed: ").map(str::to_owned),
+        Err(Failure(Reason::Malformed(detail))) => Some(detail.clone()),
+        Err(_) => None,
         Ok(Value::Text(_) | Value::List(_)) => None,
         Ok(value) => {
             let (got, expected) = (answer.raw()?.len(), key.encode(value, abi, |_| None)?.len());

@@ -4,9 +4,9 @@ use super::loader::in_company;
 use super::variables::lacks_slash;
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
-use crate::doctor::host::{Alone, Host};
 use crate::doctor::step::{Step, twin};
-use crate::{Device, Inventory, Kind, Library, Platform, Status};
+use crate::model::host::{Alone, Host};
+use crate::model::{Device, Inventory, Kind, Library, Platform, Status};
 
 /// Kernel modules, and the Gallium driver that rusticl needs for each.
 const GALLIUM: [(&str, &str); 4] =

@@ -3,8 +3,8 @@
 use super::loader::is_known_to_loader;
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
-use crate::doctor::host::{Gpu, Host, Linux, Node, stem};
-use crate::{Inventory, Vendor};
+use crate::model::host::{Gpu, Host, Linux, Node, stem};
+use crate::model::{Inventory, Vendor};
 
 /// What OpenCL needs on one vendor's GPUs.
 struct Stack {

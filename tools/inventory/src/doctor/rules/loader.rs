@@ -2,8 +2,8 @@
 
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
-use crate::doctor::host::{Host, Linux, SYSTEM_FOLDER, Target, stem};
-use crate::{Inventory, Library, Status};
+use crate::model::host::{Host, Linux, SYSTEM_FOLDER, Target, stem};
+use crate::model::{Inventory, Library, Status};
 
 pub fn judge(machine: &Inventory, host: Option<&Host>) -> Vec<Finding> {
     let mut findings = Vec::from_iter(library(machine, host));

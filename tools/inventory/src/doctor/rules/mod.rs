@@ -7,8 +7,8 @@ mod loader;
 mod variables;
 
 use super::Finding;
-use super::host::Host;
-use crate::{Inventory, Selector};
+use crate::model::host::Host;
+use crate::model::{Inventory, Selector};
 use cl_info::icd_loader_oclicd;
 
 pub use drivers::why_unusable;
@@ -39,5 +39,5 @@ pub fn no_device(findings: &[Finding], selector: &Selector) -> Option<Finding> {
 }
 
 pub fn is_ocl_icd(machine: &Inventory) -> bool {
-    crate::identity::is_ocl_icd(machine.loader.answers.text(icd_loader_oclicd::VENDOR))
+    crate::model::identity::is_ocl_icd(machine.loader.answers.text(icd_loader_oclicd::VENDOR))
 }

@@ -3,8 +3,8 @@
 use super::is_ocl_icd;
 use crate::doctor::Finding;
 use crate::doctor::finding::quoted;
-use crate::doctor::host::{Host, Target, Variable};
-use crate::{Inventory, Library, Status};
+use crate::model::host::{Host, Target, Variable};
+use crate::model::{Inventory, Library, Status};
 
 pub fn judge(machine: &Inventory, host: &Host) -> Vec<Finding> {
     let has_loaded = machine.loader.status != Status::LoadFailed;

@@ -3,8 +3,8 @@
 mod operand;
 
 use super::Property;
-use crate::format::units::quantity;
-use crate::{Device, Error, Platform};
+use crate::model::units::quantity;
+use crate::model::{Device, Error, Platform};
 use cl_info::{Value, ValueKind};
 use operand::Operand;
 use regex_lite::RegexBuilder;

@@ -3,7 +3,8 @@
 mod changes;
 mod outline;
 
-use crate::{Inventory, json};
+use crate::json;
+use crate::model::Inventory;
 use changes::{Change, changes};
 use cl_info::printable;
 use outline::Outline;

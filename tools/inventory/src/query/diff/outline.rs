@@ -1,6 +1,6 @@
 //! A machine reduced to what is compared, in a form that no order of listing changes.
 
-use crate::{Answers, Device, Inventory, Library, Platform, Status};
+use crate::model::{Answers, Device, Inventory, Library, Platform, Status};
 use cl_info::{KeyInfo, Value, device, platform, printable};
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -63,7 +63,9 @@ impl Outline {
         for each in &machine.platforms {
             let mut own = rows(&each.answers);
             own.extend(
-                each.devices_error.iter().map(|failure| text_row("listing devices", &failure.0)),
+                each.devices_error
+                    .iter()
+                    .map(|failure| text_row("listing devices", &failure.text())),
             );
             let marks = [each.name(), each.answers.text(platform::ICD_SUFFIX_KHR)];
             let marks = marks.map(|mark| (!mark.is_empty()).then(|| format!("platform {mark}")));

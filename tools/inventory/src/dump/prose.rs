@@ -1,0 +1,198 @@
+//! The one place that reads our own sentences, because dumps hold them.
+//!
+//! A failure is a text in every dump, and the format fixes its first word. Dumps of the first
+//! release also have only sentences where later ones have `causes` and `failed_call`. That
+//! release's wording is frozen here, whatever `model::wording` says today.
+
+use crate::model::{Call, Cause, Company, Ending, FailedCall, Failure, Fault, Reason, Thread};
+use cl_info::printable;
+use cl_info::types::ErrorCode;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+impl TryFrom<String> for Failure {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match reason(&text) {
+            Some(Reason::Error(ErrorCode::SUCCESS)) | None => {
+                let text = printable(&text);
+                Err(format!("\"{text}\" is no OpenCL error, nor malformed, crashed or timeout"))
+            }
+            Some(reason) => Ok(Failure(reason)),
+        }
+    }
+}
+
+impl Serialize for Failure {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&self.text())
+    }
+}
+
+impl<'de> Deserialize<'de> for Failure {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer)?.try_into().map_err(serde::de::Error::custom)
+    }
+}
+
+fn reason(text: &str) -> Option<Reason> {
+    if let Some(code) = ErrorCode::from_name(text) {
+        return Some(Reason::Error(code));
+    }
+    if let Ok(number) = text.parse() {
+        return Some(Reason::Error(ErrorCode::from_raw(number)));
+    }
+    if text.starts_with("CL_") {
+        return Some(Reason::UnknownError(text.into()));
+    }
+    let detail_after = |class| {
+        let rest = text.strip_prefix(class)?;
+        Some(rest.strip_prefix(": ").unwrap_or(rest).to_owned())
+    };
+    (detail_after("malformed").map(Reason::Malformed))
+        .or_else(|| detail_after("crashed").map(Reason::Crashed))
+        .or_else(|| detail_after("timeout").map(Reason::Timeout))
+        .or_else(|| detail_after("not asked").map(Reason::NotAsked))
+}
+
+/// The call behind an object's `not_made`, if one of its own failed.
+pub fn failed_call(not_made: &str) -> Option<FailedCall> {
+    let (first_line, log) = not_made.split_once('\n').unwrap_or((not_made, ""));
+    if let Some(error) = first_line.strip_prefix("the build failed: ") {
+        let call = FailedCall::new("clBuildProgram", Failure(reason(error)?));
+        return Some(FailedCall { log: log.into(), ..call });
+    }
+    if let Some(fault) = reason(first_line).map(Failure).filter(Failure::is_fault) {
+        let function = first_line.split(' ').find(|word| word.starts_with("cl"));
+        return Some(FailedCall::new(function.unwrap_or_default(), fault));
+    }
+    let (function, outcome) = first_line.split_once(' ')?;
+    if outcome == "returned null" {
+        return Some(FailedCall::new(function, Failure::malformed("it returned null")));
+    }
+    Some(FailedCall::new(function, Failure(reason(outcome.strip_prefix("failed: ")?)?)))
+}
+
+/// The cause behind one line of the `detail` of the library called `name`.
+pub fn cause(name: &str, line: &str) -> Cause {
+    let known = cause_in_file(line).or_else(|| cause_in_listing(line));
+    if let Some(cause) = known.or_else(|| fault(line).map(Cause::Fault)) {
+        return cause;
+    }
+    // What is left is the text of `dlerror`.
+    let error = line.to_owned();
+    if line.starts_with(&format!("{name}: cannot open")) {
+        Cause::LibraryMissing { error }
+    } else if ["cannot open", "not found", "undefined symbol"].iter().any(|s| line.contains(s)) {
+        Cause::DependencyMissing { error }
+    } else {
+        Cause::LoadFailed { error }
+    }
+}
+
+fn cause_in_file(line: &str) -> Option<Cause> {
+    let defect = line.strip_prefix("the file ")?;
+    Some(match defect.strip_prefix("cannot be read: ") {
+        Some("it is no regular file") => Cause::FileNotRegular,
+        Some(error) => Cause::FileUnreadable { error: error.into() },
+        None if defect == "is empty" => Cause::FileEmpty,
+        None if defect.starts_with("has a stray CR") => Cause::FileHasCarriageReturn,
+        None => {
+            let (_, taken) = defect.split_once("the loader looks for ")?;
+            Cause::FileHasStrayText { taken: taken.trim_matches('"').into() }
+        }
+    })
+}
+
+fn cause_in_listing(line: &str) -> Option<Cause> {
+    if let Some(start) = line.strip_suffix(", so it is no OpenCL driver") {
+        let function = start.strip_prefix("it has no ")?.into();
+        return Some(Cause::EntryPointMissing { function });
+    }
+    if let Some((_, inference)) = line.split_once(" works alone, so ") {
+        let company = match inference {
+            "the drivers conflict with one another" => Company::Drivers,
+            "a layer is at fault" => Company::Layers,
+            _ => Company::DriversAndLayers,
+        };
+        // That release tried only once.
+        return Some(Cause::WorksAlone { company, confirmed: false });
+    }
+    Some(match line {
+        "it has no clGetLayerInfo, so it is no layer" => Cause::NotALayer,
+        "the loader did not take it" => Cause::LayerNotTaken,
+        "it loads, but has no platform on this machine" => Cause::NoPlatform,
+        "the machine had changed when the worker was restarted" => Cause::MachineChanged,
+        _ if line.starts_with("it has a platform, but") => Cause::PlatformNotTaken,
+        _ => Cause::ListingFailed(failed_call(line)?),
+    })
+}
+
+fn fault(line: &str) -> Option<Fault> {
+    let (line, device) = match line.rsplit_once(", on device ") {
+        Some((start, number)) => (start, number.parse().ok()),
+        None => (line, None),
+    };
+    let (ending, call_text) = match line.strip_prefix("no return from ") {
+        Some(rest) => {
+            let (call_text, seconds) = rest.strip_suffix(" s")?.rsplit_once(" in ")?;
+            let seconds = seconds.parse().ok().filter(|seconds: &f64| seconds.is_finite())?;
+            (Ending::Stalled(seconds), call_text)
+        }
+        None => {
+            let (how, call_text) = line.split_once(" in ")?;
+            (crash(how)?, call_text)
+        }
+    };
+    Some(Fault { ending, call: call(call_text), device, thread: Thread::Caller })
+}
+
+fn crash(how: &str) -> Option<Ending> {
+    if let Some(status) = how.strip_prefix("exit(") {
+        return status.strip_suffix(')')?.parse().ok().map(Ending::Exit);
+    }
+    if ["SIG", "signal ", "exit code"].iter().any(|start| how.starts_with(start)) {
+        return Some(Ending::Signal(how.into()));
+    }
+    (how == "a garbled answer").then_some(Ending::Garbled)
+}
+
+fn call(text: &str) -> Call {
+    if let Some((command, key)) = text.trim_end_matches(')').split_once('(') {
+        return Call::Query { command: command.into(), key: key.into() };
+    }
+    match text {
+        "dlopen" => Call::Load,
+        "clGetPlatformIDs" => Call::ListPlatforms,
+        "dlopen or clIcdGetPlatformIDsKHR" => Call::ProbeDriver,
+        "clGetDeviceIDs" => Call::ListDevices,
+        "releasing an object" => Call::Release,
+        "its clean-up at exit" => Call::Unload,
+        function => Call::Function(function.into()),
+    }
+}
+
+#[test]
+fn the_first_releases_sentences_give_their_causes() {
+    let missing = "/opt/nvidia platform/libx.so: cannot open shared object file";
+    let name = "/opt/nvidia platform/libx.so";
+    assert_eq!(cause(name, missing), Cause::LibraryMissing { error: missing.into() });
+    assert_eq!(cause("liby.so", missing), Cause::DependencyMissing { error: missing.into() });
+    assert_eq!(cause(name, "the file is empty"), Cause::FileEmpty);
+    assert_eq!(
+        cause(name, "clIcdGetPlatformIDsKHR failed: CL_INVALID_VALUE"),
+        Cause::ListingFailed(FailedCall::new("clIcdGetPlatformIDsKHR", ErrorCode::INVALID_VALUE))
+    );
+    let stall = Fault {
+        ending: Ending::Stalled(2.5),
+        call: Call::ListDevices,
+        device: Some(1),
+        thread: Thread::Caller,
+    };
+    let line = "no return from clGetDeviceIDs in 2.5 s, on device 1";
+    assert_eq!(cause(name, line), Cause::Fault(stall));
+
+    let build = failed_call("the build failed: CL_BUILD_PROGRAM_FAILURE\nerror: x").unwrap();
+    assert_eq!((&*build.function, &*build.log), ("clBuildProgram", "error: x"));
+    assert_eq!(failed_call("no context: clCreateContext failed: CL_INVALID_VALUE"), None);
+}

@@ -1,0 +1,78 @@
+//! Why a call gave nothing.
+
+use cl_info::Malformed;
+use cl_info::types::ErrorCode;
+use serde::{Deserialize, Serialize};
+
+/// Why a call gave nothing. It prints as an OpenCL error's name, or as a text that starts with
+/// `malformed`, `crashed`, `timeout` or `not asked`.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Failure(pub(crate) Reason);
+
+/// The texts are details for people. No decision depends on them.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Reason {
+    Error(ErrorCode),
+    /// The name of an error that only a newer registry has.
+    UnknownError(String),
+    Malformed(String),
+    Crashed(String),
+    Timeout(String),
+    /// The question means nothing for this object, so nothing is missing.
+    NotAsked(String),
+}
+
+impl Failure {
+    /// The error that the driver returned, if it returned one.
+    pub fn code(&self) -> Option<ErrorCode> {
+        match self.0 {
+            Reason::Error(code) => Some(code),
+            _ => None,
+        }
+    }
+
+    /// Whether the driver crashed or stalled, so that its answer is not known.
+    pub fn is_fault(&self) -> bool {
+        matches!(self.0, Reason::Crashed(_) | Reason::Timeout(_))
+    }
+
+    /// Whether the key was left out on purpose, because it means nothing for this object.
+    pub fn is_not_asked(&self) -> bool {
+        matches!(self.0, Reason::NotAsked(_))
+    }
+
+    pub(crate) fn malformed(detail: impl Into<String>) -> Self {
+        Self(Reason::Malformed(detail.into()))
+    }
+
+    pub(crate) fn of_malformed(malformed: Malformed) -> Self {
+        // cl-info's text starts with the word that ours adds.
+        Self::malformed(malformed.to_string().trim_start_matches("malformed: "))
+    }
+}
+
+impl From<ErrorCode> for Failure {
+    fn from(code: ErrorCode) -> Self {
+        Self(Reason::Error(code))
+    }
+}
+
+/// A call that should have made an object or done some work, and did not.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct FailedCall {
+    /// Such as `clBuildProgram`.
+    pub function: String,
+    /// What it returned, or how it crashed or stalled.
+    #[serde(rename = "error")]
+    pub failure: Failure,
+    /// The start of the build log, if it was a build.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub log: String,
+}
+
+impl FailedCall {
+    pub(crate) fn new(function: &str, failure: impl Into<Failure>) -> Self {
+        Self { function: function.into(), failure: failure.into(), log: String::new() }
+    }
+}

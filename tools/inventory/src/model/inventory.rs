@@ -1,0 +1,231 @@
+//! A machine as plain data.
+
+use super::answers::Answers;
+use super::device_id::{Backend, DeviceClass, DeviceId};
+use super::failure::{FailedCall, Failure};
+use super::identity::{Vendor, WorkGroupMultiple};
+use super::image_formats::ImageFormats;
+use super::kernel_test::KernelTest;
+use super::kind::Kind;
+use super::library::Library;
+use cl_info::{Abi, DeviceInfo, Info, PlatformInfo};
+use serde::{Deserialize, Serialize};
+use std::sync::OnceLock;
+
+/// Everything that a machine's OpenCL stack said.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Inventory {
+    /// The revision of the registry that it was taken with.
+    pub registry: String,
+    /// Whether it shows a real machine or the bundled sample.
+    pub origin: Origin,
+    /// The host's pointer width and byte order.
+    pub abi: Abi,
+    /// The OpenCL library that applications load.
+    pub loader: Library,
+    /// The layers that are registered with it.
+    pub layers: Vec<Library>,
+    /// The drivers that are registered with it or that serve a platform.
+    pub drivers: Vec<Library>,
+    /// True if the loader could not list platforms, so that their numbers are a reconstruction.
+    pub provisional: bool,
+    /// The platforms, in the loader's order.
+    pub platforms: Vec<Platform>,
+    /// The values that were left out in reading a file of clinfo's, as they would have to be guessed.
+    pub not_carried_over: Vec<String>,
+    pub(crate) is_selection: bool,
+}
+
+/// Where an inventory was taken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Origin {
+    /// On a user's machine.
+    Live,
+    /// It is the bundled recording.
+    Sample,
+}
+
+/// A platform and its devices.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Platform {
+    /// Its number on the whole machine.
+    pub index: usize,
+    /// Its driver, as an index of [`Inventory::drivers`].
+    pub driver: Option<usize>,
+    /// Its keys.
+    pub answers: Answers,
+    /// Why its devices could not be listed.
+    pub devices_error: Option<Failure>,
+    /// Its devices.
+    pub devices: Vec<Device>,
+    /// How many devices it had before any selection.
+    pub(crate) listed: usize,
+}
+
+/// A device, and the objects that were made for it.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Device {
+    /// Its number in its platform.
+    pub index: usize,
+    /// The filter string that selects it on the whole machine, such as `opencl:gpu:0`.
+    pub filter: String,
+    /// Its keys.
+    pub answers: Answers,
+    /// One object of each kind that was asked for.
+    pub objects: Vec<Object>,
+    /// Its place among all devices of the machine, once a selection may have dropped some.
+    pub(crate) position: Option<usize>,
+    /// What `filter` spells.
+    pub(crate) id: DeviceId,
+    pub(crate) kernel_test: Option<KernelTest>,
+    /// This and the next are worked out once, as kernel authors ask in hot loops.
+    pub(crate) vendor: OnceLock<Vendor>,
+    pub(crate) multiple: OnceLock<Option<WorkGroupMultiple>>,
+}
+
+/// An object that was made to be asked.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct Object {
+    /// The name of its [`Kind`]. A newer release's dump may have kinds that this one lacks.
+    pub kind: String,
+    /// Why it could not be made.
+    pub not_made: Option<String>,
+    /// Its keys.
+    pub answers: Answers,
+    /// The table, for [`Kind::ImageFormats`].
+    pub formats: Vec<ImageFormats>,
+    /// The call behind `not_made`. There is none if the device lacks the feature, or if an object
+    /// that this one needs was not made.
+    pub(crate) failed_call: Option<FailedCall>,
+}
+
+impl Object {
+    pub(crate) fn new(kind: &str, answers: Answers) -> Self {
+        Self { kind: kind.into(), not_made: None, answers, formats: Vec::new(), failed_call: None }
+    }
+}
+
+impl Inventory {
+    pub(crate) fn new(loader: String, abi: Abi) -> Self {
+        Self {
+            registry: cl_info::REGISTRY.into(),
+            origin: Origin::Live,
+            abi,
+            loader: Library::new(loader, Some(Kind::Loader), abi),
+            layers: Vec::new(),
+            drivers: Vec::new(),
+            provisional: false,
+            platforms: Vec::new(),
+            not_carried_over: Vec::new(),
+            is_selection: false,
+        }
+    }
+
+    /// The devices of all platforms.
+    pub fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.platforms.iter().flat_map(|platform| &platform.devices)
+    }
+
+    /// The loader, the layers and the drivers.
+    pub fn libraries(&self) -> impl Iterator<Item = &Library> {
+        [&self.loader].into_iter().chain(&self.layers).chain(&self.drivers)
+    }
+
+    /// Whether answers are missing because something crashed or stalled.
+    pub fn has_gaps(&self) -> bool {
+        self.libraries().any(|library| library.status.is_fault())
+    }
+
+    /// Drops the answers of all other kinds. Platforms and devices stay listed.
+    pub fn retain(&mut self, kinds: &[Kind]) {
+        let keep = |kind, answers: &mut Answers| {
+            if !kinds.contains(&kind) {
+                answers.clear();
+            }
+        };
+        keep(Kind::Loader, &mut self.loader.answers);
+        for layer in &mut self.layers {
+            keep(Kind::Layer, &mut layer.answers);
+        }
+        for platform in &mut self.platforms {
+            keep(Kind::Platform, &mut platform.answers);
+            for device in &mut platform.devices {
+                keep(Kind::Device, &mut device.answers);
+                device.objects.retain(|object| kinds.iter().any(|kind| kind.name() == object.kind));
+            }
+        }
+    }
+}
+
+impl Origin {
+    /// The line with which text says that it shows the sample.
+    pub const SAMPLE_NOTICE: &str = "This is the bundled sample, a recording of another machine.";
+}
+
+impl Platform {
+    pub(crate) fn new(
+        index: usize,
+        driver: Option<usize>,
+        answers: Answers,
+        devices: Vec<Device>,
+    ) -> Self {
+        let listed = devices.last().map_or(0, |last| last.index.saturating_add(1));
+        Self { index, driver, answers, devices_error: None, devices, listed }
+    }
+
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Platform, &Device)> {
+        self.devices.iter().map(move |device| (self, device))
+    }
+
+    /// Its answers, with a typed method for each key.
+    pub fn info(&self) -> Info<PlatformInfo, &Answers> {
+        Info::new(&self.answers)
+    }
+}
+
+impl Device {
+    pub(crate) fn new(index: usize, answers: Answers) -> Self {
+        Self {
+            index,
+            filter: String::new(),
+            answers,
+            objects: Vec::new(),
+            position: None,
+            id: DeviceId { backend: Backend::OpenCl, class: None, number: index },
+            kernel_test: None,
+            vendor: OnceLock::new(),
+            multiple: OnceLock::new(),
+        }
+    }
+
+    pub(crate) fn set_id(&mut self, id: DeviceId) {
+        self.id = id;
+        self.filter = id.to_string();
+    }
+
+    /// Such as `gpu`, to show. Decisions look at `id.class`.
+    pub(crate) fn type_word(&self) -> &'static str {
+        self.id.class.map_or("unknown", DeviceClass::name)
+    }
+
+    /// What came of the test kernel, if it was run on this device. Dumps do not hold it.
+    pub fn kernel_test(&self) -> Option<&KernelTest> {
+        self.kernel_test.as_ref()
+    }
+
+    /// Its answers, with a typed method for each key.
+    pub fn info(&self) -> Info<DeviceInfo, &Answers> {
+        Info::new(&self.answers)
+    }
+
+    /// Its object of this kind, if one was asked for.
+    pub fn object(&self, kind: Kind) -> Option<&Object> {
+        self.objects.iter().find(|object| object.kind == kind.name())
+    }
+}

@@ -1,0 +1,39 @@
+//! A machine as plain data. Nothing here does I/O, and the sentences for its types are all in
+//! `wording`.
+
+mod answer;
+mod answers;
+mod cause;
+mod device_id;
+mod error;
+mod failure;
+mod fault;
+pub mod host;
+pub mod identity;
+mod image_formats;
+mod inventory;
+mod kernel_test;
+mod kind;
+mod library;
+mod reference;
+mod scope;
+mod select;
+pub mod units;
+mod wording;
+
+pub use answer::Answer;
+pub use answers::{Answers, Foreign};
+pub use cause::{Cause, Company};
+pub use device_id::{Backend, DeviceClass, DeviceId};
+pub use error::Error;
+pub use failure::{FailedCall, Failure, Reason};
+pub use fault::{Call, Ending, Fault, Thread};
+pub use identity::{Basis, PciAddress, Vendor, WorkGroupMultiple};
+pub use image_formats::ImageFormats;
+pub use inventory::{Device, Inventory, Object, Origin, Platform};
+pub use kernel_test::{KernelTest, TestOutcome, TestStep};
+pub use kind::Kind;
+pub use library::{Library, Status};
+pub use reference::Reference;
+pub use scope::Scope;
+pub use select::{DeviceRecord, Selector};

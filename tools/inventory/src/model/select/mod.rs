@@ -1,0 +1,152 @@
+//! Choosing devices.
+
+mod filter;
+mod record;
+
+use crate::model::{Device, DeviceClass, Error, Inventory, Platform};
+use filter::Filter;
+use regex_lite::Regex;
+
+pub use record::DeviceRecord;
+
+/// Which devices are wanted. A device must pass each kind of selection that is given.
+///
+/// ```
+/// use cl_inventory::{Inventory, Selector};
+///
+/// let selector = Selector::new().filter("gpu,cpu")?.matching("NVIDIA|AMD")?;
+/// let chosen = Inventory::sample().pick(&selector).ok_or("no device")?;
+/// assert_eq!(chosen.filter, "opencl:gpu:0");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Selector {
+    filters: Vec<Filter>,
+    patterns: Vec<Regex>,
+    places: Vec<(usize, usize)>,
+}
+
+impl Selector {
+    /// Selects every device.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds filters such as `opencl:gpu:0,cpu`. A device must pass one.
+    pub fn filter(mut self, list: &str) -> Result<Self, Error> {
+        for text in list.split(',') {
+            self.filters.push(Filter::parse(text, list)?);
+        }
+        Ok(self)
+    }
+
+    /// Adds a regular expression to search for in `PLATFORM NAME / DEVICE NAME`.
+    pub fn matching(mut self, pattern: &str) -> Result<Self, Error> {
+        let refuse =
+            |cause| Error::new(format!("not a regular expression: {cause}")).at(pattern, pattern);
+        self.patterns.push(Regex::new(pattern).map_err(refuse)?);
+        Ok(self)
+    }
+
+    /// Adds a device by its platform's number and its own.
+    pub fn device(mut self, platform: usize, device: usize) -> Self {
+        self.places.push((platform, device));
+        self
+    }
+
+    /// Whether it has no selection, and so takes the whole machine.
+    pub fn is_empty(&self) -> bool {
+        self.filters.is_empty() && self.patterns.is_empty() && self.places.is_empty()
+    }
+
+    /// The backends in its filters that OpenCL cannot see, such as `cuda`. They match nothing.
+    pub fn other_backends(&self) -> impl Iterator<Item = &'static str> {
+        self.filters.iter().filter_map(|filter| filter.other_backend())
+    }
+
+    fn takes(&self, platform: &Platform, device: &Device, position: usize) -> bool {
+        fn passes<T>(tests: &[T], test: impl FnMut(&T) -> bool) -> bool {
+            tests.is_empty() || tests.iter().any(test)
+        }
+        passes(&self.filters, |filter| filter.matches(device, position))
+            && passes(&self.places, |&place| place == (platform.index, device.index))
+            && passes(&self.patterns, |pattern| {
+                pattern.is_match(&format!("{} / {}", platform.name(), device.name()))
+            })
+    }
+}
+
+impl Inventory {
+    /// Drops the devices that `selector` does not take, then the platforms that have none left.
+    /// Nothing is renumbered.
+    pub fn select(mut self, selector: &Selector) -> Self {
+        if selector.is_empty() {
+            return self;
+        }
+        let mut positions = 0..;
+        self.is_selection = true;
+        self.platforms.retain_mut(|platform| {
+            for (device, position) in
+                std::mem::take(&mut platform.devices).into_iter().zip(&mut positions)
+            {
+                if selector.takes(platform, &device, position) {
+                    platform
+                        .devices
+                        .push(Device { position: device.position.or(Some(position)), ..device });
+                }
+            }
+            !platform.devices.is_empty()
+        });
+        self
+    }
+
+    /// One of the devices that `selector` takes: the first match of a pattern, or else the first
+    /// GPU, CPU, accelerator or other device, in that order of preference.
+    pub fn pick(&self, selector: &Selector) -> Option<DeviceRecord> {
+        let rank = |device: &Device| match device.id.class {
+            _ if !selector.patterns.is_empty() => 0,
+            Some(DeviceClass::Gpu) => 0,
+            Some(DeviceClass::Cpu) => 1,
+            Some(DeviceClass::Accelerator) => 2,
+            _ => 3,
+        };
+        self.taken_by(selector).min_by_key(|(_, device)| rank(device)).map(DeviceRecord::from)
+    }
+
+    /// The device that [`Inventory::pick`] prefers on the whole machine.
+    pub fn default_device(&self) -> Option<DeviceRecord> {
+        self.pick(&Selector::new())
+    }
+
+    /// The `n`th of [`Inventory::devices`], from 0.
+    pub fn nth_device(&self, n: usize) -> Option<DeviceRecord> {
+        self.pairs().nth(n).map(DeviceRecord::from)
+    }
+
+    /// The GPUs and accelerators of all platforms.
+    pub fn gpus(&self) -> impl Iterator<Item = &Device> {
+        self.devices().filter(|device| is_gpu(device))
+    }
+
+    /// The `n`th of [`Inventory::gpus`], from 0.
+    pub fn nth_gpu(&self, n: usize) -> Option<DeviceRecord> {
+        self.pairs().filter(|(_, device)| is_gpu(device)).nth(n).map(DeviceRecord::from)
+    }
+
+    pub(crate) fn taken_by(
+        &self,
+        selector: &Selector,
+    ) -> impl Iterator<Item = (&Platform, &Device)> {
+        let numbered = self.pairs().enumerate();
+        numbered
+            .filter_map(|(position, pair)| selector.takes(pair.0, pair.1, position).then_some(pair))
+    }
+
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Platform, &Device)> {
+        self.platforms.iter().flat_map(Platform::pairs)
+    }
+}
+
+fn is_gpu(device: &Device) -> bool {
+    matches!(device.id.class, Some(DeviceClass::Gpu | DeviceClass::Accelerator))
+}

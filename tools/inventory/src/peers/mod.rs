@@ -1,0 +1,9 @@
+//! Other tools' formats, a folder or a file for each tool.
+
+pub mod clinfo;
+pub mod cts;
+pub mod device_info;
+pub mod easycl;
+pub mod lsplatform;
+mod read;
+pub mod urinfo;
