@@ -4,18 +4,10 @@
 //! copies in one process has its own. A line is `dump PATH`, or a place and what to do there.
 //! Places are `load`, `platforms`, `devices`, `device-keys`, `context`, `unload` and keys' names.
 
-use std::ffi::{CStr, OsString};
+use std::ffi::OsString;
 use std::sync::LazyLock;
 
-static FILE: LazyLock<String> = LazyLock::new(|| {
-    // SAFETY: `dladdr` succeeds for our own function, and leaves a C string as the name.
-    let library = unsafe {
-        let mut found: libc::Dl_info = std::mem::zeroed();
-        libc::dladdr(at as *const _, &mut found);
-        CStr::from_ptr(found.dli_fname).to_string_lossy()
-    };
-    format!("{library}.faults")
-});
+static FILE: LazyLock<String> = LazyLock::new(|| format!("{}.faults", system::own_path()));
 
 static LINES: LazyLock<Vec<(String, String)>> = LazyLock::new(|| {
     let text = std::fs::read_to_string(&*FILE).unwrap_or_default();
@@ -36,16 +28,13 @@ pub fn at(place: &str) {
         // SAFETY: these calls take only constants. Ending the process is their purpose.
         unsafe {
             match action {
-                "segfault" => {
-                    libc::signal(libc::SIGSEGV, libc::SIG_DFL);
-                    libc::raise(libc::SIGSEGV);
-                }
-                "abort" => libc::abort(),
+                "segfault" => system::segfault(),
+                "abort" => std::process::abort(),
                 "exit" => libc::exit(0),
                 "hang" => loop {
                     libc::signal(libc::SIGTERM, libc::SIG_IGN);
                     libc::signal(libc::SIGINT, libc::SIG_IGN);
-                    libc::pause();
+                    std::thread::sleep(std::time::Duration::from_secs(3600));
                 },
                 "print" => {
                     libc::puts(c"a banner \x1b[31mon stdout".as_ptr());
@@ -58,6 +47,65 @@ pub fn at(place: &str) {
                 _ => panic!("no such fault: {action}"),
             }
         }
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    pub fn own_path() -> String {
+        // SAFETY: `dladdr` succeeds for our own function, and leaves a C string as the name.
+        unsafe {
+            let mut found: libc::Dl_info = std::mem::zeroed();
+            libc::dladdr(own_path as *const _, &mut found);
+            std::ffi::CStr::from_ptr(found.dli_fname).to_string_lossy().into_owned()
+        }
+    }
+
+    pub fn segfault() {
+        // SAFETY: these calls take only constants.
+        unsafe {
+            libc::signal(libc::SIGSEGV, libc::SIG_DFL);
+            libc::raise(libc::SIGSEGV);
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    const PROCESS_DETACH: u32 = 0;
+    const PROCESS_ATTACH: u32 = 1;
+
+    static MODULE: AtomicUsize = AtomicUsize::new(0);
+
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GetModuleFileNameW(module: usize, path: *mut u16, room: u32) -> u32;
+    }
+
+    #[unsafe(no_mangle)]
+    extern "system" fn DllMain(module: usize, reason: u32, _reserved: usize) -> i32 {
+        MODULE.store(module, Ordering::Relaxed);
+        match reason {
+            PROCESS_ATTACH => super::at("load"),
+            PROCESS_DETACH => super::at("unload"),
+            _ => {}
+        }
+        1
+    }
+
+    pub fn own_path() -> String {
+        let (module, mut path) = (MODULE.load(Ordering::Relaxed), [0; 1024]);
+        // SAFETY: the buffer is as long as the call is told.
+        let length = unsafe { GetModuleFileNameW(module, path.as_mut_ptr(), path.len() as u32) };
+        String::from_utf16_lossy(&path[..length as usize])
+    }
+
+    /// `raise` would only exit here, with no exception.
+    pub fn segfault() {
+        // SAFETY: the first page is never mapped, so this changes no memory.
+        unsafe { std::ptr::dangling_mut::<u8>().write_volatile(0) };
     }
 }
 

@@ -6,12 +6,12 @@
 mod api;
 #[allow(unsafe_code)]
 mod dispatch;
-#[cfg(all(feature = "test-faults", unix))]
+#[cfg(feature = "test-faults")]
 #[allow(unsafe_code)]
 mod faults;
 mod machine;
 
-#[cfg(not(all(feature = "test-faults", unix)))]
+#[cfg(not(feature = "test-faults"))]
 mod faults {
     pub fn at(_place: &str) {}
 

@@ -2,6 +2,7 @@
 
 mod bench;
 mod checkout;
+mod dist;
 mod regen;
 mod tree;
 
@@ -17,12 +18,15 @@ enum Task {
     Regen(regen::Options),
     /// Time the CLI beside clinfo and a bare program, on the drivers that the loader finds
     Bench,
+    /// Build the archives for Linux and Windows, in target/dist
+    Dist(dist::Options),
 }
 
 fn main() -> ExitCode {
     let outcome = match Task::parse() {
         Task::Regen(options) => regen::run(&options),
         Task::Bench => bench::run(),
+        Task::Dist(options) => dist::run(&options),
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
