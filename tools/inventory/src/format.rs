@@ -11,7 +11,9 @@
 //! ```
 
 pub use crate::model::Scope;
-pub use crate::peers::clinfo::{ClinfoKeys, clinfo_json, clinfo_list, clinfo_raw};
+pub use crate::peers::clinfo::{
+    ClinfoKeys, clinfo_json, clinfo_list, clinfo_list_json, clinfo_raw,
+};
 pub use crate::peers::cts::{cts_json, cts_list};
 pub use crate::peers::device_info::device_info;
 pub use crate::peers::easycl::easycl;

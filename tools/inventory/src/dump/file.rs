@@ -4,7 +4,8 @@ use super::prose;
 use super::tables::{Reader, Tables};
 use crate::json::Pairs;
 use crate::model::{
-    self, Cause, DeviceId, FailedCall, Failure, ImageFormats, Inventory, Kind, Origin, Status,
+    self, Cause, DeviceId, FailedCall, Failure, ImageFormats, Import, Inventory, Kind, Origin,
+    Status,
 };
 use cl_info::Abi;
 use serde::{Deserialize, Serialize};
@@ -23,6 +24,8 @@ pub struct File {
     byte_order: ByteOrder,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     provisional: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    import: Option<Import>,
     loader: Option<Library>,
     #[serde(default)]
     layers: Vec<Library>,
@@ -154,6 +157,7 @@ impl From<&Inventory> for File {
                 ByteOrder::Little
             },
             provisional: inventory.provisional,
+            import: inventory.import.clone(),
             loader: Some(library(&inventory.loader)),
             layers: inventory.layers.iter().map(library).collect(),
             drivers: inventory.drivers.iter().map(library).collect(),
@@ -183,6 +187,7 @@ impl TryFrom<File> for Inventory {
             layers: libraries(file.layers, Some(Kind::Layer))?,
             drivers,
             provisional: file.provisional,
+            import: file.import,
             platforms,
             ..Inventory::new("unknown".into(), abi)
         };

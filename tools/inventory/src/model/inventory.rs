@@ -5,6 +5,7 @@ use super::device_id::{Backend, DeviceClass, DeviceId};
 use super::failure::{FailedCall, Failure};
 use super::identity::{Vendor, WorkGroupMultiple};
 use super::image_formats::ImageFormats;
+use super::import::Import;
 use super::kernel_test::KernelTest;
 use super::kind::Kind;
 use super::library::Library;
@@ -32,7 +33,10 @@ pub struct Inventory {
     pub provisional: bool,
     /// The platforms, in the loader's order.
     pub platforms: Vec<Platform>,
-    /// The values that were left out in reading a file of clinfo's, as they would have to be guessed.
+    /// How it was read, if it comes from a report and not from a driver or a dump of one.
+    pub import: Option<Import>,
+    /// The values that were left out in reading clinfo's JSON. [`Import::unread_rows`] has the same
+    /// for any report.
     pub not_carried_over: Vec<String>,
     pub(crate) is_selection: bool,
 }
@@ -122,6 +126,7 @@ impl Inventory {
             drivers: Vec::new(),
             provisional: false,
             platforms: Vec::new(),
+            import: None,
             not_carried_over: Vec::new(),
             is_selection: false,
         }

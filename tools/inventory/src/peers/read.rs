@@ -15,7 +15,9 @@ const NO_DUMP: &str = "not a dump from `clinfo-gen --json` or `clinfo --json`";
 impl Inventory {
     /// Reads a dump of this or any earlier release, or what `clinfo --json` saved, of up to 64 MiB.
     pub fn read(dump: impl Read) -> Result<Self, Error> {
-        read(dump).map_err(Error::new)
+        read(dump).map_err(|cause| {
+            if cause.starts_with(NO_DUMP) { Error::unrecognised(cause) } else { Error::new(cause) }
+        })
     }
 
     /// As [`Inventory::read`], from a file that errors name.
@@ -23,7 +25,7 @@ impl Inventory {
         let name = path.as_ref().display();
         let file = std::fs::File::open(&path)
             .map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
-        read(file).map_err(|cause| Error::new(format!("{name}: {cause}")))
+        Self::read(file).map_err(|error| error.in_file(&name.to_string()))
     }
 
     /// A recording of a machine with one NVIDIA GPU, its UUIDs replaced.

@@ -10,7 +10,7 @@ use crate::model::{Answer, Answers};
 use cl_info::KeyInfo;
 
 pub use json::clinfo_json;
-pub use list::clinfo_list;
+pub use list::{clinfo_list, clinfo_list_json};
 pub use raw::clinfo_raw;
 
 /// Which keys clinfo's formats show. By default, those that have an answer.

@@ -2,7 +2,10 @@
 
 use super::spelling::{Field, NO_PARTITION, PCI, is_partition};
 use crate::json::Pairs;
-use crate::model::{Answer, Answers, Device, Failure, Inventory, Kind, Object, Origin, Platform};
+use crate::model::{
+    Answer, Answers, Device, Failure, Import, Inventory, Kind, Object, Origin, Platform,
+    ReportFormat,
+};
 use cl_info::types::ErrorCode;
 use cl_info::{Abi, KeyInfo, ValueKind, Version};
 use serde::Deserialize;
@@ -58,6 +61,10 @@ impl TryFrom<File> for Inventory {
         }
         inventory.loader.answers = read(Kind::Loader, "loader", file.icd_loader);
         lost.extend((offline > 0).then(|| format!("{offline} offline devices")));
+        let mut import = Import::new(ReportFormat::ClinfoJson);
+        import.unread_count = lost.len();
+        import.unread_rows.clone_from(lost);
+        inventory.import = Some(import);
         inventory.origin = file.source.unwrap_or(Origin::Live);
         inventory.number_devices();
         Ok(inventory)
