@@ -37,9 +37,10 @@ pub use doctor::{Diagnosis, Finding};
 #[doc(hidden)]
 pub use model::Reference;
 pub use model::{
-    Answer, Answers, Basis, Device, DeviceRecord, Error, FailedCall, Failure, ImageFormats, Import,
-    Inventory, KernelTest, Kind, Library, Object, Origin, PciAddress, Platform, ReportFormat,
-    Selector, Status, TestOutcome, TestStep, Vendor, WorkGroupMultiple,
+    Answer, Answers, Backend, Basis, Device, DeviceRecord, Error, FailedCall, Failure,
+    ImageFormats, Import, Inventory, KernelTest, Kind, Library, Object, Origin, OtherBackend,
+    PciAddress, Platform, ReportFormat, Selector, Status, TestOutcome, TestStep, Vendor,
+    WorkGroupMultiple,
 };
 
 #[cfg(all(doctest, feature = "collect"))]

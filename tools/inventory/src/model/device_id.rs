@@ -15,11 +15,17 @@ pub struct DeviceId {
 
 /// The API through which a device is reached.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Backend {
+    /// OpenCL, which is always asked.
     OpenCl,
+    /// Intel's Level Zero.
     LevelZero,
+    /// NVIDIA's CUDA.
     Cuda,
+    /// AMD's HIP. Filters may name it, but its devices are never listed.
     Hip,
+    /// SYCL's host device. Filters may name it, but it is never listed.
     Host,
 }
 
@@ -33,7 +39,26 @@ pub enum DeviceClass {
 }
 
 impl Backend {
-    pub const ALL: [Self; 5] = [Self::OpenCl, Self::LevelZero, Self::Cuda, Self::Hip, Self::Host];
+    const ALL: [Self; 5] = [Self::OpenCl, Self::LevelZero, Self::Cuda, Self::Hip, Self::Host];
+
+    /// Those whose devices can be listed after OpenCL's, in the order that they then have.
+    pub const OTHERS: &[Self] = &[Self::Cuda, Self::LevelZero];
+
+    /// From its word in filter strings, in any case.
+    pub fn from_name(name: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|backend| name.eq_ignore_ascii_case(backend.name()))
+    }
+
+    /// Its name in a sentence, such as `Level Zero`.
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::OpenCl => "OpenCL",
+            Self::LevelZero => "Level Zero",
+            Self::Cuda => "CUDA",
+            Self::Hip => "HIP",
+            Self::Host => "SYCL's host backend",
+        }
+    }
 
     /// Its word in filter strings.
     pub fn name(self) -> &'static str {

@@ -1,10 +1,11 @@
 //! Why a call gave nothing.
 
+use super::backend_error::BackendError;
 use cl_info::Malformed;
 use cl_info::types::ErrorCode;
 use serde::{Deserialize, Serialize};
 
-/// Why a call gave nothing. It prints as an OpenCL error's name, or as a text that starts with
+/// Why a call gave nothing. It prints as an error's C name, or as a text that starts with
 /// `malformed`, `crashed`, `timeout` or `not asked`.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Failure(pub(crate) Reason);
@@ -15,6 +16,7 @@ pub enum Reason {
     Error(ErrorCode),
     /// The name of an error that only a newer registry has.
     UnknownError(String),
+    Backend(BackendError),
     Malformed(String),
     Crashed(String),
     Timeout(String),
@@ -23,7 +25,7 @@ pub enum Reason {
 }
 
 impl Failure {
-    /// The error that the driver returned, if it returned one.
+    /// The OpenCL error that the driver returned, if it returned one.
     pub fn code(&self) -> Option<ErrorCode> {
         match self.0 {
             Reason::Error(code) => Some(code),
@@ -54,6 +56,12 @@ impl Failure {
 impl From<ErrorCode> for Failure {
     fn from(code: ErrorCode) -> Self {
         Self(Reason::Error(code))
+    }
+}
+
+impl From<BackendError> for Failure {
+    fn from(error: BackendError) -> Self {
+        Self(Reason::Backend(error))
     }
 }
 

@@ -8,7 +8,7 @@ use super::image_formats::ImageFormats;
 use super::import::Import;
 use super::kernel_test::KernelTest;
 use super::kind::Kind;
-use super::library::Library;
+use super::library::{Library, Status};
 use cl_info::{Abi, DeviceInfo, Info, PlatformInfo};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
@@ -31,8 +31,10 @@ pub struct Inventory {
     pub drivers: Vec<Library>,
     /// True if the loader could not list platforms, so that their numbers are a reconstruction.
     pub provisional: bool,
-    /// The platforms, in the loader's order.
+    /// OpenCL's platforms, in the loader's order.
     pub platforms: Vec<Platform>,
+    /// The other backends that were asked, whether or not the machine has them.
+    pub backends: Vec<OtherBackend>,
     /// How it was read, if it comes from a report and not from a driver or a dump of one.
     pub import: Option<Import>,
     /// The values that were left out in reading clinfo's JSON. [`Import::unread_rows`] has the same
@@ -52,11 +54,25 @@ pub enum Origin {
     Sample,
 }
 
+/// What CUDA or Level Zero said. Its platforms and devices answer the nearest OpenCL keys.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct OtherBackend {
+    /// Which one it is.
+    pub backend: Backend,
+    /// Its library. The status is [`Status::LoadFailed`] if it is absent or does not start.
+    pub library: Library,
+    /// Its platforms.
+    pub platforms: Vec<Platform>,
+    /// How many platforms come before its own, whatever a selection drops.
+    pub(crate) first_platform: usize,
+}
+
 /// A platform and its devices.
 #[derive(Debug, Clone)]
 #[non_exhaustive]
 pub struct Platform {
-    /// Its number on the whole machine.
+    /// Its number on the whole machine. Other backends go on counting after OpenCL.
     pub index: usize,
     /// Its driver, as an index of [`Inventory::drivers`].
     pub driver: Option<usize>,
@@ -68,6 +84,7 @@ pub struct Platform {
     pub devices: Vec<Device>,
     /// How many devices it had before any selection.
     pub(crate) listed: usize,
+    pub(crate) backend: Backend,
 }
 
 /// A device, and the objects that were made for it.
@@ -84,6 +101,8 @@ pub struct Device {
     pub objects: Vec<Object>,
     /// Its place among all devices of the machine, once a selection may have dropped some.
     pub(crate) position: Option<usize>,
+    /// Its place among all backends' devices of its class. For OpenCL's, that is `id.number`.
+    pub(crate) class_position: Option<usize>,
     /// What `filter` spells.
     pub(crate) id: DeviceId,
     pub(crate) kernel_test: Option<KernelTest>,
@@ -127,24 +146,41 @@ impl Inventory {
             provisional: false,
             platforms: Vec::new(),
             import: None,
+            backends: Vec::new(),
             not_carried_over: Vec::new(),
             is_selection: false,
         }
     }
 
-    /// The devices of all platforms.
+    /// OpenCL's platforms, and then those of the other backends.
+    pub fn all_platforms(&self) -> impl Iterator<Item = &Platform> {
+        self.platforms.iter().chain(self.backends.iter().flat_map(|other| &other.platforms))
+    }
+
+    pub(crate) fn all_platforms_mut(&mut self) -> impl Iterator<Item = &mut Platform> {
+        let others = self.backends.iter_mut().flat_map(|other| &mut other.platforms);
+        self.platforms.iter_mut().chain(others)
+    }
+
+    /// The devices of all platforms. OpenCL's come first.
     pub fn devices(&self) -> impl Iterator<Item = &Device> {
+        self.all_platforms().flat_map(|platform| &platform.devices)
+    }
+
+    /// The devices of OpenCL's platforms.
+    pub fn opencl_devices(&self) -> impl Iterator<Item = &Device> {
         self.platforms.iter().flat_map(|platform| &platform.devices)
     }
 
-    /// The loader, the layers and the drivers.
+    /// OpenCL's loader, layers and drivers.
     pub fn libraries(&self) -> impl Iterator<Item = &Library> {
         [&self.loader].into_iter().chain(&self.layers).chain(&self.drivers)
     }
 
     /// Whether answers are missing because something crashed or stalled.
     pub fn has_gaps(&self) -> bool {
-        self.libraries().any(|library| library.status.is_fault())
+        let others = self.backends.iter().map(|other| &other.library);
+        self.libraries().chain(others).any(|library| library.status.is_fault())
     }
 
     /// Drops the answers of all other kinds. Platforms and devices stay listed.
@@ -158,13 +194,32 @@ impl Inventory {
         for layer in &mut self.layers {
             keep(Kind::Layer, &mut layer.answers);
         }
-        for platform in &mut self.platforms {
+        for platform in self.all_platforms_mut() {
             keep(Kind::Platform, &mut platform.answers);
             for device in &mut platform.devices {
                 keep(Kind::Device, &mut device.answers);
                 device.objects.retain(|object| kinds.iter().any(|kind| kind.name() == object.kind));
             }
         }
+    }
+}
+
+impl OtherBackend {
+    pub(crate) fn new(
+        backend: Backend,
+        library: Library,
+        first_platform: usize,
+        mut platforms: Vec<Platform>,
+    ) -> Self {
+        for platform in &mut platforms {
+            platform.backend = backend;
+        }
+        Self { backend, library, platforms, first_platform }
+    }
+
+    /// Whether its library loaded and did not refuse to start.
+    pub(crate) fn has_started(&self) -> bool {
+        self.library.status != Status::LoadFailed
     }
 }
 
@@ -181,7 +236,13 @@ impl Platform {
         devices: Vec<Device>,
     ) -> Self {
         let listed = devices.last().map_or(0, |last| last.index.saturating_add(1));
-        Self { index, driver, answers, devices_error: None, devices, listed }
+        let backend = Backend::OpenCl;
+        Self { index, driver, answers, devices_error: None, devices, listed, backend }
+    }
+
+    /// The API through which it is reached.
+    pub fn backend(&self) -> Backend {
+        self.backend
     }
 
     pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Platform, &Device)> {
@@ -202,6 +263,7 @@ impl Device {
             answers,
             objects: Vec::new(),
             position: None,
+            class_position: None,
             id: DeviceId { backend: Backend::OpenCl, class: None, number: index },
             kernel_test: None,
             vendor: OnceLock::new(),
@@ -212,6 +274,11 @@ impl Device {
     pub(crate) fn set_id(&mut self, id: DeviceId) {
         self.id = id;
         self.filter = id.to_string();
+    }
+
+    /// The API through which it is reached.
+    pub fn backend(&self) -> Backend {
+        self.id.backend
     }
 
     /// Such as `gpu`, to show. Decisions look at `id.class`.

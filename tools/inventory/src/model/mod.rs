@@ -3,6 +3,7 @@
 
 mod answer;
 mod answers;
+mod backend_error;
 mod cause;
 mod device_id;
 mod error;
@@ -24,6 +25,7 @@ mod wording;
 
 pub use answer::Answer;
 pub use answers::{Answers, Foreign};
+pub use backend_error::BackendError;
 pub use cause::{Cause, Company};
 pub use device_id::{Backend, DeviceClass, DeviceId};
 pub use error::Error;
@@ -32,7 +34,7 @@ pub use fault::{Call, Ending, Fault, Thread};
 pub use identity::{Basis, PciAddress, Vendor, WorkGroupMultiple};
 pub use image_formats::ImageFormats;
 pub use import::{Import, ReportFormat};
-pub use inventory::{Device, Inventory, Object, Origin, Platform};
+pub use inventory::{Device, Inventory, Object, Origin, OtherBackend, Platform};
 pub use kernel_test::{KernelTest, TestOutcome, TestStep};
 pub use kind::Kind;
 pub use library::{Library, Status};

@@ -1,17 +1,26 @@
 //! What a format shows.
 
-use crate::model::{Device, DeviceRecord, Inventory, Platform};
+use crate::model::{Device, DeviceRecord, Inventory, OtherBackend, Platform};
 
 /// A machine, one platform or one device: a reference to any of them converts into it.
 #[derive(Debug, Clone, Copy)]
 pub struct Scope<'a> {
     pub(crate) machine: Option<&'a Inventory>,
+    /// Of a machine, these are only OpenCL's.
     pub(crate) platforms: &'a [Platform],
 }
 
 impl<'a> Scope<'a> {
+    pub(crate) fn other_backends(self) -> &'a [OtherBackend] {
+        self.machine.map_or(&[], |machine| &machine.backends)
+    }
+
+    pub(crate) fn all_platforms(self) -> impl Iterator<Item = &'a Platform> {
+        self.platforms.iter().chain(self.other_backends().iter().flat_map(|other| &other.platforms))
+    }
+
     pub(crate) fn pairs(self) -> impl Iterator<Item = (&'a Platform, &'a Device)> {
-        self.platforms.iter().flat_map(Platform::pairs)
+        self.all_platforms().flat_map(Platform::pairs)
     }
 }
 

@@ -16,6 +16,7 @@ impl Failure {
                 return code.name().map_or_else(|| code.as_raw().to_string(), str::to_owned);
             }
             Reason::UnknownError(name) => return name.clone(),
+            Reason::Backend(error) => return error.to_string(),
             Reason::Malformed(detail) => ("malformed", detail),
             Reason::Crashed(detail) => ("crashed", detail),
             Reason::Timeout(detail) => ("timeout", detail),

@@ -1,57 +1,82 @@
+//! The output of the SYCL conformance suite's device manager.
+
 use crate::json;
-use crate::model::Scope;
-use crate::model::{Answers, DeviceRecord};
+use crate::model::{Answers, Device, DeviceRecord, Scope};
 use cl_info::{Key, device, platform};
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
 /// The SYCL conformance suite's list of devices, with a mark on `selected`.
 pub fn cts_list<'a>(scope: impl Into<Scope<'a>>, selected: Option<&DeviceRecord>) -> impl Display {
-    let scope = scope.into();
-    fmt::from_fn(move |f| {
-        match scope.pairs().count() {
-            0 => return writeln!(f, "No devices available."),
-            count => writeln!(f, "{count} devices available (> = currently selected):")?,
-        }
-        writeln!(f, "  Type         Platform / Device")?;
-        scope.pairs().try_for_each(|(owner, each)| {
-            let mark = if selected.is_some_and(|selected| selected.filter == each.filter) {
-                '>'
-            } else {
-                ' '
-            };
-            let (owner, name) =
-                (owner.answers.shown(platform::NAME), each.answers.shown(device::NAME));
-            writeln!(f, "{mark} {:13}{owner} / {name}", each.type_word())
-        })
-    })
+    DeviceList { scope: scope.into(), selected }
 }
 
 /// The SYCL conformance suite's line of JSON on one device. It has no final newline.
 pub fn cts_json(record: &DeviceRecord) -> impl Display {
-    let (own, owner) = (&record.answers, &record.platform().answers);
-    let aspect = |has| match own.value(device::EXTENSIONS.info()) {
-        None => own.shown(device::EXTENSIONS),
-        Some(_) if has => "Supported".into(),
-        Some(_) => "Not Supported".into(),
-    };
-    let fields = [
-        ("device-name", unescaped(own, device::NAME)),
-        ("device-vendor", unescaped(own, device::VENDOR)),
-        ("device-type", format!("device_type::{}", record.type_word())),
-        ("device-version", unescaped(own, device::VERSION)),
-        ("device-fp16", aspect(record.has_fp16())),
-        ("device-fp64", aspect(record.has_fp64())),
-        ("device-atomic64", aspect(record.has_atomic64())),
-        ("platform-name", unescaped(owner, platform::NAME)),
-        ("platform-vendor", unescaped(owner, platform::VENDOR)),
-        ("platform-version", unescaped(owner, platform::VERSION)),
-    ];
-    format!(
-        "{{{}}}",
-        fields.map(|(name, value)| format!("\"{name}\": {}", json::string(&value))).join(", ")
-    )
+    DeviceJson(record)
 }
 
-fn unescaped<Q>(answers: &Answers, key: Key<Q, String>) -> String {
-    answers.value(key.info()).map_or_else(|| answers.shown(key), |_| answers.text(key).into())
+struct DeviceList<'a, 'b> {
+    scope: Scope<'a>,
+    selected: Option<&'b DeviceRecord>,
+}
+
+struct DeviceJson<'a>(&'a DeviceRecord);
+
+impl Display for DeviceList<'_, '_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let count = self.scope.pairs().count();
+        if count == 0 {
+            return writeln!(f, "No devices available.");
+        }
+        writeln!(f, "{count} devices available (> = currently selected):")?;
+        writeln!(f, "  Type         Platform / Device")?;
+        for (platform, device) in self.scope.pairs() {
+            let is_selected = self.selected.is_some_and(|selected| selected.id == device.id);
+            let mark = if is_selected { '>' } else { ' ' };
+            let platform_name = platform.answers.shown(platform::NAME);
+            let device_name = device.answers.shown(device::NAME);
+            writeln!(f, "{mark} {:13}{platform_name} / {device_name}", device.type_word())?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for DeviceJson<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let (device, platform) = (self.0, self.0.platform());
+        let fields = [
+            ("device-name", raw_text(&device.answers, device::NAME)),
+            ("device-vendor", raw_text(&device.answers, device::VENDOR)),
+            ("device-type", format!("device_type::{}", device.type_word())),
+            ("device-version", raw_text(&device.answers, device::VERSION)),
+            ("device-fp16", aspect(device, device.has_fp16())),
+            ("device-fp64", aspect(device, device.has_fp64())),
+            ("device-atomic64", aspect(device, device.has_atomic64())),
+            ("platform-name", raw_text(&platform.answers, platform::NAME)),
+            ("platform-vendor", raw_text(&platform.answers, platform::VENDOR)),
+            ("platform-version", raw_text(&platform.answers, platform::VERSION)),
+        ];
+        // The suite puts a space after each colon and comma, which serde_json does not.
+        let members = fields.map(|(name, value)| format!("\"{name}\": {}", json::string(&value)));
+        write!(f, "{{{}}}", members.join(", "))
+    }
+}
+
+/// Whether the device has an aspect, or the error if it did not list its extensions.
+fn aspect(device: &Device, is_supported: bool) -> String {
+    if device.answers.value(device::EXTENSIONS.info()).is_none() {
+        device.answers.shown(device::EXTENSIONS)
+    } else if is_supported {
+        "Supported".into()
+    } else {
+        "Not Supported".into()
+    }
+}
+
+/// The driver's text with no escaping for a terminal, or the error in its place.
+fn raw_text<Q>(answers: &Answers, key: Key<Q, String>) -> String {
+    match answers.value(key.info()) {
+        Some(_) => answers.text(key).into(),
+        None => answers.shown(key),
+    }
 }

@@ -1,47 +1,70 @@
-use crate::model::Platform;
-use crate::model::Scope;
+//! dpctl's list of platforms.
+
+use crate::model::{Platform, Scope};
 use cl_info::{device, platform};
-use std::fmt::{self, Display};
+use std::fmt::{self, Display, Formatter};
 
 /// dpctl's `lsplatform`, at verbosity 0, 1 or 2. Any other acts as 0.
 pub fn lsplatform<'a>(scope: impl Into<Scope<'a>>, verbosity: u32) -> impl Display {
-    let scope = scope.into();
-    fmt::from_fn(move |f| {
-        scope.platforms.iter().try_for_each(|each| {
-            if matches!(verbosity, 1 | 2) {
-                writeln!(f, "Platform  {} ::", each.index)?;
-            }
-            platform_info(each, verbosity).fmt(f)
-        })
-    })
+    PlatformList { scope: scope.into(), verbosity }
 }
 
 /// dpctl's `print_platform_info`: one platform as [`lsplatform`] has it, without the heading.
 pub fn platform_info(platform: &Platform, verbosity: u32) -> impl Display {
-    fmt::from_fn(move |f| {
-        let [name, version, vendor] = [platform::NAME, platform::VERSION, platform::VENDOR]
-            .map(|key| platform.answers.shown(key));
+    PlatformInfo { platform, verbosity }
+}
+
+struct PlatformList<'a> {
+    scope: Scope<'a>,
+    verbosity: u32,
+}
+
+struct PlatformInfo<'a> {
+    platform: &'a Platform,
+    verbosity: u32,
+}
+
+impl Display for PlatformList<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        for platform in self.scope.all_platforms() {
+            if matches!(self.verbosity, 1 | 2) {
+                writeln!(f, "Platform  {} ::", platform.index)?;
+            }
+            platform_info(platform, self.verbosity).fmt(f)?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for PlatformInfo<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let Self { platform, verbosity } = *self;
+        let name = platform.answers.shown(platform::NAME);
+        let version = platform.answers.shown(platform::VERSION);
         if !matches!(verbosity, 1 | 2) {
             return writeln!(f, "{name} {version}");
         }
+
+        let vendor = platform.answers.shown(platform::VENDOR);
         writeln!(f, "    Name        {name}")?;
         writeln!(f, "    Version     {version}")?;
         writeln!(f, "    Vendor      {}", if vendor.is_empty() { "unknown" } else { &vendor })?;
-        writeln!(f, "    Backend     opencl")?;
+        writeln!(f, "    Backend     {}", platform.backend().name())?;
         match &platform.devices_error {
             Some(failure) => writeln!(f, "    Num Devices {failure}")?,
             None => writeln!(f, "    Num Devices {}", platform.devices.len())?,
         }
-        for each in platform.devices.iter().filter(|_| verbosity == 2) {
-            writeln!(f, "      # {}", each.index)?;
-            writeln!(f, "        Name                {}", each.answers.shown(device::NAME))?;
-            writeln!(
-                f,
-                "        Version             {}",
-                each.answers.shown(device::DRIVER_VERSION)
-            )?;
-            writeln!(f, "        Filter string       {}", each.filter)?;
+        if verbosity == 1 {
+            return Ok(());
+        }
+
+        for device in &platform.devices {
+            let answers = &device.answers;
+            writeln!(f, "      # {}", device.index)?;
+            writeln!(f, "        Name                {}", answers.shown(device::NAME))?;
+            writeln!(f, "        Version             {}", answers.shown(device::DRIVER_VERSION))?;
+            writeln!(f, "        Filter string       {}", device.filter)?;
         }
         Ok(())
-    })
+    }
 }

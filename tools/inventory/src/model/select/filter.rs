@@ -1,6 +1,6 @@
 //! Filter strings, such as `opencl:gpu:0`: giving each device its own, and matching them.
 
-use crate::model::{Backend, Device, DeviceClass, DeviceId, Error, Inventory};
+use crate::model::{Backend, Device, DeviceClass, DeviceId, Error, Inventory, Platform};
 use std::collections::{HashMap, HashSet};
 
 /// A [`DeviceId`] with any of its parts left open.
@@ -16,7 +16,7 @@ impl Filter {
     pub fn parse(text: &str, list: &str) -> Result<Self, Error> {
         let mut filter = Self::default();
         for token in text.split(':').map(str::trim) {
-            let backend = Backend::ALL.into_iter().find(|b| token.eq_ignore_ascii_case(b.name()));
+            let backend = Backend::from_name(token);
             let class = DeviceClass::ALL.into_iter().find(|c| token.eq_ignore_ascii_case(c.name()));
             let (part, is_second) = if let Some(backend) = backend {
                 ("backend", filter.backend.replace(backend).is_some())
@@ -25,7 +25,8 @@ impl Filter {
             } else if !token.is_empty() && token.bytes().all(|c| c.is_ascii_digit()) {
                 ("number", filter.number.replace(token.parse().unwrap_or(usize::MAX)).is_some())
             } else {
-                let expected = "opencl, cpu, gpu, accelerator, custom or a number";
+                let expected =
+                    "opencl, cuda, level_zero, cpu, gpu, accelerator, custom or a number";
                 return Err(Error::new(format!("{token:?} is not {expected}")).at(list, token));
             };
             if is_second {
@@ -35,19 +36,31 @@ impl Filter {
         Ok(filter)
     }
 
-    pub fn other_backend(self) -> Option<&'static str> {
-        self.backend.filter(|&backend| backend != Backend::OpenCl).map(Backend::name)
+    pub fn other_backend(self) -> Option<Backend> {
+        self.backend.filter(|&backend| backend != Backend::OpenCl)
     }
 
-    /// A device's id has the machine's numbering, even in a dump of a selection.
+    /// `position` is the device's place among all devices that are left.
     pub fn matches(self, device: &Device, position: usize) -> bool {
+        self.backend.is_none_or(|backend| backend == device.id.backend)
+            && self.class.is_none_or(|class| Some(class) == device.id.class)
+            && self.number.is_none_or(|wanted| wanted == self.number_of(device, position))
+    }
+
+    /// The device's place among those that pass the other tokens. It has the machine's numbering,
+    /// even in a dump of a selection.
+    fn number_of(self, device: &Device, position: usize) -> usize {
         let id = device.id;
-        // With no class, a number counts the devices of every class.
-        let number =
-            if self.class == id.class { id.number } else { device.position.unwrap_or(position) };
-        self.backend.is_none_or(|backend| backend == id.backend)
-            && self.class.is_none_or(|class| Some(class) == id.class)
-            && self.number.is_none_or(|wanted| wanted == number)
+        match (self.backend, self.class) {
+            (None, None) => device.position.unwrap_or(position),
+            (None, Some(_)) => device.class_position.unwrap_or(id.number),
+            // OpenCL's devices come first.
+            (Some(Backend::OpenCl), None) if id.class.is_some() => {
+                device.position.unwrap_or(position)
+            }
+            // The other backends list only GPUs, so a class narrows nothing down.
+            (Some(_), _) => id.number,
+        }
     }
 }
 
@@ -67,25 +80,35 @@ impl Device {
 
 impl Inventory {
     pub(crate) fn number_devices(&mut self) {
+        // How many devices came earlier that a filter with this backend and class takes.
         let mut counts = HashMap::new();
-        let devices = self.platforms.iter_mut().flat_map(|platform| &mut platform.devices);
-        for (position, device) in devices.enumerate() {
-            let class = device.answered_class();
-            let count = counts.entry(class).or_insert(0);
-            let number = if class.is_some() { *count } else { position };
+        let mut count = |backend: Option<Backend>, class: Option<DeviceClass>| {
+            let count = counts.entry((backend, class)).or_insert(0);
             *count += 1;
-            device.position = None;
-            device.set_id(DeviceId { backend: Backend::OpenCl, class, number });
+            *count - 1
+        };
+        for platform in self.all_platforms_mut() {
+            let backend = platform.backend;
+            for device in &mut platform.devices {
+                let class = device.answered_class();
+                let in_backend = count(Some(backend), None);
+                let number = if class.is_some() { count(Some(backend), class) } else { in_backend };
+                let in_class = count(None, class);
+                device.set_id(DeviceId { backend, class, number });
+                device.position = None;
+                device.class_position = (backend != Backend::OpenCl).then_some(in_class);
+            }
         }
     }
 
     /// False if a person has added devices to a dump, or changed their types.
     pub(crate) fn is_numbered(&self) -> bool {
         let mut seen = HashSet::new();
-        self.devices().all(|device| {
+        self.all_platforms().flat_map(Platform::pairs).all(|(platform, device)| {
             let has_its_class = device.answered_class().is_none_or(|c| device.id.class == Some(c));
-            let has_id = !device.filter.is_empty() && device.id.backend == Backend::OpenCl;
-            has_id && has_its_class && seen.insert(device.id)
+            let has_id = !device.filter.is_empty() && device.id.backend == platform.backend;
+            let has_place = device.class_position.is_some() || platform.backend == Backend::OpenCl;
+            has_id && has_its_class && has_place && seen.insert(device.id)
         })
     }
 }

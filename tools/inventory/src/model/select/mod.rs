@@ -3,7 +3,7 @@
 mod filter;
 mod record;
 
-use crate::model::{Device, DeviceClass, Error, Inventory, Platform};
+use crate::model::{Backend, Device, DeviceClass, Error, Inventory, Platform};
 use filter::Filter;
 use regex_lite::Regex;
 
@@ -59,8 +59,14 @@ impl Selector {
         self.filters.is_empty() && self.patterns.is_empty() && self.places.is_empty()
     }
 
-    /// The backends in its filters that OpenCL cannot see, such as `cuda`. They match nothing.
+    /// The backends in its filters that OpenCL cannot see, such as `cuda`. They match nothing
+    /// unless they were asked too.
     pub fn other_backends(&self) -> impl Iterator<Item = &'static str> {
+        self.backends().map(Backend::name)
+    }
+
+    /// The same backends, as `Collector::backends` takes them.
+    pub fn backends(&self) -> impl Iterator<Item = Backend> {
         self.filters.iter().filter_map(|filter| filter.other_backend())
     }
 
@@ -83,20 +89,21 @@ impl Inventory {
         if selector.is_empty() {
             return self;
         }
-        let mut positions = 0..;
         self.is_selection = true;
-        self.platforms.retain_mut(|platform| {
-            for (device, position) in
-                std::mem::take(&mut platform.devices).into_iter().zip(&mut positions)
-            {
+        let mut position = 0;
+        for platform in self.all_platforms_mut() {
+            for mut device in std::mem::take(&mut platform.devices) {
                 if selector.takes(platform, &device, position) {
-                    platform
-                        .devices
-                        .push(Device { position: device.position.or(Some(position)), ..device });
+                    device.position.get_or_insert(position);
+                    platform.devices.push(device);
                 }
+                position += 1;
             }
-            !platform.devices.is_empty()
-        });
+        }
+        self.platforms.retain(|platform| !platform.devices.is_empty());
+        for other in &mut self.backends {
+            other.platforms.retain(|platform| !platform.devices.is_empty());
+        }
         self
     }
 
@@ -143,7 +150,7 @@ impl Inventory {
     }
 
     pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Platform, &Device)> {
-        self.platforms.iter().flat_map(Platform::pairs)
+        self.all_platforms().flat_map(Platform::pairs)
     }
 }
 
