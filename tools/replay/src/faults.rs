@@ -19,8 +19,13 @@ fn lines_for(place: &str) -> impl Iterator<Item = &'static str> {
     LINES.iter().filter(move |line| line.0 == place).map(|line| line.1.as_str())
 }
 
+/// The rest of the first line that starts with the word `name`.
+pub fn setting(name: &str) -> Option<&'static str> {
+    lines_for(name).next()
+}
+
 pub fn dump() -> Option<OsString> {
-    lines_for("dump").next().map(Into::into)
+    setting("dump").map(Into::into)
 }
 
 pub fn at(place: &str) {

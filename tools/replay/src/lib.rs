@@ -4,6 +4,9 @@
 
 #[allow(unsafe_code)]
 mod api;
+#[cfg(feature = "test-faults")]
+#[allow(unsafe_code)]
+mod backends;
 #[allow(unsafe_code)]
 mod dispatch;
 #[cfg(feature = "test-faults")]
