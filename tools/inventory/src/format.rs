@@ -1,5 +1,6 @@
 //! An inventory as text. Each format is a function that returns a [`Display`](std::fmt::Display),
 //! to print or to keep with `to_string`. Text from drivers comes out safe for a terminal.
+//! The formats for people take escape codes from `{:#}`, and wrap at a width such as `{:80}`.
 //!
 //! ```
 //! use cl_inventory::{Inventory, format};
@@ -19,7 +20,7 @@ pub use crate::peers::device_info::device_info;
 pub use crate::peers::easycl::easycl;
 pub use crate::peers::lsplatform::{lsplatform, platform_info};
 pub use crate::peers::urinfo::urinfo;
+pub use crate::report::bug_report::markdown;
 pub use crate::report::listing::listing;
-pub use crate::report::markdown::markdown;
 pub use crate::report::overview::overview;
-pub use crate::report::summary::summary;
+pub use crate::report::summary::{SummaryRows, summary, summary_of_files};

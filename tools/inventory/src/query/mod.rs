@@ -6,6 +6,7 @@ mod diff;
 mod explain;
 mod get;
 mod property;
+pub(crate) mod same_card;
 
 pub use check::{Verdict, check};
 pub use condition::Condition;

@@ -1,7 +1,8 @@
 //! A diagnosis as text, JSON and Markdown.
 
-use super::markdown;
-use super::page::Page;
+use super::bug_report;
+use super::document::{Document, Section};
+use super::private_names::private_names;
 use crate::doctor::Step;
 use crate::doctor::is_ocl_icd;
 use crate::doctor::{Diagnosis, Finding};
@@ -46,17 +47,55 @@ impl Diagnosis {
     /// A report for a bug tracker, with what [`format::markdown`](crate::format::markdown) leaves
     /// out left out.
     pub fn to_markdown(&self) -> String {
-        let mut text = String::from("## OpenCL diagnosis\n\n");
+        let mut page = Document::new("OpenCL diagnosis");
         if self.inventory.origin == Origin::Sample {
-            text += &format!("{}\n\n", Origin::SAMPLE_NOTICE);
+            page.paragraph(Origin::SAMPLE_NOTICE);
         }
-        text += &format!("{}\n\n", self.verdict());
+        page.paragraph(self.verdict());
         for finding in self.findings.iter().filter(|finding| finding.is_problem()) {
-            text += &format!("- `{}`: {}\n", finding.id, markdown::inline(&finding.seen));
+            page.bullet(finding.id, finding.seen.clone());
         }
-        text + &markdown::folded("The chain and all findings", &self.to_string())
-            + "\n"
-            + &markdown::devices(&self.inventory)
+        self.chain_and_findings(page.folded("The chain and all findings"));
+        bug_report::devices(&mut page, &self.inventory);
+        page.redacted(&private_names()).to_markdown()
+    }
+
+    fn chain_and_findings(&self, page: &mut Section) {
+        let chain = self.chain();
+        page.value_column(18);
+        if self.inventory.origin == Origin::Sample {
+            page.line(Origin::SAMPLE_NOTICE);
+        }
+        page.row("OpenCL library", chain.library.unwrap_or("none").to_owned());
+        if let Some(loader) = chain.loader {
+            page.row("Loader", loader);
+        }
+        if let Some(place) = chain.looks_in {
+            page.row("Looks in", place.to_owned());
+        }
+        for (name, value) in chain.variables {
+            page.row("Variable", format!("{name}={value}"));
+        }
+        for link in &chain.drivers {
+            let source =
+                link.registered_by.map(|source| format!("{source} -> ")).unwrap_or_default();
+            let devices = if link.devices > 0 {
+                format!(" (devices: {})", link.devices)
+            } else {
+                String::new()
+            };
+            page.row(
+                "Driver",
+                format!("{source}{}: {}{devices}", link.library, link.step.describe()),
+            );
+        }
+        for checks in self.skipped() {
+            page.row("Not checked", checks);
+        }
+        for each in &self.findings {
+            finding(page, each);
+        }
+        page.section(self.verdict());
     }
 
     fn verdict(&self) -> String {
@@ -120,44 +159,17 @@ impl Diagnosis {
 /// With `{:#}` it has a terminal's escape codes.
 impl fmt::Display for Diagnosis {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let (page, chain) = (&mut Page { out, column: 18 }, self.chain());
-        if self.inventory.origin == Origin::Sample {
-            page.line(0, Origin::SAMPLE_NOTICE)?;
-        }
-        page.row(0, "OpenCL library", chain.library.unwrap_or("none"))?;
-        chain.loader.iter().try_for_each(|loader| page.row(0, "Loader", loader))?;
-        chain.looks_in.iter().try_for_each(|place| page.row(0, "Looks in", place))?;
-        chain
-            .variables
-            .iter()
-            .try_for_each(|(name, value)| page.row(0, "Variable", format!("{name}={value}")))?;
-        for link in &chain.drivers {
-            let source =
-                link.registered_by.map(|source| format!("{source} -> ")).unwrap_or_default();
-            let devices = if link.devices > 0 {
-                format!(" (devices: {})", link.devices)
-            } else {
-                String::new()
-            };
-            page.row(
-                0,
-                "Driver",
-                format!("{source}{}: {}{devices}", link.library, link.step.describe()),
-            )?;
-        }
-        self.skipped().iter().try_for_each(|checks| page.row(0, "Not checked", checks))?;
-        page.column = 9;
-        self.findings.iter().try_for_each(|each| finding(page, each))?;
-        page.heading(0, &self.verdict())
+        let mut page = Document::new("OpenCL diagnosis");
+        self.chain_and_findings(&mut page);
+        page.fmt(out)
     }
 }
 
-fn finding(page: &mut Page, finding: &Finding) -> fmt::Result {
-    page.heading(
-        0,
-        &format!("{}: {}", if finding.is_problem() { "PROBLEM" } else { "note" }, finding.id),
-    )?;
-    page.row(2, "seen", &finding.seen)?;
-    page.row(2, if finding.guess { "guess" } else { "means" }, &finding.means)?;
-    page.row(2, "fix", &finding.fix)
+fn finding(page: &mut Section, finding: &Finding) {
+    let word = if finding.is_problem() { "PROBLEM" } else { "note" };
+    let rows = page.section(format!("{word}: {}", finding.id));
+    rows.value_column(9);
+    rows.row("seen", finding.seen.clone());
+    rows.row(if finding.guess { "guess" } else { "means" }, finding.means.clone());
+    rows.row("fix", finding.fix.clone());
 }

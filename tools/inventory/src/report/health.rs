@@ -1,30 +1,48 @@
-//! What the text formats say before any answer: whose machine it is, and what is wrong with it.
+//! What the text formats say besides answers: whose machine it is, and what is wrong with it.
 
-use super::page::Page;
+use super::document::Section;
+use super::text::Text;
 use crate::model::{Inventory, Library, Origin, Status};
-use std::fmt;
 
-const INSTALL_LOADER: &[&str] = &[
+/// Where clinfo's values start. Scripts rely on it.
+pub const CLINFO_COLUMN: usize = 50;
+
+/// A sentence, then what to install where.
+type Advice = (&'static str, &'static [(&'static str, &'static str)]);
+
+const INSTALL_LOADER: Advice = (
     "Install an OpenCL loader, then a driver for your device:",
-    "  Debian, Ubuntu  apt install ocl-icd-libopencl1",
-    "  Fedora, Arch    the package ocl-icd",
-    "  Windows         it comes with your GPU's driver",
-];
+    &[
+        ("Debian, Ubuntu", "apt install ocl-icd-libopencl1"),
+        ("Fedora, Arch", "the package ocl-icd"),
+        ("Windows", "it comes with your GPU's driver"),
+    ],
+);
 
-const INSTALL_DRIVER: &[&str] = &[
+const INSTALL_DRIVER: Advice = (
     "Install an OpenCL driver. On Debian or Ubuntu:",
-    "  NVIDIA GPU      nvidia-opencl-icd (Ubuntu: libnvidia-compute-*), to match the kernel driver",
-    "  AMD GPU         mesa-opencl-icd, or ROCm's rocm-opencl-icd",
-    "  Intel GPU       intel-opencl-icd",
-    "  any CPU         pocl-opencl-icd",
-];
+    &[
+        (
+            "NVIDIA GPU",
+            "nvidia-opencl-icd (Ubuntu: libnvidia-compute-*), to match the kernel driver",
+        ),
+        ("AMD GPU", "mesa-opencl-icd, or ROCm's rocm-opencl-icd"),
+        ("Intel GPU", "intel-opencl-icd"),
+        ("any CPU", "pocl-opencl-icd"),
+    ],
+);
+const ADVICE_COLUMN: usize = 18;
 
-pub fn opening(page: &mut Page, inventory: &Inventory) -> fmt::Result {
+/// Starts with clinfo's first line, which scripts read with `head -1`.
+pub fn opening(page: &mut Section, inventory: &Inventory) {
+    page.value_column(CLINFO_COLUMN);
     if inventory.origin == Origin::Sample {
-        page.line(0, Origin::SAMPLE_NOTICE)?;
+        page.line(Origin::SAMPLE_NOTICE);
     }
-    // clinfo's line, to the column, in every format.
-    writeln!(page.out, "{:50}{}", "Number of platforms", inventory.platforms.len())?;
+    page.row("Number of platforms", Text::public(inventory.platforms.len().to_string()));
+}
+
+pub fn problems(page: &mut Section, inventory: &Inventory) {
     let roles = [
         ("Loader", std::slice::from_ref(&inventory.loader)),
         ("Layer", &inventory.layers),
@@ -32,39 +50,21 @@ pub fn opening(page: &mut Page, inventory: &Inventory) -> fmt::Result {
     ];
     for (role, libraries) in roles {
         for library in libraries.iter().filter(|library| library.status != Status::Ok) {
-            page.heading(0, &format!("{role} {} {}", library.name, outcome(library)))?;
-            details(page, library)?;
+            failed_library(page, role, library);
         }
     }
     if inventory.provisional && !inventory.platforms.is_empty() {
-        page.heading(
-            0,
-            "Each driver was asked alone, so the numbering of platforms is provisional.",
-        )?;
+        page.section("Each driver was asked alone, so the numbering of platforms is provisional.");
     }
     if inventory.platforms.is_empty() && !inventory.has_gaps() {
-        let (reason, advice) = match inventory.loader.status {
-            Status::LoadFailed => ("There is no usable OpenCL library.", INSTALL_LOADER),
-            _ if inventory.drivers.is_empty() => {
-                ("The OpenCL library loaded, but found no driver.", INSTALL_DRIVER)
-            }
-            _ => ("No driver gave a platform.", INSTALL_DRIVER),
-        };
-        page.heading(0, reason)?;
-        advice.iter().try_for_each(|line| page.line(0, line))?;
-    }
-    Ok(())
-}
-
-pub fn closing(page: &mut Page, inventory: &Inventory) -> fmt::Result {
-    match inventory.devices().next() {
-        Some(_) => Ok(()),
-        None => page.heading(0, "No OpenCL device was found. `clinfo-gen doctor` says why."),
+        no_platform(page, inventory);
     }
 }
 
-pub fn text(inventory: &Inventory) -> String {
-    fmt::from_fn(|out| opening(&mut Page { out, column: 50 }, inventory)).to_string()
+pub fn closing(page: &mut Section, inventory: &Inventory) {
+    if inventory.devices().next().is_none() {
+        page.section("No OpenCL device was found. `clinfo-gen doctor` says why.");
+    }
 }
 
 pub fn outcome(library: &Library) -> &'static str {
@@ -76,15 +76,34 @@ pub fn outcome(library: &Library) -> &'static str {
     }
 }
 
-fn details(page: &mut Page, library: &Library) -> fmt::Result {
+pub fn failed_library(page: &mut Section, role: &str, library: &Library) {
+    let section = page.section(format!("{role} {} {}", library.name, outcome(library)));
     if let Some(source) = &library.registered_by {
-        page.line(2, &format!("registered by {source}"))?;
+        section.line(format!("registered by {source}"));
     }
-    let mut lines = library.detail.iter().flat_map(|detail| detail.lines());
-    lines.try_for_each(|line| page.line(2, line))?;
-    library
-        .messages
-        .last()
-        .iter()
-        .try_for_each(|line| page.line(2, &format!("it last printed: {line}")))
+    for line in library.detail.as_deref().unwrap_or_default().lines() {
+        section.line(line.to_owned());
+    }
+    if let Some(line) = library.messages.last() {
+        section.line(format!("it last printed: {line}"));
+    }
+}
+
+fn no_platform(page: &mut Section, inventory: &Inventory) {
+    let (sentence, packages) = if inventory.loader.status == Status::LoadFailed {
+        page.section("There is no usable OpenCL library.");
+        INSTALL_LOADER
+    } else if inventory.drivers.is_empty() {
+        page.section("The OpenCL library loaded, but found no driver.");
+        INSTALL_DRIVER
+    } else {
+        page.section("No driver gave a platform.");
+        INSTALL_DRIVER
+    };
+    page.line(sentence);
+    let list = page.section("");
+    list.value_column(ADVICE_COLUMN);
+    for &(place, package) in packages {
+        list.row(place, package);
+    }
 }

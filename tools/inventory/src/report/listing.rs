@@ -1,121 +1,183 @@
 //! The exhaustive listing: each key by its C name, a failed one with its error.
+//!
+//! `peers` reads this layout back, so its headings and rows may only grow.
 
-use super::health;
-use super::page::Page;
-use crate::model::{Answers, ImageFormats, Inventory, Library, Object, Platform};
-use std::fmt;
+use super::document::{Document, Section};
+use super::text::{Text, Tone};
+use super::{health, values};
+use crate::model::{
+    Answer, Answers, Device, Failure, ImageFormats, Inventory, Library, Object, Platform,
+};
+use cl_info::KeyInfo;
+use std::fmt::Display;
 
-/// Everything in an inventory, a line for each key. With `{:#}` it has a terminal's escape codes.
-pub fn listing(inventory: &Inventory) -> impl fmt::Display {
-    fmt::from_fn(move |out| {
-        let page = &mut Page { out, column: 60 };
-        health::opening(page, inventory)?;
-        library(page, "Loader", &inventory.loader)?;
-        for (role, libraries) in [("Layer", &inventory.layers), ("Driver", &inventory.drivers)] {
-            for (index, each) in libraries.iter().enumerate() {
-                library(page, &format!("{role} {index}"), each)?;
-            }
-        }
-        inventory.platforms.iter().try_for_each(|each| platform(page, each))?;
-        health::closing(page, inventory)
-    })
+/// Most C names end before this column.
+const VALUE_COLUMN: usize = 60;
+
+/// Everything in an inventory, a line for each key. `{:#}` adds a terminal's escape codes, and a
+/// width, as in `{:80}`, wraps the lines.
+pub fn listing(inventory: &Inventory) -> impl Display {
+    let mut document = Document::new("Every key");
+    every_key(&mut document, inventory);
+    document
 }
 
-fn library(page: &mut Page, title: &str, library: &Library) -> fmt::Result {
-    page.heading(0, &format!("{title}: {} ({})", library.name, health::outcome(library)))?;
-    library.registered_by.iter().try_for_each(|source| page.row(2, "registered by", source))?;
-    library.messages.iter().try_for_each(|line| page.row(2, "printed", line))?;
-    keys(page, &library.answers, "")
+pub(super) fn every_key(page: &mut Section, inventory: &Inventory) {
+    health::opening(page, inventory);
+    health::problems(page, inventory);
+    library(page, "Loader", &inventory.loader);
+    for (index, layer) in inventory.layers.iter().enumerate() {
+        library(page, &format!("Layer {index}"), layer);
+    }
+    for (index, driver) in inventory.drivers.iter().enumerate() {
+        library(page, &format!("Driver {index}"), driver);
+    }
+    for each in &inventory.platforms {
+        platform(page, each);
+    }
+    health::closing(page, inventory);
 }
 
-fn platform(page: &mut Page, platform: &Platform) -> fmt::Result {
-    let named = |name: cl_info::Result<String>| {
-        name.map(|name| format!(": {}", name.trim())).unwrap_or_default()
-    };
-    let driver = platform.driver.map(|index| format!(" (driver {index})")).unwrap_or_default();
-    page.heading(
-        0,
-        &format!("Platform {}{}{driver}", platform.index, named(platform.info().name())),
-    )?;
-    keys(page, &platform.answers, platform.answers.text(cl_info::platform::EXTENSIONS))?;
+fn section(page: &mut Section, title: impl Into<Text>) -> &mut Section {
+    let section = page.section(title);
+    section.value_column(VALUE_COLUMN);
+    section
+}
+
+fn library(page: &mut Section, role: &str, library: &Library) {
+    let rows = section(page, format!("{role}: {} ({})", library.name, health::outcome(library)));
+    if let Some(source) = &library.registered_by {
+        rows.row("registered by", source.clone());
+    }
+    for line in &library.messages {
+        rows.row("printed", line.clone());
+    }
+    keys(rows, &library.answers, "");
+}
+
+fn platform(page: &mut Section, platform: &Platform) {
+    let mut title = format!("Platform {}", platform.index);
+    if let Ok(name) = platform.info().name() {
+        title += &format!(": {}", name.trim());
+    }
+    if let Some(index) = platform.driver {
+        title += &format!(" (driver {index})");
+    }
+    let rows = section(page, Text::public(title));
+    keys(rows, &platform.answers, platform.answers.text(cl_info::platform::EXTENSIONS));
     match &platform.devices_error {
-        Some(failure) => page.row(2, "devices", format!("error: {failure}"))?,
-        None => page.row(2, "devices", platform.devices.len())?,
+        Some(failure) => rows.row("devices", failed(failure, "")),
+        None => rows.row("devices", Text::public(platform.devices.len().to_string())),
     }
-    for device in &platform.devices {
-        let title = format!("Device {}:{}", platform.index, device.index);
-        page.heading(0, &format!("{title}{} ({})", named(device.info().name()), device.filter))?;
-        keys(page, &device.answers, device.answers.text(cl_info::device::EXTENSIONS))?;
-        let (made, not_made): (Vec<_>, Vec<_>) =
-            device.objects.iter().partition(|o| o.not_made.is_none());
-        for each in made {
-            page.heading(0, &format!("{title}, {}", each.kind))?;
-            object(page, each)?;
-        }
-        if !not_made.is_empty() {
-            page.heading(0, &format!("{title}, not made"))?;
-        }
-        for each in not_made {
-            let mut lines = each.not_made.iter().flat_map(|reason| reason.lines());
-            page.row(2, &each.kind, lines.next().unwrap_or_default())?;
-            lines.try_for_each(|line| page.line(4, line))?;
-            object(page, each)?;
-        }
+    for each in &platform.devices {
+        device(page, &format!("Device {}:{}", platform.index, each.index), each);
     }
-    Ok(())
 }
 
-fn object(page: &mut Page, object: &Object) -> fmt::Result {
-    keys(page, &object.answers, "")?;
-    let same_images = |a: &ImageFormats, b: &ImageFormats| {
-        (&a.image_types, &a.access) == (&b.image_types, &b.access)
+fn device(page: &mut Section, place: &str, device: &Device) {
+    let title = match device.info().name() {
+        Ok(name) => format!("{place}: {} ({})", name.trim(), device.filter),
+        Err(_) => format!("{place} ({})", device.filter),
     };
-    for rows in object.formats.chunk_by(same_images) {
-        let (images, access) =
-            (short(&rows[0].image_types, "CL_MEM_OBJECT_"), short(&rows[0].access, "CL_MEM_"));
-        page.line(2, &format!("{}: {}", images.join(" "), access.join(" ")))?;
-        for row in rows {
-            page.list(
-                4,
-                &short(&row.channel_orders, "CL_").join(" "),
-                &short(&row.channel_types, "CL_"),
-                " ",
-            )?;
-        }
+    let rows = section(page, Text::public(title));
+    keys(rows, &device.answers, device.answers.text(cl_info::device::EXTENSIONS));
+
+    for each in device.objects.iter().filter(|object| object.not_made.is_none()) {
+        object(section(page, Text::public(format!("{place}, {}", each.kind))), each);
     }
-    Ok(())
+    if device.objects.iter().any(|object| object.not_made.is_some()) {
+        not_made(section(page, Text::public(format!("{place}, not made"))), device);
+    }
 }
 
-fn short(names: &[String], prefix: &str) -> Vec<String> {
-    names.iter().map(|name| name.trim_start_matches(prefix).to_owned()).collect()
+/// Why each of a device's missing objects could not be made.
+pub(super) fn not_made(rows: &mut Section, device: &Device) {
+    for each in &device.objects {
+        let Some(reason) = &each.not_made else { continue };
+        let mut lines = reason.lines().map(str::to_owned);
+        rows.row(Text::public(each.kind.clone()), lines.next().unwrap_or_default());
+        let log = rows.section("");
+        for line in lines {
+            log.line(line);
+        }
+        object(rows, each);
+    }
+}
+
+fn object(rows: &mut Section, object: &Object) {
+    keys(rows, &object.answers, "");
+    let same_images =
+        |a: &ImageFormats, b: &ImageFormats| a.image_types == b.image_types && a.access == b.access;
+    for formats in object.formats.chunk_by(same_images) {
+        let images = without_prefix(&formats[0].image_types, "CL_MEM_OBJECT_");
+        let access = without_prefix(&formats[0].access, "CL_MEM_");
+        rows.line(Text::public(format!("{}: {}", images.string, access.string)));
+        let channels = rows.section("");
+        for each in formats {
+            let orders = without_prefix(&each.channel_orders, "CL_");
+            values::wrapped_rows(
+                channels,
+                orders,
+                &without_prefix(&each.channel_types, "CL_")
+                    .string
+                    .split(' ')
+                    .map(str::to_owned)
+                    .collect::<Vec<_>>(),
+                " ",
+                VALUE_COLUMN,
+            );
+        }
+    }
+}
+
+fn without_prefix(names: &[String], prefix: &str) -> Text {
+    Text::list(names.iter().map(|name| name.trim_start_matches(prefix)), " ")
 }
 
 /// `extensions` are those that the object lists: refusing one of their keys is worth a remark.
-fn keys(page: &mut Page, answers: &Answers, extensions: &str) -> fmt::Result {
+pub(super) fn keys(rows: &mut Section, answers: &Answers, extensions: &str) {
     for (key, answer) in answers.iter() {
-        let failure = match answer.value() {
-            Ok(value) => {
-                page.row(2, key.name(), value)?;
-                continue;
-            }
-            Err(failure) => failure,
+        let text = match answer.value() {
+            Ok(value) => values::exact(key, value),
+            Err(failure) => failed(failure, &remark(key, answer, extensions)),
         };
-        let listed = extensions.split_whitespace().find(|name| key.extensions().contains(name));
-        let remark = match (answer.raw(), listed) {
-            (Some(raw), _) => format!(" (raw: {:.128})", hex::encode(raw)),
-            (None, Some(extension)) if failure.code().is_some() && key.is_registered() => {
-                format!(" (though {extension} is listed)")
-            }
-            _ => String::new(),
-        };
-        page.row(2, key.name(), format!("error: {failure}{remark}"))?;
+        rows.key_row(key, key.name(), text);
     }
     let foreign = &answers.foreign;
-    foreign.info.0.iter().try_for_each(|(name, json)| page.row(2, name, json))?;
-    foreign
-        .errors
-        .0
+    for (name, json) in &foreign.info.0 {
+        rows.row(Text::public(name.clone()), json.to_string());
+    }
+    for (name, failure) in &foreign.errors.0 {
+        rows.row(Text::public(name.clone()), failed(failure, ""));
+    }
+    for (name, hex) in &foreign.raw.0 {
+        rows.row(Text::public(name.clone()), format!("raw: {hex}"));
+    }
+}
+
+fn failed(failure: &Failure, remark: &str) -> Text {
+    if failure.is_not_asked() {
+        return Text::public(failure.text()).tone(Tone::Faint);
+    }
+    // Most keys belong to other vendors, so a plain refusal is no news.
+    let is_routine = values::is_refusal(failure) && remark.is_empty();
+    let tone = if is_routine { Tone::Faint } else { Tone::Bad };
+    Text::from(format!("error: {}{remark}", failure.text())).tone(tone)
+}
+
+fn remark(key: &KeyInfo, answer: &Answer, extensions: &str) -> String {
+    if let Some(raw) = answer.raw() {
+        return format!(" (raw: {:.128})", hex::encode(raw));
+    }
+    let has_code = answer.value().is_err_and(|failure| failure.code().is_some());
+    let listed = key
+        .extensions()
         .iter()
-        .try_for_each(|(name, failure)| page.row(2, name, format!("error: {failure}")))?;
-    foreign.raw.0.iter().try_for_each(|(name, hex)| page.row(2, name, format!("raw: {hex}")))
+        .find(|&&name| extensions.split_whitespace().any(|word| word == name));
+    match listed {
+        Some(extension) if has_code && key.is_registered() => {
+            format!(" (though {extension} is listed)")
+        }
+        _ => String::new(),
+    }
 }

@@ -1,9 +1,16 @@
-//! What people read.
+//! What people read. A view builds a [`document::Document`], `redact` takes private names out of
+//! it, and `render` prints it for a terminal, as Markdown or as HTML.
 
+pub mod bug_report;
 mod diagnosis;
+mod document;
 mod health;
 pub mod listing;
-pub mod markdown;
 pub mod overview;
-mod page;
+mod private_names;
+mod redact;
+mod render;
 pub mod summary;
+mod table;
+mod text;
+mod values;

@@ -1,87 +1,118 @@
-use crate::model::{Device, PciAddress, Platform};
-use crate::model::{Scope, units};
-use cl_info::device;
-use std::collections::HashMap;
-use std::fmt::{self, Display};
+//! The summary: a row for each device.
 
-const COLUMNS: [&str; 11] = [
+use super::document::Document;
+use super::table::Table;
+use super::text::{Text, Tone};
+use super::values;
+use crate::model::{Answers, Device, Inventory, Scope, units};
+use crate::query::same_card::{Twin, twins};
+use cl_info::{ErrorKind, KeyInfo, device};
+use std::fmt::Display;
+
+/// The last column has the notes. Scripts count columns, so new ones go just before it.
+const HEADS: [&str; 11] = [
     "Filter", "Name", "Vendor", "Type", "OpenCL", "Driver", "Units", "Memory", "Multiple", "PCI",
     "",
 ];
-/// One long name must not widen every row.
-const MAX_WIDTH: usize = 100;
 
-/// A table with a row for each device. It marks a card that two drivers serve.
+/// A table with a row for each device. It marks a card that two drivers serve. A width, as in
+/// `{:80}`, moves the columns that do not fit below the others.
 pub fn summary<'a>(scope: impl Into<Scope<'a>>) -> impl Display {
-    let rows = table(scope.into());
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
-    let widths = Vec::from_iter((0..COLUMNS.len()).filter_map(width));
-    fmt::from_fn(move |f| {
-        rows.iter().try_for_each(|row| {
-            let cells = row
-                .iter()
-                .zip(&widths)
-                .map(|(cell, &width)| format!("{cell:0$}  ", width.min(MAX_WIDTH)));
-            writeln!(f, "{}", String::from_iter(cells).trim_end())
-        })
-    })
+    let mut page = Document::new("OpenCL devices");
+    page.table(table(scope.into()));
+    page
 }
 
-/// The headings, then the rows.
-pub(super) fn table(scope: Scope) -> Vec<[String; COLUMNS.len()]> {
-    let mut slots: HashMap<_, Vec<_>> = HashMap::new();
-    let rows = scope.pairs().map(|(platform, each)| {
-        let note = each.pci_address().map(|address| {
-            let earlier =
-                slots.entry((PciAddress { domain: None, ..address }, each.vendor())).or_default();
-            let note = same_card(earlier, platform, address);
-            earlier.push((platform.index, address, each));
-            note
-        });
-        row(each, note.flatten().unwrap_or_default())
-    });
-    [COLUMNS.map(String::from)].into_iter().chain(rows).collect()
+/// One machine's rows of the summary, which can be kept when its inventory is dropped.
+#[derive(Debug, Clone)]
+pub struct SummaryRows(Vec<[Text; HEADS.len()]>);
+
+impl SummaryRows {
+    /// A row for each of its devices.
+    pub fn of(inventory: &Inventory) -> Self {
+        Self(rows(inventory.into()))
+    }
 }
 
-fn row(each: &Device, note: String) -> [String; COLUMNS.len()] {
-    let (answers, none) = (&each.answers, || "-".to_owned());
-    let version =
-        each.opencl_version().map(|version| format!("{}.{}", version.major(), version.minor()));
-    let memory = each.info().global_mem_size().map(|bytes| units::scaled(bytes.into()));
+/// The summaries of several machines as one table, whose rows start with the name of a file.
+pub fn summary_of_files(files: impl IntoIterator<Item = (String, SummaryRows)>) -> impl Display {
+    let mut table = Table::new(["File"].into_iter().chain(HEADS));
+    table.label_columns = 2;
+    for (file, SummaryRows(rows)) in files {
+        if rows.is_empty() {
+            table.row([Text::from(file.clone()), "-".into(), "(no device)".into()]);
+        }
+        for cells in rows {
+            table.row([Text::from(file.clone())].into_iter().chain(cells));
+        }
+    }
+    let mut page = Document::new("OpenCL devices");
+    page.table(table);
+    page
+}
+
+pub(super) fn table(scope: Scope) -> Table {
+    let mut table = Table::new(HEADS);
+    for cells in rows(scope) {
+        table.row(cells);
+    }
+    table
+}
+
+fn rows(scope: Scope) -> Vec<[Text; HEADS.len()]> {
+    let devices = Vec::from_iter(scope.pairs());
+    let mut rows = Vec::new();
+    for (&(_, each), twin) in devices.iter().zip(twins(&devices)) {
+        rows.push(row(each, twin));
+    }
+    rows
+}
+
+fn row(each: &Device, twin: Option<Twin>) -> [Text; HEADS.len()] {
+    let answers = &each.answers;
+    let version = match each.opencl_version() {
+        Some(version) => Text::public(format!("{}.{}", version.major(), version.minor())),
+        None => cell(answers, device::VERSION.info()),
+    };
+    let memory = match each.info().global_mem_size() {
+        Ok(bytes) => Text::public(units::scaled(bytes.into())),
+        Err(_) => cell(answers, device::GLOBAL_MEM_SIZE.info()),
+    };
+    let note = match twin {
+        Some(Twin::Certain(other)) => format!("same card as {}", other.filter),
+        Some(Twin::Probable(other)) => format!("probably the same card as {}", other.filter),
+        None => String::new(),
+    };
     [
-        each.filter.clone(),
-        answers.shown(device::NAME).trim().into(),
-        each.vendor().to_string(),
+        Text::public(each.filter.clone()),
+        cell(answers, device::NAME.info()),
+        Text::public(each.vendor().to_string()),
         each.type_word().into(),
-        version.unwrap_or_else(|| answers.shown(device::VERSION)),
-        answers.shown(device::DRIVER_VERSION).trim().into(),
-        answers.shown(device::MAX_COMPUTE_UNITS),
-        memory.unwrap_or_else(|_| answers.shown(device::GLOBAL_MEM_SIZE)),
-        each.work_group_multiple().map_or_else(none, |multiple| multiple.size.to_string()),
-        each.pci_address().map_or_else(none, |address| address.to_string()),
-        note,
+        version,
+        cell(answers, device::DRIVER_VERSION.info()),
+        cell(answers, device::MAX_COMPUTE_UNITS.info()),
+        memory,
+        or_dash(each.work_group_multiple().map(|multiple| multiple.size)),
+        or_dash(each.pci_address()),
+        Text::public(note),
     ]
 }
 
-/// `earlier` are the devices whose address differs from this one at most in its domain.
-fn same_card(
-    earlier: &[(usize, PciAddress, &Device)],
-    platform: &Platform,
-    address: PciAddress,
-) -> Option<String> {
-    let others = || earlier.iter().filter(|(owner, ..)| *owner != platform.index);
-    if let Some((.., twin)) =
-        others().find(|(_, other, _)| *other == address && address.domain.is_some())
-    {
-        return Some(format!("same card as {}", twin.filter));
+/// A key's value, trimmed, or its error in its place.
+fn cell(answers: &Answers, key: &KeyInfo) -> Text {
+    match answers.get(key.id()).map(|answer| answer.value()) {
+        Some(Ok(value)) => {
+            let text = values::exact(key, value);
+            Text { string: text.string.trim().to_owned().into(), ..text }
+        }
+        Some(Err(failure)) => Text::from(failure.text()).tone(Tone::Bad),
+        None => Text::public(ErrorKind::NotRecorded.to_string()).tone(Tone::Faint),
     }
-    // Cards can differ in nothing but the domain, so without it each driver must have only one here.
-    let &(owner, _, twin) =
-        others().find(|(_, other, _)| other.domain.and(address.domain).is_none())?;
-    let in_slot = |other: PciAddress| PciAddress { domain: address.domain, ..other } == address;
-    let ours =
-        platform.devices.iter().filter_map(Device::pci_address).filter(|&other| in_slot(other));
-    let theirs = others().filter(|(other, ..)| *other == owner);
-    (ours.take(2).count() == 1 && theirs.count() == 1)
-        .then(|| format!("probably the same card as {}", twin.filter))
+}
+
+fn or_dash(value: Option<impl Display>) -> Text {
+    match value {
+        Some(value) => Text::public(value.to_string()),
+        None => "-".into(),
+    }
 }

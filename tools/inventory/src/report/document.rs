@@ -1,0 +1,162 @@
+//! What a view builds and a renderer prints: sections of rows, lines and tables.
+
+use super::table::Table;
+use super::text::Text;
+use crate::model::Inventory;
+use cl_info::KeyInfo;
+use std::collections::BTreeSet;
+use std::ops::{Deref, DerefMut};
+
+/// A whole report. It dereferences to its outermost section, whose title only Markdown and HTML
+/// print.
+#[derive(Debug, Clone)]
+pub struct Document {
+    body: Section,
+    /// Redaction leaves these whole, even inside a sentence.
+    pub device_names: BTreeSet<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Section {
+    pub title: Text,
+    pub blocks: Vec<Block>,
+    /// Whether Markdown and HTML hide it until it is opened.
+    pub is_folded: bool,
+    /// The column of a terminal where its rows' values start. Without one, it is its parent's.
+    pub value_column: Option<usize>,
+}
+
+#[derive(Debug, Clone)]
+pub enum Block {
+    Section(Section),
+    Row(Row),
+    Table(Box<Table>),
+    /// A line that belongs with the rows around it.
+    Line(Text),
+    /// A line to copy, which is never wrapped.
+    Command(Text),
+    /// Prose.
+    Paragraph(Text),
+    /// An item of a list: an identifier and what is said of it.
+    Bullet(Text, Text),
+    /// An empty line in a terminal.
+    Blank,
+}
+
+/// A label and its value.
+#[derive(Debug, Clone)]
+pub struct Row {
+    pub label: Text,
+    pub value: Text,
+    /// The key that the row shows. HTML offers its meaning.
+    pub key: Option<&'static KeyInfo>,
+    /// Whether all devices agree, so that HTML's "only differences" hides the row.
+    pub is_same: bool,
+}
+
+impl Document {
+    pub fn new(title: impl Into<Text>) -> Self {
+        Self { body: Section::new(title.into()), device_names: BTreeSet::new() }
+    }
+
+    pub fn keep_device_names(&mut self, inventory: &Inventory) {
+        for device in inventory.devices() {
+            self.device_names.insert(device.name().to_owned());
+        }
+    }
+}
+
+impl Deref for Document {
+    type Target = Section;
+
+    fn deref(&self) -> &Section {
+        &self.body
+    }
+}
+
+impl DerefMut for Document {
+    fn deref_mut(&mut self) -> &mut Section {
+        &mut self.body
+    }
+}
+
+impl Section {
+    fn new(title: Text) -> Self {
+        Self { title, blocks: Vec::new(), is_folded: false, value_column: None }
+    }
+
+    pub fn value_column(&mut self, column: usize) {
+        self.value_column = Some(column);
+    }
+
+    /// Adds a section and returns it, to be filled. One with an empty title only indents.
+    pub fn section(&mut self, title: impl Into<Text>) -> &mut Section {
+        self.blocks.push(Block::Section(Section::new(title.into())));
+        match self.blocks.last_mut() {
+            Some(Block::Section(section)) => section,
+            _ => unreachable!("a section was just added"),
+        }
+    }
+
+    pub fn folded(&mut self, title: impl Into<Text>) -> &mut Section {
+        let section = self.section(title);
+        section.is_folded = true;
+        section
+    }
+
+    pub fn row(&mut self, label: impl Into<Text>, value: impl Into<Text>) {
+        let row = Row { label: label.into(), value: value.into(), key: None, is_same: false };
+        self.blocks.push(Block::Row(row));
+    }
+
+    pub fn key_row(&mut self, key: &'static KeyInfo, label: &'static str, value: Text) {
+        let row = Row { label: label.into(), value, key: Some(key), is_same: false };
+        self.blocks.push(Block::Row(row));
+    }
+
+    pub fn table(&mut self, table: Table) {
+        self.blocks.push(Block::Table(Box::new(table)));
+    }
+
+    pub fn line(&mut self, text: impl Into<Text>) {
+        self.blocks.push(Block::Line(text.into()));
+    }
+
+    pub fn command(&mut self, text: impl Into<Text>) {
+        self.blocks.push(Block::Command(text.into()));
+    }
+
+    pub fn paragraph(&mut self, text: impl Into<Text>) {
+        self.blocks.push(Block::Paragraph(text.into()));
+    }
+
+    pub fn bullet(&mut self, identifier: &'static str, text: impl Into<Text>) {
+        self.blocks.push(Block::Bullet(identifier.into(), text.into()));
+    }
+
+    pub fn blank(&mut self) {
+        self.blocks.push(Block::Blank);
+    }
+
+    /// Calls `visit` on its title and on every text in it.
+    pub fn for_each_text(&mut self, visit: &mut impl FnMut(&mut Text)) {
+        visit(&mut self.title);
+        for block in &mut self.blocks {
+            match block {
+                Block::Section(section) => section.for_each_text(visit),
+                Block::Row(Row { label, value, .. }) | Block::Bullet(label, value) => {
+                    visit(label);
+                    visit(value);
+                }
+                Block::Table(table) => {
+                    let cells = table.rows.iter_mut().flat_map(|row| &mut row.cells);
+                    for text in table.heads.iter_mut().chain(cells) {
+                        visit(text);
+                    }
+                }
+                Block::Line(text) | Block::Command(text) | Block::Paragraph(text) => visit(text),
+                Block::Blank => {}
+            }
+        }
+    }
+}

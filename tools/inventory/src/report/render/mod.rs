@@ -1,0 +1,6 @@
+//! The renderers. Each escapes every text of a document for its own medium.
+
+mod grid;
+mod markdown;
+mod screen;
+mod terminal;
