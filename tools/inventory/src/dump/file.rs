@@ -4,8 +4,8 @@ use super::prose;
 use super::tables::{Reader, Tables};
 use crate::json::Pairs;
 use crate::model::{
-    self, Cause, DeviceId, FailedCall, Failure, ImageFormats, Import, Inventory, Kind, Origin,
-    Status,
+    self, Backend, Cause, DeviceId, FailedCall, Failure, ImageFormats, Import, Inventory, Kind,
+    Origin, Status,
 };
 use cl_info::Abi;
 use serde::{Deserialize, Serialize};
@@ -31,6 +31,8 @@ pub struct File {
     layers: Vec<Library>,
     drivers: Vec<Library>,
     platforms: Vec<Platform>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    backends: Vec<OtherBackend>,
 }
 
 fn usual_pointer_bits() -> u32 {
@@ -67,6 +69,22 @@ fn always<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<Ta
 }
 
 #[derive(Serialize, Deserialize)]
+struct OtherBackend {
+    name: String,
+    #[serde(default)]
+    library: String,
+    status: Status,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    causes: Vec<Cause>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    messages: Vec<String>,
+    first_platform: Option<usize>,
+    platforms: Vec<Platform>,
+}
+
+#[derive(Serialize, Deserialize)]
 struct Platform {
     index: usize,
     driver: Option<usize>,
@@ -84,6 +102,8 @@ struct Device {
     filter: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     position: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    class_position: Option<usize>,
     /// Never read, as the rules behind it improve.
     #[serde(skip_deserializing, skip_serializing_if = "Option::is_none")]
     derived: Option<Derived>,
@@ -132,6 +152,7 @@ impl From<&Inventory> for File {
             index: device.index,
             filter: device.filter.clone(),
             position: device.position,
+            class_position: device.class_position,
             derived: (!device.answers.is_empty()).then(|| Derived {
                 vendor: device.vendor().name(),
                 work_group_multiple: device.work_group_multiple().map(|multiple| multiple.size),
@@ -145,6 +166,16 @@ impl From<&Inventory> for File {
             tables: Tables::from(&platform.answers),
             devices_error: platform.devices_error.clone(),
             devices: platform.devices.iter().map(device).collect(),
+        };
+        let backend = |other: &model::OtherBackend| OtherBackend {
+            name: other.backend.name().into(),
+            library: other.library.name.clone(),
+            status: other.library.status,
+            detail: other.library.detail.clone(),
+            causes: other.library.causes.clone(),
+            messages: other.library.messages.clone(),
+            first_platform: Some(other.first_platform),
+            platforms: other.platforms.iter().map(platform).collect(),
         };
         File {
             format: FORMAT,
@@ -162,6 +193,7 @@ impl From<&Inventory> for File {
             layers: inventory.layers.iter().map(library).collect(),
             drivers: inventory.drivers.iter().map(library).collect(),
             platforms: inventory.platforms.iter().map(platform).collect(),
+            backends: inventory.backends.iter().map(backend).collect(),
         }
     }
 }
@@ -193,6 +225,9 @@ impl TryFrom<File> for Inventory {
         };
         if let Some(loader) = file.loader {
             inventory.loader = loader.read(Some(Kind::Loader), reader)?;
+        }
+        for other in file.backends {
+            other.add_to(&mut inventory, reader)?;
         }
         if !inventory.is_numbered() {
             inventory.number_devices();
@@ -240,6 +275,41 @@ impl Library {
     }
 }
 
+impl OtherBackend {
+    fn add_to(self, inventory: &mut Inventory, reader: Reader) -> Result<(), String> {
+        // A later release may know more backends.
+        let backend = Backend::from_name(&self.name);
+        let Some(backend) = backend.filter(|backend| Backend::OTHERS.contains(backend)) else {
+            return Ok(());
+        };
+        if inventory.backends.iter().any(|other| other.backend == backend) {
+            return Err(format!("backend {} is there twice", backend.name()));
+        }
+        let mut platforms =
+            in_order(self.platforms, "platform", |p| p.index, |p| p.read(0, reader))
+                .map_err(|cause| format!("backend {}: {cause}", backend.name()))?;
+
+        // Numbers go on after the earlier platforms, even if a person has counted from 0 again.
+        let next = inventory.all_platforms().last().map_or(0, |last| last.index.saturating_add(1));
+        let shift = platforms.first().map_or(0, |first| next.saturating_sub(first.index));
+        for platform in &mut platforms {
+            platform.index = platform.index.saturating_add(shift);
+        }
+        let first_platform = self.first_platform.unwrap_or(0).max(next);
+
+        let library = model::Library {
+            status: self.status,
+            detail: self.detail,
+            causes: self.causes,
+            messages: self.messages,
+            ..model::Library::new(self.library, None, reader.abi)
+        };
+        let other = model::OtherBackend::new(backend, library, first_platform, platforms);
+        inventory.backends.push(other);
+        Ok(())
+    }
+}
+
 impl Platform {
     fn read(self, drivers: usize, reader: Reader) -> Result<model::Platform, String> {
         if let Some(driver) = self.driver.filter(|&driver| driver >= drivers) {
@@ -279,6 +349,7 @@ impl Device {
         let answers = reader.read(self.tables, Some(Kind::Device))?;
         let mut device = model::Device::new(self.index, answers);
         device.position = self.position;
+        device.class_position = self.class_position;
         device.objects = objects;
         if let Some(id) = DeviceId::parse(&self.filter) {
             device.set_id(id);

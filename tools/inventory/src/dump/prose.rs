@@ -4,7 +4,9 @@
 //! release also have only sentences where later ones have `causes` and `failed_call`. That
 //! release's wording is frozen here, whatever `model::wording` says today.
 
-use crate::model::{Call, Cause, Company, Ending, FailedCall, Failure, Fault, Reason, Thread};
+use crate::model::{
+    BackendError, Call, Cause, Company, Ending, FailedCall, Failure, Fault, Reason, Thread,
+};
 use cl_info::printable;
 use cl_info::types::ErrorCode;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -42,7 +44,10 @@ fn reason(text: &str) -> Option<Reason> {
     if let Ok(number) = text.parse() {
         return Some(Reason::Error(ErrorCode::from_raw(number)));
     }
-    if text.starts_with("CL_") {
+    if let Some(error) = BackendError::from_name(text) {
+        return Some(Reason::Backend(error));
+    }
+    if ["CL_", "CUDA_ERROR_", "ZE_RESULT_"].iter().any(|prefix| text.starts_with(prefix)) {
         return Some(Reason::UnknownError(text.into()));
     }
     let detail_after = |class| {

@@ -35,7 +35,7 @@ impl ClinfoKeys {
     /// Whether it takes any key of the machine.
     pub fn takes_any(&self, machine: &crate::model::Inventory) -> bool {
         let platforms = machine.platforms.iter().map(|platform| &platform.answers);
-        let devices = machine.devices().map(|device| &device.answers);
+        let devices = machine.opencl_devices().map(|device| &device.answers);
         let mut all = platforms.chain(devices).chain([&machine.loader.answers]);
         all.any(|answers| self.of(answers).next().is_some())
     }
