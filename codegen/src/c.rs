@@ -10,13 +10,16 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|c| !is_word(c)).filter(|word| !word.is_empty())
 }
 
+pub fn is_identifier(text: &str) -> bool {
+    text.starts_with(|c: char| !c.is_ascii_digit()) && text.chars().all(is_word)
+}
+
 /// Every name passes through here, so none can break out of generated code.
 pub fn identifier(text: &str, at: &Place) -> Result<String> {
-    let starts_well = text.starts_with(|c: char| !c.is_ascii_digit());
-    match starts_well && text.chars().all(is_word) {
-        true => Ok(text.to_owned()),
-        false => Err(at.error(format!("{text:?} is not a C identifier"))),
+    if !is_identifier(text) {
+        return Err(at.error(format!("{text:?} is not a C identifier")));
     }
+    Ok(text.to_owned())
 }
 
 /// A decimal or hexadecimal literal, or one shifted by another: `(0x1 << 24)`.
@@ -42,26 +45,51 @@ pub fn number(text: &str, at: &Place) -> Result<i128> {
     integer(text).ok_or_else(|| at.error(format!("{text:?} is not an integer")))
 }
 
-/// A type as `spec/` spells it: one word, then `*` and `[N]`. Most pointers become `void*`.
+/// A number as both `spec/` and Rust read it.
+pub fn to_literal(value: i128) -> String {
+    if value < 10 { value.to_string() } else { format!("{value:#X}") }
+}
+
+/// A value's type as `spec/` spells it: one word, then `*` and `[N]`. Most pointers become `void*`.
 pub fn type_spelling(text: &str) -> Option<String> {
     let (element, length) = text.split_at(text.find('[').unwrap_or(text.len()));
     let length: String = length.split_whitespace().collect();
-    let is_plain = |text: &str, marks: &str| text.chars().all(|c| is_word(c) || marks.contains(c));
-    let element: String = element.split_whitespace().collect::<Vec<_>>().join(" ");
-    if !is_plain(&element, " *") || !is_plain(&length, "[]") {
+    if !length.chars().all(|c| is_word(c) || c == '[' || c == ']') {
         return None;
     }
-    let words = words(&element).filter(|word| !matches!(*word, "const" | "struct"));
-    let name = match words.collect::<Vec<_>>()[..] {
-        ["unsigned", "char"] | ["unsigned_char"] => "cl_uchar",
-        ["unsigned", "int"] => "cl_uint",
-        ["int"] => "cl_int",
-        [name] => name,
-        _ => return None,
-    };
-    Some(match (element.contains('*'), name, length.as_str()) {
-        (false, ..) => format!("{name}{length}"),
-        (true, "char" | "cl_uchar", "[]") => format!("{name}*[]"),
-        (true, ..) => format!("void*{length}"),
-    })
+    let name = base_type(element)?;
+    if !element.contains('*') {
+        Some(format!("{name}{length}"))
+    } else if matches!(name, "char" | "cl_uchar") && length == "[]" {
+        Some(format!("{name}*[]"))
+    } else {
+        Some(format!("void*{length}"))
+    }
+}
+
+/// A parameter's type as `spec/` spells it, such as `const char**`. A callback is a `const void*`.
+pub fn parameter_spelling(text: &str) -> Option<String> {
+    if text.contains('(') {
+        return Some("const void*".into());
+    }
+    let name = base_type(text.split('[').next()?)?;
+    // An array is passed as a pointer.
+    let stars = "*".repeat(text.matches(['*', '[']).count());
+    let is_const = !stars.is_empty() && words(text).any(|word| word == "const");
+    Some(format!("{}{name}{stars}", if is_const { "const " } else { "" }))
+}
+
+/// The one word that names a type, without its qualifiers and stars.
+fn base_type(text: &str) -> Option<&str> {
+    if !text.chars().all(|c| is_word(c) || c.is_whitespace() || c == '*') {
+        return None;
+    }
+    let words: Vec<_> = words(text).filter(|word| !matches!(*word, "const" | "struct")).collect();
+    match words[..] {
+        ["unsigned", "char"] | ["unsigned_char"] => Some("cl_uchar"),
+        ["unsigned", "int"] => Some("cl_uint"),
+        ["int"] => Some("cl_int"),
+        [name] => Some(name),
+        _ => None,
+    }
 }

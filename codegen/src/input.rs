@@ -16,9 +16,12 @@ impl Input {
         Self { path: path.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
     }
 
+    pub(crate) fn path(&self) -> &str {
+        &self.path
+    }
+
     pub(crate) fn place(&self, line: usize) -> Place {
-        let path = self.path.clone();
-        Place { path, line }
+        Place { path: self.path.clone(), line }
     }
 }
 
@@ -47,11 +50,15 @@ pub struct Error(String);
 impl Error {
     /// Messages quote their inputs, so control characters are spelt out.
     pub(crate) fn new(message: String) -> Self {
-        let printable = |c: char| match c.is_control() && c != '\n' {
-            true => c.escape_default().to_string(),
-            false => c.to_string(),
-        };
-        Self(message.chars().map(printable).collect())
+        let mut printable = String::new();
+        for c in message.chars() {
+            if c.is_control() && c != '\n' {
+                printable.extend(c.escape_default());
+            } else {
+                printable.push(c);
+            }
+        }
+        Self(printable)
     }
 }
 

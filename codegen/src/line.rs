@@ -1,7 +1,8 @@
-//! The syntax of every file in `spec/`: lines of words, quoted and commented as in a shell.
+//! The syntax of the files in `spec/`: lines of words, quoted and commented as in a shell.
 
 use crate::c;
 use crate::input::{Input, Place, Result};
+use std::collections::BTreeMap;
 
 /// The words of a line that have not been taken yet.
 pub struct Line {
@@ -28,7 +29,7 @@ pub fn for_each(file: &Input, mut take: impl FnMut(&mut Line) -> Result<()>) -> 
 
 impl Line {
     pub fn next(&mut self) -> Option<String> {
-        (!self.words.is_empty()).then(|| self.words.remove(0))
+        if self.words.is_empty() { None } else { Some(self.words.remove(0)) }
     }
 
     pub fn word(&mut self, what: &str) -> Result<String> {
@@ -45,8 +46,11 @@ impl Line {
     }
 
     pub fn flag(&mut self, name: &str) -> bool {
-        let found = self.words.iter().position(|word| word == name);
-        found.map(|index| self.words.remove(index)).is_some()
+        let Some(index) = self.words.iter().position(|word| word == name) else {
+            return false;
+        };
+        self.words.remove(index);
+        true
     }
 
     /// The value of `name=value`.
@@ -56,11 +60,15 @@ impl Line {
         Some(self.words.remove(index).split_off(start.len()))
     }
 
-    /// The identifiers of `name=a,b`.
-    pub fn names(&mut self, name: &str) -> Result<Vec<String>> {
+    /// The items of `name=a,b`.
+    pub fn list(&mut self, name: &str) -> Vec<String> {
         let list = self.option(name).unwrap_or_default();
-        let names = list.split_terminator(',');
-        names.map(|name| c::identifier(name, &self.at)).collect()
+        list.split_terminator(',').map(str::to_owned).collect()
+    }
+
+    /// The items of `name=a,b`, which must be identifiers.
+    pub fn names(&mut self, name: &str) -> Result<Vec<String>> {
+        self.list(name).iter().map(|name| c::identifier(name, &self.at)).collect()
     }
 
     pub fn number(&mut self, name: &str) -> Result<Option<i128>> {
@@ -82,4 +90,18 @@ impl Line {
             }
         }
     }
+}
+
+/// Files what a line says under its name, and refuses a second line for that name.
+pub fn insert_once<T>(
+    lines: &mut BTreeMap<String, T>,
+    name: String,
+    value: T,
+    at: &Place,
+) -> Result<()> {
+    if lines.contains_key(&name) {
+        return Err(at.error(format!("{name} has a line already")));
+    }
+    lines.insert(name, value);
+    Ok(())
 }

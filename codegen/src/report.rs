@@ -1,99 +1,131 @@
 //! What a regeneration changed, and what it could not do.
 
+use crate::c;
 use crate::facts::Facts;
 use crate::model::Model;
+use crate::public_names::PublicNames;
+use crate::spec::Spec;
 use std::collections::BTreeSet;
 use std::fmt;
 
 /// The outcome, for a person to read. `Display` gives all but the warnings.
 #[derive(Debug, Default)]
 pub struct Report {
-    lines: Vec<String>,
-    /// What needs a person's attention.
+    notes: Vec<String>,
+    /// What a person should mend or confirm.
     pub warnings: Vec<String>,
 }
 
 impl Report {
     pub(crate) fn note(&mut self, line: String) {
-        self.lines.push(line);
+        self.notes.push(line);
     }
 
-    pub(crate) fn coverage(&mut self, revision: &str, model: &Model) {
-        let (mut commands, mut names, mut typed, mut keys, mut set) = (0, 0, 0, 0, 0);
-        let mut untyped = Vec::new();
-        for command in &model.commands {
-            commands += usize::from(command.is_query);
-            for key in &command.keys {
-                if command.is_query {
-                    keys += 1;
-                    names += key.names.len();
-                    typed += key.ty.as_ref().map_or(0, |_| key.names.len());
-                } else {
-                    set += key.names.len();
-                }
-                let name = format!("{} ({})", key.names[0].c_name, command.c_name);
-                match (&key.ty, &key.reason) {
-                    (Some(_), _) => {}
-                    (None, Some(reason)) => untyped.push(format!("untyped: {name}: {reason}")),
-                    (None, None) => self.warnings.push(format!(
-                        "untyped: {name} is read as bytes; regenerate from a checkout, or add \
-                         `{} {} TYPE` to spec/keys.txt",
-                        command.key_type, key.names[0].c_name
-                    )),
-                }
+    pub(crate) fn warn(&mut self, line: String) {
+        self.warnings.push(line);
+    }
+
+    pub(crate) fn count_keys(&mut self, revision: &str, model: &Model) {
+        let commands = model.commands.iter().filter(|command| command.is_query).count();
+        let (mut keys, mut names, mut typed, mut set) = (0, 0, 0, 0);
+        for (command, key) in model.keys() {
+            if !command.is_query {
+                set += key.names.len();
+                continue;
+            }
+            keys += 1;
+            names += key.names.len();
+            if key.ty.is_some() {
+                typed += key.names.len();
             }
         }
         self.note(format!(
             "{revision}: {names} names ({typed} typed) for {keys} keys of {commands} commands, \
              and {set} keys that are set"
         ));
-        self.lines.extend(untyped);
-        self.warnings.extend(model.warnings.iter().cloned());
     }
 
-    pub(crate) fn changes(
-        &mut self,
-        (old_facts, old): (&Facts, &Model),
-        (facts, new): (&Facts, &Model),
-    ) {
-        let (before, after): (BTreeSet<_>, BTreeSet<_>) =
-            (old.items().collect(), new.items().collect());
-        let describe = |&(name, holder): &(&str, Option<&str>)| match holder {
-            Some(holder) => format!("{name} ({holder})"),
-            None => name.to_owned(),
-        };
-        let added = after.difference(&before);
-        self.lines.extend(added.map(|item| format!("added: {}", describe(item))));
-        let mut to_keep = BTreeSet::new();
-        for item @ &(name, _) in before.difference(&after) {
-            self.note(format!("removed, BREAKING: {}", describe(item)));
-            if facts.get(name).is_none() {
-                to_keep.extend(old_facts.get(name).map(|fact| fact.to_line(name)));
-            } else if let (name, Some(holder)) = item {
-                let file = if holder.starts_with("cl_") {
-                    "`values=` in spec/types.txt"
-                } else {
-                    "a line in spec/keys.txt"
-                };
-                self.note(format!("  {name} is filed elsewhere now; {file} keeps it"));
+    /// Lists what `spec/` has still to say.
+    pub(crate) fn list_gaps(&mut self, model: &Model, facts: &Facts, spec: &Spec) {
+        for (command, key) in model.keys() {
+            let (name, key_type) = (&key.names[0].c_name, &command.key_type);
+            let title = format!("{name} ({})", command.c_name);
+            if let Some(reason) = &key.reason {
+                self.note(format!("untyped: {title}: {reason}"));
+            } else if key.ty.is_none() {
+                self.warn(format!(
+                    "untyped: {title} is read as bytes; regenerate from a checkout, or add \
+                     `{key_type} {name} TYPE` to spec/keys.txt"
+                ));
+            }
+            if !key.has_meaning {
+                self.note(format!("no sentence in spec/meanings/: {title}"));
             }
         }
-        for item @ &(name, _) in before.intersection(&after) {
-            if let (Some(was), Some(is)) = (old_facts.value(name), facts.value(name))
-                && was != is
-            {
-                self.note(format!("renumbered: {}, from {was:#X} to {is:#X}", describe(item)));
+        for extension in model.extensions.iter().filter(|extension| extension.meaning.is_none()) {
+            self.note(format!("no sentence in spec/meanings/: {}", extension.name));
+        }
+        for name in model.strays(facts, spec) {
+            self.warn(format!(
+                "{name} looks like a key, but no command takes it; give it a line in spec/keys.txt"
+            ));
+        }
+    }
+
+    /// Finds slips of the pen. Only the pinned revision is sure to have every name that `spec/` uses.
+    pub(crate) fn list_unknown_names(&mut self, facts: &Facts, spec: &Spec) {
+        let mut uses = Vec::new();
+        for (name, meaning) in &spec.meanings.constants {
+            uses.push((&meaning.at, name.rsplit(':').next().unwrap_or(name)));
+        }
+        for (at, words) in spec.tables.iter().flat_map(|table| &table.rows) {
+            let names =
+                words.iter().filter(|word| word.starts_with("CL_") && c::is_identifier(word));
+            uses.extend(names.map(|name| (at, name.as_str())));
+        }
+        for (at, name) in uses {
+            if facts.get(name).is_none() && !spec.keys.iter().any(|line| line.has_name(name)) {
+                self.warn(format!("{at}: {name} is not a known name"));
             }
         }
-        if !to_keep.is_empty() {
-            self.note("To keep the removed names, add these lines to spec/extra-facts.txt and regenerate:".into());
-            self.lines.extend(to_keep.iter().map(|line| format!("  {line}")));
+    }
+
+    pub(crate) fn list_changes(&mut self, old: &PublicNames, new: &PublicNames) {
+        // A key has several Rust names, and one line for it is enough.
+        let (mut added, mut deprecated) = (BTreeSet::new(), BTreeSet::new());
+        for (path, item) in &new.0 {
+            let before = old.0.get(path);
+            if before.is_none() {
+                added.insert(&item.c_name);
+            }
+            if item.deprecated && before.is_some_and(|before| !before.deprecated) {
+                deprecated.insert(&item.c_name);
+            }
+        }
+        for name in added {
+            self.note(format!("added: {name}"));
+        }
+        for name in deprecated {
+            self.note(format!("kept as deprecated: {name}"));
+        }
+        for (path, before) in &old.0 {
+            match new.0.get(path) {
+                None => self.warn(format!("BREAKING: {path} ({}) is gone", before.c_name)),
+                Some(now) if now.definition != before.definition => self.warn(format!(
+                    "BREAKING: {path} was `{}`, and is now `{}`",
+                    before.definition, now.definition
+                )),
+                Some(_) => {}
+            }
         }
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.lines.iter().try_for_each(|line| writeln!(f, "{line}"))
+        for note in &self.notes {
+            writeln!(f, "{note}")?;
+        }
+        Ok(())
     }
 }

@@ -35,6 +35,7 @@ mod macros;
 mod decode;
 mod encode;
 mod error;
+mod extension;
 mod info;
 #[cfg(feature = "serde")]
 mod json;
@@ -43,15 +44,19 @@ mod live;
 mod names;
 mod primitives;
 mod properties;
+#[allow(deprecated, reason = "it declares the names that the registry has dropped")]
 mod registry;
 #[cfg(feature = "serde")]
 mod serialize;
 mod shape;
+#[doc(hidden)]
+pub mod sys;
 mod table;
 mod value;
 
 pub use decode::Decode;
 pub use error::{Error, ErrorKind, Malformed, Optional, Result};
+pub use extension::Extension;
 pub use info::{Info, Key, Query, Source};
 #[cfg(feature = "opencl3")]
 pub use live::InfoExt;
@@ -67,7 +72,7 @@ pub use primitives::{Handle, NameVersion, Uuid, Version};
 pub use properties::Properties;
 pub use registry::*;
 pub use shape::Abi;
-pub use table::{Command, KeyInfo, Unit};
+pub use table::{Better, Command, KeyInfo, Need, Unit};
 pub use value::{Value, ValueKind, printable};
 
 use properties::Property;

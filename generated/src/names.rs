@@ -6,9 +6,9 @@ use std::fmt;
 /// The constants of an enum or a bitfield.
 #[derive(Debug)]
 pub struct Names {
-    c_type: &'static str,
+    pub(crate) c_type: &'static str,
     pub(crate) base: &'static Type,
-    constants: &'static [Constant],
+    pub(crate) constants: &'static [Constant],
 }
 
 /// A named value.
@@ -21,21 +21,20 @@ pub struct Constant {
     pub name: &'static str,
     /// Such as "Round to zero".
     pub label: &'static str,
+    pub(crate) meaning: Option<&'static str>,
 }
 
 impl Constant {
-    pub(crate) const fn new(value: i128, name: &'static str, label: &'static str) -> Self {
-        Self { value, name, label }
+    /// What it stands for, in one sentence. For an error code, that includes the usual causes.
+    pub fn meaning(&self) -> Option<&'static str> {
+        self.meaning
     }
 }
 
 impl Names {
-    pub(crate) const fn new(
-        c_type: &'static str,
-        base: &'static Type,
-        constants: &'static [Constant],
-    ) -> Self {
-        Self { c_type, base, constants }
+    /// Every enum and bitfield in [`types`](crate::types).
+    pub fn all() -> &'static [&'static Names] {
+        crate::registry::NAMED_TYPES
     }
 
     /// Such as `cl_device_fp_config`.
@@ -60,17 +59,28 @@ impl Names {
 
     /// The named bits of `flags`, lowest first, and the bits that are left.
     pub fn split(&self, flags: u64) -> (Vec<&'static Constant>, u64) {
-        let set = (0..u64::BITS).map(|bit| 1 << bit).filter(|bit| flags & bit != 0);
-        let named: Vec<_> = set.filter_map(|bit| self.by_value(bit.into())).collect();
-        let left = named.iter().fold(flags, |left, bit| left & !(bit.value as u64));
+        let mut named = Vec::new();
+        let mut left = flags;
+        for position in 0..u64::BITS {
+            let bit: u64 = 1 << position;
+            if flags & bit != 0
+                && let Some(constant) = self.by_value(bit.into())
+            {
+                named.push(constant);
+                left &= !bit;
+            }
+        }
         (named, left)
     }
 
     /// The names of the bits, then the others as one number in hex.
     pub fn spell(&self, flags: u64) -> Vec<String> {
         let (named, left) = self.split(flags);
-        let names = named.iter().map(|bit| bit.name.to_owned());
-        names.chain((left != 0).then(|| format!("{left:#x}"))).collect()
+        let mut words: Vec<_> = named.iter().map(|bit| bit.name.to_owned()).collect();
+        if left != 0 {
+            words.push(format!("{left:#x}"));
+        }
+        words
     }
 
     pub(crate) fn write_enum(&self, value: i128, f: &mut fmt::Formatter) -> fmt::Result {

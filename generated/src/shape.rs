@@ -35,16 +35,14 @@ impl Abi {
     #[inline]
     pub(crate) fn read(self, bytes: &[u8]) -> u64 {
         let push = |word: u64, byte: &u8| word << 8 | u64::from(*byte);
-        match self.big_endian {
-            true => bytes.iter().fold(0, push),
-            false => bytes.iter().rev().fold(0, push),
-        }
+        if self.big_endian { bytes.iter().fold(0, push) } else { bytes.iter().rev().fold(0, push) }
     }
 
     pub(crate) fn write(self, word: u64, size: usize, out: &mut Vec<u8>) {
-        match self.big_endian {
-            true => out.extend(&word.to_be_bytes()[8 - size..]),
-            false => out.extend(&word.to_le_bytes()[..size]),
+        if self.big_endian {
+            out.extend(&word.to_be_bytes()[8 - size..]);
+        } else {
+            out.extend(&word.to_le_bytes()[..size]);
         }
     }
 }

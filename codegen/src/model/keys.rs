@@ -1,45 +1,46 @@
-//! A placed key with its Rust names, its type and its row of the table.
+//! A placed key with its Rust names, its type and its documentation.
 
 use super::names::{self, Scope};
-use super::origins;
-use super::placement::Placed;
-use super::types::{Type, Types};
+use super::placement::{Placed, PlacedName};
+use super::row::{self, Row};
+use super::ty::Type;
+use super::types::Types;
+use super::{origins, prose};
 use crate::input::Result;
-use crate::spec::{Fetch, KeyLine, Overview, Returns};
+use crate::spec::{Fetch, KeyLine, Returns, Spec};
 use heck::ToUpperCamelCase;
 use serde::Serialize;
-use std::collections::BTreeSet;
 
 #[derive(Serialize)]
 pub struct Key {
+    /// As a hex literal.
     pub id: String,
     /// The name that dumps use, then its aliases.
     pub names: Vec<Name>,
     /// `None` leaves it to be read as bytes.
     pub ty: Option<Type>,
-    pub c_type: String,
     /// Why it has no type, where `spec/` says.
     pub reason: Option<String>,
-    label: String,
-    /// Calls that complete its `KeyInfo`.
-    details: Vec<String>,
+    pub has_meaning: bool,
+    row: Row,
 }
 
 #[derive(Serialize)]
 pub struct Name {
     pub c_name: String,
-    variant: String,
-    constant: String,
-    method: String,
-    origin: String,
-    link: String,
+    pub variant: String,
+    pub constant: String,
+    pub method: String,
+    pub retired: bool,
+    doc: String,
 }
 
 /// Builds the keys of one command.
 pub struct Builder<'a> {
     pub command: &'a str,
+    pub key_type: &'a str,
     pub prefixes: &'a [String],
-    pub overview: &'a Overview,
+    pub spec: &'a Spec,
     pub placed: &'a [Placed<'a>],
 }
 
@@ -51,136 +52,110 @@ impl Builder<'_> {
     }
 
     fn key(&self, key: &Placed, types: &mut Types, scope: &mut Scope) -> Result<Key> {
-        let names = self.names(key, scope)?;
-        let (ty, c_type, reason) = match key.line.map(|line| (line, &line.returns)) {
-            Some((line, Returns::Type(c_type))) => {
-                (Some(type_of(line, c_type, types)?), c_type.clone(), None)
-            }
-            Some((_, Returns::Unknown { reason })) => (None, "?".into(), Some(reason.clone())),
-            _ => (None, "?".into(), None),
-        };
-        let known_as = key.line.into_iter().flat_map(|line| &line.names);
-        let mut known_as = known_as.chain(names.iter().map(|name| &name.c_name));
-        let row = known_as.find_map(|name| self.overview.rows.get(name));
-        let label = row.and_then(|row| row.label.clone());
-        let label = label.unwrap_or_else(|| names::label(&names[0].constant, self.overview));
-        let mut details = provenance(key);
-        // A key that lives on under another name is not deprecated.
-        let deprecated = key
-            .names
-            .iter()
-            .map(|name| origins::version(name.2.deprecated.as_deref()?))
-            .min()
-            .flatten();
-        details.extend(deprecated.map(|(major, minor)| format!("deprecated_in({major}, {minor})")));
-        details.push(format!("documented({:?}, {:?})", names[0].method, names[0].link));
-        details.extend(row.map(|row| format!("in_section({:?}, {})", row.section, row.rank)));
+        // The line may know names that this revision lacks.
+        let mut known_as: Vec<&str> = key.names.iter().map(|name| name.c_name).collect();
+        let (mut ty, mut reason) = (None, None);
         if let Some(line) = key.line {
-            details.extend(self.handling(line)?);
+            known_as.extend(line.names.iter().map(String::as_str));
+            match &line.returns {
+                Returns::Type(c_type) => ty = Some(type_of(line, c_type, types)?),
+                Returns::Unknown { reason: why } => reason = Some(why.clone()),
+                Returns::Forbidden | Returns::NotAKey => {}
+            }
         }
-        Ok(Key {
-            id: format!("{:#06X}", key.id),
-            names,
-            ty,
-            c_type,
-            reason,
-            label: format!("{label:?}"),
-            details,
+        let meaning = self.spec.meanings.find(self.key_type, &known_as);
+        let mut names = Vec::new();
+        for name in &key.names {
+            names.push(self.name(name, key.line, meaning, scope)?);
+        }
+        let overview = &self.spec.overview;
+        let overview_row = known_as.iter().find_map(|name| overview.rows.get(*name));
+        let label = overview_row.and_then(|row| row.label.clone());
+        let label = label.unwrap_or_else(|| names::label(&names[0].constant, overview));
+
+        let mut row = Row::default();
+        row.set("id", row::id_literal(key.id));
+        row.set_text("name", &names[0].c_name);
+        row.set_text("label", &label);
+        row.set_some("meaning", meaning.map(|text| prose::literal(text, 12)));
+        row.set_text("method", &names[0].method);
+        row.set_text("link", &origins::link(key.names[0].fact, self.command));
+        row.add_provenance(key);
+        if let Some(overview_row) = overview_row {
+            row.add_overview(overview_row);
+        }
+        if let Some(line) = key.line {
+            row.add_fetching(line, self.placed)?;
+            row.add_reading(line, ty.as_ref());
+        }
+        let has_meaning = meaning.is_some();
+        Ok(Key { id: row::id_literal(key.id), names, ty, reason, has_meaning, row })
+    }
+
+    fn name(
+        &self,
+        name: &PlacedName,
+        line: Option<&KeyLine>,
+        meaning: Option<&str>,
+        scope: &mut Scope,
+    ) -> Result<Name> {
+        let (c_name, at) = (name.c_name, &name.fact.at);
+        let stem = names::stem(c_name, self.prefixes);
+        let variant = stem.to_upper_camel_case();
+        if variant != stem {
+            scope.claim(variant.clone(), c_name, at)?;
+        }
+        let text = prose::item_doc(meaning, &summary(name, line));
+        let link = origins::link(name.fact, self.command);
+        Ok(Name {
+            c_name: c_name.to_owned(),
+            variant,
+            constant: scope.claim(stem, c_name, at)?,
+            method: scope.claim(names::method(c_name, self.prefixes), c_name, at)?,
+            retired: name.retired,
+            doc: format!("{text}\n///\n/// [specification]: {link}"),
         })
     }
+}
 
-    fn names(&self, key: &Placed, scope: &mut Scope) -> Result<Vec<Name>> {
-        let mut names = Vec::new();
-        for &(c_name, fact, constant) in &key.names {
-            let stem = names::stem(c_name, self.prefixes);
-            let variant = stem.to_upper_camel_case();
-            if variant != stem {
-                scope.claim(variant.clone(), c_name, &fact.at)?;
-            }
-            let mut origin = origins::describe(fact);
-            if let Some((major, minor)) = constant.deprecated.as_deref().and_then(origins::version)
-            {
-                origin += &format!("; deprecated in {major}.{minor}");
-            }
-            names.push(Name {
-                c_name: c_name.to_owned(),
-                variant,
-                constant: scope.claim(stem, c_name, &fact.at)?,
-                method: scope.claim(names::method(c_name, self.prefixes), c_name, &fact.at)?,
-                origin,
-                link: origins::link(fact, self.command),
-            });
-        }
-        Ok(names)
+/// A key's C name, type, unit and origin, for its documentation.
+fn summary(name: &PlacedName, line: Option<&KeyLine>) -> String {
+    let mut text = format!("[`{}`][specification], ", name.c_name);
+    match line.map(|line| &line.returns) {
+        Some(Returns::Type(c_type)) => text += &format!("a `{c_type}`"),
+        _ => text += "as bytes: its type is not known",
     }
-
-    /// How to fetch and show it.
-    fn handling(&self, line: &KeyLine) -> Result<Vec<String>> {
-        let mut calls = Vec::new();
-        calls.extend(line.unit.map(|unit| format!("in_unit(crate::Unit::{unit})")));
-        calls.extend(line.separator.map(|c| format!("split_at({c:?})")));
-        if let Some(gate) = &line.valid_if {
-            calls.push(format!("valid_if({})", self.id_of(gate, line)?));
-        }
-        let fetch = match &line.fetch {
-            None => None,
-            Some(Fetch::Offer(count @ 1..=64)) => Some(format!("Offer({count})")),
-            Some(Fetch::Offer(_)) => return Err(line.at.error("offer= takes 1 to 64")),
-            Some(Fetch::Count(key)) => Some(format!("CountFrom({})", self.id_of(key, line)?)),
-            Some(Fetch::Sizes(key)) => Some(format!("SizesFrom({})", self.id_of(key, line)?)),
-        };
-        calls.extend(fetch.map(|fetch| format!("fetched(crate::table::Fetch::{fetch})")));
-        calls.extend(line.large.then(|| "large()".into()));
-        calls.extend(line.varies.then(|| "varying()".into()));
-        calls.extend(line.identifies.then(|| "identifying()".into()));
-        calls.extend(line.clinfo.iter().map(|name| format!("in_clinfo({name:?})")));
-        Ok(calls)
+    if let Some(words) = line.and_then(|line| line.unit?.words) {
+        text += &format!(" in {words}");
     }
-
-    /// The number of another key of this command, under any of its names.
-    fn id_of(&self, name: &str, user: &KeyLine) -> Result<String> {
-        let has_name = |line: &KeyLine| line.names.iter().any(|known| known == name);
-        match self.placed.iter().find(|key| key.line.is_some_and(has_name)) {
-            Some(key) => Ok(format!("{:#06X}", key.id)),
-            None => Err(user.at.error(format!("{name} is not a key of {}", self.command))),
-        }
+    text += &format!(". Origin: {}", origins::describe(name.fact));
+    if let Some((major, minor)) = name.constant.deprecated.as_deref().and_then(origins::version) {
+        text += &format!("; deprecated in {major}.{minor}");
     }
+    if let Some(need) = line.and_then(|line| line.need) {
+        text += &format!(". Ask it only with [`Need::{need}`](crate::Need::{need}) met");
+        text += ", or the driver may crash";
+    }
+    text + "."
 }
 
 fn type_of(line: &KeyLine, c_type: &str, types: &mut Types) -> Result<Type> {
-    let mut ty = match line.pairs {
-        true => types.properties(c_type, &line.at)?,
-        false => types.resolve(c_type, &line.at)?,
-    };
-    if (ty.row == "Type::Binaries") != matches!(line.fetch, Some(Fetch::Sizes(_))) {
-        return Err(line.at.error("the type cl_uchar*[] and the option sizes= go together"));
+    let at = &line.at;
+    let mut ty =
+        if line.pairs { types.properties(c_type, at)? } else { types.resolve(c_type, at)? };
+    if (ty == Type::Binaries) != matches!(line.fetch, Some(Fetch::Sizes(_))) {
+        return Err(at.error("the type cl_uchar*[] and the option sizes= go together"));
     }
-    let is_list = ty.row.starts_with("Type::List(");
-    let needs_list = matches!(line.fetch, Some(Fetch::Offer(_) | Fetch::Count(_)));
-    if !is_list && (needs_list || line.zero_ended && !line.pairs) {
-        return Err(line.at.error("offer=, count= and zero-ended need a list type"));
+    let counts_items = matches!(line.fetch, Some(Fetch::Offer(_) | Fetch::Count(_)));
+    let needs_list = counts_items || (line.zero_ended && !line.pairs);
+    if needs_list && !matches!(ty, Type::List(_)) {
+        return Err(at.error("offer=, count= and zero-ended need a list type"));
     }
     if line.zero_ended {
-        ty.row = format!("Type::ZeroEnded(&{})", ty.row);
+        ty = Type::ZeroEnded(ty.into());
     }
     if line.valid_if.is_some() {
-        ty.rust = format!("Option<{}>", ty.rust);
+        ty = Type::Optional(ty.into());
     }
     Ok(ty)
-}
-
-/// Its aliases, and the versions and extensions that have it under any name.
-fn provenance(key: &Placed) -> Vec<String> {
-    let facts = || key.names.iter().map(|&(_, fact, _)| fact);
-    let aliases: Vec<_> = key.names[1..].iter().map(|(name, ..)| name).collect();
-    let extensions: BTreeSet<_> = facts().flat_map(origins::extensions).collect();
-    let extensions: Vec<_> = extensions.into_iter().collect();
-    let since = facts().filter_map(origins::since).min();
-    let calls = [
-        (!aliases.is_empty()).then(|| format!("with_aliases(&{aliases:?})")),
-        since.map(|(major, minor)| format!("core_since({major}, {minor})")),
-        (!extensions.is_empty()).then(|| format!("with_extensions(&{extensions:?})")),
-        facts().all(|fact| !fact.registered).then(|| "unregistered()".into()),
-    ];
-    calls.into_iter().flatten().collect()
 }

@@ -10,34 +10,37 @@ const KEYWORDS: &str = "abstract as async await become box break const continue 
     pub ref return self static struct super trait true try type typeof unsafe unsized use virtual \
     where while yield";
 
-pub fn is_keyword(word: &str) -> bool {
+fn is_keyword(word: &str) -> bool {
     KEYWORDS.split(' ').any(|keyword| keyword == word)
 }
 
 /// `name` in capitals, less the first prefix that leaves an identifier other than `SELF`.
 pub fn stem(name: &str, prefixes: &[String]) -> String {
-    let prefixes = prefixes.iter().map(String::as_str).chain(["CL_"]);
-    let mut stems = prefixes.filter_map(|prefix| name.strip_prefix(prefix));
-    let is_usable = |stem: &&str| {
-        stem.starts_with(|c: char| c.is_ascii_alphabetic()) && !stem.eq_ignore_ascii_case("self")
-    };
-    stems.find(is_usable).unwrap_or(name).to_ascii_uppercase()
+    for prefix in prefixes.iter().map(String::as_str).chain(["CL_"]) {
+        if let Some(stem) = name.strip_prefix(prefix)
+            && stem.starts_with(|c: char| c.is_ascii_alphabetic())
+            && !stem.eq_ignore_ascii_case("self")
+        {
+            return stem.to_ascii_uppercase();
+        }
+    }
+    name.to_ascii_uppercase()
 }
 
 /// The stem in lower case, or more of the name where that is a keyword: `device_type`.
 pub fn method(name: &str, prefixes: &[String]) -> String {
-    let stems = [stem(name, prefixes), stem(name, &[])];
-    let mut methods = stems.into_iter().map(|stem| stem.to_ascii_lowercase());
-    let method = methods.find(|method| !is_keyword(method));
-    method.unwrap_or_else(|| name.to_ascii_lowercase())
+    for stem in [stem(name, prefixes), stem(name, &[])] {
+        let method = stem.to_ascii_lowercase();
+        if !is_keyword(&method) {
+            return method;
+        }
+    }
+    name.to_ascii_lowercase()
 }
 
 pub fn field(name: &str) -> String {
     let name = name.to_snake_case();
-    match is_keyword(&name) {
-        true => name + "_",
-        false => name,
-    }
+    if is_keyword(&name) { name + "_" } else { name }
 }
 
 pub fn type_name(c_type: &str) -> String {
@@ -53,25 +56,30 @@ pub fn of_command(command: &str) -> (String, String) {
 
 /// `NUM_P2P_DEVICES_AMD` as "Num P2P devices (AMD)".
 pub fn label(stem: &str, overview: &Overview) -> String {
-    let listed = |list: &[String], word: &str| {
-        let found = list.iter().find(|entry| entry.eq_ignore_ascii_case(word));
-        found.cloned()
-    };
     let mut words: Vec<_> = stem.split('_').collect();
     let mut vendor = None;
     if let [_, .., last] = words[..] {
-        vendor = listed(&overview.vendors, last).map(|vendor| format!("({vendor})"));
+        vendor = spelling_in(&overview.vendors, last);
         if vendor.is_some() || matches!(last, "KHR" | "EXT") {
             words.pop();
         }
     }
-    let spelt = words.iter().enumerate().map(|(index, word)| {
-        listed(&overview.spellings, word).unwrap_or_else(|| match index {
-            0 => word.to_upper_camel_case(),
-            _ => word.to_ascii_lowercase(),
-        })
-    });
-    spelt.chain(vendor).collect::<Vec<_>>().join(" ")
+    let mut label = Vec::new();
+    for word in words {
+        label.push(match spelling_in(&overview.spellings, word) {
+            Some(spelling) => spelling.clone(),
+            None if label.is_empty() => word.to_upper_camel_case(),
+            None => word.to_ascii_lowercase(),
+        });
+    }
+    if let Some(vendor) = vendor {
+        label.push(format!("({vendor})"));
+    }
+    label.join(" ")
+}
+
+fn spelling_in<'a>(spellings: &'a [String], word: &str) -> Option<&'a String> {
+    spellings.iter().find(|spelling| spelling.eq_ignore_ascii_case(word))
 }
 
 /// The Rust names taken in one namespace, and by what.
@@ -87,12 +95,11 @@ impl Scope {
         if !rust_name.starts_with(|c: char| c.is_ascii_alphabetic()) {
             return Err(at.error(format!("{c_name} gives no Rust name")));
         }
-        match self.0.insert(rust_name.clone(), format!("{c_name} ({at})")) {
-            None => Ok(rust_name),
-            Some(owner) => {
-                Err(at
-                    .error(format!("name clash: {c_name} and {owner} would both be `{rust_name}`")))
-            }
+        if let Some(owner) = self.0.get(&rust_name) {
+            let cause = format!("name clash: {c_name} and {owner} would both be `{rust_name}`");
+            return Err(at.error(cause));
         }
+        self.0.insert(rust_name.clone(), format!("{c_name} ({at})"));
+        Ok(rust_name)
     }
 }

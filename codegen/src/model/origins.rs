@@ -1,6 +1,6 @@
 //! Where a name comes from: core versions and extensions.
 
-use crate::facts::Fact;
+use crate::facts::{Fact, Source};
 
 const SITE: &str = "https://registry.khronos.org/OpenCL";
 
@@ -20,30 +20,36 @@ pub fn extensions(fact: &Fact) -> impl Iterator<Item = &str> {
     origins.filter(|origin| version(origin).is_none())
 }
 
-/// Orders names that share a number: core before extensions, then older before newer.
+/// Orders names that share a number: current before retired, core before extensions, older before newer.
 pub fn seniority(fact: &Fact) -> impl Ord + use<> {
     let is_khr = extensions(fact).any(|name| name.starts_with("cl_khr_"));
-    (since(fact).is_none(), since(fact), !is_khr)
+    (fact.source == Source::Retired, since(fact).is_none(), since(fact), !is_khr)
 }
 
 /// Such as "OpenCL 1.2, `cl_khr_fp64`".
 pub fn describe(fact: &Fact) -> String {
-    let core = since(fact).map(|(major, minor)| format!("OpenCL {major}.{minor}"));
-    let extensions = extensions(fact).map(|name| format!("`{name}`"));
-    let mut parts: Vec<_> = core.into_iter().chain(extensions).collect();
-    if !fact.registered {
-        parts.push("not in the registry".into());
-    } else if parts.is_empty() {
-        parts.push("no version or extension".into());
+    let mut parts = Vec::new();
+    if let Some((major, minor)) = since(fact) {
+        parts.push(format!("OpenCL {major}.{minor}"));
+    }
+    for name in extensions(fact) {
+        parts.push(format!("`{name}`"));
+    }
+    match fact.source {
+        Source::Extra => parts.push("not in the registry".into()),
+        Source::Retired => parts.push("no longer in the registry".into()),
+        Source::Registry if parts.is_empty() => parts.push("no version or extension".into()),
+        Source::Registry => {}
     }
     parts.join(", ")
 }
 
 /// The command's reference page, or a vendor's extension in the registry's index.
 pub fn link(fact: &Fact, command: &str) -> String {
-    let vendors = extensions(fact).find(|name| !name.starts_with("cl_khr_"));
-    match vendors.filter(|_| since(fact).is_none()) {
-        Some(extension) => format!("{SITE}/#:~:text={extension}"),
-        None => format!("{SITE}/sdk/3.0/docs/man/html/{command}.html"),
+    if since(fact).is_none()
+        && let Some(extension) = extensions(fact).find(|name| !name.starts_with("cl_khr_"))
+    {
+        return format!("{SITE}/#:~:text={extension}");
     }
+    format!("{SITE}/sdk/3.0/docs/man/html/{command}.html")
 }

@@ -3,16 +3,15 @@
 mod xml;
 
 use crate::c;
-use crate::facts::{Command, Constant, Facts, Kind, Member};
+use crate::facts::{Command, Constant, Facts, Function, Kind, Member};
 use crate::input::{Input, Result};
 use std::collections::BTreeSet;
 use xml::Element;
 
 pub fn distil(file: &Input) -> Result<Facts> {
     let root = xml::parse(file)?;
-    let refuse = |why: String| Err(root.at.error(format!("not an OpenCL registry: {why}")));
     if root.name != "registry" {
-        return refuse(format!("its root is <{}>", root.name));
+        return Err(root.at.error(format!("not an OpenCL registry: its root is <{}>", root.name)));
     }
     let mut facts = Facts::default();
     for element in root.all("types").flat_map(|types| types.all("type")) {
@@ -24,9 +23,12 @@ pub fn distil(file: &Input) -> Result<Facts> {
         if let Some((name, command)) = keyed_command(element)? {
             facts.add(name, &element.at, Kind::Command(command))?;
         }
+        if let Some((name, function)) = function(element) {
+            facts.functions.insert(name, function);
+        }
     }
     if facts.get("clGetDeviceInfo").is_none() {
-        return refuse("it has no clGetDeviceInfo".into());
+        return Err(root.at.error("not an OpenCL registry: it has no clGetDeviceInfo"));
     }
     add_constants(&root, &mut facts)?;
     let extensions = root.all("extensions").flat_map(|all| all.all("extension"));
@@ -43,8 +45,7 @@ pub fn distil(file: &Input) -> Result<Facts> {
 /// A plain typedef or struct. No query returns the others: macros, unions and the like.
 fn type_definition(element: &Element) -> Option<(&str, Kind)> {
     if element.attribute("category") == Some("struct") {
-        let members = element.all("member").map(declaration);
-        let members = members.collect::<Option<Vec<_>>>()?;
+        let members = declarations(element, "member", c::type_spelling)?;
         let name = element.attribute("name")?;
         return (!members.is_empty()).then_some((name, Kind::Struct(members)));
     }
@@ -58,31 +59,53 @@ fn name_of(element: &Element) -> Option<&str> {
     Some(element.all("name").next()?.text.trim())
 }
 
-fn declaration(element: &Element) -> Option<Member> {
-    let name = c::identifier(name_of(element)?, &element.at).ok()?;
-    let (before, after) = element.text.rsplit_once(&name)?;
-    let c_type = c::type_spelling(&format!("{before}{after}"))?;
-    Some(Member { c_type, name })
+/// The name that an element declares, and its type as `spell` spells it.
+fn declaration(element: &Element, spell: fn(&str) -> Option<String>) -> Option<Member> {
+    let name = name_of(element).filter(|name| c::is_identifier(name))?;
+    // A callback's own parameters follow its name, and may repeat it.
+    let end = element.text.find(')').unwrap_or(element.text.len());
+    let (before, after) = element.text[..end].rsplit_once(name)?;
+    Some(Member { c_type: spell(&format!("{before}{after}"))?, name: name.to_owned() })
+}
+
+/// The declarations in the children called `tag`, if all of them can be read.
+fn declarations(
+    parent: &Element,
+    tag: &str,
+    spell: fn(&str) -> Option<String>,
+) -> Option<Vec<Member>> {
+    parent.all(tag).map(|child| declaration(child, spell)).collect()
+}
+
+fn function(element: &Element) -> Option<(String, Function)> {
+    let prototype = declaration(element.all("proto").next()?, c::parameter_spelling)?;
+    let parameters = declarations(element, "param", c::parameter_spelling)?;
+    Some((prototype.name, Function { returns: prototype.c_type, parameters }))
 }
 
 /// A `clGet*Info*` or `clSet*Info*` command that takes a `param_name`.
 fn keyed_command(element: &Element) -> Result<Option<(&str, Command)>> {
     let name = element.all("proto").find_map(name_of).unwrap_or_default();
-    let is_info = (name.starts_with("clGet") || name.starts_with("clSet")) && name.contains("Info");
+    let is_query = name.starts_with("clGet");
+    if !name.contains("Info") || !(is_query || name.starts_with("clSet")) {
+        return Ok(None);
+    }
     let position = |wanted| element.all("param").position(|p| name_of(p) == Some(wanted));
-    let (true, Some(key)) = (is_info, position("param_name")) else {
+    let Some(key) = position("param_name") else {
         return Ok(None);
     };
     let unusual = || element.at.error(format!("{name} has an unusual signature"));
-    let params: Option<Vec<_>> = element.all("param").map(declaration).collect();
-    let params = params.ok_or_else(unusual)?;
+    let params = declarations(element, "param", c::type_spelling).ok_or_else(unusual)?;
+    let size = position("param_value_size").ok_or_else(unusual)?;
     // The size, the value and, for a query, the size returned.
-    let tail = if name.starts_with("clGet") { 3 } else { 2 };
-    let size = position("param_value_size").filter(|&at| at > key && at + tail == params.len());
+    let last_params = if is_query { 3 } else { 2 };
+    if size < key || size + last_params != params.len() {
+        return Err(unusual());
+    }
     let command = Command {
-        input: params[key + 1..size.ok_or_else(unusual)?].to_vec(),
         key_type: c::identifier(&params[key].c_type, &element.at)?,
         subject: params[..key].to_vec(),
+        input: params[key + 1..size].to_vec(),
     };
     Ok(Some((name, command)))
 }
@@ -112,15 +135,14 @@ fn add_constants(root: &Element, facts: &mut Facts) -> Result<()> {
 }
 
 fn add_constant(block: &Element, element: &Element, value: i128, facts: &mut Facts) -> Result<()> {
+    let mut constant = Constant { value, ..Constant::default() };
     // A block with a `start` is a range of numbers, whose name says little of what is in it.
-    let group = c::words(block.attribute("name").unwrap_or_default()).next();
-    let group = group.filter(|&name| name == "ErrorCodes" || block.attribute("start").is_none());
-    let group = group.filter(|name| c::identifier(name, &block.at).is_ok());
-    let constant = Constant {
-        value,
-        groups: group.map(str::to_owned).into_iter().collect(),
-        deprecated: None,
-    };
+    if let Some(group) = c::words(block.attribute("name").unwrap_or_default()).next()
+        && (group == "ErrorCodes" || block.attribute("start").is_none())
+        && c::is_identifier(group)
+    {
+        constant.groups.insert(group.to_owned());
+    }
     let name = element.required("name")?;
     facts.add(name, &element.at, Kind::Constant(constant))?;
     Ok(())
@@ -153,14 +175,14 @@ fn add_requirements(parent: &Element, origin: &str, facts: &mut Facts) -> Result
 
 /// The types that a comment names, or the command of "clGetProgramInfo param_name".
 fn groups_in(comment: &str) -> BTreeSet<String> {
-    let names_command = comment.trim_end().ends_with("param_name");
-    let is_group = |word: &&str| word.starts_with(if names_command { "cl" } else { "cl_" });
-    let groups = c::words(comment).filter(is_group);
-    groups.map(str::to_owned).collect()
+    let prefix = if comment.trim_end().ends_with("param_name") { "cl" } else { "cl_" };
+    c::words(comment).filter(|word| word.starts_with(prefix)).map(str::to_owned).collect()
 }
 
 fn deprecation_in(comment: &str) -> Option<String> {
-    let mut version = c::words(comment.split_once("deprecated in OpenCL")?.1);
-    let mut number = || version.next()?.parse::<u8>().ok();
-    Some(format!("CL_VERSION_{}_{}", number()?, number()?))
+    let (_, version) = comment.split_once("deprecated in OpenCL")?;
+    let mut numbers = c::words(version);
+    let major: u8 = numbers.next()?.parse().ok()?;
+    let minor: u8 = numbers.next()?.parse().ok()?;
+    Some(format!("CL_VERSION_{major}_{minor}"))
 }

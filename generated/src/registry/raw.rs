@@ -4,12 +4,14 @@ use crate::live::{Call, Function, LiveInfo, Out};
 use std::ffi::c_void;
 use std::mem::transmute;
 
-/// Asks [`clGetAcceleratorInfoINTEL`](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator).
+/// Asks [`clGetAcceleratorInfoINTEL`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
 #[doc(alias = "clGetAcceleratorInfoINTEL")]
 #[inline]
 pub unsafe fn accelerator_intel<'a>(
@@ -46,12 +48,14 @@ impl Call for crate::AcceleratorInfoIntel {
     }
 }
 
-/// Asks [`clGetCommandBufferInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html).
+/// Asks [`clGetCommandBufferInfoKHR`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 #[doc(alias = "clGetCommandBufferInfoKHR")]
 #[inline]
 pub unsafe fn command_buffer_khr<'a>(
@@ -88,10 +92,12 @@ impl Call for crate::CommandBufferInfoKhr {
     }
 }
 
-/// Asks [`clGetCommandQueueInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html).
+/// Asks [`clGetCommandQueueInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 #[doc(alias = "clGetCommandQueueInfo")]
 #[inline]
 pub unsafe fn command_queue<'a>(
@@ -127,10 +133,12 @@ impl Call for crate::CommandQueueInfo {
     }
 }
 
-/// Asks [`clGetContextInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html).
+/// Asks [`clGetContextInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 #[doc(alias = "clGetContextInfo")]
 #[inline]
 pub unsafe fn context<'a>(context: *const c_void) -> LiveInfo<'a, crate::ContextInfo> {
@@ -164,10 +172,12 @@ impl Call for crate::ContextInfo {
     }
 }
 
-/// Asks [`clGetDeviceInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html).
+/// Asks [`clGetDeviceInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 #[doc(alias = "clGetDeviceInfo")]
 #[inline]
 pub unsafe fn device<'a>(device: *const c_void) -> LiveInfo<'a, crate::DeviceInfo> {
@@ -196,12 +206,14 @@ impl Call for crate::DeviceInfo {
     }
 }
 
-/// Asks [`clGetDeviceImageInfoQCOM`](https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr).
+/// Asks [`clGetDeviceImageInfoQCOM`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
 #[doc(alias = "clGetDeviceImageInfoQCOM")]
 #[inline]
 pub unsafe fn device_image_qcom<'a>(
@@ -252,10 +264,12 @@ impl Call for crate::DeviceImageInfoQcom {
     }
 }
 
-/// Asks [`clGetEventInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html).
+/// Asks [`clGetEventInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 #[doc(alias = "clGetEventInfo")]
 #[inline]
 pub unsafe fn event<'a>(event: *const c_void) -> LiveInfo<'a, crate::EventInfo> {
@@ -284,10 +298,12 @@ impl Call for crate::EventInfo {
     }
 }
 
-/// Asks [`clGetEventProfilingInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html).
+/// Asks [`clGetEventProfilingInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
 #[doc(alias = "clGetEventProfilingInfo")]
 #[inline]
 pub unsafe fn event_profiling<'a>(event: *const c_void) -> LiveInfo<'a, crate::EventProfilingInfo> {
@@ -316,12 +332,14 @@ impl Call for crate::EventProfilingInfo {
     }
 }
 
-/// Asks [`clGetGLContextInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html).
+/// Asks [`clGetGLContextInfoKHR`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 #[doc(alias = "clGetGLContextInfoKHR")]
 #[inline]
 pub unsafe fn gl_context_khr<'a>(
@@ -358,12 +376,14 @@ impl Call for crate::GlContextInfoKhr {
     }
 }
 
-/// Asks [`clGetGLTextureInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html).
+/// Asks [`clGetGLTextureInfo`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 #[doc(alias = "clGetGLTextureInfo")]
 #[inline]
 pub unsafe fn gl_texture<'a>(
@@ -395,10 +415,12 @@ impl Call for crate::GlTextureInfo {
     }
 }
 
-/// Asks [`clGetICDLoaderInfoOCLICD`](https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info).
+/// Asks [`clGetICDLoaderInfoOCLICD`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
 #[doc(alias = "clGetICDLoaderInfoOCLICD")]
 #[inline]
 pub unsafe fn icd_loader_oclicd<'a>() -> LiveInfo<'a, crate::IcdLoaderInfoOclicd> {
@@ -419,10 +441,12 @@ impl Call for crate::IcdLoaderInfoOclicd {
     }
 }
 
-/// Asks [`clGetImageInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html).
+/// Asks [`clGetImageInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 #[doc(alias = "clGetImageInfo")]
 #[inline]
 pub unsafe fn image<'a>(image: *const c_void) -> LiveInfo<'a, crate::ImageInfo> {
@@ -451,12 +475,14 @@ impl Call for crate::ImageInfo {
     }
 }
 
-/// Asks [`clGetImageRequirementsInfoEXT`](https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info).
+/// Asks [`clGetImageRequirementsInfoEXT`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 #[doc(alias = "clGetImageRequirementsInfoEXT")]
 #[inline]
 pub unsafe fn image_requirements_ext<'a>(
@@ -510,10 +536,12 @@ impl Call for crate::ImageRequirementsInfoExt {
     }
 }
 
-/// Asks [`clGetKernelInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html).
+/// Asks [`clGetKernelInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 #[doc(alias = "clGetKernelInfo")]
 #[inline]
 pub unsafe fn kernel<'a>(kernel: *const c_void) -> LiveInfo<'a, crate::KernelInfo> {
@@ -542,10 +570,12 @@ impl Call for crate::KernelInfo {
     }
 }
 
-/// Asks [`clGetKernelArgInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html).
+/// Asks [`clGetKernelArgInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 #[doc(alias = "clGetKernelArgInfo")]
 #[inline]
 pub unsafe fn kernel_arg<'a>(
@@ -583,10 +613,16 @@ impl Call for crate::KernelArgInfo {
     }
 }
 
-/// Asks [`clGetKernelSubGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html).
+never_called!(crate::KernelExecInfo);
+
+never_called!(crate::KernelExecInfoArm);
+
+/// Asks [`clGetKernelSubGroupInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 #[doc(alias = "clGetKernelSubGroupInfo")]
 #[inline]
 pub unsafe fn kernel_sub_group<'a>(
@@ -636,12 +672,14 @@ impl Call for crate::KernelSubGroupInfo {
     }
 }
 
-/// Asks [`clGetKernelSubGroupInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html).
+/// Asks [`clGetKernelSubGroupInfoKHR`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html
 #[doc(alias = "clGetKernelSubGroupInfoKHR")]
 #[inline]
 pub unsafe fn kernel_sub_group_khr<'a>(
@@ -692,10 +730,12 @@ impl Call for crate::KernelSubGroupInfoKhr {
     }
 }
 
-/// Asks [`clGetKernelWorkGroupInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html).
+/// Asks [`clGetKernelWorkGroupInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 #[doc(alias = "clGetKernelWorkGroupInfo")]
 #[inline]
 pub unsafe fn kernel_work_group<'a>(
@@ -739,10 +779,12 @@ impl Call for crate::KernelWorkGroupInfo {
     }
 }
 
-/// Asks [`clGetLayerInfo`](https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers).
+/// Asks [`clGetLayerInfo`][specification].
 ///
 /// # Safety
 /// `function` must be null or a `clGetLayerInfo`, and stay loaded for `'a`.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
 #[doc(alias = "clGetLayerInfo")]
 #[inline]
 pub unsafe fn layer<'a>(function: *const c_void) -> LiveInfo<'a, crate::LayerInfo> {
@@ -763,12 +805,14 @@ impl Call for crate::LayerInfo {
     }
 }
 
-/// Asks [`clGetMemAllocInfoINTEL`](https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory).
+/// Asks [`clGetMemAllocInfoINTEL`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 #[doc(alias = "clGetMemAllocInfoINTEL")]
 #[inline]
 pub unsafe fn mem_alloc_intel<'a>(
@@ -813,10 +857,12 @@ impl Call for crate::MemAllocInfoIntel {
     }
 }
 
-/// Asks [`clGetMemObjectInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html).
+/// Asks [`clGetMemObjectInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 #[doc(alias = "clGetMemObjectInfo")]
 #[inline]
 pub unsafe fn mem_object<'a>(memobj: *const c_void) -> LiveInfo<'a, crate::MemObjectInfo> {
@@ -845,12 +891,14 @@ impl Call for crate::MemObjectInfo {
     }
 }
 
-/// Asks [`clGetMutableCommandInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html).
+/// Asks [`clGetMutableCommandInfoKHR`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 #[doc(alias = "clGetMutableCommandInfoKHR")]
 #[inline]
 pub unsafe fn mutable_command_khr<'a>(
@@ -887,10 +935,12 @@ impl Call for crate::MutableCommandInfoKhr {
     }
 }
 
-/// Asks [`clGetPipeInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html).
+/// Asks [`clGetPipeInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
 #[doc(alias = "clGetPipeInfo")]
 #[inline]
 pub unsafe fn pipe<'a>(pipe: *const c_void) -> LiveInfo<'a, crate::PipeInfo> {
@@ -919,10 +969,12 @@ impl Call for crate::PipeInfo {
     }
 }
 
-/// Asks [`clGetPlatformInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html).
+/// Asks [`clGetPlatformInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 #[doc(alias = "clGetPlatformInfo")]
 #[inline]
 pub unsafe fn platform<'a>(platform: *const c_void) -> LiveInfo<'a, crate::PlatformInfo> {
@@ -956,10 +1008,12 @@ impl Call for crate::PlatformInfo {
     }
 }
 
-/// Asks [`clGetProgramInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html).
+/// Asks [`clGetProgramInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 #[doc(alias = "clGetProgramInfo")]
 #[inline]
 pub unsafe fn program<'a>(program: *const c_void) -> LiveInfo<'a, crate::ProgramInfo> {
@@ -993,10 +1047,12 @@ impl Call for crate::ProgramInfo {
     }
 }
 
-/// Asks [`clGetProgramBuildInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html).
+/// Asks [`clGetProgramBuildInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
 #[doc(alias = "clGetProgramBuildInfo")]
 #[inline]
 pub unsafe fn program_build<'a>(
@@ -1040,10 +1096,12 @@ impl Call for crate::ProgramBuildInfo {
     }
 }
 
-/// Asks [`clGetSamplerInfo`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html).
+/// Asks [`clGetSamplerInfo`][specification].
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 #[doc(alias = "clGetSamplerInfo")]
 #[inline]
 pub unsafe fn sampler<'a>(sampler: *const c_void) -> LiveInfo<'a, crate::SamplerInfo> {
@@ -1077,12 +1135,14 @@ impl Call for crate::SamplerInfo {
     }
 }
 
-/// Asks [`clGetSemaphoreInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html).
+/// Asks [`clGetSemaphoreInfoKHR`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 #[doc(alias = "clGetSemaphoreInfoKHR")]
 #[inline]
 pub unsafe fn semaphore_khr<'a>(
@@ -1119,12 +1179,14 @@ impl Call for crate::SemaphoreInfoKhr {
     }
 }
 
-/// Asks [`clGetSVMPointerInfoKHR`](https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html).
+/// Asks [`clGetSVMPointerInfoKHR`][specification].
 ///
 /// The function is looked up in `platform_id` or, if that is null, among the library's exports.
 ///
 /// # Safety
 /// The arguments must be valid for the C function for `'a`, and the driver must have the function.
+///
+/// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 #[doc(alias = "clGetSVMPointerInfoKHR")]
 #[inline]
 pub unsafe fn svm_pointer_khr<'a>(
@@ -1170,4 +1232,61 @@ impl Call for crate::SvmPointerInfoKhr {
             )
         }
     }
+}
+
+/// Asks a query that is chosen at run time. `None` unless its parameters are all handles, and
+/// `handles` has one for each. `platform_id` is where an extension's function is looked up.
+///
+/// # Safety
+/// Each handle must be a live object of the type that `command.parameters()` gives it, and the
+/// driver must have the function.
+#[doc(hidden)]
+#[allow(unused_variables, reason = "a registry may have no extension's command")]
+pub unsafe fn ask_with_handles(
+    command: &crate::Command,
+    platform_id: *const c_void,
+    handles: &[*const c_void],
+    key: u32,
+) -> Option<crate::Result<Vec<u8>>> {
+    // SAFETY: the caller vouches for the handles and the function.
+    let answer = unsafe {
+        match (command.name(), handles) {
+            ("clGetAcceleratorInfoINTEL", &[accelerator]) => {
+                self::accelerator_intel(platform_id, accelerator).bytes(key)
+            }
+            ("clGetCommandBufferInfoKHR", &[command_buffer]) => {
+                self::command_buffer_khr(platform_id, command_buffer).bytes(key)
+            }
+            ("clGetCommandQueueInfo", &[command_queue]) => {
+                self::command_queue(command_queue).bytes(key)
+            }
+            ("clGetContextInfo", &[context]) => self::context(context).bytes(key),
+            ("clGetDeviceInfo", &[device]) => self::device(device).bytes(key),
+            ("clGetEventInfo", &[event]) => self::event(event).bytes(key),
+            ("clGetEventProfilingInfo", &[event]) => self::event_profiling(event).bytes(key),
+            ("clGetGLTextureInfo", &[memobj]) => self::gl_texture(platform_id, memobj).bytes(key),
+            ("clGetICDLoaderInfoOCLICD", &[]) => self::icd_loader_oclicd().bytes(key),
+            ("clGetImageInfo", &[image]) => self::image(image).bytes(key),
+            ("clGetKernelInfo", &[kernel]) => self::kernel(kernel).bytes(key),
+            ("clGetKernelWorkGroupInfo", &[kernel, device]) => {
+                self::kernel_work_group(kernel, device).bytes(key)
+            }
+            ("clGetMemObjectInfo", &[memobj]) => self::mem_object(memobj).bytes(key),
+            ("clGetMutableCommandInfoKHR", &[command]) => {
+                self::mutable_command_khr(platform_id, command).bytes(key)
+            }
+            ("clGetPipeInfo", &[pipe]) => self::pipe(pipe).bytes(key),
+            ("clGetPlatformInfo", &[platform]) => self::platform(platform).bytes(key),
+            ("clGetProgramInfo", &[program]) => self::program(program).bytes(key),
+            ("clGetProgramBuildInfo", &[program, device]) => {
+                self::program_build(program, device).bytes(key)
+            }
+            ("clGetSamplerInfo", &[sampler]) => self::sampler(sampler).bytes(key),
+            ("clGetSemaphoreInfoKHR", &[sema_object]) => {
+                self::semaphore_khr(platform_id, sema_object).bytes(key)
+            }
+            _ => return None,
+        }
+    };
+    Some(answer)
 }

@@ -2,7 +2,9 @@
 
 use crate::{Constant, Field, Names, Type, Width, types};
 
-/// The enum `cl_accelerator_type_intel`. It keeps values that have no name.
+/// The enum `cl_accelerator_type_intel`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_accelerator_type_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -16,18 +18,21 @@ impl AcceleratorTypeIntel {
     pub const MOTION_ESTIMATION_INTEL: Self = Self(0);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_accelerator_type_intel",
-        &Type::Unsigned(Width::Bits32),
-        &[Constant::new(
-            0,
-            "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL",
-            "Motion estimation (Intel)",
-        )],
-    );
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_accelerator_type_intel",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[Constant {
+            value: 0,
+            name: "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL",
+            label: "Motion estimation (Intel)",
+            meaning: None,
+        }],
+    };
 }
 
-/// The enum `cl_addressing_mode`. It keeps values that have no name.
+/// The enum `cl_addressing_mode`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_addressing_mode")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -39,34 +44,50 @@ impl AddressingMode {
     /// `CL_ADDRESS_NONE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_NONE")]
     pub const NONE: Self = Self(0x1130);
+
     /// `CL_ADDRESS_CLAMP_TO_EDGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_CLAMP_TO_EDGE")]
     pub const CLAMP_TO_EDGE: Self = Self(0x1131);
+
     /// `CL_ADDRESS_CLAMP`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_CLAMP")]
     pub const CLAMP: Self = Self(0x1132);
+
     /// `CL_ADDRESS_REPEAT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_REPEAT")]
     pub const REPEAT: Self = Self(0x1133);
+
     /// `CL_ADDRESS_MIRRORED_REPEAT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_ADDRESS_MIRRORED_REPEAT")]
     pub const MIRRORED_REPEAT: Self = Self(0x1134);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_addressing_mode",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x1130, "CL_ADDRESS_NONE", "None"),
-            Constant::new(0x1131, "CL_ADDRESS_CLAMP_TO_EDGE", "Clamp to edge"),
-            Constant::new(0x1132, "CL_ADDRESS_CLAMP", "Clamp"),
-            Constant::new(0x1133, "CL_ADDRESS_REPEAT", "Repeat"),
-            Constant::new(0x1134, "CL_ADDRESS_MIRRORED_REPEAT", "Mirrored repeat"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_addressing_mode",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 0x1130, name: "CL_ADDRESS_NONE", label: "None", meaning: None },
+            Constant {
+                value: 0x1131,
+                name: "CL_ADDRESS_CLAMP_TO_EDGE",
+                label: "Clamp to edge",
+                meaning: None,
+            },
+            Constant { value: 0x1132, name: "CL_ADDRESS_CLAMP", label: "Clamp", meaning: None },
+            Constant { value: 0x1133, name: "CL_ADDRESS_REPEAT", label: "Repeat", meaning: None },
+            Constant {
+                value: 0x1134,
+                name: "CL_ADDRESS_MIRRORED_REPEAT",
+                label: "Mirrored repeat",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_build_status`. It keeps values that have no name.
+/// The enum `cl_build_status`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_build_status")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -78,30 +99,40 @@ impl BuildStatus {
     /// `CL_BUILD_SUCCESS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_SUCCESS")]
     pub const SUCCESS: Self = Self(0);
+
     /// `CL_BUILD_NONE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_NONE")]
     pub const NONE: Self = Self(-1);
+
     /// `CL_BUILD_ERROR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_ERROR")]
     pub const ERROR: Self = Self(-2);
+
     /// `CL_BUILD_IN_PROGRESS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_IN_PROGRESS")]
     pub const IN_PROGRESS: Self = Self(-3);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_build_status",
-        &Type::Signed(Width::Bits32),
-        &[
-            Constant::new(0, "CL_BUILD_SUCCESS", "Success"),
-            Constant::new(-1, "CL_BUILD_NONE", "None"),
-            Constant::new(-2, "CL_BUILD_ERROR", "Error"),
-            Constant::new(-3, "CL_BUILD_IN_PROGRESS", "In progress"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_build_status",
+        base: &Type::Signed(Width::Bits32),
+        constants: &[
+            Constant { value: 0, name: "CL_BUILD_SUCCESS", label: "Success", meaning: None },
+            Constant { value: -1, name: "CL_BUILD_NONE", label: "None", meaning: None },
+            Constant { value: -2, name: "CL_BUILD_ERROR", label: "Error", meaning: None },
+            Constant {
+                value: -3,
+                name: "CL_BUILD_IN_PROGRESS",
+                label: "In progress",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_channel_order`. It keeps values that have no name.
+/// The enum `cl_channel_order`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_channel_order")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -113,130 +144,165 @@ impl ChannelOrder {
     /// `CL_R`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_R")]
     pub const R: Self = Self(0x10B0);
+
     /// `CL_A`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_A")]
     pub const A: Self = Self(0x10B1);
+
     /// `CL_RG`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RG")]
     pub const RG: Self = Self(0x10B2);
+
     /// `CL_RA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RA")]
     pub const RA: Self = Self(0x10B3);
+
     /// `CL_RGB`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RGB")]
     pub const RGB: Self = Self(0x10B4);
+
     /// `CL_RGBA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RGBA")]
     pub const RGBA: Self = Self(0x10B5);
+
     /// `CL_BGRA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BGRA")]
     pub const BGRA: Self = Self(0x10B6);
+
     /// `CL_ARGB`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ARGB")]
     pub const ARGB: Self = Self(0x10B7);
+
     /// `CL_INTENSITY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INTENSITY")]
     pub const INTENSITY: Self = Self(0x10B8);
+
     /// `CL_LUMINANCE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_LUMINANCE")]
     pub const LUMINANCE: Self = Self(0x10B9);
+
     /// `CL_Rx`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_Rx")]
     pub const RX: Self = Self(0x10BA);
+
     /// `CL_RGx`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_RGx")]
     pub const RGX: Self = Self(0x10BB);
+
     /// `CL_RGBx`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_RGBx")]
     pub const RGBX: Self = Self(0x10BC);
+
     /// `CL_DEPTH`. Origin: OpenCL 2.0, `cl_khr_depth_images`.
     #[doc(alias = "CL_DEPTH")]
     pub const DEPTH: Self = Self(0x10BD);
+
     /// `CL_DEPTH_STENCIL`. Origin: `cl_khr_gl_depth_images`.
     #[doc(alias = "CL_DEPTH_STENCIL")]
     pub const DEPTH_STENCIL: Self = Self(0x10BE);
+
     /// `CL_sRGB`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sRGB")]
     pub const SRGB: Self = Self(0x10BF);
+
     /// `CL_sRGBx`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sRGBx")]
     pub const SRGBX: Self = Self(0x10C0);
+
     /// `CL_sRGBA`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sRGBA")]
     pub const SRGBA: Self = Self(0x10C1);
+
     /// `CL_sBGRA`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sBGRA")]
     pub const SBGRA: Self = Self(0x10C2);
+
     /// `CL_ABGR`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_ABGR")]
     pub const ABGR: Self = Self(0x10C3);
+
     /// `CL_YUYV_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_YUYV_INTEL")]
     pub const YUYV_INTEL: Self = Self(0x4076);
+
     /// `CL_UYVY_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_UYVY_INTEL")]
     pub const UYVY_INTEL: Self = Self(0x4077);
+
     /// `CL_YVYU_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_YVYU_INTEL")]
     pub const YVYU_INTEL: Self = Self(0x4078);
+
     /// `CL_VYUY_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_VYUY_INTEL")]
     pub const VYUY_INTEL: Self = Self(0x4079);
+
     /// `CL_NV21`. Origin: no version or extension.
     #[doc(alias = "CL_NV21")]
     pub const NV21: Self = Self(0x40D0);
+
     /// `CL_NV21_IMG`. Origin: `cl_img_yuv_image`.
     #[doc(alias = "CL_NV21_IMG")]
     pub const NV21_IMG: Self = Self(0x40D0);
+
     /// `CL_YV12`. Origin: no version or extension.
     #[doc(alias = "CL_YV12")]
     pub const YV12: Self = Self(0x40D1);
+
     /// `CL_YV12_IMG`. Origin: `cl_img_yuv_image`.
     #[doc(alias = "CL_YV12_IMG")]
     pub const YV12_IMG: Self = Self(0x40D1);
+
     /// `CL_NV12_INTEL`. Origin: `cl_intel_planar_yuv`.
     #[doc(alias = "CL_NV12_INTEL")]
     pub const NV12_INTEL: Self = Self(0x410E);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_channel_order",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x10B0, "CL_R", "R"),
-            Constant::new(0x10B1, "CL_A", "A"),
-            Constant::new(0x10B2, "CL_RG", "Rg"),
-            Constant::new(0x10B3, "CL_RA", "Ra"),
-            Constant::new(0x10B4, "CL_RGB", "Rgb"),
-            Constant::new(0x10B5, "CL_RGBA", "Rgba"),
-            Constant::new(0x10B6, "CL_BGRA", "Bgra"),
-            Constant::new(0x10B7, "CL_ARGB", "Argb"),
-            Constant::new(0x10B8, "CL_INTENSITY", "Intensity"),
-            Constant::new(0x10B9, "CL_LUMINANCE", "Luminance"),
-            Constant::new(0x10BA, "CL_Rx", "Rx"),
-            Constant::new(0x10BB, "CL_RGx", "Rgx"),
-            Constant::new(0x10BC, "CL_RGBx", "Rgbx"),
-            Constant::new(0x10BD, "CL_DEPTH", "Depth"),
-            Constant::new(0x10BE, "CL_DEPTH_STENCIL", "Depth stencil"),
-            Constant::new(0x10BF, "CL_sRGB", "Srgb"),
-            Constant::new(0x10C0, "CL_sRGBx", "Srgbx"),
-            Constant::new(0x10C1, "CL_sRGBA", "Srgba"),
-            Constant::new(0x10C2, "CL_sBGRA", "Sbgra"),
-            Constant::new(0x10C3, "CL_ABGR", "Abgr"),
-            Constant::new(0x4076, "CL_YUYV_INTEL", "Yuyv (Intel)"),
-            Constant::new(0x4077, "CL_UYVY_INTEL", "Uyvy (Intel)"),
-            Constant::new(0x4078, "CL_YVYU_INTEL", "Yvyu (Intel)"),
-            Constant::new(0x4079, "CL_VYUY_INTEL", "Vyuy (Intel)"),
-            Constant::new(0x40D0, "CL_NV21", "Nv21"),
-            Constant::new(0x40D0, "CL_NV21_IMG", "Nv21 (IMG)"),
-            Constant::new(0x40D1, "CL_YV12", "Yv12"),
-            Constant::new(0x40D1, "CL_YV12_IMG", "Yv12 (IMG)"),
-            Constant::new(0x410E, "CL_NV12_INTEL", "Nv12 (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_channel_order",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 0x10B0, name: "CL_R", label: "R", meaning: None },
+            Constant { value: 0x10B1, name: "CL_A", label: "A", meaning: None },
+            Constant { value: 0x10B2, name: "CL_RG", label: "Rg", meaning: None },
+            Constant { value: 0x10B3, name: "CL_RA", label: "Ra", meaning: None },
+            Constant { value: 0x10B4, name: "CL_RGB", label: "Rgb", meaning: None },
+            Constant { value: 0x10B5, name: "CL_RGBA", label: "Rgba", meaning: None },
+            Constant { value: 0x10B6, name: "CL_BGRA", label: "Bgra", meaning: None },
+            Constant { value: 0x10B7, name: "CL_ARGB", label: "Argb", meaning: None },
+            Constant { value: 0x10B8, name: "CL_INTENSITY", label: "Intensity", meaning: None },
+            Constant { value: 0x10B9, name: "CL_LUMINANCE", label: "Luminance", meaning: None },
+            Constant { value: 0x10BA, name: "CL_Rx", label: "Rx", meaning: None },
+            Constant { value: 0x10BB, name: "CL_RGx", label: "Rgx", meaning: None },
+            Constant { value: 0x10BC, name: "CL_RGBx", label: "Rgbx", meaning: None },
+            Constant { value: 0x10BD, name: "CL_DEPTH", label: "Depth", meaning: None },
+            Constant {
+                value: 0x10BE,
+                name: "CL_DEPTH_STENCIL",
+                label: "Depth stencil",
+                meaning: None,
+            },
+            Constant { value: 0x10BF, name: "CL_sRGB", label: "Srgb", meaning: None },
+            Constant { value: 0x10C0, name: "CL_sRGBx", label: "Srgbx", meaning: None },
+            Constant { value: 0x10C1, name: "CL_sRGBA", label: "Srgba", meaning: None },
+            Constant { value: 0x10C2, name: "CL_sBGRA", label: "Sbgra", meaning: None },
+            Constant { value: 0x10C3, name: "CL_ABGR", label: "Abgr", meaning: None },
+            Constant { value: 0x4076, name: "CL_YUYV_INTEL", label: "Yuyv (Intel)", meaning: None },
+            Constant { value: 0x4077, name: "CL_UYVY_INTEL", label: "Uyvy (Intel)", meaning: None },
+            Constant { value: 0x4078, name: "CL_YVYU_INTEL", label: "Yvyu (Intel)", meaning: None },
+            Constant { value: 0x4079, name: "CL_VYUY_INTEL", label: "Vyuy (Intel)", meaning: None },
+            Constant { value: 0x40D0, name: "CL_NV21", label: "Nv21", meaning: None },
+            Constant { value: 0x40D0, name: "CL_NV21_IMG", label: "Nv21 (IMG)", meaning: None },
+            Constant { value: 0x40D1, name: "CL_YV12", label: "Yv12", meaning: None },
+            Constant { value: 0x40D1, name: "CL_YV12_IMG", label: "Yv12 (IMG)", meaning: None },
+            Constant { value: 0x410E, name: "CL_NV12_INTEL", label: "Nv12 (Intel)", meaning: None },
         ],
-    );
+    };
 }
 
-/// The enum `cl_channel_type`. It keeps values that have no name.
+/// The enum `cl_channel_type`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_channel_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -248,118 +314,235 @@ impl ChannelType {
     /// `CL_SNORM_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SNORM_INT8")]
     pub const SNORM_INT8: Self = Self(0x10D0);
+
     /// `CL_SNORM_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SNORM_INT16")]
     pub const SNORM_INT16: Self = Self(0x10D1);
+
     /// `CL_UNORM_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT8")]
     pub const UNORM_INT8: Self = Self(0x10D2);
+
     /// `CL_UNORM_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT16")]
     pub const UNORM_INT16: Self = Self(0x10D3);
+
     /// `CL_UNORM_SHORT_565`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_SHORT_565")]
     pub const UNORM_SHORT_565: Self = Self(0x10D4);
+
     /// `CL_UNORM_SHORT_555`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_SHORT_555")]
     pub const UNORM_SHORT_555: Self = Self(0x10D5);
+
     /// `CL_UNORM_INT_101010`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT_101010")]
     pub const UNORM_INT_101010: Self = Self(0x10D6);
+
     /// `CL_SIGNED_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT8")]
     pub const SIGNED_INT8: Self = Self(0x10D7);
+
     /// `CL_SIGNED_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT16")]
     pub const SIGNED_INT16: Self = Self(0x10D8);
+
     /// `CL_SIGNED_INT32`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT32")]
     pub const SIGNED_INT32: Self = Self(0x10D9);
+
     /// `CL_UNSIGNED_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT8")]
     pub const UNSIGNED_INT8: Self = Self(0x10DA);
+
     /// `CL_UNSIGNED_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT16")]
     pub const UNSIGNED_INT16: Self = Self(0x10DB);
+
     /// `CL_UNSIGNED_INT32`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT32")]
     pub const UNSIGNED_INT32: Self = Self(0x10DC);
+
     /// `CL_HALF_FLOAT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_HALF_FLOAT")]
     pub const HALF_FLOAT: Self = Self(0x10DD);
+
     /// `CL_FLOAT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FLOAT")]
     pub const FLOAT: Self = Self(0x10DE);
+
     /// `CL_UNORM_INT24`. Origin: `cl_khr_gl_depth_images`.
     #[doc(alias = "CL_UNORM_INT24")]
     pub const UNORM_INT24: Self = Self(0x10DF);
+
     /// `CL_UNORM_INT_101010_2`. Origin: OpenCL 2.1.
     #[doc(alias = "CL_UNORM_INT_101010_2")]
     pub const UNORM_INT_101010_2: Self = Self(0x10E0);
+
     /// `CL_UNORM_INT10X6_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT10X6_EXT")]
     pub const UNORM_INT10X6_EXT: Self = Self(0x10E1);
+
     /// `CL_UNSIGNED_INT_RAW10_EXT`. Origin: `cl_ext_image_raw10_raw12`.
     #[doc(alias = "CL_UNSIGNED_INT_RAW10_EXT")]
     pub const UNSIGNED_INT_RAW10_EXT: Self = Self(0x10E3);
+
     /// `CL_UNSIGNED_INT_RAW12_EXT`. Origin: `cl_ext_image_raw10_raw12`.
     #[doc(alias = "CL_UNSIGNED_INT_RAW12_EXT")]
     pub const UNSIGNED_INT_RAW12_EXT: Self = Self(0x10E4);
+
     /// `CL_UNORM_INT_2_101010_EXT`. Origin: `cl_ext_image_unorm_int_2_101010`.
     #[doc(alias = "CL_UNORM_INT_2_101010_EXT")]
     pub const UNORM_INT_2_101010_EXT: Self = Self(0x10E5);
+
     /// `CL_UNSIGNED_INT10X6_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT10X6_EXT")]
     pub const UNSIGNED_INT10X6_EXT: Self = Self(0x10E6);
+
     /// `CL_UNSIGNED_INT12X4_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT12X4_EXT")]
     pub const UNSIGNED_INT12X4_EXT: Self = Self(0x10E7);
+
     /// `CL_UNSIGNED_INT14X2_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT14X2_EXT")]
     pub const UNSIGNED_INT14X2_EXT: Self = Self(0x10E8);
+
     /// `CL_UNORM_INT12X4_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT12X4_EXT")]
     pub const UNORM_INT12X4_EXT: Self = Self(0x10E9);
+
     /// `CL_UNORM_INT14X2_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT14X2_EXT")]
     pub const UNORM_INT14X2_EXT: Self = Self(0x10EA);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_channel_type",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x10D0, "CL_SNORM_INT8", "Snorm int8"),
-            Constant::new(0x10D1, "CL_SNORM_INT16", "Snorm int16"),
-            Constant::new(0x10D2, "CL_UNORM_INT8", "Unorm int8"),
-            Constant::new(0x10D3, "CL_UNORM_INT16", "Unorm int16"),
-            Constant::new(0x10D4, "CL_UNORM_SHORT_565", "Unorm short 565"),
-            Constant::new(0x10D5, "CL_UNORM_SHORT_555", "Unorm short 555"),
-            Constant::new(0x10D6, "CL_UNORM_INT_101010", "Unorm int 101010"),
-            Constant::new(0x10D7, "CL_SIGNED_INT8", "Signed int8"),
-            Constant::new(0x10D8, "CL_SIGNED_INT16", "Signed int16"),
-            Constant::new(0x10D9, "CL_SIGNED_INT32", "Signed int32"),
-            Constant::new(0x10DA, "CL_UNSIGNED_INT8", "Unsigned int8"),
-            Constant::new(0x10DB, "CL_UNSIGNED_INT16", "Unsigned int16"),
-            Constant::new(0x10DC, "CL_UNSIGNED_INT32", "Unsigned int32"),
-            Constant::new(0x10DD, "CL_HALF_FLOAT", "Half float"),
-            Constant::new(0x10DE, "CL_FLOAT", "Float"),
-            Constant::new(0x10DF, "CL_UNORM_INT24", "Unorm int24"),
-            Constant::new(0x10E0, "CL_UNORM_INT_101010_2", "Unorm int 101010 2"),
-            Constant::new(0x10E1, "CL_UNORM_INT10X6_EXT", "Unorm int10x6"),
-            Constant::new(0x10E3, "CL_UNSIGNED_INT_RAW10_EXT", "Unsigned int raw10"),
-            Constant::new(0x10E4, "CL_UNSIGNED_INT_RAW12_EXT", "Unsigned int raw12"),
-            Constant::new(0x10E5, "CL_UNORM_INT_2_101010_EXT", "Unorm int 2 101010"),
-            Constant::new(0x10E6, "CL_UNSIGNED_INT10X6_EXT", "Unsigned int10x6"),
-            Constant::new(0x10E7, "CL_UNSIGNED_INT12X4_EXT", "Unsigned int12x4"),
-            Constant::new(0x10E8, "CL_UNSIGNED_INT14X2_EXT", "Unsigned int14x2"),
-            Constant::new(0x10E9, "CL_UNORM_INT12X4_EXT", "Unorm int12x4"),
-            Constant::new(0x10EA, "CL_UNORM_INT14X2_EXT", "Unorm int14x2"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_channel_type",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 0x10D0, name: "CL_SNORM_INT8", label: "Snorm int8", meaning: None },
+            Constant { value: 0x10D1, name: "CL_SNORM_INT16", label: "Snorm int16", meaning: None },
+            Constant { value: 0x10D2, name: "CL_UNORM_INT8", label: "Unorm int8", meaning: None },
+            Constant { value: 0x10D3, name: "CL_UNORM_INT16", label: "Unorm int16", meaning: None },
+            Constant {
+                value: 0x10D4,
+                name: "CL_UNORM_SHORT_565",
+                label: "Unorm short 565",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10D5,
+                name: "CL_UNORM_SHORT_555",
+                label: "Unorm short 555",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10D6,
+                name: "CL_UNORM_INT_101010",
+                label: "Unorm int 101010",
+                meaning: None,
+            },
+            Constant { value: 0x10D7, name: "CL_SIGNED_INT8", label: "Signed int8", meaning: None },
+            Constant {
+                value: 0x10D8,
+                name: "CL_SIGNED_INT16",
+                label: "Signed int16",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10D9,
+                name: "CL_SIGNED_INT32",
+                label: "Signed int32",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10DA,
+                name: "CL_UNSIGNED_INT8",
+                label: "Unsigned int8",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10DB,
+                name: "CL_UNSIGNED_INT16",
+                label: "Unsigned int16",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10DC,
+                name: "CL_UNSIGNED_INT32",
+                label: "Unsigned int32",
+                meaning: None,
+            },
+            Constant { value: 0x10DD, name: "CL_HALF_FLOAT", label: "Half float", meaning: None },
+            Constant { value: 0x10DE, name: "CL_FLOAT", label: "Float", meaning: None },
+            Constant { value: 0x10DF, name: "CL_UNORM_INT24", label: "Unorm int24", meaning: None },
+            Constant {
+                value: 0x10E0,
+                name: "CL_UNORM_INT_101010_2",
+                label: "Unorm int 101010 2",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E1,
+                name: "CL_UNORM_INT10X6_EXT",
+                label: "Unorm int10x6",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E3,
+                name: "CL_UNSIGNED_INT_RAW10_EXT",
+                label: "Unsigned int raw10",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E4,
+                name: "CL_UNSIGNED_INT_RAW12_EXT",
+                label: "Unsigned int raw12",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E5,
+                name: "CL_UNORM_INT_2_101010_EXT",
+                label: "Unorm int 2 101010",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E6,
+                name: "CL_UNSIGNED_INT10X6_EXT",
+                label: "Unsigned int10x6",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E7,
+                name: "CL_UNSIGNED_INT12X4_EXT",
+                label: "Unsigned int12x4",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E8,
+                name: "CL_UNSIGNED_INT14X2_EXT",
+                label: "Unsigned int14x2",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10E9,
+                name: "CL_UNORM_INT12X4_EXT",
+                label: "Unorm int12x4",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10EA,
+                name: "CL_UNORM_INT14X2_EXT",
+                label: "Unorm int14x2",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_command_buffer_flags_khr`. It keeps bits that have no name.
+/// The bitfield `cl_command_buffer_flags_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_command_buffer_flags_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -368,29 +551,50 @@ pub struct CommandBufferFlagsKhr(u64);
 flags_type!(CommandBufferFlagsKhr);
 
 impl CommandBufferFlagsKhr {
-    /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+    /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR")]
     pub const SIMULTANEOUS_USE_KHR: Self = Self(1);
+
     /// `CL_COMMAND_BUFFER_MUTABLE_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_KHR")]
     pub const MUTABLE_KHR: Self = Self(2);
-    /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`. Origin: `cl_khr_command_buffer_multi_device`.
+
+    /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`. Origin:
+    /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR")]
     pub const DEVICE_SIDE_SYNC_KHR: Self = Self(4);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_buffer_flags_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR", "Simultaneous use"),
-            Constant::new(2, "CL_COMMAND_BUFFER_MUTABLE_KHR", "Mutable"),
-            Constant::new(4, "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR", "Device side sync"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_buffer_flags_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR",
+                label: "Simultaneous use",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_COMMAND_BUFFER_MUTABLE_KHR",
+                label: "Mutable",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR",
+                label: "Device side sync",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_command_buffer_properties_khr`. It keeps values that have no name.
+/// The enum `cl_command_buffer_properties_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_command_buffer_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -402,26 +606,36 @@ impl CommandBufferPropertiesKhr {
     /// `CL_COMMAND_BUFFER_FLAGS_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
     pub const FLAGS_KHR: Self = Self(0x1293);
-    /// `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+
+    /// `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR")]
     pub const MUTABLE_DISPATCH_ASSERTS_KHR: Self = Self(0x12B7);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_buffer_properties_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0x1293, "CL_COMMAND_BUFFER_FLAGS_KHR", "Flags"),
-            Constant::new(
-                0x12B7,
-                "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
-                "Mutable dispatch asserts",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_buffer_properties_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0x1293,
+                name: "CL_COMMAND_BUFFER_FLAGS_KHR",
+                label: "Flags",
+                meaning: None,
+            },
+            Constant {
+                value: 0x12B7,
+                name: "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
+                label: "Mutable dispatch asserts",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_command_buffer_state_khr`. It keeps values that have no name.
+/// The enum `cl_command_buffer_state_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_command_buffer_state_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -433,26 +647,46 @@ impl CommandBufferStateKhr {
     /// `CL_COMMAND_BUFFER_STATE_RECORDING_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_RECORDING_KHR")]
     pub const RECORDING_KHR: Self = Self(0);
+
     /// `CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR")]
     pub const EXECUTABLE_KHR: Self = Self(1);
-    /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+
+    /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR")]
     pub const FINALIZED_KHR: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_buffer_state_khr",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0, "CL_COMMAND_BUFFER_STATE_RECORDING_KHR", "Recording"),
-            Constant::new(1, "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR", "Executable"),
-            Constant::new(2, "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR", "Finalized"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_buffer_state_khr",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_COMMAND_BUFFER_STATE_RECORDING_KHR",
+                label: "Recording",
+                meaning: None,
+            },
+            Constant {
+                value: 1,
+                name: "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR",
+                label: "Executable",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR",
+                label: "Finalized",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_command_execution_status`. It keeps values that have no name.
+/// The enum `cl_command_execution_status`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_command_execution_status")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -464,30 +698,35 @@ impl CommandExecutionStatus {
     /// `CL_COMPLETE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMPLETE")]
     pub const COMPLETE: Self = Self(0);
+
     /// `CL_RUNNING`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RUNNING")]
     pub const RUNNING: Self = Self(1);
+
     /// `CL_SUBMITTED`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SUBMITTED")]
     pub const SUBMITTED: Self = Self(2);
+
     /// `CL_QUEUED`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUED")]
     pub const QUEUED: Self = Self(3);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_execution_status",
-        &Type::Signed(Width::Bits32),
-        &[
-            Constant::new(0, "CL_COMPLETE", "Complete"),
-            Constant::new(1, "CL_RUNNING", "Running"),
-            Constant::new(2, "CL_SUBMITTED", "Submitted"),
-            Constant::new(3, "CL_QUEUED", "Queued"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_execution_status",
+        base: &Type::Signed(Width::Bits32),
+        constants: &[
+            Constant { value: 0, name: "CL_COMPLETE", label: "Complete", meaning: None },
+            Constant { value: 1, name: "CL_RUNNING", label: "Running", meaning: None },
+            Constant { value: 2, name: "CL_SUBMITTED", label: "Submitted", meaning: None },
+            Constant { value: 3, name: "CL_QUEUED", label: "Queued", meaning: None },
         ],
-    );
+    };
 }
 
-/// The enum `cl_command_properties_khr`. It keeps values that have no name.
+/// The enum `cl_command_properties_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_command_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -496,29 +735,39 @@ pub struct CommandPropertiesKhr(u64);
 enum_type!(CommandPropertiesKhr, u64);
 
 impl CommandPropertiesKhr {
-    /// `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+    /// `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
     pub const MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: Self = Self(0x12B1);
+
     /// `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERTS_KHR")]
     pub const MUTABLE_DISPATCH_ASSERTS_KHR: Self = Self(0x12B8);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_properties_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(
-                0x12B1,
-                "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
-                "Mutable dispatch updatable fields",
-            ),
-            Constant::new(0x12B8, "CL_MUTABLE_DISPATCH_ASSERTS_KHR", "Mutable dispatch asserts"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_properties_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0x12B1,
+                name: "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
+                label: "Mutable dispatch updatable fields",
+                meaning: None,
+            },
+            Constant {
+                value: 0x12B8,
+                name: "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
+                label: "Mutable dispatch asserts",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_command_queue_capabilities_intel`. It keeps bits that have no name.
+/// The bitfield `cl_command_queue_capabilities_intel`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_command_queue_capabilities_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -530,118 +779,193 @@ impl CommandQueueCapabilitiesIntel {
     /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL")]
     pub const DEFAULT_CAPABILITIES_INTEL: Self = Self(0);
-    /// `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL")]
     pub const CREATE_SINGLE_QUEUE_EVENTS_INTEL: Self = Self(1);
-    /// `CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL")]
     pub const CREATE_CROSS_QUEUE_EVENTS_INTEL: Self = Self(2);
-    /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL")]
     pub const SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self(4);
-    /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL")]
     pub const CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self(8);
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL")]
     pub const TRANSFER_BUFFER_INTEL: Self = Self(0x100);
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL")]
     pub const TRANSFER_BUFFER_RECT_INTEL: Self = Self(0x200);
+
     /// `CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL")]
     pub const MAP_BUFFER_INTEL: Self = Self(0x400);
+
     /// `CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL")]
     pub const FILL_BUFFER_INTEL: Self = Self(0x800);
+
     /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL")]
     pub const TRANSFER_IMAGE_INTEL: Self = Self(0x1000);
+
     /// `CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL")]
     pub const MAP_IMAGE_INTEL: Self = Self(0x2000);
+
     /// `CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL")]
     pub const FILL_IMAGE_INTEL: Self = Self(0x4000);
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL")]
     pub const TRANSFER_BUFFER_IMAGE_INTEL: Self = Self(0x8000);
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`. Origin: `cl_intel_command_queue_families`.
+
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`. Origin:
+    /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL")]
     pub const TRANSFER_IMAGE_BUFFER_INTEL: Self = Self(0x10000);
+
     /// `CL_QUEUE_CAPABILITY_MARKER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MARKER_INTEL")]
     pub const MARKER_INTEL: Self = Self(0x1000000);
+
     /// `CL_QUEUE_CAPABILITY_BARRIER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_BARRIER_INTEL")]
     pub const BARRIER_INTEL: Self = Self(0x2000000);
+
     /// `CL_QUEUE_CAPABILITY_KERNEL_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_KERNEL_INTEL")]
     pub const KERNEL_INTEL: Self = Self(0x4000000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_queue_capabilities_intel",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0, "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL", "Default capabilities (Intel)"),
-            Constant::new(
-                1,
-                "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL",
-                "Create single queue events (Intel)",
-            ),
-            Constant::new(
-                2,
-                "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL",
-                "Create cross queue events (Intel)",
-            ),
-            Constant::new(
-                4,
-                "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL",
-                "Single queue event wait list (Intel)",
-            ),
-            Constant::new(
-                8,
-                "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL",
-                "Cross queue event wait list (Intel)",
-            ),
-            Constant::new(
-                0x100,
-                "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL",
-                "Transfer buffer (Intel)",
-            ),
-            Constant::new(
-                0x200,
-                "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL",
-                "Transfer buffer rect (Intel)",
-            ),
-            Constant::new(0x400, "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL", "Map buffer (Intel)"),
-            Constant::new(0x800, "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL", "Fill buffer (Intel)"),
-            Constant::new(
-                0x1000,
-                "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL",
-                "Transfer image (Intel)",
-            ),
-            Constant::new(0x2000, "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL", "Map image (Intel)"),
-            Constant::new(0x4000, "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL", "Fill image (Intel)"),
-            Constant::new(
-                0x8000,
-                "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL",
-                "Transfer buffer image (Intel)",
-            ),
-            Constant::new(
-                0x10000,
-                "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL",
-                "Transfer image buffer (Intel)",
-            ),
-            Constant::new(0x1000000, "CL_QUEUE_CAPABILITY_MARKER_INTEL", "Marker (Intel)"),
-            Constant::new(0x2000000, "CL_QUEUE_CAPABILITY_BARRIER_INTEL", "Barrier (Intel)"),
-            Constant::new(0x4000000, "CL_QUEUE_CAPABILITY_KERNEL_INTEL", "Kernel (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_queue_capabilities_intel",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL",
+                label: "Default capabilities (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 1,
+                name: "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL",
+                label: "Create single queue events (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL",
+                label: "Create cross queue events (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL",
+                label: "Single queue event wait list (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL",
+                label: "Cross queue event wait list (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100,
+                name: "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL",
+                label: "Transfer buffer (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200,
+                name: "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL",
+                label: "Transfer buffer rect (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x400,
+                name: "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL",
+                label: "Map buffer (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x800,
+                name: "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL",
+                label: "Fill buffer (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1000,
+                name: "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL",
+                label: "Transfer image (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2000,
+                name: "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL",
+                label: "Map image (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4000,
+                name: "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL",
+                label: "Fill image (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x8000,
+                name: "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL",
+                label: "Transfer buffer image (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10000,
+                name: "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL",
+                label: "Transfer image buffer (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1000000,
+                name: "CL_QUEUE_CAPABILITY_MARKER_INTEL",
+                label: "Marker (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2000000,
+                name: "CL_QUEUE_CAPABILITY_BARRIER_INTEL",
+                label: "Barrier (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4000000,
+                name: "CL_QUEUE_CAPABILITY_KERNEL_INTEL",
+                label: "Kernel (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_command_queue_properties`. It keeps bits that have no name.
+/// The bitfield `cl_command_queue_properties`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_command_queue_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -653,54 +977,80 @@ impl CommandQueueProperties {
     /// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")]
     pub const OUT_OF_ORDER_EXEC_MODE_ENABLE: Self = Self(1);
+
     /// `CL_QUEUE_PROFILING_ENABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROFILING_ENABLE")]
     pub const PROFILING_ENABLE: Self = Self(2);
+
     /// `CL_QUEUE_ON_DEVICE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_ON_DEVICE")]
     pub const ON_DEVICE: Self = Self(4);
+
     /// `CL_QUEUE_ON_DEVICE_DEFAULT`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_ON_DEVICE_DEFAULT")]
     pub const ON_DEVICE_DEFAULT: Self = Self(8);
+
     /// `CL_QUEUE_NO_SYNC_OPERATIONS_INTEL`. Origin: `cl_intel_queue_no_sync_operations`.
     #[doc(alias = "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL")]
     pub const NO_SYNC_OPERATIONS_INTEL: Self = Self(0x20000000);
+
     /// `CL_QUEUE_RESERVED_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_QUEUE_RESERVED_QCOM")]
     pub const RESERVED_QCOM: Self = Self(0x40000000);
+
     /// `CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL`. Origin: `cl_intel_exec_by_local_thread`.
     #[doc(alias = "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL")]
     pub const THREAD_LOCAL_EXEC_ENABLE_INTEL: Self = Self(0x80000000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_queue_properties",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(
-                1,
-                "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE",
-                "Out of order exec mode enable",
-            ),
-            Constant::new(2, "CL_QUEUE_PROFILING_ENABLE", "Profiling enable"),
-            Constant::new(4, "CL_QUEUE_ON_DEVICE", "On device"),
-            Constant::new(8, "CL_QUEUE_ON_DEVICE_DEFAULT", "On device default"),
-            Constant::new(
-                0x20000000,
-                "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL",
-                "No sync operations (Intel)",
-            ),
-            Constant::new(0x40000000, "CL_QUEUE_RESERVED_QCOM", "Reserved (QCOM)"),
-            Constant::new(
-                0x80000000,
-                "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL",
-                "Thread local exec enable (Intel)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_queue_properties",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE",
+                label: "Out of order exec mode enable",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_QUEUE_PROFILING_ENABLE",
+                label: "Profiling enable",
+                meaning: None,
+            },
+            Constant { value: 4, name: "CL_QUEUE_ON_DEVICE", label: "On device", meaning: None },
+            Constant {
+                value: 8,
+                name: "CL_QUEUE_ON_DEVICE_DEFAULT",
+                label: "On device default",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20000000,
+                name: "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL",
+                label: "No sync operations (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40000000,
+                name: "CL_QUEUE_RESERVED_QCOM",
+                label: "Reserved (QCOM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x80000000,
+                name: "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL",
+                label: "Thread local exec enable (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_command_termination_reason_arm`. It keeps values that have no name.
+/// The enum `cl_command_termination_reason_arm`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_command_termination_reason_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -709,41 +1059,61 @@ pub struct CommandTerminationReasonArm(u32);
 enum_type!(CommandTerminationReasonArm, u32);
 
 impl CommandTerminationReasonArm {
-    /// `CL_COMMAND_TERMINATION_COMPLETION_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+    /// `CL_COMMAND_TERMINATION_COMPLETION_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_COMPLETION_ARM")]
     pub const COMPLETION_ARM: Self = Self(0);
-    /// `CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+
+    /// `CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM")]
     pub const CONTROLLED_SUCCESS_ARM: Self = Self(1);
-    /// `CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+
+    /// `CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM")]
     pub const CONTROLLED_FAILURE_ARM: Self = Self(2);
+
     /// `CL_COMMAND_TERMINATION_ERROR_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_ERROR_ARM")]
     pub const ERROR_ARM: Self = Self(3);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_termination_reason_arm",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0, "CL_COMMAND_TERMINATION_COMPLETION_ARM", "Completion (ARM)"),
-            Constant::new(
-                1,
-                "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM",
-                "Controlled success (ARM)",
-            ),
-            Constant::new(
-                2,
-                "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM",
-                "Controlled failure (ARM)",
-            ),
-            Constant::new(3, "CL_COMMAND_TERMINATION_ERROR_ARM", "Error (ARM)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_termination_reason_arm",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_COMMAND_TERMINATION_COMPLETION_ARM",
+                label: "Completion (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 1,
+                name: "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM",
+                label: "Controlled success (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM",
+                label: "Controlled failure (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 3,
+                name: "CL_COMMAND_TERMINATION_ERROR_ARM",
+                label: "Error (ARM)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_command_type`. It keeps values that have no name.
+/// The enum `cl_command_type`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_command_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -755,318 +1125,632 @@ impl CommandType {
     /// `CL_COMMAND_NDRANGE_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_NDRANGE_KERNEL")]
     pub const NDRANGE_KERNEL: Self = Self(0x11F0);
+
     /// `CL_COMMAND_TASK`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_TASK")]
     pub const TASK: Self = Self(0x11F1);
+
     /// `CL_COMMAND_NATIVE_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(0x11F2);
+
     /// `CL_COMMAND_READ_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_READ_BUFFER")]
     pub const READ_BUFFER: Self = Self(0x11F3);
+
     /// `CL_COMMAND_WRITE_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_WRITE_BUFFER")]
     pub const WRITE_BUFFER: Self = Self(0x11F4);
+
     /// `CL_COMMAND_COPY_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER")]
     pub const COPY_BUFFER: Self = Self(0x11F5);
+
     /// `CL_COMMAND_READ_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_READ_IMAGE")]
     pub const READ_IMAGE: Self = Self(0x11F6);
+
     /// `CL_COMMAND_WRITE_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_WRITE_IMAGE")]
     pub const WRITE_IMAGE: Self = Self(0x11F7);
+
     /// `CL_COMMAND_COPY_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_IMAGE")]
     pub const COPY_IMAGE: Self = Self(0x11F8);
+
     /// `CL_COMMAND_COPY_IMAGE_TO_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_IMAGE_TO_BUFFER")]
     pub const COPY_IMAGE_TO_BUFFER: Self = Self(0x11F9);
+
     /// `CL_COMMAND_COPY_BUFFER_TO_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER_TO_IMAGE")]
     pub const COPY_BUFFER_TO_IMAGE: Self = Self(0x11FA);
+
     /// `CL_COMMAND_MAP_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MAP_BUFFER")]
     pub const MAP_BUFFER: Self = Self(0x11FB);
+
     /// `CL_COMMAND_MAP_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MAP_IMAGE")]
     pub const MAP_IMAGE: Self = Self(0x11FC);
+
     /// `CL_COMMAND_UNMAP_MEM_OBJECT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_UNMAP_MEM_OBJECT")]
     pub const UNMAP_MEM_OBJECT: Self = Self(0x11FD);
+
     /// `CL_COMMAND_MARKER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MARKER")]
     pub const MARKER: Self = Self(0x11FE);
+
     /// `CL_COMMAND_ACQUIRE_GL_OBJECTS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_ACQUIRE_GL_OBJECTS")]
     pub const ACQUIRE_GL_OBJECTS: Self = Self(0x11FF);
+
     /// `CL_COMMAND_RELEASE_GL_OBJECTS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_RELEASE_GL_OBJECTS")]
     pub const RELEASE_GL_OBJECTS: Self = Self(0x1200);
+
     /// `CL_COMMAND_READ_BUFFER_RECT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_READ_BUFFER_RECT")]
     pub const READ_BUFFER_RECT: Self = Self(0x1201);
+
     /// `CL_COMMAND_WRITE_BUFFER_RECT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_WRITE_BUFFER_RECT")]
     pub const WRITE_BUFFER_RECT: Self = Self(0x1202);
+
     /// `CL_COMMAND_COPY_BUFFER_RECT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER_RECT")]
     pub const COPY_BUFFER_RECT: Self = Self(0x1203);
+
     /// `CL_COMMAND_USER`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_USER")]
     pub const USER: Self = Self(0x1204);
+
     /// `CL_COMMAND_BARRIER`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_BARRIER")]
     pub const BARRIER: Self = Self(0x1205);
+
     /// `CL_COMMAND_MIGRATE_MEM_OBJECTS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_MIGRATE_MEM_OBJECTS")]
     pub const MIGRATE_MEM_OBJECTS: Self = Self(0x1206);
+
     /// `CL_COMMAND_FILL_BUFFER`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_FILL_BUFFER")]
     pub const FILL_BUFFER: Self = Self(0x1207);
+
     /// `CL_COMMAND_FILL_IMAGE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_FILL_IMAGE")]
     pub const FILL_IMAGE: Self = Self(0x1208);
+
     /// `CL_COMMAND_SVM_FREE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_FREE")]
     pub const SVM_FREE: Self = Self(0x1209);
+
     /// `CL_COMMAND_SVM_MEMCPY`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY")]
     pub const SVM_MEMCPY: Self = Self(0x120A);
+
     /// `CL_COMMAND_SVM_MEMFILL`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL")]
     pub const SVM_MEMFILL: Self = Self(0x120B);
+
     /// `CL_COMMAND_SVM_MAP`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MAP")]
     pub const SVM_MAP: Self = Self(0x120C);
+
     /// `CL_COMMAND_SVM_UNMAP`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP")]
     pub const SVM_UNMAP: Self = Self(0x120D);
+
     /// `CL_COMMAND_SVM_MIGRATE_MEM`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_COMMAND_SVM_MIGRATE_MEM")]
     pub const SVM_MIGRATE_MEM: Self = Self(0x120E);
+
     /// `CL_COMMAND_COMMAND_BUFFER_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_COMMAND_BUFFER_KHR")]
     pub const COMMAND_BUFFER_KHR: Self = Self(0x12A8);
+
     /// `CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR`. Origin: `cl_khr_gl_event`.
     #[doc(alias = "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR")]
     pub const GL_FENCE_SYNC_OBJECT_KHR: Self = Self(0x200D);
+
     /// `CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR")]
     pub const ACQUIRE_DX9_MEDIA_SURFACES_KHR: Self = Self(0x202B);
+
     /// `CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR")]
     pub const RELEASE_DX9_MEDIA_SURFACES_KHR: Self = Self(0x202C);
+
     /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_COMMAND_SEMAPHORE_WAIT_KHR")]
     pub const SEMAPHORE_WAIT_KHR: Self = Self(0x2042);
+
     /// `CL_COMMAND_SEMAPHORE_SIGNAL_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_COMMAND_SEMAPHORE_SIGNAL_KHR")]
     pub const SEMAPHORE_SIGNAL_KHR: Self = Self(0x2043);
+
     /// `CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR")]
     pub const ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self(0x2047);
+
     /// `CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR")]
     pub const RELEASE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self(0x2048);
+
     /// `CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR")]
     pub const ACQUIRE_D3D10_OBJECTS_KHR: Self = Self(0x4017);
+
     /// `CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR")]
     pub const RELEASE_D3D10_OBJECTS_KHR: Self = Self(0x4018);
+
     /// `CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR")]
     pub const ACQUIRE_D3D11_OBJECTS_KHR: Self = Self(0x4020);
+
     /// `CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR")]
     pub const RELEASE_D3D11_OBJECTS_KHR: Self = Self(0x4021);
+
     /// `CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL")]
     pub const ACQUIRE_D3D9_OBJECTS_INTEL: Self = Self(0x402A);
+
     /// `CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL")]
     pub const ACQUIRE_DX9_OBJECTS_INTEL: Self = Self(0x402A);
+
     /// `CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL")]
     pub const RELEASE_D3D9_OBJECTS_INTEL: Self = Self(0x402B);
+
     /// `CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL")]
     pub const RELEASE_DX9_OBJECTS_INTEL: Self = Self(0x402B);
+
     /// `CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`. Origin: `cl_ext_migrate_memobject`.
     #[doc(alias = "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT")]
     pub const MIGRATE_MEM_OBJECT_EXT: Self = Self(0x4040);
-    /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
+
+    /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`. Origin:
+    /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL")]
     pub const ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: Self = Self(0x409A);
-    /// `CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
+
+    /// `CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL`. Origin:
+    /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL")]
     pub const RELEASE_VA_API_MEDIA_SURFACES_INTEL: Self = Self(0x409B);
+
     /// `CL_COMMAND_SVM_FREE_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_FREE_ARM")]
     pub const SVM_FREE_ARM: Self = Self(0x40BA);
+
     /// `CL_COMMAND_SVM_MEMCPY_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY_ARM")]
     pub const SVM_MEMCPY_ARM: Self = Self(0x40BB);
+
     /// `CL_COMMAND_SVM_MEMFILL_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL_ARM")]
     pub const SVM_MEMFILL_ARM: Self = Self(0x40BC);
+
     /// `CL_COMMAND_SVM_MAP_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MAP_ARM")]
     pub const SVM_MAP_ARM: Self = Self(0x40BD);
+
     /// `CL_COMMAND_SVM_UNMAP_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP_ARM")]
     pub const SVM_UNMAP_ARM: Self = Self(0x40BE);
+
     /// `CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG`. Origin: `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG")]
     pub const ACQUIRE_GRALLOC_OBJECTS_IMG: Self = Self(0x40D2);
+
     /// `CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG`. Origin: `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG")]
     pub const RELEASE_GRALLOC_OBJECTS_IMG: Self = Self(0x40D3);
+
     /// `CL_COMMAND_GENERATE_MIPMAP_IMG`. Origin: `cl_img_generate_mipmap`.
     #[doc(alias = "CL_COMMAND_GENERATE_MIPMAP_IMG")]
     pub const GENERATE_MIPMAP_IMG: Self = Self(0x40D6);
+
     /// `CL_COMMAND_MEMFILL_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMFILL_INTEL")]
     pub const MEMFILL_INTEL: Self = Self(0x4204);
+
     /// `CL_COMMAND_MEMCPY_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMCPY_INTEL")]
     pub const MEMCPY_INTEL: Self = Self(0x4205);
+
     /// `CL_COMMAND_MIGRATEMEM_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MIGRATEMEM_INTEL")]
     pub const MIGRATEMEM_INTEL: Self = Self(0x4206);
+
     /// `CL_COMMAND_MEMADVISE_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMADVISE_INTEL")]
     pub const MEMADVISE_INTEL: Self = Self(0x4207);
+
     /// `CL_COMMAND_READ_HOST_PIPE_INTEL`. Origin: `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_READ_HOST_PIPE_INTEL")]
     pub const READ_HOST_PIPE_INTEL: Self = Self(0x4214);
+
     /// `CL_COMMAND_WRITE_HOST_PIPE_INTEL`. Origin: `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_WRITE_HOST_PIPE_INTEL")]
     pub const WRITE_HOST_PIPE_INTEL: Self = Self(0x4215);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_command_type",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x11F0, "CL_COMMAND_NDRANGE_KERNEL", "Ndrange kernel"),
-            Constant::new(0x11F1, "CL_COMMAND_TASK", "Task"),
-            Constant::new(0x11F2, "CL_COMMAND_NATIVE_KERNEL", "Native kernel"),
-            Constant::new(0x11F3, "CL_COMMAND_READ_BUFFER", "Read buffer"),
-            Constant::new(0x11F4, "CL_COMMAND_WRITE_BUFFER", "Write buffer"),
-            Constant::new(0x11F5, "CL_COMMAND_COPY_BUFFER", "Copy buffer"),
-            Constant::new(0x11F6, "CL_COMMAND_READ_IMAGE", "Read image"),
-            Constant::new(0x11F7, "CL_COMMAND_WRITE_IMAGE", "Write image"),
-            Constant::new(0x11F8, "CL_COMMAND_COPY_IMAGE", "Copy image"),
-            Constant::new(0x11F9, "CL_COMMAND_COPY_IMAGE_TO_BUFFER", "Copy image to buffer"),
-            Constant::new(0x11FA, "CL_COMMAND_COPY_BUFFER_TO_IMAGE", "Copy buffer to image"),
-            Constant::new(0x11FB, "CL_COMMAND_MAP_BUFFER", "Map buffer"),
-            Constant::new(0x11FC, "CL_COMMAND_MAP_IMAGE", "Map image"),
-            Constant::new(0x11FD, "CL_COMMAND_UNMAP_MEM_OBJECT", "Unmap mem object"),
-            Constant::new(0x11FE, "CL_COMMAND_MARKER", "Marker"),
-            Constant::new(0x11FF, "CL_COMMAND_ACQUIRE_GL_OBJECTS", "Acquire gl objects"),
-            Constant::new(0x1200, "CL_COMMAND_RELEASE_GL_OBJECTS", "Release gl objects"),
-            Constant::new(0x1201, "CL_COMMAND_READ_BUFFER_RECT", "Read buffer rect"),
-            Constant::new(0x1202, "CL_COMMAND_WRITE_BUFFER_RECT", "Write buffer rect"),
-            Constant::new(0x1203, "CL_COMMAND_COPY_BUFFER_RECT", "Copy buffer rect"),
-            Constant::new(0x1204, "CL_COMMAND_USER", "User"),
-            Constant::new(0x1205, "CL_COMMAND_BARRIER", "Barrier"),
-            Constant::new(0x1206, "CL_COMMAND_MIGRATE_MEM_OBJECTS", "Migrate mem objects"),
-            Constant::new(0x1207, "CL_COMMAND_FILL_BUFFER", "Fill buffer"),
-            Constant::new(0x1208, "CL_COMMAND_FILL_IMAGE", "Fill image"),
-            Constant::new(0x1209, "CL_COMMAND_SVM_FREE", "SVM free"),
-            Constant::new(0x120A, "CL_COMMAND_SVM_MEMCPY", "SVM memcpy"),
-            Constant::new(0x120B, "CL_COMMAND_SVM_MEMFILL", "SVM memfill"),
-            Constant::new(0x120C, "CL_COMMAND_SVM_MAP", "SVM map"),
-            Constant::new(0x120D, "CL_COMMAND_SVM_UNMAP", "SVM unmap"),
-            Constant::new(0x120E, "CL_COMMAND_SVM_MIGRATE_MEM", "SVM migrate mem"),
-            Constant::new(0x12A8, "CL_COMMAND_COMMAND_BUFFER_KHR", "Command buffer"),
-            Constant::new(0x200D, "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR", "Gl fence sync object"),
-            Constant::new(
-                0x202B,
-                "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR",
-                "Acquire dx9 media surfaces",
-            ),
-            Constant::new(
-                0x202C,
-                "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR",
-                "Release dx9 media surfaces",
-            ),
-            Constant::new(0x2042, "CL_COMMAND_SEMAPHORE_WAIT_KHR", "Semaphore wait"),
-            Constant::new(0x2043, "CL_COMMAND_SEMAPHORE_SIGNAL_KHR", "Semaphore signal"),
-            Constant::new(
-                0x2047,
-                "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR",
-                "Acquire external mem objects",
-            ),
-            Constant::new(
-                0x2048,
-                "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR",
-                "Release external mem objects",
-            ),
-            Constant::new(0x4017, "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR", "Acquire D3D10 objects"),
-            Constant::new(0x4018, "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR", "Release D3D10 objects"),
-            Constant::new(0x4020, "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR", "Acquire D3D11 objects"),
-            Constant::new(0x4021, "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR", "Release D3D11 objects"),
-            Constant::new(
-                0x402A,
-                "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL",
-                "Acquire d3d9 objects (Intel)",
-            ),
-            Constant::new(
-                0x402A,
-                "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL",
-                "Acquire dx9 objects (Intel)",
-            ),
-            Constant::new(
-                0x402B,
-                "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL",
-                "Release d3d9 objects (Intel)",
-            ),
-            Constant::new(
-                0x402B,
-                "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL",
-                "Release dx9 objects (Intel)",
-            ),
-            Constant::new(0x4040, "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT", "Migrate mem object"),
-            Constant::new(
-                0x409A,
-                "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL",
-                "Acquire va api media surfaces (Intel)",
-            ),
-            Constant::new(
-                0x409B,
-                "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL",
-                "Release va api media surfaces (Intel)",
-            ),
-            Constant::new(0x40BA, "CL_COMMAND_SVM_FREE_ARM", "SVM free (ARM)"),
-            Constant::new(0x40BB, "CL_COMMAND_SVM_MEMCPY_ARM", "SVM memcpy (ARM)"),
-            Constant::new(0x40BC, "CL_COMMAND_SVM_MEMFILL_ARM", "SVM memfill (ARM)"),
-            Constant::new(0x40BD, "CL_COMMAND_SVM_MAP_ARM", "SVM map (ARM)"),
-            Constant::new(0x40BE, "CL_COMMAND_SVM_UNMAP_ARM", "SVM unmap (ARM)"),
-            Constant::new(
-                0x40D2,
-                "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG",
-                "Acquire gralloc objects (IMG)",
-            ),
-            Constant::new(
-                0x40D3,
-                "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG",
-                "Release gralloc objects (IMG)",
-            ),
-            Constant::new(0x40D6, "CL_COMMAND_GENERATE_MIPMAP_IMG", "Generate mipmap (IMG)"),
-            Constant::new(0x4204, "CL_COMMAND_MEMFILL_INTEL", "Memfill (Intel)"),
-            Constant::new(0x4205, "CL_COMMAND_MEMCPY_INTEL", "Memcpy (Intel)"),
-            Constant::new(0x4206, "CL_COMMAND_MIGRATEMEM_INTEL", "Migratemem (Intel)"),
-            Constant::new(0x4207, "CL_COMMAND_MEMADVISE_INTEL", "Memadvise (Intel)"),
-            Constant::new(0x4214, "CL_COMMAND_READ_HOST_PIPE_INTEL", "Read host pipe (Intel)"),
-            Constant::new(0x4215, "CL_COMMAND_WRITE_HOST_PIPE_INTEL", "Write host pipe (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_command_type",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x11F0,
+                name: "CL_COMMAND_NDRANGE_KERNEL",
+                label: "Ndrange kernel",
+                meaning: None,
+            },
+            Constant { value: 0x11F1, name: "CL_COMMAND_TASK", label: "Task", meaning: None },
+            Constant {
+                value: 0x11F2,
+                name: "CL_COMMAND_NATIVE_KERNEL",
+                label: "Native kernel",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F3,
+                name: "CL_COMMAND_READ_BUFFER",
+                label: "Read buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F4,
+                name: "CL_COMMAND_WRITE_BUFFER",
+                label: "Write buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F5,
+                name: "CL_COMMAND_COPY_BUFFER",
+                label: "Copy buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F6,
+                name: "CL_COMMAND_READ_IMAGE",
+                label: "Read image",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F7,
+                name: "CL_COMMAND_WRITE_IMAGE",
+                label: "Write image",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F8,
+                name: "CL_COMMAND_COPY_IMAGE",
+                label: "Copy image",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11F9,
+                name: "CL_COMMAND_COPY_IMAGE_TO_BUFFER",
+                label: "Copy image to buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11FA,
+                name: "CL_COMMAND_COPY_BUFFER_TO_IMAGE",
+                label: "Copy buffer to image",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11FB,
+                name: "CL_COMMAND_MAP_BUFFER",
+                label: "Map buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11FC,
+                name: "CL_COMMAND_MAP_IMAGE",
+                label: "Map image",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11FD,
+                name: "CL_COMMAND_UNMAP_MEM_OBJECT",
+                label: "Unmap mem object",
+                meaning: None,
+            },
+            Constant { value: 0x11FE, name: "CL_COMMAND_MARKER", label: "Marker", meaning: None },
+            Constant {
+                value: 0x11FF,
+                name: "CL_COMMAND_ACQUIRE_GL_OBJECTS",
+                label: "Acquire gl objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1200,
+                name: "CL_COMMAND_RELEASE_GL_OBJECTS",
+                label: "Release gl objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1201,
+                name: "CL_COMMAND_READ_BUFFER_RECT",
+                label: "Read buffer rect",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1202,
+                name: "CL_COMMAND_WRITE_BUFFER_RECT",
+                label: "Write buffer rect",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1203,
+                name: "CL_COMMAND_COPY_BUFFER_RECT",
+                label: "Copy buffer rect",
+                meaning: None,
+            },
+            Constant { value: 0x1204, name: "CL_COMMAND_USER", label: "User", meaning: None },
+            Constant { value: 0x1205, name: "CL_COMMAND_BARRIER", label: "Barrier", meaning: None },
+            Constant {
+                value: 0x1206,
+                name: "CL_COMMAND_MIGRATE_MEM_OBJECTS",
+                label: "Migrate mem objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1207,
+                name: "CL_COMMAND_FILL_BUFFER",
+                label: "Fill buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1208,
+                name: "CL_COMMAND_FILL_IMAGE",
+                label: "Fill image",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1209,
+                name: "CL_COMMAND_SVM_FREE",
+                label: "SVM free",
+                meaning: None,
+            },
+            Constant {
+                value: 0x120A,
+                name: "CL_COMMAND_SVM_MEMCPY",
+                label: "SVM memcpy",
+                meaning: None,
+            },
+            Constant {
+                value: 0x120B,
+                name: "CL_COMMAND_SVM_MEMFILL",
+                label: "SVM memfill",
+                meaning: None,
+            },
+            Constant { value: 0x120C, name: "CL_COMMAND_SVM_MAP", label: "SVM map", meaning: None },
+            Constant {
+                value: 0x120D,
+                name: "CL_COMMAND_SVM_UNMAP",
+                label: "SVM unmap",
+                meaning: None,
+            },
+            Constant {
+                value: 0x120E,
+                name: "CL_COMMAND_SVM_MIGRATE_MEM",
+                label: "SVM migrate mem",
+                meaning: None,
+            },
+            Constant {
+                value: 0x12A8,
+                name: "CL_COMMAND_COMMAND_BUFFER_KHR",
+                label: "Command buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200D,
+                name: "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR",
+                label: "Gl fence sync object",
+                meaning: None,
+            },
+            Constant {
+                value: 0x202B,
+                name: "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR",
+                label: "Acquire dx9 media surfaces",
+                meaning: None,
+            },
+            Constant {
+                value: 0x202C,
+                name: "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR",
+                label: "Release dx9 media surfaces",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2042,
+                name: "CL_COMMAND_SEMAPHORE_WAIT_KHR",
+                label: "Semaphore wait",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2043,
+                name: "CL_COMMAND_SEMAPHORE_SIGNAL_KHR",
+                label: "Semaphore signal",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2047,
+                name: "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR",
+                label: "Acquire external mem objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2048,
+                name: "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR",
+                label: "Release external mem objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4017,
+                name: "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR",
+                label: "Acquire D3D10 objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4018,
+                name: "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR",
+                label: "Release D3D10 objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4020,
+                name: "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR",
+                label: "Acquire D3D11 objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4021,
+                name: "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR",
+                label: "Release D3D11 objects",
+                meaning: None,
+            },
+            Constant {
+                value: 0x402A,
+                name: "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL",
+                label: "Acquire d3d9 objects (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x402A,
+                name: "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL",
+                label: "Acquire dx9 objects (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x402B,
+                name: "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL",
+                label: "Release d3d9 objects (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x402B,
+                name: "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL",
+                label: "Release dx9 objects (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4040,
+                name: "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT",
+                label: "Migrate mem object",
+                meaning: None,
+            },
+            Constant {
+                value: 0x409A,
+                name: "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL",
+                label: "Acquire va api media surfaces (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x409B,
+                name: "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL",
+                label: "Release va api media surfaces (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40BA,
+                name: "CL_COMMAND_SVM_FREE_ARM",
+                label: "SVM free (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40BB,
+                name: "CL_COMMAND_SVM_MEMCPY_ARM",
+                label: "SVM memcpy (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40BC,
+                name: "CL_COMMAND_SVM_MEMFILL_ARM",
+                label: "SVM memfill (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40BD,
+                name: "CL_COMMAND_SVM_MAP_ARM",
+                label: "SVM map (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40BE,
+                name: "CL_COMMAND_SVM_UNMAP_ARM",
+                label: "SVM unmap (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40D2,
+                name: "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG",
+                label: "Acquire gralloc objects (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40D3,
+                name: "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG",
+                label: "Release gralloc objects (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40D6,
+                name: "CL_COMMAND_GENERATE_MIPMAP_IMG",
+                label: "Generate mipmap (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4204,
+                name: "CL_COMMAND_MEMFILL_INTEL",
+                label: "Memfill (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4205,
+                name: "CL_COMMAND_MEMCPY_INTEL",
+                label: "Memcpy (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4206,
+                name: "CL_COMMAND_MIGRATEMEM_INTEL",
+                label: "Migratemem (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4207,
+                name: "CL_COMMAND_MEMADVISE_INTEL",
+                label: "Memadvise (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4214,
+                name: "CL_COMMAND_READ_HOST_PIPE_INTEL",
+                label: "Read host pipe (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4215,
+                name: "CL_COMMAND_WRITE_HOST_PIPE_INTEL",
+                label: "Write host pipe (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_context_properties`. It keeps values that have no name.
+/// The enum `cl_context_properties`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_context_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1078,106 +1762,240 @@ impl ContextProperties {
     /// `CL_CONTEXT_PLATFORM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_CONTEXT_PLATFORM")]
     pub const PLATFORM: Self = Self(0x1084);
+
     /// `CL_CONTEXT_INTEROP_USER_SYNC`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_CONTEXT_INTEROP_USER_SYNC")]
     pub const INTEROP_USER_SYNC: Self = Self(0x1085);
+
     /// `CL_GL_CONTEXT_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GL_CONTEXT_KHR")]
     pub const GL_CONTEXT_KHR: Self = Self(0x2008);
+
     /// `CL_EGL_DISPLAY_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_EGL_DISPLAY_KHR")]
     pub const EGL_DISPLAY_KHR: Self = Self(0x2009);
+
     /// `CL_GLX_DISPLAY_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GLX_DISPLAY_KHR")]
     pub const GLX_DISPLAY_KHR: Self = Self(0x200A);
+
     /// `CL_WGL_HDC_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_WGL_HDC_KHR")]
     pub const WGL_HDC_KHR: Self = Self(0x200B);
+
     /// `CL_CGL_SHAREGROUP_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_CGL_SHAREGROUP_KHR")]
     pub const CGL_SHAREGROUP_KHR: Self = Self(0x200C);
+
     /// `CL_CONTEXT_ADAPTER_D3D9_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
     pub const ADAPTER_D3D9_KHR: Self = Self(0x2025);
+
     /// `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
     pub const ADAPTER_D3D9EX_KHR: Self = Self(0x2026);
+
     /// `CL_CONTEXT_ADAPTER_DXVA_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
     pub const ADAPTER_DXVA_KHR: Self = Self(0x2027);
+
     /// `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. Origin: `cl_khr_initialize_memory`.
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_KHR")]
     pub const MEMORY_INITIALIZE_KHR: Self = Self(0x2030);
+
     /// `CL_CONTEXT_TERMINATE_KHR`. Origin: `cl_khr_terminate_context`.
     #[doc(alias = "CL_CONTEXT_TERMINATE_KHR")]
     pub const TERMINATE_KHR: Self = Self(0x2032);
+
     /// `CL_CONTEXT_D3D10_DEVICE_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
     pub const D3D10_DEVICE_KHR: Self = Self(0x4014);
+
     /// `CL_CONTEXT_D3D11_DEVICE_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D11_DEVICE_KHR")]
     pub const D3D11_DEVICE_KHR: Self = Self(0x401D);
+
     /// `CL_CONTEXT_D3D9_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D9_DEVICE_INTEL")]
     pub const D3D9_DEVICE_INTEL: Self = Self(0x4026);
+
     /// `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D9EX_DEVICE_INTEL")]
     pub const D3D9EX_DEVICE_INTEL: Self = Self(0x4072);
+
     /// `CL_CONTEXT_DXVA_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_DXVA_DEVICE_INTEL")]
     pub const DXVA_DEVICE_INTEL: Self = Self(0x4073);
+
     /// `CL_CONTEXT_VA_API_DISPLAY_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
     pub const VA_API_DISPLAY_INTEL: Self = Self(0x4097);
+
     /// `CL_PRINTF_CALLBACK_ARM`. Origin: `cl_arm_printf`.
     #[doc(alias = "CL_PRINTF_CALLBACK_ARM")]
     pub const PRINTF_CALLBACK_ARM: Self = Self(0x40B0);
+
     /// `CL_PRINTF_BUFFERSIZE_ARM`. Origin: `cl_arm_printf`.
     #[doc(alias = "CL_PRINTF_BUFFERSIZE_ARM")]
     pub const PRINTF_BUFFERSIZE_ARM: Self = Self(0x40B1);
+
     /// `CL_CONTEXT_PERF_HINT_QCOM`. Origin: `cl_qcom_perf_hint`.
     #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
     pub const PERF_HINT_QCOM: Self = Self(0x40C2);
+
     /// `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_CONTEXT_SAFETY_PROPERTIES_IMG")]
     pub const SAFETY_PROPERTIES_IMG: Self = Self(0x40D9);
+
     /// `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`. Origin: `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL")]
     pub const SHOW_DIAGNOSTICS_INTEL: Self = Self(0x4106);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_context_properties",
-        &Type::Signed(Width::Pointer),
-        &[
-            Constant::new(0x1084, "CL_CONTEXT_PLATFORM", "Platform"),
-            Constant::new(0x1085, "CL_CONTEXT_INTEROP_USER_SYNC", "Interop user sync"),
-            Constant::new(0x2008, "CL_GL_CONTEXT_KHR", "Gl context"),
-            Constant::new(0x2009, "CL_EGL_DISPLAY_KHR", "Egl display"),
-            Constant::new(0x200A, "CL_GLX_DISPLAY_KHR", "Glx display"),
-            Constant::new(0x200B, "CL_WGL_HDC_KHR", "Wgl hdc"),
-            Constant::new(0x200C, "CL_CGL_SHAREGROUP_KHR", "Cgl sharegroup"),
-            Constant::new(0x2025, "CL_CONTEXT_ADAPTER_D3D9_KHR", "Adapter d3d9"),
-            Constant::new(0x2026, "CL_CONTEXT_ADAPTER_D3D9EX_KHR", "Adapter d3d9ex"),
-            Constant::new(0x2027, "CL_CONTEXT_ADAPTER_DXVA_KHR", "Adapter dxva"),
-            Constant::new(0x2030, "CL_CONTEXT_MEMORY_INITIALIZE_KHR", "Memory initialize"),
-            Constant::new(0x2032, "CL_CONTEXT_TERMINATE_KHR", "Terminate"),
-            Constant::new(0x4014, "CL_CONTEXT_D3D10_DEVICE_KHR", "D3D10 device"),
-            Constant::new(0x401D, "CL_CONTEXT_D3D11_DEVICE_KHR", "D3D11 device"),
-            Constant::new(0x4026, "CL_CONTEXT_D3D9_DEVICE_INTEL", "D3d9 device (Intel)"),
-            Constant::new(0x4072, "CL_CONTEXT_D3D9EX_DEVICE_INTEL", "D3d9ex device (Intel)"),
-            Constant::new(0x4073, "CL_CONTEXT_DXVA_DEVICE_INTEL", "Dxva device (Intel)"),
-            Constant::new(0x4097, "CL_CONTEXT_VA_API_DISPLAY_INTEL", "Va api display (Intel)"),
-            Constant::new(0x40B0, "CL_PRINTF_CALLBACK_ARM", "Printf callback (ARM)"),
-            Constant::new(0x40B1, "CL_PRINTF_BUFFERSIZE_ARM", "Printf buffersize (ARM)"),
-            Constant::new(0x40C2, "CL_CONTEXT_PERF_HINT_QCOM", "Perf hint (QCOM)"),
-            Constant::new(0x40D9, "CL_CONTEXT_SAFETY_PROPERTIES_IMG", "Safety properties (IMG)"),
-            Constant::new(0x4106, "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL", "Show diagnostics (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_context_properties",
+        base: &Type::Signed(Width::Pointer),
+        constants: &[
+            Constant {
+                value: 0x1084,
+                name: "CL_CONTEXT_PLATFORM",
+                label: "Platform",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1085,
+                name: "CL_CONTEXT_INTEROP_USER_SYNC",
+                label: "Interop user sync",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2008,
+                name: "CL_GL_CONTEXT_KHR",
+                label: "Gl context",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2009,
+                name: "CL_EGL_DISPLAY_KHR",
+                label: "Egl display",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200A,
+                name: "CL_GLX_DISPLAY_KHR",
+                label: "Glx display",
+                meaning: None,
+            },
+            Constant { value: 0x200B, name: "CL_WGL_HDC_KHR", label: "Wgl hdc", meaning: None },
+            Constant {
+                value: 0x200C,
+                name: "CL_CGL_SHAREGROUP_KHR",
+                label: "Cgl sharegroup",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2025,
+                name: "CL_CONTEXT_ADAPTER_D3D9_KHR",
+                label: "Adapter d3d9",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2026,
+                name: "CL_CONTEXT_ADAPTER_D3D9EX_KHR",
+                label: "Adapter d3d9ex",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2027,
+                name: "CL_CONTEXT_ADAPTER_DXVA_KHR",
+                label: "Adapter dxva",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2030,
+                name: "CL_CONTEXT_MEMORY_INITIALIZE_KHR",
+                label: "Memory initialize",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2032,
+                name: "CL_CONTEXT_TERMINATE_KHR",
+                label: "Terminate",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4014,
+                name: "CL_CONTEXT_D3D10_DEVICE_KHR",
+                label: "D3D10 device",
+                meaning: None,
+            },
+            Constant {
+                value: 0x401D,
+                name: "CL_CONTEXT_D3D11_DEVICE_KHR",
+                label: "D3D11 device",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4026,
+                name: "CL_CONTEXT_D3D9_DEVICE_INTEL",
+                label: "D3d9 device (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4072,
+                name: "CL_CONTEXT_D3D9EX_DEVICE_INTEL",
+                label: "D3d9ex device (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4073,
+                name: "CL_CONTEXT_DXVA_DEVICE_INTEL",
+                label: "Dxva device (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4097,
+                name: "CL_CONTEXT_VA_API_DISPLAY_INTEL",
+                label: "Va api display (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40B0,
+                name: "CL_PRINTF_CALLBACK_ARM",
+                label: "Printf callback (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40B1,
+                name: "CL_PRINTF_BUFFERSIZE_ARM",
+                label: "Printf buffersize (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40C2,
+                name: "CL_CONTEXT_PERF_HINT_QCOM",
+                label: "Perf hint (QCOM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40D9,
+                name: "CL_CONTEXT_SAFETY_PROPERTIES_IMG",
+                label: "Safety properties (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4106,
+                name: "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
+                label: "Show diagnostics (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_affinity_domain`. It keeps bits that have no name.
+/// The bitfield `cl_device_affinity_domain`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_affinity_domain")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1189,42 +2007,75 @@ impl DeviceAffinityDomain {
     /// `CL_DEVICE_AFFINITY_DOMAIN_NUMA`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NUMA")]
     pub const NUMA: Self = Self(1);
+
     /// `CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE")]
     pub const L4_CACHE: Self = Self(2);
+
     /// `CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE")]
     pub const L3_CACHE: Self = Self(4);
+
     /// `CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE")]
     pub const L2_CACHE: Self = Self(8);
+
     /// `CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE")]
     pub const L1_CACHE: Self = Self(0x10);
+
     /// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE")]
     pub const NEXT_PARTITIONABLE: Self = Self(0x20);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_affinity_domain",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_AFFINITY_DOMAIN_NUMA", "NUMA"),
-            Constant::new(2, "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE", "L4 cache"),
-            Constant::new(4, "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE", "L3 cache"),
-            Constant::new(8, "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE", "L2 cache"),
-            Constant::new(0x10, "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE", "L1 cache"),
-            Constant::new(
-                0x20,
-                "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE",
-                "Next partitionable",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_affinity_domain",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_AFFINITY_DOMAIN_NUMA",
+                label: "NUMA",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE",
+                label: "L4 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE",
+                label: "L3 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE",
+                label: "L2 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE",
+                label: "L1 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20,
+                name: "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE",
+                label: "Next partitionable",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_atomic_capabilities`. It keeps bits that have no name.
+/// The bitfield `cl_device_atomic_capabilities`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_atomic_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1236,42 +2087,85 @@ impl DeviceAtomicCapabilities {
     /// `CL_DEVICE_ATOMIC_ORDER_RELAXED`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_RELAXED")]
     pub const ORDER_RELAXED: Self = Self(1);
+
     /// `CL_DEVICE_ATOMIC_ORDER_ACQ_REL`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_ACQ_REL")]
     pub const ORDER_ACQ_REL: Self = Self(2);
+
     /// `CL_DEVICE_ATOMIC_ORDER_SEQ_CST`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_SEQ_CST")]
     pub const ORDER_SEQ_CST: Self = Self(4);
+
     /// `CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM")]
     pub const SCOPE_WORK_ITEM: Self = Self(8);
+
     /// `CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP")]
     pub const SCOPE_WORK_GROUP: Self = Self(0x10);
+
     /// `CL_DEVICE_ATOMIC_SCOPE_DEVICE`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_DEVICE")]
     pub const SCOPE_DEVICE: Self = Self(0x20);
+
     /// `CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES")]
     pub const SCOPE_ALL_DEVICES: Self = Self(0x40);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_atomic_capabilities",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_ATOMIC_ORDER_RELAXED", "Order relaxed"),
-            Constant::new(2, "CL_DEVICE_ATOMIC_ORDER_ACQ_REL", "Order acq rel"),
-            Constant::new(4, "CL_DEVICE_ATOMIC_ORDER_SEQ_CST", "Order seq cst"),
-            Constant::new(8, "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM", "Scope work item"),
-            Constant::new(0x10, "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP", "Scope work group"),
-            Constant::new(0x20, "CL_DEVICE_ATOMIC_SCOPE_DEVICE", "Scope device"),
-            Constant::new(0x40, "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES", "Scope all devices"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_atomic_capabilities",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_ATOMIC_ORDER_RELAXED",
+                label: "Order relaxed",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_ATOMIC_ORDER_ACQ_REL",
+                label: "Order acq rel",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_ATOMIC_ORDER_SEQ_CST",
+                label: "Order seq cst",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM",
+                label: "Scope work item",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP",
+                label: "Scope work group",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20,
+                name: "CL_DEVICE_ATOMIC_SCOPE_DEVICE",
+                label: "Scope device",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40,
+                name: "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES",
+                label: "Scope all devices",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_command_buffer_capabilities_khr`. It keeps bits that have no name.
+/// The bitfield `cl_device_command_buffer_capabilities_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_command_buffer_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1283,42 +2177,58 @@ impl DeviceCommandBufferCapabilitiesKhr {
     /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR")]
     pub const KERNEL_PRINTF_KHR: Self = Self(1);
-    /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`. Origin: `cl_khr_command_buffer`.
+
+    /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`. Origin:
+    /// `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR")]
     pub const DEVICE_SIDE_ENQUEUE_KHR: Self = Self(2);
-    /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+
+    /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR")]
     pub const SIMULTANEOUS_USE_KHR: Self = Self(4);
-    /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`. Origin: `cl_khr_command_buffer_multi_device`.
+
+    /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`. Origin:
+    /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")]
     pub const MULTIPLE_QUEUE_KHR: Self = Self(0x10);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_command_buffer_capabilities_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR", "Kernel printf"),
-            Constant::new(
-                2,
-                "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR",
-                "Device side enqueue",
-            ),
-            Constant::new(
-                4,
-                "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR",
-                "Simultaneous use",
-            ),
-            Constant::new(
-                0x10,
-                "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR",
-                "Multiple queue",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_command_buffer_capabilities_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR",
+                label: "Kernel printf",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR",
+                label: "Device side enqueue",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR",
+                label: "Simultaneous use",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR",
+                label: "Multiple queue",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_controlled_termination_capabilities_arm`. It keeps bits that have no name.
+/// The bitfield `cl_device_controlled_termination_capabilities_arm`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_controlled_termination_capabilities_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1327,29 +2237,51 @@ pub struct DeviceControlledTerminationCapabilitiesArm(u64);
 flags_type!(DeviceControlledTerminationCapabilitiesArm);
 
 impl DeviceControlledTerminationCapabilitiesArm {
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+    /// `CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM")]
     pub const SUCCESS_ARM: Self = Self(1);
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+
+    /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM")]
     pub const FAILURE_ARM: Self = Self(2);
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+
+    /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM")]
     pub const QUERY_ARM: Self = Self(4);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_controlled_termination_capabilities_arm",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM", "Success (ARM)"),
-            Constant::new(2, "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM", "Failure (ARM)"),
-            Constant::new(4, "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM", "Query (ARM)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_controlled_termination_capabilities_arm",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM",
+                label: "Success (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM",
+                label: "Failure (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM",
+                label: "Query (ARM)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_device_enqueue_capabilities`. It keeps bits that have no name.
+/// The bitfield `cl_device_device_enqueue_capabilities`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_device_enqueue_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1361,22 +2293,35 @@ impl DeviceDeviceEnqueueCapabilities {
     /// `CL_DEVICE_QUEUE_SUPPORTED`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_QUEUE_SUPPORTED")]
     pub const SUPPORTED: Self = Self(1);
+
     /// `CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT")]
     pub const REPLACEABLE_DEFAULT: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_device_enqueue_capabilities",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_QUEUE_SUPPORTED", "Supported"),
-            Constant::new(2, "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT", "Replaceable default"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_device_enqueue_capabilities",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_QUEUE_SUPPORTED",
+                label: "Supported",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT",
+                label: "Replaceable default",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_exec_capabilities`. It keeps bits that have no name.
+/// The bitfield `cl_device_exec_capabilities`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_exec_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1388,22 +2333,30 @@ impl DeviceExecCapabilities {
     /// `CL_EXEC_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_EXEC_KERNEL")]
     pub const KERNEL: Self = Self(1);
+
     /// `CL_EXEC_NATIVE_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_EXEC_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_exec_capabilities",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_EXEC_KERNEL", "Kernel"),
-            Constant::new(2, "CL_EXEC_NATIVE_KERNEL", "Native kernel"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_exec_capabilities",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant { value: 1, name: "CL_EXEC_KERNEL", label: "Kernel", meaning: None },
+            Constant {
+                value: 2,
+                name: "CL_EXEC_NATIVE_KERNEL",
+                label: "Native kernel",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_feature_capabilities_intel`. It keeps bits that have no name.
+/// The bitfield `cl_device_feature_capabilities_intel`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_feature_capabilities_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1415,22 +2368,35 @@ impl DeviceFeatureCapabilitiesIntel {
     /// `CL_DEVICE_FEATURE_FLAG_DP4A_INTEL`. Origin: `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL")]
     pub const DP4A_INTEL: Self = Self(1);
+
     /// `CL_DEVICE_FEATURE_FLAG_DPAS_INTEL`. Origin: `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL")]
     pub const DPAS_INTEL: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_feature_capabilities_intel",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL", "DP4A (Intel)"),
-            Constant::new(2, "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL", "DPAS (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_feature_capabilities_intel",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL",
+                label: "DP4A (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL",
+                label: "DPAS (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_fp_atomic_capabilities_ext`. It keeps bits that have no name.
+/// The bitfield `cl_device_fp_atomic_capabilities_ext`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_fp_atomic_capabilities_ext")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1442,50 +2408,75 @@ impl DeviceFpAtomicCapabilitiesExt {
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT")]
     pub const GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self(1);
+
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT")]
     pub const GLOBAL_FP_ATOMIC_ADD_EXT: Self = Self(2);
+
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const GLOBAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(4);
+
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT")]
     pub const LOCAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self(0x10000);
+
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT")]
     pub const LOCAL_FP_ATOMIC_ADD_EXT: Self = Self(0x20000);
+
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const LOCAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(0x40000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_fp_atomic_capabilities_ext",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(
-                1,
-                "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT",
-                "Global FP atomic load store",
-            ),
-            Constant::new(2, "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT", "Global FP atomic add"),
-            Constant::new(4, "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT", "Global FP atomic min max"),
-            Constant::new(
-                0x10000,
-                "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT",
-                "Local FP atomic load store",
-            ),
-            Constant::new(0x20000, "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT", "Local FP atomic add"),
-            Constant::new(
-                0x40000,
-                "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
-                "Local FP atomic min max",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_fp_atomic_capabilities_ext",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT",
+                label: "Global FP atomic load store",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                label: "Global FP atomic add",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                label: "Global FP atomic min max",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10000,
+                name: "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT",
+                label: "Local FP atomic load store",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20000,
+                name: "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                label: "Local FP atomic add",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40000,
+                name: "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                label: "Local FP atomic min max",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_fp_config`. It keeps bits that have no name.
+/// The bitfield `cl_device_fp_config`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_fp_config")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1497,50 +2488,75 @@ impl DeviceFpConfig {
     /// `CL_FP_DENORM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_DENORM")]
     pub const DENORM: Self = Self(1);
+
     /// `CL_FP_INF_NAN`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_INF_NAN")]
     pub const INF_NAN: Self = Self(2);
+
     /// `CL_FP_ROUND_TO_NEAREST`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_NEAREST")]
     pub const ROUND_TO_NEAREST: Self = Self(4);
+
     /// `CL_FP_ROUND_TO_ZERO`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_ZERO")]
     pub const ROUND_TO_ZERO: Self = Self(8);
+
     /// `CL_FP_ROUND_TO_INF`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_INF")]
     pub const ROUND_TO_INF: Self = Self(0x10);
+
     /// `CL_FP_FMA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_FMA")]
     pub const FMA: Self = Self(0x20);
+
     /// `CL_FP_SOFT_FLOAT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_FP_SOFT_FLOAT")]
     pub const SOFT_FLOAT: Self = Self(0x40);
+
     /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")]
     pub const CORRECTLY_ROUNDED_DIVIDE_SQRT: Self = Self(0x80);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_fp_config",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_FP_DENORM", "Denorm"),
-            Constant::new(2, "CL_FP_INF_NAN", "Inf NaN"),
-            Constant::new(4, "CL_FP_ROUND_TO_NEAREST", "Round to nearest"),
-            Constant::new(8, "CL_FP_ROUND_TO_ZERO", "Round to zero"),
-            Constant::new(0x10, "CL_FP_ROUND_TO_INF", "Round to inf"),
-            Constant::new(0x20, "CL_FP_FMA", "FMA"),
-            Constant::new(0x40, "CL_FP_SOFT_FLOAT", "Soft float"),
-            Constant::new(
-                0x80,
-                "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT",
-                "Correctly rounded divide sqrt",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_fp_config",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant { value: 1, name: "CL_FP_DENORM", label: "Denorm", meaning: None },
+            Constant { value: 2, name: "CL_FP_INF_NAN", label: "Inf NaN", meaning: None },
+            Constant {
+                value: 4,
+                name: "CL_FP_ROUND_TO_NEAREST",
+                label: "Round to nearest",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_FP_ROUND_TO_ZERO",
+                label: "Round to zero",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_FP_ROUND_TO_INF",
+                label: "Round to inf",
+                meaning: None,
+            },
+            Constant { value: 0x20, name: "CL_FP_FMA", label: "FMA", meaning: None },
+            Constant { value: 0x40, name: "CL_FP_SOFT_FLOAT", label: "Soft float", meaning: None },
+            Constant {
+                value: 0x80,
+                name: "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT",
+                label: "Correctly rounded divide sqrt",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_integer_dot_product_capabilities`. It keeps bits that have no name.
+/// The bitfield `cl_device_integer_dot_product_capabilities`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_integer_dot_product_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1552,26 +2568,35 @@ impl DeviceIntegerDotProductCapabilities {
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED`. Origin: OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED")]
     pub const INPUT_4X8BIT_PACKED: Self = Self(1);
+
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT`. Origin: OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT")]
     pub const INPUT_4X8BIT: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_integer_dot_product_capabilities",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(
-                1,
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED",
-                "Input 4x8bit packed",
-            ),
-            Constant::new(2, "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT", "Input 4x8bit"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_integer_dot_product_capabilities",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED",
+                label: "Input 4x8bit packed",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT",
+                label: "Input 4x8bit",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_kernel_clock_capabilities_khr`. It keeps bits that have no name.
+/// The bitfield `cl_device_kernel_clock_capabilities_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_kernel_clock_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1583,26 +2608,45 @@ impl DeviceKernelClockCapabilitiesKhr {
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR`. Origin: `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR")]
     pub const SCOPE_DEVICE_KHR: Self = Self(1);
+
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR`. Origin: `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR")]
     pub const SCOPE_WORK_GROUP_KHR: Self = Self(2);
+
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR`. Origin: `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR")]
     pub const SCOPE_SUB_GROUP_KHR: Self = Self(4);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_kernel_clock_capabilities_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR", "Scope device"),
-            Constant::new(2, "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR", "Scope work group"),
-            Constant::new(4, "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR", "Scope sub group"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_kernel_clock_capabilities_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR",
+                label: "Scope device",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR",
+                label: "Scope work group",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR",
+                label: "Scope sub group",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_device_local_mem_type`. It keeps values that have no name.
+/// The enum `cl_device_local_mem_type`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_device_local_mem_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1614,19 +2658,25 @@ impl DeviceLocalMemType {
     /// `CL_LOCAL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_LOCAL")]
     pub const LOCAL: Self = Self(1);
+
     /// `CL_GLOBAL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_GLOBAL")]
     pub const GLOBAL: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_local_mem_type",
-        &Type::Unsigned(Width::Bits32),
-        &[Constant::new(1, "CL_LOCAL", "Local"), Constant::new(2, "CL_GLOBAL", "Global")],
-    );
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_local_mem_type",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 1, name: "CL_LOCAL", label: "Local", meaning: None },
+            Constant { value: 2, name: "CL_GLOBAL", label: "Global", meaning: None },
+        ],
+    };
 }
 
-/// The enum `cl_device_mem_cache_type`. It keeps values that have no name.
+/// The enum `cl_device_mem_cache_type`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_device_mem_cache_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1638,26 +2688,40 @@ impl DeviceMemCacheType {
     /// `CL_NONE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_NONE")]
     pub const NONE: Self = Self(0);
+
     /// `CL_READ_ONLY_CACHE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_READ_ONLY_CACHE")]
     pub const READ_ONLY_CACHE: Self = Self(1);
+
     /// `CL_READ_WRITE_CACHE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_READ_WRITE_CACHE")]
     pub const READ_WRITE_CACHE: Self = Self(2);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_mem_cache_type",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0, "CL_NONE", "None"),
-            Constant::new(1, "CL_READ_ONLY_CACHE", "Read only cache"),
-            Constant::new(2, "CL_READ_WRITE_CACHE", "Read write cache"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_mem_cache_type",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 0, name: "CL_NONE", label: "None", meaning: None },
+            Constant {
+                value: 1,
+                name: "CL_READ_ONLY_CACHE",
+                label: "Read only cache",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_READ_WRITE_CACHE",
+                label: "Read write cache",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_device_partition_property`. It keeps values that have no name.
+/// The enum `cl_device_partition_property`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_device_partition_property")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1669,34 +2733,65 @@ impl DevicePartitionProperty {
     /// `CL_DEVICE_PARTITION_BY_COUNTS_LIST_END`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END")]
     pub const BY_COUNTS_LIST_END: Self = Self(0);
+
     /// `CL_DEVICE_PARTITION_EQUALLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
     pub const EQUALLY: Self = Self(0x1086);
+
     /// `CL_DEVICE_PARTITION_BY_COUNTS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
     pub const BY_COUNTS: Self = Self(0x1087);
+
     /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
     pub const BY_AFFINITY_DOMAIN: Self = Self(0x1088);
+
     /// `CL_DEVICE_PARTITION_BY_NAMES_INTEL`. Origin: `cl_intel_device_partition_by_names`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_INTEL")]
     pub const BY_NAMES_INTEL: Self = Self(0x4052);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_partition_property",
-        &Type::Signed(Width::Pointer),
-        &[
-            Constant::new(0, "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END", "By counts list end"),
-            Constant::new(0x1086, "CL_DEVICE_PARTITION_EQUALLY", "Equally"),
-            Constant::new(0x1087, "CL_DEVICE_PARTITION_BY_COUNTS", "By counts"),
-            Constant::new(0x1088, "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN", "By affinity domain"),
-            Constant::new(0x4052, "CL_DEVICE_PARTITION_BY_NAMES_INTEL", "By names (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_partition_property",
+        base: &Type::Signed(Width::Pointer),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END",
+                label: "By counts list end",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1086,
+                name: "CL_DEVICE_PARTITION_EQUALLY",
+                label: "Equally",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1087,
+                name: "CL_DEVICE_PARTITION_BY_COUNTS",
+                label: "By counts",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1088,
+                name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
+                label: "By affinity domain",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4052,
+                name: "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
+                label: "By names (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_device_partition_property_ext`. It keeps values that have no name.
+/// The enum `cl_device_partition_property_ext`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_device_partition_property_ext")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1708,62 +2803,115 @@ impl DevicePartitionPropertyExt {
     /// `CL_AFFINITY_DOMAIN_L1_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L1_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L1_CACHE_EXT: Self = Self(1);
+
     /// `CL_AFFINITY_DOMAIN_L2_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L2_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L2_CACHE_EXT: Self = Self(2);
+
     /// `CL_AFFINITY_DOMAIN_L3_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L3_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L3_CACHE_EXT: Self = Self(3);
+
     /// `CL_AFFINITY_DOMAIN_L4_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L4_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L4_CACHE_EXT: Self = Self(4);
+
     /// `CL_AFFINITY_DOMAIN_NUMA_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_NUMA_EXT")]
     pub const AFFINITY_DOMAIN_NUMA_EXT: Self = Self(0x10);
+
     /// `CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT")]
     pub const AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: Self = Self(0x100);
+
     /// `CL_DEVICE_PARTITION_EQUALLY_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
     pub const EQUALLY_EXT: Self = Self(0x4050);
+
     /// `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
     pub const BY_COUNTS_EXT: Self = Self(0x4051);
+
     /// `CL_DEVICE_PARTITION_BY_NAMES_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_EXT")]
     pub const BY_NAMES_EXT: Self = Self(0x4052);
+
     /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     pub const BY_AFFINITY_DOMAIN_EXT: Self = Self(0x4053);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_partition_property_ext",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_AFFINITY_DOMAIN_L1_CACHE_EXT", "Affinity domain L1 cache"),
-            Constant::new(2, "CL_AFFINITY_DOMAIN_L2_CACHE_EXT", "Affinity domain L2 cache"),
-            Constant::new(3, "CL_AFFINITY_DOMAIN_L3_CACHE_EXT", "Affinity domain L3 cache"),
-            Constant::new(4, "CL_AFFINITY_DOMAIN_L4_CACHE_EXT", "Affinity domain L4 cache"),
-            Constant::new(0x10, "CL_AFFINITY_DOMAIN_NUMA_EXT", "Affinity domain NUMA"),
-            Constant::new(
-                0x100,
-                "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT",
-                "Affinity domain next fissionable",
-            ),
-            Constant::new(0x4050, "CL_DEVICE_PARTITION_EQUALLY_EXT", "Equally"),
-            Constant::new(0x4051, "CL_DEVICE_PARTITION_BY_COUNTS_EXT", "By counts"),
-            Constant::new(0x4052, "CL_DEVICE_PARTITION_BY_NAMES_EXT", "By names"),
-            Constant::new(
-                0x4053,
-                "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
-                "By affinity domain",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_partition_property_ext",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_AFFINITY_DOMAIN_L1_CACHE_EXT",
+                label: "Affinity domain L1 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_AFFINITY_DOMAIN_L2_CACHE_EXT",
+                label: "Affinity domain L2 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 3,
+                name: "CL_AFFINITY_DOMAIN_L3_CACHE_EXT",
+                label: "Affinity domain L3 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_AFFINITY_DOMAIN_L4_CACHE_EXT",
+                label: "Affinity domain L4 cache",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_AFFINITY_DOMAIN_NUMA_EXT",
+                label: "Affinity domain NUMA",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100,
+                name: "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT",
+                label: "Affinity domain next fissionable",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4050,
+                name: "CL_DEVICE_PARTITION_EQUALLY_EXT",
+                label: "Equally",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4051,
+                name: "CL_DEVICE_PARTITION_BY_COUNTS_EXT",
+                label: "By counts",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4052,
+                name: "CL_DEVICE_PARTITION_BY_NAMES_EXT",
+                label: "By names",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4053,
+                name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
+                label: "By affinity domain",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_scheduling_controls_capabilities_arm`. It keeps bits that have no name.
+/// The bitfield `cl_device_scheduling_controls_capabilities_arm`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1775,70 +2923,97 @@ impl DeviceSchedulingControlsCapabilitiesArm {
     /// `CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM")]
     pub const KERNEL_BATCHING_ARM: Self = Self(1);
+
     /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM")]
     pub const WORKGROUP_BATCH_SIZE_ARM: Self = Self(2);
-    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`. Origin: `cl_arm_scheduling_controls`.
+
+    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`. Origin:
+    /// `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM")]
     pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Self = Self(4);
+
     /// `CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM")]
     pub const DEFERRED_FLUSH_ARM: Self = Self(8);
+
     /// `CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM")]
     pub const REGISTER_ALLOCATION_ARM: Self = Self(0x10);
+
     /// `CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM")]
     pub const WARP_THROTTLING_ARM: Self = Self(0x20);
-    /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`. Origin: `cl_arm_scheduling_controls`.
+
+    /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`. Origin:
+    /// `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM")]
     pub const COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: Self = Self(0x40);
+
     /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM")]
     pub const COMPUTE_UNIT_LIMIT_ARM: Self = Self(0x80);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_scheduling_controls_capabilities_arm",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM", "Kernel batching (ARM)"),
-            Constant::new(
-                2,
-                "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM",
-                "Workgroup batch size (ARM)",
-            ),
-            Constant::new(
-                4,
-                "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
-                "Workgroup batch size modifier (ARM)",
-            ),
-            Constant::new(8, "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM", "Deferred flush (ARM)"),
-            Constant::new(
-                0x10,
-                "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM",
-                "Register allocation (ARM)",
-            ),
-            Constant::new(
-                0x20,
-                "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM",
-                "Warp throttling (ARM)",
-            ),
-            Constant::new(
-                0x40,
-                "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM",
-                "Compute unit batch queue size (ARM)",
-            ),
-            Constant::new(
-                0x80,
-                "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM",
-                "Compute unit limit (ARM)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_scheduling_controls_capabilities_arm",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM",
+                label: "Kernel batching (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM",
+                label: "Workgroup batch size (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
+                label: "Workgroup batch size modifier (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM",
+                label: "Deferred flush (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM",
+                label: "Register allocation (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20,
+                name: "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM",
+                label: "Warp throttling (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40,
+                name: "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM",
+                label: "Compute unit batch queue size (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x80,
+                name: "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM",
+                label: "Compute unit limit (ARM)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_scheduling_controls_capabilities_img`. It keeps bits that have no name.
+/// The bitfield `cl_device_scheduling_controls_capabilities_img`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_img")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1847,73 +3022,94 @@ pub struct DeviceSchedulingControlsCapabilitiesImg(u64);
 flags_type!(DeviceSchedulingControlsCapabilitiesImg);
 
 impl DeviceSchedulingControlsCapabilitiesImg {
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG`. Origin: `cl_img_scheduling_controls`.
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: Self = Self(1);
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: Self = Self(2);
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: Self = Self(4);
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: Self = Self(8);
-    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG")]
     pub const WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: Self = Self(0x100);
-    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG")]
     pub const WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: Self = Self(0x200);
+
     /// `CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG`. Origin: `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG")]
     pub const WORK_GROUP_EXECUTE_COUNT_IMG: Self = Self(0x400);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_scheduling_controls_capabilities_img",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(
-                1,
-                "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
-                "Work group scheduling algorithm linear order (IMG)",
-            ),
-            Constant::new(
-                2,
-                "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
-                "Work group scheduling algorithm morton order (IMG)",
-            ),
-            Constant::new(
-                4,
-                "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
-                "Work group scheduling algorithm twod morton order (IMG)",
-            ),
-            Constant::new(
-                8,
-                "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
-                "Work group scheduling algorithm threed morton order (IMG)",
-            ),
-            Constant::new(
-                0x100,
-                "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
-                "Work group arbitration algorithm task demand (IMG)",
-            ),
-            Constant::new(
-                0x200,
-                "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
-                "Work group arbitration algorithm round robin (IMG)",
-            ),
-            Constant::new(
-                0x400,
-                "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG",
-                "Work group execute count (IMG)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_scheduling_controls_capabilities_img",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
+                label: "Work group scheduling algorithm linear order (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
+                label: "Work group scheduling algorithm morton order (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
+                label: "Work group scheduling algorithm twod morton order (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
+                label: "Work group scheduling algorithm threed morton order (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100,
+                name: "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
+                label: "Work group arbitration algorithm task demand (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200,
+                name: "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
+                label: "Work group arbitration algorithm round robin (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x400,
+                name: "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG",
+                label: "Work group execute count (IMG)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_svm_capabilities`. It keeps bits that have no name.
+/// The bitfield `cl_device_svm_capabilities`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_svm_capabilities")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1925,30 +3121,50 @@ impl DeviceSvmCapabilities {
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER")]
     pub const COARSE_GRAIN_BUFFER: Self = Self(1);
+
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")]
     pub const FINE_GRAIN_BUFFER: Self = Self(2);
+
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM")]
     pub const FINE_GRAIN_SYSTEM: Self = Self(4);
+
     /// `CL_DEVICE_SVM_ATOMICS`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS")]
     pub const ATOMICS: Self = Self(8);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_svm_capabilities",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER", "Coarse grain buffer"),
-            Constant::new(2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER", "Fine grain buffer"),
-            Constant::new(4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM", "Fine grain system"),
-            Constant::new(8, "CL_DEVICE_SVM_ATOMICS", "Atomics"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_svm_capabilities",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER",
+                label: "Coarse grain buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_SVM_FINE_GRAIN_BUFFER",
+                label: "Fine grain buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM",
+                label: "Fine grain system",
+                meaning: None,
+            },
+            Constant { value: 8, name: "CL_DEVICE_SVM_ATOMICS", label: "Atomics", meaning: None },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_svm_capabilities_arm`. It keeps bits that have no name.
+/// The bitfield `cl_device_svm_capabilities_arm`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_svm_capabilities_arm")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1960,30 +3176,55 @@ impl DeviceSvmCapabilitiesArm {
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM")]
     pub const COARSE_GRAIN_BUFFER_ARM: Self = Self(1);
+
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM")]
     pub const FINE_GRAIN_BUFFER_ARM: Self = Self(2);
+
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM")]
     pub const FINE_GRAIN_SYSTEM_ARM: Self = Self(4);
+
     /// `CL_DEVICE_SVM_ATOMICS_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS_ARM")]
     pub const ATOMICS_ARM: Self = Self(8);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_svm_capabilities_arm",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM", "Coarse grain buffer (ARM)"),
-            Constant::new(2, "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM", "Fine grain buffer (ARM)"),
-            Constant::new(4, "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM", "Fine grain system (ARM)"),
-            Constant::new(8, "CL_DEVICE_SVM_ATOMICS_ARM", "Atomics (ARM)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_svm_capabilities_arm",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM",
+                label: "Coarse grain buffer (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM",
+                label: "Fine grain buffer (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM",
+                label: "Fine grain system (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_SVM_ATOMICS_ARM",
+                label: "Atomics (ARM)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_terminate_capability_khr`. It keeps bits that have no name.
+/// The bitfield `cl_device_terminate_capability_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_terminate_capability_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -1997,14 +3238,21 @@ impl DeviceTerminateCapabilityKhr {
     pub const CONTEXT_KHR: Self = Self(1);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_terminate_capability_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[Constant::new(1, "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR", "Context")],
-    );
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_terminate_capability_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[Constant {
+            value: 1,
+            name: "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR",
+            label: "Context",
+            meaning: None,
+        }],
+    };
 }
 
-/// The bitfield `cl_device_type`. It keeps bits that have no name.
+/// The bitfield `cl_device_type`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2016,42 +3264,60 @@ impl DeviceType {
     /// `CL_DEVICE_TYPE_DEFAULT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_DEFAULT")]
     pub const DEFAULT: Self = Self(1);
+
     /// `CL_DEVICE_TYPE_CPU`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_CPU")]
     pub const CPU: Self = Self(2);
+
     /// `CL_DEVICE_TYPE_GPU`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_GPU")]
     pub const GPU: Self = Self(4);
+
     /// `CL_DEVICE_TYPE_ACCELERATOR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_ACCELERATOR")]
     pub const ACCELERATOR: Self = Self(8);
+
     /// `CL_DEVICE_TYPE_CUSTOM`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_TYPE_CUSTOM")]
     pub const CUSTOM: Self = Self(0x10);
+
     /// `CL_DEVICE_TYPE_ALL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_ALL")]
     pub const ALL: Self = Self(0xFFFFFFFF);
+
     /// `CL_DEVICE_TYPE_RESERVED0_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_DEVICE_TYPE_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(0x100000000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_type",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_DEVICE_TYPE_DEFAULT", "Default"),
-            Constant::new(2, "CL_DEVICE_TYPE_CPU", "CPU"),
-            Constant::new(4, "CL_DEVICE_TYPE_GPU", "GPU"),
-            Constant::new(8, "CL_DEVICE_TYPE_ACCELERATOR", "Accelerator"),
-            Constant::new(0x10, "CL_DEVICE_TYPE_CUSTOM", "Custom"),
-            Constant::new(0xFFFFFFFF, "CL_DEVICE_TYPE_ALL", "All"),
-            Constant::new(0x100000000, "CL_DEVICE_TYPE_RESERVED0_QCOM", "Reserved0 (QCOM)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_type",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant { value: 1, name: "CL_DEVICE_TYPE_DEFAULT", label: "Default", meaning: None },
+            Constant { value: 2, name: "CL_DEVICE_TYPE_CPU", label: "CPU", meaning: None },
+            Constant { value: 4, name: "CL_DEVICE_TYPE_GPU", label: "GPU", meaning: None },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_TYPE_ACCELERATOR",
+                label: "Accelerator",
+                meaning: None,
+            },
+            Constant { value: 0x10, name: "CL_DEVICE_TYPE_CUSTOM", label: "Custom", meaning: None },
+            Constant { value: 0xFFFFFFFF, name: "CL_DEVICE_TYPE_ALL", label: "All", meaning: None },
+            Constant {
+                value: 0x100000000,
+                name: "CL_DEVICE_TYPE_RESERVED0_QCOM",
+                label: "Reserved0 (QCOM)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_device_unified_shared_memory_capabilities_intel`. It keeps bits that have no name.
+/// The bitfield `cl_device_unified_shared_memory_capabilities_intel`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_device_unified_shared_memory_capabilities_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2063,42 +3329,58 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     /// `CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL")]
     pub const ACCESS_INTEL: Self = Self(1);
-    /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
+
+    /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`. Origin:
+    /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL")]
     pub const ATOMIC_ACCESS_INTEL: Self = Self(2);
-    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
+
+    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`. Origin:
+    /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL")]
     pub const CONCURRENT_ACCESS_INTEL: Self = Self(4);
-    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
+
+    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`. Origin:
+    /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL")]
     pub const CONCURRENT_ATOMIC_ACCESS_INTEL: Self = Self(8);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_device_unified_shared_memory_capabilities_intel",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL", "Access (Intel)"),
-            Constant::new(
-                2,
-                "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL",
-                "Atomic access (Intel)",
-            ),
-            Constant::new(
-                4,
-                "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL",
-                "Concurrent access (Intel)",
-            ),
-            Constant::new(
-                8,
-                "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL",
-                "Concurrent atomic access (Intel)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_device_unified_shared_memory_capabilities_intel",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL",
+                label: "Access (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL",
+                label: "Atomic access (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL",
+                label: "Concurrent access (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL",
+                label: "Concurrent atomic access (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_dx9_media_adapter_type_khr`. It keeps values that have no name.
+/// The enum `cl_dx9_media_adapter_type_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_dx9_media_adapter_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2110,26 +3392,35 @@ impl Dx9MediaAdapterTypeKhr {
     /// `CL_ADAPTER_D3D9_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_ADAPTER_D3D9_KHR")]
     pub const D3D9_KHR: Self = Self(0x2020);
+
     /// `CL_ADAPTER_D3D9EX_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_ADAPTER_D3D9EX_KHR")]
     pub const D3D9EX_KHR: Self = Self(0x2021);
+
     /// `CL_ADAPTER_DXVA_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_ADAPTER_DXVA_KHR")]
     pub const DXVA_KHR: Self = Self(0x2022);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_dx9_media_adapter_type_khr",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x2020, "CL_ADAPTER_D3D9_KHR", "D3d9"),
-            Constant::new(0x2021, "CL_ADAPTER_D3D9EX_KHR", "D3d9ex"),
-            Constant::new(0x2022, "CL_ADAPTER_DXVA_KHR", "Dxva"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_dx9_media_adapter_type_khr",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 0x2020, name: "CL_ADAPTER_D3D9_KHR", label: "D3d9", meaning: None },
+            Constant {
+                value: 0x2021,
+                name: "CL_ADAPTER_D3D9EX_KHR",
+                label: "D3d9ex",
+                meaning: None,
+            },
+            Constant { value: 0x2022, name: "CL_ADAPTER_DXVA_KHR", label: "Dxva", meaning: None },
         ],
-    );
+    };
 }
 
-/// The enum `cl_error_code`. It keeps values that have no name.
+/// The enum `cl_error_code`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_error_code")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2141,546 +3432,1127 @@ impl ErrorCode {
     /// `CL_SUCCESS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SUCCESS")]
     pub const SUCCESS: Self = Self(0);
+
     /// `CL_DEVICE_NOT_FOUND`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_NOT_FOUND")]
     pub const DEVICE_NOT_FOUND: Self = Self(-1);
+
     /// `CL_DEVICE_NOT_AVAILABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_NOT_AVAILABLE")]
     pub const DEVICE_NOT_AVAILABLE: Self = Self(-2);
+
     /// `CL_COMPILER_NOT_AVAILABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMPILER_NOT_AVAILABLE")]
     pub const COMPILER_NOT_AVAILABLE: Self = Self(-3);
+
     /// `CL_MEM_OBJECT_ALLOCATION_FAILURE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_ALLOCATION_FAILURE")]
     pub const MEM_OBJECT_ALLOCATION_FAILURE: Self = Self(-4);
+
     /// `CL_OUT_OF_RESOURCES`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_OUT_OF_RESOURCES")]
     pub const OUT_OF_RESOURCES: Self = Self(-5);
+
     /// `CL_OUT_OF_HOST_MEMORY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_OUT_OF_HOST_MEMORY")]
     pub const OUT_OF_HOST_MEMORY: Self = Self(-6);
+
     /// `CL_PROFILING_INFO_NOT_AVAILABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_PROFILING_INFO_NOT_AVAILABLE")]
     pub const PROFILING_INFO_NOT_AVAILABLE: Self = Self(-7);
+
     /// `CL_MEM_COPY_OVERLAP`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_OVERLAP")]
     pub const MEM_COPY_OVERLAP: Self = Self(-8);
+
     /// `CL_IMAGE_FORMAT_MISMATCH`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_FORMAT_MISMATCH")]
     pub const IMAGE_FORMAT_MISMATCH: Self = Self(-9);
+
     /// `CL_IMAGE_FORMAT_NOT_SUPPORTED`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_FORMAT_NOT_SUPPORTED")]
     pub const IMAGE_FORMAT_NOT_SUPPORTED: Self = Self(-10);
+
     /// `CL_BUILD_PROGRAM_FAILURE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_PROGRAM_FAILURE")]
     pub const BUILD_PROGRAM_FAILURE: Self = Self(-11);
+
     /// `CL_MAP_FAILURE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MAP_FAILURE")]
     pub const MAP_FAILURE: Self = Self(-12);
+
     /// `CL_MISALIGNED_SUB_BUFFER_OFFSET`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_MISALIGNED_SUB_BUFFER_OFFSET")]
     pub const MISALIGNED_SUB_BUFFER_OFFSET: Self = Self(-13);
+
     /// `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST")]
     pub const EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: Self = Self(-14);
+
     /// `CL_COMPILE_PROGRAM_FAILURE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMPILE_PROGRAM_FAILURE")]
     pub const COMPILE_PROGRAM_FAILURE: Self = Self(-15);
+
     /// `CL_LINKER_NOT_AVAILABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_LINKER_NOT_AVAILABLE")]
     pub const LINKER_NOT_AVAILABLE: Self = Self(-16);
+
     /// `CL_LINK_PROGRAM_FAILURE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_LINK_PROGRAM_FAILURE")]
     pub const LINK_PROGRAM_FAILURE: Self = Self(-17);
+
     /// `CL_DEVICE_PARTITION_FAILED`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_FAILED")]
     pub const DEVICE_PARTITION_FAILED: Self = Self(-18);
+
     /// `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_INFO_NOT_AVAILABLE")]
     pub const KERNEL_ARG_INFO_NOT_AVAILABLE: Self = Self(-19);
+
     /// `CL_INVALID_VALUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_VALUE")]
     pub const INVALID_VALUE: Self = Self(-30);
+
     /// `CL_INVALID_DEVICE_TYPE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_DEVICE_TYPE")]
     pub const INVALID_DEVICE_TYPE: Self = Self(-31);
+
     /// `CL_INVALID_PLATFORM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PLATFORM")]
     pub const INVALID_PLATFORM: Self = Self(-32);
+
     /// `CL_INVALID_DEVICE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_DEVICE")]
     pub const INVALID_DEVICE: Self = Self(-33);
+
     /// `CL_INVALID_CONTEXT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_CONTEXT")]
     pub const INVALID_CONTEXT: Self = Self(-34);
+
     /// `CL_INVALID_QUEUE_PROPERTIES`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_QUEUE_PROPERTIES")]
     pub const INVALID_QUEUE_PROPERTIES: Self = Self(-35);
+
     /// `CL_INVALID_COMMAND_QUEUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_COMMAND_QUEUE")]
     pub const INVALID_COMMAND_QUEUE: Self = Self(-36);
+
     /// `CL_INVALID_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_HOST_PTR")]
     pub const INVALID_HOST_PTR: Self = Self(-37);
+
     /// `CL_INVALID_MEM_OBJECT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_MEM_OBJECT")]
     pub const INVALID_MEM_OBJECT: Self = Self(-38);
+
     /// `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR")]
     pub const INVALID_IMAGE_FORMAT_DESCRIPTOR: Self = Self(-39);
+
     /// `CL_INVALID_IMAGE_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_SIZE")]
     pub const INVALID_IMAGE_SIZE: Self = Self(-40);
+
     /// `CL_INVALID_SAMPLER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_SAMPLER")]
     pub const INVALID_SAMPLER: Self = Self(-41);
+
     /// `CL_INVALID_BINARY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BINARY")]
     pub const INVALID_BINARY: Self = Self(-42);
+
     /// `CL_INVALID_BUILD_OPTIONS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BUILD_OPTIONS")]
     pub const INVALID_BUILD_OPTIONS: Self = Self(-43);
+
     /// `CL_INVALID_PROGRAM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PROGRAM")]
     pub const INVALID_PROGRAM: Self = Self(-44);
+
     /// `CL_INVALID_PROGRAM_EXECUTABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PROGRAM_EXECUTABLE")]
     pub const INVALID_PROGRAM_EXECUTABLE: Self = Self(-45);
+
     /// `CL_INVALID_KERNEL_NAME`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_NAME")]
     pub const INVALID_KERNEL_NAME: Self = Self(-46);
+
     /// `CL_INVALID_KERNEL_DEFINITION`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_DEFINITION")]
     pub const INVALID_KERNEL_DEFINITION: Self = Self(-47);
+
     /// `CL_INVALID_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL")]
     pub const INVALID_KERNEL: Self = Self(-48);
+
     /// `CL_INVALID_ARG_INDEX`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_INDEX")]
     pub const INVALID_ARG_INDEX: Self = Self(-49);
+
     /// `CL_INVALID_ARG_VALUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_VALUE")]
     pub const INVALID_ARG_VALUE: Self = Self(-50);
+
     /// `CL_INVALID_ARG_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_SIZE")]
     pub const INVALID_ARG_SIZE: Self = Self(-51);
+
     /// `CL_INVALID_KERNEL_ARGS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_ARGS")]
     pub const INVALID_KERNEL_ARGS: Self = Self(-52);
+
     /// `CL_INVALID_WORK_DIMENSION`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_DIMENSION")]
     pub const INVALID_WORK_DIMENSION: Self = Self(-53);
+
     /// `CL_INVALID_WORK_GROUP_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_GROUP_SIZE")]
     pub const INVALID_WORK_GROUP_SIZE: Self = Self(-54);
+
     /// `CL_INVALID_WORK_ITEM_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_ITEM_SIZE")]
     pub const INVALID_WORK_ITEM_SIZE: Self = Self(-55);
+
     /// `CL_INVALID_GLOBAL_OFFSET`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GLOBAL_OFFSET")]
     pub const INVALID_GLOBAL_OFFSET: Self = Self(-56);
+
     /// `CL_INVALID_EVENT_WAIT_LIST`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_EVENT_WAIT_LIST")]
     pub const INVALID_EVENT_WAIT_LIST: Self = Self(-57);
+
     /// `CL_INVALID_EVENT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_EVENT")]
     pub const INVALID_EVENT: Self = Self(-58);
+
     /// `CL_INVALID_OPERATION`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_OPERATION")]
     pub const INVALID_OPERATION: Self = Self(-59);
+
     /// `CL_INVALID_GL_OBJECT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GL_OBJECT")]
     pub const INVALID_GL_OBJECT: Self = Self(-60);
+
     /// `CL_INVALID_BUFFER_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BUFFER_SIZE")]
     pub const INVALID_BUFFER_SIZE: Self = Self(-61);
+
     /// `CL_INVALID_MIP_LEVEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_MIP_LEVEL")]
     pub const INVALID_MIP_LEVEL: Self = Self(-62);
+
     /// `CL_INVALID_GLOBAL_WORK_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GLOBAL_WORK_SIZE")]
     pub const INVALID_GLOBAL_WORK_SIZE: Self = Self(-63);
+
     /// `CL_INVALID_PROPERTY`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_INVALID_PROPERTY")]
     pub const INVALID_PROPERTY: Self = Self(-64);
+
     /// `CL_INVALID_IMAGE_DESCRIPTOR`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_IMAGE_DESCRIPTOR")]
     pub const INVALID_IMAGE_DESCRIPTOR: Self = Self(-65);
+
     /// `CL_INVALID_COMPILER_OPTIONS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_COMPILER_OPTIONS")]
     pub const INVALID_COMPILER_OPTIONS: Self = Self(-66);
+
     /// `CL_INVALID_LINKER_OPTIONS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_LINKER_OPTIONS")]
     pub const INVALID_LINKER_OPTIONS: Self = Self(-67);
+
     /// `CL_INVALID_DEVICE_PARTITION_COUNT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_DEVICE_PARTITION_COUNT")]
     pub const INVALID_DEVICE_PARTITION_COUNT: Self = Self(-68);
+
     /// `CL_INVALID_PIPE_SIZE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_INVALID_PIPE_SIZE")]
     pub const INVALID_PIPE_SIZE: Self = Self(-69);
+
     /// `CL_INVALID_DEVICE_QUEUE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_INVALID_DEVICE_QUEUE")]
     pub const INVALID_DEVICE_QUEUE: Self = Self(-70);
+
     /// `CL_INVALID_SPEC_ID`. Origin: OpenCL 2.2.
     #[doc(alias = "CL_INVALID_SPEC_ID")]
     pub const INVALID_SPEC_ID: Self = Self(-71);
+
     /// `CL_MAX_SIZE_RESTRICTION_EXCEEDED`. Origin: OpenCL 2.2.
     #[doc(alias = "CL_MAX_SIZE_RESTRICTION_EXCEEDED")]
     pub const MAX_SIZE_RESTRICTION_EXCEEDED: Self = Self(-72);
+
     /// `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR")]
     pub const INVALID_GL_SHAREGROUP_REFERENCE_KHR: Self = Self(-1000);
+
     /// `CL_PLATFORM_NOT_FOUND_KHR`. Origin: `cl_khr_icd`.
     #[doc(alias = "CL_PLATFORM_NOT_FOUND_KHR")]
     pub const PLATFORM_NOT_FOUND_KHR: Self = Self(-1001);
+
     /// `CL_INVALID_D3D10_DEVICE_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_INVALID_D3D10_DEVICE_KHR")]
     pub const INVALID_D3D10_DEVICE_KHR: Self = Self(-1002);
+
     /// `CL_INVALID_D3D10_RESOURCE_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_INVALID_D3D10_RESOURCE_KHR")]
     pub const INVALID_D3D10_RESOURCE_KHR: Self = Self(-1003);
+
     /// `CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR")]
     pub const D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: Self = Self(-1004);
+
     /// `CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const D3D10_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(-1005);
+
     /// `CL_INVALID_D3D11_DEVICE_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_INVALID_D3D11_DEVICE_KHR")]
     pub const INVALID_D3D11_DEVICE_KHR: Self = Self(-1006);
+
     /// `CL_INVALID_D3D11_RESOURCE_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_INVALID_D3D11_RESOURCE_KHR")]
     pub const INVALID_D3D11_RESOURCE_KHR: Self = Self(-1007);
+
     /// `CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR")]
     pub const D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: Self = Self(-1008);
+
     /// `CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const D3D11_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(-1009);
+
     /// `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_MEDIA_ADAPTER_KHR")]
     pub const INVALID_DX9_MEDIA_ADAPTER_KHR: Self = Self(-1010);
+
     /// `CL_INVALID_DX9_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_DEVICE_INTEL")]
     pub const INVALID_DX9_DEVICE_INTEL: Self = Self(-1010);
+
     /// `CL_INVALID_DX9_MEDIA_SURFACE_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_MEDIA_SURFACE_KHR")]
     pub const INVALID_DX9_MEDIA_SURFACE_KHR: Self = Self(-1011);
+
     /// `CL_INVALID_DX9_RESOURCE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_RESOURCE_INTEL")]
     pub const INVALID_DX9_RESOURCE_INTEL: Self = Self(-1011);
+
     /// `CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR")]
     pub const DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: Self = Self(-1012);
+
     /// `CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL")]
     pub const DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: Self = Self(-1012);
+
     /// `CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR")]
     pub const DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: Self = Self(-1013);
+
     /// `CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL")]
     pub const DX9_RESOURCE_NOT_ACQUIRED_INTEL: Self = Self(-1013);
+
     /// `CL_DEVICE_PARTITION_FAILED_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_FAILED_EXT")]
     pub const DEVICE_PARTITION_FAILED_EXT: Self = Self(-1057);
+
     /// `CL_INVALID_PARTITION_COUNT_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_INVALID_PARTITION_COUNT_EXT")]
     pub const INVALID_PARTITION_COUNT_EXT: Self = Self(-1058);
+
     /// `CL_INVALID_PARTITION_NAME_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_INVALID_PARTITION_NAME_EXT")]
     pub const INVALID_PARTITION_NAME_EXT: Self = Self(-1059);
+
     /// `CL_EGL_RESOURCE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_egl_image`.
     #[doc(alias = "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const EGL_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(-1092);
+
     /// `CL_INVALID_EGL_OBJECT_KHR`. Origin: `cl_khr_egl_image`.
     #[doc(alias = "CL_INVALID_EGL_OBJECT_KHR")]
     pub const INVALID_EGL_OBJECT_KHR: Self = Self(-1093);
+
     /// `CL_INVALID_ACCELERATOR_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_INTEL")]
     pub const INVALID_ACCELERATOR_INTEL: Self = Self(-1094);
+
     /// `CL_INVALID_ACCELERATOR_TYPE_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_TYPE_INTEL")]
     pub const INVALID_ACCELERATOR_TYPE_INTEL: Self = Self(-1095);
+
     /// `CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL")]
     pub const INVALID_ACCELERATOR_DESCRIPTOR_INTEL: Self = Self(-1096);
+
     /// `CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL")]
     pub const ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: Self = Self(-1097);
+
     /// `CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL")]
     pub const INVALID_VA_API_MEDIA_ADAPTER_INTEL: Self = Self(-1098);
+
     /// `CL_INVALID_VA_API_MEDIA_SURFACE_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL")]
     pub const INVALID_VA_API_MEDIA_SURFACE_INTEL: Self = Self(-1099);
-    /// `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
+
+    /// `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`. Origin:
+    /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL")]
     pub const VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: Self = Self(-1100);
+
     /// `CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL")]
     pub const VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: Self = Self(-1101);
+
     /// `CL_PIPE_FULL_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_PIPE_FULL_INTEL")]
     pub const PIPE_FULL_INTEL: Self = Self(-1106);
+
     /// `CL_PIPE_EMPTY_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_PIPE_EMPTY_INTEL")]
     pub const PIPE_EMPTY_INTEL: Self = Self(-1107);
-    /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
+
+    /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`. Origin:
+    /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM")]
     pub const COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: Self = Self(-1108);
+
     /// `CL_CONTEXT_TERMINATED_KHR`. Origin: `cl_khr_terminate_context`.
     #[doc(alias = "CL_CONTEXT_TERMINATED_KHR")]
     pub const CONTEXT_TERMINATED_KHR: Self = Self(-1121);
+
     /// `CL_ERROR_RESERVED0_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED0_IMG")]
     pub const ERROR_RESERVED0_IMG: Self = Self(-1122);
+
     /// `CL_ERROR_RESERVED1_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED1_IMG")]
     pub const ERROR_RESERVED1_IMG: Self = Self(-1123);
+
     /// `CL_ERROR_RESERVED2_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED2_IMG")]
     pub const ERROR_RESERVED2_IMG: Self = Self(-1124);
+
     /// `CL_ERROR_RESERVED3_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED3_IMG")]
     pub const ERROR_RESERVED3_IMG: Self = Self(-1125);
+
     /// `CL_CANCELLED_IMG`. Origin: `cl_img_cancel_command`.
     #[doc(alias = "CL_CANCELLED_IMG")]
     pub const CANCELLED_IMG: Self = Self(-1126);
+
     /// `CL_PAGE_FAULT_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_PAGE_FAULT_IMG")]
     pub const PAGE_FAULT_IMG: Self = Self(-1127);
+
     /// `CL_SAFETY_FAULT_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_SAFETY_FAULT_IMG")]
     pub const SAFETY_FAULT_IMG: Self = Self(-1128);
+
     /// `CL_GENERAL_FAULT_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_GENERAL_FAULT_IMG")]
     pub const GENERAL_FAULT_IMG: Self = Self(-1129);
+
     /// `CL_ECC_UNRECOVERED_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_ECC_UNRECOVERED_IMG")]
     pub const ECC_UNRECOVERED_IMG: Self = Self(-1130);
+
     /// `CL_INVALID_COMMAND_BUFFER_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_INVALID_COMMAND_BUFFER_KHR")]
     pub const INVALID_COMMAND_BUFFER_KHR: Self = Self(-1138);
+
     /// `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR")]
     pub const INVALID_SYNC_POINT_WAIT_LIST_KHR: Self = Self(-1139);
+
     /// `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR")]
     pub const INCOMPATIBLE_COMMAND_QUEUE_KHR: Self = Self(-1140);
+
     /// `CL_INVALID_MUTABLE_COMMAND_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_INVALID_MUTABLE_COMMAND_KHR")]
     pub const INVALID_MUTABLE_COMMAND_KHR: Self = Self(-1141);
+
     /// `CL_INVALID_SEMAPHORE_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_INVALID_SEMAPHORE_KHR")]
     pub const INVALID_SEMAPHORE_KHR: Self = Self(-1142);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_error_code",
-        &Type::Signed(Width::Bits32),
-        &[
-            Constant::new(0, "CL_SUCCESS", "Success"),
-            Constant::new(-1, "CL_DEVICE_NOT_FOUND", "Device not found"),
-            Constant::new(-2, "CL_DEVICE_NOT_AVAILABLE", "Device not available"),
-            Constant::new(-3, "CL_COMPILER_NOT_AVAILABLE", "Compiler not available"),
-            Constant::new(-4, "CL_MEM_OBJECT_ALLOCATION_FAILURE", "Mem object allocation failure"),
-            Constant::new(-5, "CL_OUT_OF_RESOURCES", "Out of resources"),
-            Constant::new(-6, "CL_OUT_OF_HOST_MEMORY", "Out of host memory"),
-            Constant::new(-7, "CL_PROFILING_INFO_NOT_AVAILABLE", "Profiling info not available"),
-            Constant::new(-8, "CL_MEM_COPY_OVERLAP", "Mem copy overlap"),
-            Constant::new(-9, "CL_IMAGE_FORMAT_MISMATCH", "Image format mismatch"),
-            Constant::new(-10, "CL_IMAGE_FORMAT_NOT_SUPPORTED", "Image format not supported"),
-            Constant::new(-11, "CL_BUILD_PROGRAM_FAILURE", "Build program failure"),
-            Constant::new(-12, "CL_MAP_FAILURE", "Map failure"),
-            Constant::new(-13, "CL_MISALIGNED_SUB_BUFFER_OFFSET", "Misaligned sub buffer offset"),
-            Constant::new(
-                -14,
-                "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
-                "Exec status error for events in wait list",
-            ),
-            Constant::new(-15, "CL_COMPILE_PROGRAM_FAILURE", "Compile program failure"),
-            Constant::new(-16, "CL_LINKER_NOT_AVAILABLE", "Linker not available"),
-            Constant::new(-17, "CL_LINK_PROGRAM_FAILURE", "Link program failure"),
-            Constant::new(-18, "CL_DEVICE_PARTITION_FAILED", "Device partition failed"),
-            Constant::new(-19, "CL_KERNEL_ARG_INFO_NOT_AVAILABLE", "Kernel arg info not available"),
-            Constant::new(-30, "CL_INVALID_VALUE", "Invalid value"),
-            Constant::new(-31, "CL_INVALID_DEVICE_TYPE", "Invalid device type"),
-            Constant::new(-32, "CL_INVALID_PLATFORM", "Invalid platform"),
-            Constant::new(-33, "CL_INVALID_DEVICE", "Invalid device"),
-            Constant::new(-34, "CL_INVALID_CONTEXT", "Invalid context"),
-            Constant::new(-35, "CL_INVALID_QUEUE_PROPERTIES", "Invalid queue properties"),
-            Constant::new(-36, "CL_INVALID_COMMAND_QUEUE", "Invalid command queue"),
-            Constant::new(-37, "CL_INVALID_HOST_PTR", "Invalid host ptr"),
-            Constant::new(-38, "CL_INVALID_MEM_OBJECT", "Invalid mem object"),
-            Constant::new(
-                -39,
-                "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR",
-                "Invalid image format descriptor",
-            ),
-            Constant::new(-40, "CL_INVALID_IMAGE_SIZE", "Invalid image size"),
-            Constant::new(-41, "CL_INVALID_SAMPLER", "Invalid sampler"),
-            Constant::new(-42, "CL_INVALID_BINARY", "Invalid binary"),
-            Constant::new(-43, "CL_INVALID_BUILD_OPTIONS", "Invalid build options"),
-            Constant::new(-44, "CL_INVALID_PROGRAM", "Invalid program"),
-            Constant::new(-45, "CL_INVALID_PROGRAM_EXECUTABLE", "Invalid program executable"),
-            Constant::new(-46, "CL_INVALID_KERNEL_NAME", "Invalid kernel name"),
-            Constant::new(-47, "CL_INVALID_KERNEL_DEFINITION", "Invalid kernel definition"),
-            Constant::new(-48, "CL_INVALID_KERNEL", "Invalid kernel"),
-            Constant::new(-49, "CL_INVALID_ARG_INDEX", "Invalid arg index"),
-            Constant::new(-50, "CL_INVALID_ARG_VALUE", "Invalid arg value"),
-            Constant::new(-51, "CL_INVALID_ARG_SIZE", "Invalid arg size"),
-            Constant::new(-52, "CL_INVALID_KERNEL_ARGS", "Invalid kernel args"),
-            Constant::new(-53, "CL_INVALID_WORK_DIMENSION", "Invalid work dimension"),
-            Constant::new(-54, "CL_INVALID_WORK_GROUP_SIZE", "Invalid work group size"),
-            Constant::new(-55, "CL_INVALID_WORK_ITEM_SIZE", "Invalid work item size"),
-            Constant::new(-56, "CL_INVALID_GLOBAL_OFFSET", "Invalid global offset"),
-            Constant::new(-57, "CL_INVALID_EVENT_WAIT_LIST", "Invalid event wait list"),
-            Constant::new(-58, "CL_INVALID_EVENT", "Invalid event"),
-            Constant::new(-59, "CL_INVALID_OPERATION", "Invalid operation"),
-            Constant::new(-60, "CL_INVALID_GL_OBJECT", "Invalid gl object"),
-            Constant::new(-61, "CL_INVALID_BUFFER_SIZE", "Invalid buffer size"),
-            Constant::new(-62, "CL_INVALID_MIP_LEVEL", "Invalid mip level"),
-            Constant::new(-63, "CL_INVALID_GLOBAL_WORK_SIZE", "Invalid global work size"),
-            Constant::new(-64, "CL_INVALID_PROPERTY", "Invalid property"),
-            Constant::new(-65, "CL_INVALID_IMAGE_DESCRIPTOR", "Invalid image descriptor"),
-            Constant::new(-66, "CL_INVALID_COMPILER_OPTIONS", "Invalid compiler options"),
-            Constant::new(-67, "CL_INVALID_LINKER_OPTIONS", "Invalid linker options"),
-            Constant::new(
-                -68,
-                "CL_INVALID_DEVICE_PARTITION_COUNT",
-                "Invalid device partition count",
-            ),
-            Constant::new(-69, "CL_INVALID_PIPE_SIZE", "Invalid pipe size"),
-            Constant::new(-70, "CL_INVALID_DEVICE_QUEUE", "Invalid device queue"),
-            Constant::new(-71, "CL_INVALID_SPEC_ID", "Invalid spec ID"),
-            Constant::new(-72, "CL_MAX_SIZE_RESTRICTION_EXCEEDED", "Max size restriction exceeded"),
-            Constant::new(
-                -1000,
-                "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR",
-                "Invalid gl sharegroup reference",
-            ),
-            Constant::new(-1001, "CL_PLATFORM_NOT_FOUND_KHR", "Platform not found"),
-            Constant::new(-1002, "CL_INVALID_D3D10_DEVICE_KHR", "Invalid D3D10 device"),
-            Constant::new(-1003, "CL_INVALID_D3D10_RESOURCE_KHR", "Invalid D3D10 resource"),
-            Constant::new(
-                -1004,
-                "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR",
-                "D3D10 resource already acquired",
-            ),
-            Constant::new(
-                -1005,
-                "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR",
-                "D3D10 resource not acquired",
-            ),
-            Constant::new(-1006, "CL_INVALID_D3D11_DEVICE_KHR", "Invalid D3D11 device"),
-            Constant::new(-1007, "CL_INVALID_D3D11_RESOURCE_KHR", "Invalid D3D11 resource"),
-            Constant::new(
-                -1008,
-                "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR",
-                "D3D11 resource already acquired",
-            ),
-            Constant::new(
-                -1009,
-                "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR",
-                "D3D11 resource not acquired",
-            ),
-            Constant::new(-1010, "CL_INVALID_DX9_MEDIA_ADAPTER_KHR", "Invalid dx9 media adapter"),
-            Constant::new(-1010, "CL_INVALID_DX9_DEVICE_INTEL", "Invalid dx9 device (Intel)"),
-            Constant::new(-1011, "CL_INVALID_DX9_MEDIA_SURFACE_KHR", "Invalid dx9 media surface"),
-            Constant::new(-1011, "CL_INVALID_DX9_RESOURCE_INTEL", "Invalid dx9 resource (Intel)"),
-            Constant::new(
-                -1012,
-                "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR",
-                "Dx9 media surface already acquired",
-            ),
-            Constant::new(
-                -1012,
-                "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL",
-                "Dx9 resource already acquired (Intel)",
-            ),
-            Constant::new(
-                -1013,
-                "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR",
-                "Dx9 media surface not acquired",
-            ),
-            Constant::new(
-                -1013,
-                "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL",
-                "Dx9 resource not acquired (Intel)",
-            ),
-            Constant::new(-1057, "CL_DEVICE_PARTITION_FAILED_EXT", "Device partition failed"),
-            Constant::new(-1058, "CL_INVALID_PARTITION_COUNT_EXT", "Invalid partition count"),
-            Constant::new(-1059, "CL_INVALID_PARTITION_NAME_EXT", "Invalid partition name"),
-            Constant::new(-1092, "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR", "Egl resource not acquired"),
-            Constant::new(-1093, "CL_INVALID_EGL_OBJECT_KHR", "Invalid egl object"),
-            Constant::new(-1094, "CL_INVALID_ACCELERATOR_INTEL", "Invalid accelerator (Intel)"),
-            Constant::new(
-                -1095,
-                "CL_INVALID_ACCELERATOR_TYPE_INTEL",
-                "Invalid accelerator type (Intel)",
-            ),
-            Constant::new(
-                -1096,
-                "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL",
-                "Invalid accelerator descriptor (Intel)",
-            ),
-            Constant::new(
-                -1097,
-                "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL",
-                "Accelerator type not supported (Intel)",
-            ),
-            Constant::new(
-                -1098,
-                "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL",
-                "Invalid va api media adapter (Intel)",
-            ),
-            Constant::new(
-                -1099,
-                "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL",
-                "Invalid va api media surface (Intel)",
-            ),
-            Constant::new(
-                -1100,
-                "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL",
-                "Va api media surface already acquired (Intel)",
-            ),
-            Constant::new(
-                -1101,
-                "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL",
-                "Va api media surface not acquired (Intel)",
-            ),
-            Constant::new(-1106, "CL_PIPE_FULL_INTEL", "Pipe full (Intel)"),
-            Constant::new(-1107, "CL_PIPE_EMPTY_INTEL", "Pipe empty (Intel)"),
-            Constant::new(
-                -1108,
-                "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM",
-                "Command terminated itself with failure (ARM)",
-            ),
-            Constant::new(-1121, "CL_CONTEXT_TERMINATED_KHR", "Context terminated"),
-            Constant::new(-1122, "CL_ERROR_RESERVED0_IMG", "Error reserved0 (IMG)"),
-            Constant::new(-1123, "CL_ERROR_RESERVED1_IMG", "Error reserved1 (IMG)"),
-            Constant::new(-1124, "CL_ERROR_RESERVED2_IMG", "Error reserved2 (IMG)"),
-            Constant::new(-1125, "CL_ERROR_RESERVED3_IMG", "Error reserved3 (IMG)"),
-            Constant::new(-1126, "CL_CANCELLED_IMG", "Cancelled (IMG)"),
-            Constant::new(-1127, "CL_PAGE_FAULT_IMG", "Page fault (IMG)"),
-            Constant::new(-1128, "CL_SAFETY_FAULT_IMG", "Safety fault (IMG)"),
-            Constant::new(-1129, "CL_GENERAL_FAULT_IMG", "General fault (IMG)"),
-            Constant::new(-1130, "CL_ECC_UNRECOVERED_IMG", "Ecc unrecovered (IMG)"),
-            Constant::new(-1138, "CL_INVALID_COMMAND_BUFFER_KHR", "Invalid command buffer"),
-            Constant::new(
-                -1139,
-                "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR",
-                "Invalid sync point wait list",
-            ),
-            Constant::new(-1140, "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR", "Incompatible command queue"),
-            Constant::new(-1141, "CL_INVALID_MUTABLE_COMMAND_KHR", "Invalid mutable command"),
-            Constant::new(-1142, "CL_INVALID_SEMAPHORE_KHR", "Invalid semaphore"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_error_code",
+        base: &Type::Signed(Width::Bits32),
+        constants: &[
+            Constant { value: 0, name: "CL_SUCCESS", label: "Success", meaning: None },
+            Constant {
+                value: -1,
+                name: "CL_DEVICE_NOT_FOUND",
+                label: "Device not found",
+                meaning: None,
+            },
+            Constant {
+                value: -2,
+                name: "CL_DEVICE_NOT_AVAILABLE",
+                label: "Device not available",
+                meaning: None,
+            },
+            Constant {
+                value: -3,
+                name: "CL_COMPILER_NOT_AVAILABLE",
+                label: "Compiler not available",
+                meaning: None,
+            },
+            Constant {
+                value: -4,
+                name: "CL_MEM_OBJECT_ALLOCATION_FAILURE",
+                label: "Mem object allocation failure",
+                meaning: None,
+            },
+            Constant {
+                value: -5,
+                name: "CL_OUT_OF_RESOURCES",
+                label: "Out of resources",
+                meaning: None,
+            },
+            Constant {
+                value: -6,
+                name: "CL_OUT_OF_HOST_MEMORY",
+                label: "Out of host memory",
+                meaning: None,
+            },
+            Constant {
+                value: -7,
+                name: "CL_PROFILING_INFO_NOT_AVAILABLE",
+                label: "Profiling info not available",
+                meaning: None,
+            },
+            Constant {
+                value: -8,
+                name: "CL_MEM_COPY_OVERLAP",
+                label: "Mem copy overlap",
+                meaning: None,
+            },
+            Constant {
+                value: -9,
+                name: "CL_IMAGE_FORMAT_MISMATCH",
+                label: "Image format mismatch",
+                meaning: None,
+            },
+            Constant {
+                value: -10,
+                name: "CL_IMAGE_FORMAT_NOT_SUPPORTED",
+                label: "Image format not supported",
+                meaning: None,
+            },
+            Constant {
+                value: -11,
+                name: "CL_BUILD_PROGRAM_FAILURE",
+                label: "Build program failure",
+                meaning: None,
+            },
+            Constant { value: -12, name: "CL_MAP_FAILURE", label: "Map failure", meaning: None },
+            Constant {
+                value: -13,
+                name: "CL_MISALIGNED_SUB_BUFFER_OFFSET",
+                label: "Misaligned sub buffer offset",
+                meaning: None,
+            },
+            Constant {
+                value: -14,
+                name: "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
+                label: "Exec status error for events in wait list",
+                meaning: None,
+            },
+            Constant {
+                value: -15,
+                name: "CL_COMPILE_PROGRAM_FAILURE",
+                label: "Compile program failure",
+                meaning: None,
+            },
+            Constant {
+                value: -16,
+                name: "CL_LINKER_NOT_AVAILABLE",
+                label: "Linker not available",
+                meaning: None,
+            },
+            Constant {
+                value: -17,
+                name: "CL_LINK_PROGRAM_FAILURE",
+                label: "Link program failure",
+                meaning: None,
+            },
+            Constant {
+                value: -18,
+                name: "CL_DEVICE_PARTITION_FAILED",
+                label: "Device partition failed",
+                meaning: None,
+            },
+            Constant {
+                value: -19,
+                name: "CL_KERNEL_ARG_INFO_NOT_AVAILABLE",
+                label: "Kernel arg info not available",
+                meaning: None,
+            },
+            Constant {
+                value: -30,
+                name: "CL_INVALID_VALUE",
+                label: "Invalid value",
+                meaning: None,
+            },
+            Constant {
+                value: -31,
+                name: "CL_INVALID_DEVICE_TYPE",
+                label: "Invalid device type",
+                meaning: None,
+            },
+            Constant {
+                value: -32,
+                name: "CL_INVALID_PLATFORM",
+                label: "Invalid platform",
+                meaning: None,
+            },
+            Constant {
+                value: -33,
+                name: "CL_INVALID_DEVICE",
+                label: "Invalid device",
+                meaning: None,
+            },
+            Constant {
+                value: -34,
+                name: "CL_INVALID_CONTEXT",
+                label: "Invalid context",
+                meaning: None,
+            },
+            Constant {
+                value: -35,
+                name: "CL_INVALID_QUEUE_PROPERTIES",
+                label: "Invalid queue properties",
+                meaning: None,
+            },
+            Constant {
+                value: -36,
+                name: "CL_INVALID_COMMAND_QUEUE",
+                label: "Invalid command queue",
+                meaning: None,
+            },
+            Constant {
+                value: -37,
+                name: "CL_INVALID_HOST_PTR",
+                label: "Invalid host ptr",
+                meaning: None,
+            },
+            Constant {
+                value: -38,
+                name: "CL_INVALID_MEM_OBJECT",
+                label: "Invalid mem object",
+                meaning: None,
+            },
+            Constant {
+                value: -39,
+                name: "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR",
+                label: "Invalid image format descriptor",
+                meaning: None,
+            },
+            Constant {
+                value: -40,
+                name: "CL_INVALID_IMAGE_SIZE",
+                label: "Invalid image size",
+                meaning: None,
+            },
+            Constant {
+                value: -41,
+                name: "CL_INVALID_SAMPLER",
+                label: "Invalid sampler",
+                meaning: None,
+            },
+            Constant {
+                value: -42,
+                name: "CL_INVALID_BINARY",
+                label: "Invalid binary",
+                meaning: None,
+            },
+            Constant {
+                value: -43,
+                name: "CL_INVALID_BUILD_OPTIONS",
+                label: "Invalid build options",
+                meaning: None,
+            },
+            Constant {
+                value: -44,
+                name: "CL_INVALID_PROGRAM",
+                label: "Invalid program",
+                meaning: None,
+            },
+            Constant {
+                value: -45,
+                name: "CL_INVALID_PROGRAM_EXECUTABLE",
+                label: "Invalid program executable",
+                meaning: None,
+            },
+            Constant {
+                value: -46,
+                name: "CL_INVALID_KERNEL_NAME",
+                label: "Invalid kernel name",
+                meaning: None,
+            },
+            Constant {
+                value: -47,
+                name: "CL_INVALID_KERNEL_DEFINITION",
+                label: "Invalid kernel definition",
+                meaning: None,
+            },
+            Constant {
+                value: -48,
+                name: "CL_INVALID_KERNEL",
+                label: "Invalid kernel",
+                meaning: None,
+            },
+            Constant {
+                value: -49,
+                name: "CL_INVALID_ARG_INDEX",
+                label: "Invalid arg index",
+                meaning: None,
+            },
+            Constant {
+                value: -50,
+                name: "CL_INVALID_ARG_VALUE",
+                label: "Invalid arg value",
+                meaning: None,
+            },
+            Constant {
+                value: -51,
+                name: "CL_INVALID_ARG_SIZE",
+                label: "Invalid arg size",
+                meaning: None,
+            },
+            Constant {
+                value: -52,
+                name: "CL_INVALID_KERNEL_ARGS",
+                label: "Invalid kernel args",
+                meaning: None,
+            },
+            Constant {
+                value: -53,
+                name: "CL_INVALID_WORK_DIMENSION",
+                label: "Invalid work dimension",
+                meaning: None,
+            },
+            Constant {
+                value: -54,
+                name: "CL_INVALID_WORK_GROUP_SIZE",
+                label: "Invalid work group size",
+                meaning: None,
+            },
+            Constant {
+                value: -55,
+                name: "CL_INVALID_WORK_ITEM_SIZE",
+                label: "Invalid work item size",
+                meaning: None,
+            },
+            Constant {
+                value: -56,
+                name: "CL_INVALID_GLOBAL_OFFSET",
+                label: "Invalid global offset",
+                meaning: None,
+            },
+            Constant {
+                value: -57,
+                name: "CL_INVALID_EVENT_WAIT_LIST",
+                label: "Invalid event wait list",
+                meaning: None,
+            },
+            Constant {
+                value: -58,
+                name: "CL_INVALID_EVENT",
+                label: "Invalid event",
+                meaning: None,
+            },
+            Constant {
+                value: -59,
+                name: "CL_INVALID_OPERATION",
+                label: "Invalid operation",
+                meaning: None,
+            },
+            Constant {
+                value: -60,
+                name: "CL_INVALID_GL_OBJECT",
+                label: "Invalid gl object",
+                meaning: None,
+            },
+            Constant {
+                value: -61,
+                name: "CL_INVALID_BUFFER_SIZE",
+                label: "Invalid buffer size",
+                meaning: None,
+            },
+            Constant {
+                value: -62,
+                name: "CL_INVALID_MIP_LEVEL",
+                label: "Invalid mip level",
+                meaning: None,
+            },
+            Constant {
+                value: -63,
+                name: "CL_INVALID_GLOBAL_WORK_SIZE",
+                label: "Invalid global work size",
+                meaning: None,
+            },
+            Constant {
+                value: -64,
+                name: "CL_INVALID_PROPERTY",
+                label: "Invalid property",
+                meaning: None,
+            },
+            Constant {
+                value: -65,
+                name: "CL_INVALID_IMAGE_DESCRIPTOR",
+                label: "Invalid image descriptor",
+                meaning: None,
+            },
+            Constant {
+                value: -66,
+                name: "CL_INVALID_COMPILER_OPTIONS",
+                label: "Invalid compiler options",
+                meaning: None,
+            },
+            Constant {
+                value: -67,
+                name: "CL_INVALID_LINKER_OPTIONS",
+                label: "Invalid linker options",
+                meaning: None,
+            },
+            Constant {
+                value: -68,
+                name: "CL_INVALID_DEVICE_PARTITION_COUNT",
+                label: "Invalid device partition count",
+                meaning: None,
+            },
+            Constant {
+                value: -69,
+                name: "CL_INVALID_PIPE_SIZE",
+                label: "Invalid pipe size",
+                meaning: None,
+            },
+            Constant {
+                value: -70,
+                name: "CL_INVALID_DEVICE_QUEUE",
+                label: "Invalid device queue",
+                meaning: None,
+            },
+            Constant {
+                value: -71,
+                name: "CL_INVALID_SPEC_ID",
+                label: "Invalid spec ID",
+                meaning: None,
+            },
+            Constant {
+                value: -72,
+                name: "CL_MAX_SIZE_RESTRICTION_EXCEEDED",
+                label: "Max size restriction exceeded",
+                meaning: None,
+            },
+            Constant {
+                value: -1000,
+                name: "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR",
+                label: "Invalid gl sharegroup reference",
+                meaning: None,
+            },
+            Constant {
+                value: -1001,
+                name: "CL_PLATFORM_NOT_FOUND_KHR",
+                label: "Platform not found",
+                meaning: None,
+            },
+            Constant {
+                value: -1002,
+                name: "CL_INVALID_D3D10_DEVICE_KHR",
+                label: "Invalid D3D10 device",
+                meaning: None,
+            },
+            Constant {
+                value: -1003,
+                name: "CL_INVALID_D3D10_RESOURCE_KHR",
+                label: "Invalid D3D10 resource",
+                meaning: None,
+            },
+            Constant {
+                value: -1004,
+                name: "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR",
+                label: "D3D10 resource already acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1005,
+                name: "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR",
+                label: "D3D10 resource not acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1006,
+                name: "CL_INVALID_D3D11_DEVICE_KHR",
+                label: "Invalid D3D11 device",
+                meaning: None,
+            },
+            Constant {
+                value: -1007,
+                name: "CL_INVALID_D3D11_RESOURCE_KHR",
+                label: "Invalid D3D11 resource",
+                meaning: None,
+            },
+            Constant {
+                value: -1008,
+                name: "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR",
+                label: "D3D11 resource already acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1009,
+                name: "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR",
+                label: "D3D11 resource not acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1010,
+                name: "CL_INVALID_DX9_MEDIA_ADAPTER_KHR",
+                label: "Invalid dx9 media adapter",
+                meaning: None,
+            },
+            Constant {
+                value: -1010,
+                name: "CL_INVALID_DX9_DEVICE_INTEL",
+                label: "Invalid dx9 device (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1011,
+                name: "CL_INVALID_DX9_MEDIA_SURFACE_KHR",
+                label: "Invalid dx9 media surface",
+                meaning: None,
+            },
+            Constant {
+                value: -1011,
+                name: "CL_INVALID_DX9_RESOURCE_INTEL",
+                label: "Invalid dx9 resource (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1012,
+                name: "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR",
+                label: "Dx9 media surface already acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1012,
+                name: "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL",
+                label: "Dx9 resource already acquired (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1013,
+                name: "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR",
+                label: "Dx9 media surface not acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1013,
+                name: "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL",
+                label: "Dx9 resource not acquired (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1057,
+                name: "CL_DEVICE_PARTITION_FAILED_EXT",
+                label: "Device partition failed",
+                meaning: None,
+            },
+            Constant {
+                value: -1058,
+                name: "CL_INVALID_PARTITION_COUNT_EXT",
+                label: "Invalid partition count",
+                meaning: None,
+            },
+            Constant {
+                value: -1059,
+                name: "CL_INVALID_PARTITION_NAME_EXT",
+                label: "Invalid partition name",
+                meaning: None,
+            },
+            Constant {
+                value: -1092,
+                name: "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR",
+                label: "Egl resource not acquired",
+                meaning: None,
+            },
+            Constant {
+                value: -1093,
+                name: "CL_INVALID_EGL_OBJECT_KHR",
+                label: "Invalid egl object",
+                meaning: None,
+            },
+            Constant {
+                value: -1094,
+                name: "CL_INVALID_ACCELERATOR_INTEL",
+                label: "Invalid accelerator (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1095,
+                name: "CL_INVALID_ACCELERATOR_TYPE_INTEL",
+                label: "Invalid accelerator type (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1096,
+                name: "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL",
+                label: "Invalid accelerator descriptor (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1097,
+                name: "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL",
+                label: "Accelerator type not supported (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1098,
+                name: "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL",
+                label: "Invalid va api media adapter (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1099,
+                name: "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL",
+                label: "Invalid va api media surface (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1100,
+                name: "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL",
+                label: "Va api media surface already acquired (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1101,
+                name: "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL",
+                label: "Va api media surface not acquired (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1106,
+                name: "CL_PIPE_FULL_INTEL",
+                label: "Pipe full (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1107,
+                name: "CL_PIPE_EMPTY_INTEL",
+                label: "Pipe empty (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: -1108,
+                name: "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM",
+                label: "Command terminated itself with failure (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: -1121,
+                name: "CL_CONTEXT_TERMINATED_KHR",
+                label: "Context terminated",
+                meaning: None,
+            },
+            Constant {
+                value: -1122,
+                name: "CL_ERROR_RESERVED0_IMG",
+                label: "Error reserved0 (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1123,
+                name: "CL_ERROR_RESERVED1_IMG",
+                label: "Error reserved1 (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1124,
+                name: "CL_ERROR_RESERVED2_IMG",
+                label: "Error reserved2 (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1125,
+                name: "CL_ERROR_RESERVED3_IMG",
+                label: "Error reserved3 (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1126,
+                name: "CL_CANCELLED_IMG",
+                label: "Cancelled (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1127,
+                name: "CL_PAGE_FAULT_IMG",
+                label: "Page fault (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1128,
+                name: "CL_SAFETY_FAULT_IMG",
+                label: "Safety fault (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1129,
+                name: "CL_GENERAL_FAULT_IMG",
+                label: "General fault (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1130,
+                name: "CL_ECC_UNRECOVERED_IMG",
+                label: "Ecc unrecovered (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: -1138,
+                name: "CL_INVALID_COMMAND_BUFFER_KHR",
+                label: "Invalid command buffer",
+                meaning: None,
+            },
+            Constant {
+                value: -1139,
+                name: "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR",
+                label: "Invalid sync point wait list",
+                meaning: None,
+            },
+            Constant {
+                value: -1140,
+                name: "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR",
+                label: "Incompatible command queue",
+                meaning: None,
+            },
+            Constant {
+                value: -1141,
+                name: "CL_INVALID_MUTABLE_COMMAND_KHR",
+                label: "Invalid mutable command",
+                meaning: None,
+            },
+            Constant {
+                value: -1142,
+                name: "CL_INVALID_SEMAPHORE_KHR",
+                label: "Invalid semaphore",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_external_memory_handle_type_khr`. It keeps values that have no name.
+/// The enum `cl_external_memory_handle_type_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_external_memory_handle_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2692,50 +4564,78 @@ impl ExternalMemoryHandleTypeKhr {
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_memory_opaque_fd`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD_KHR: Self = Self(0x2060);
+
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
     pub const OPAQUE_WIN32_KHR: Self = Self(0x2061);
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin: `cl_khr_external_memory_win32`.
+
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin:
+    /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self(0x2062);
+
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. Origin: `cl_khr_external_memory_dma_buf`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     pub const DMA_BUF_KHR: Self = Self(0x2067);
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin: `cl_khr_external_memory_win32`.
+
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
+    /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self(0x2069);
-    /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. Origin: `cl_khr_external_memory_android_hardware_buffer`.
+
+    /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. Origin:
+    /// `cl_khr_external_memory_android_hardware_buffer`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
     pub const ANDROID_HARDWARE_BUFFER_KHR: Self = Self(0x2070);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_external_memory_handle_type_khr",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x2060, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR", "Opaque FD"),
-            Constant::new(0x2061, "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR", "Opaque Win32"),
-            Constant::new(
-                0x2062,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
-                "Opaque Win32 KMT",
-            ),
-            Constant::new(0x2067, "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR", "DMA buf"),
-            Constant::new(
-                0x2069,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
-                "Opaque Win32 name",
-            ),
-            Constant::new(
-                0x2070,
-                "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
-                "Android hardware buffer",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_external_memory_handle_type_khr",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x2060,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
+                label: "Opaque FD",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2061,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
+                label: "Opaque Win32",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2062,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
+                label: "Opaque Win32 KMT",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2067,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
+                label: "DMA buf",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2069,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
+                label: "Opaque Win32 name",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2070,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
+                label: "Android hardware buffer",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_external_semaphore_handle_type_khr`. It keeps values that have no name.
+/// The enum `cl_external_semaphore_handle_type_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_external_semaphore_handle_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2747,38 +4647,76 @@ impl ExternalSemaphoreHandleTypeKhr {
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_semaphore_opaque_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD_KHR: Self = Self(0x2055);
+
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
     pub const OPAQUE_WIN32_KHR: Self = Self(0x2056);
+
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self(0x2057);
+
     /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. Origin: `cl_khr_external_semaphore_sync_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
     pub const SYNC_FD_KHR: Self = Self(0x2058);
+
     /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. Origin: `cl_khr_external_semaphore_dx_fence`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     pub const D3D12_FENCE_KHR: Self = Self(0x2059);
-    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin: `cl_khr_external_semaphore_win32`.
+
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
+    /// `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self(0x2068);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_external_semaphore_handle_type_khr",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR", "Opaque FD"),
-            Constant::new(0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR", "Opaque Win32"),
-            Constant::new(0x2057, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR", "Opaque Win32 KMT"),
-            Constant::new(0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR", "Sync FD"),
-            Constant::new(0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR", "D3D12 fence"),
-            Constant::new(0x2068, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR", "Opaque Win32 name"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_external_semaphore_handle_type_khr",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x2055,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
+                label: "Opaque FD",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2056,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
+                label: "Opaque Win32",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2057,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
+                label: "Opaque Win32 KMT",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2058,
+                name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
+                label: "Sync FD",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2059,
+                name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
+                label: "D3D12 fence",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2068,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
+                label: "Opaque Win32 name",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_filter_mode`. It keeps values that have no name.
+/// The enum `cl_filter_mode`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_filter_mode")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2790,22 +4728,25 @@ impl FilterMode {
     /// `CL_FILTER_NEAREST`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FILTER_NEAREST")]
     pub const NEAREST: Self = Self(0x1140);
+
     /// `CL_FILTER_LINEAR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FILTER_LINEAR")]
     pub const LINEAR: Self = Self(0x1141);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_filter_mode",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x1140, "CL_FILTER_NEAREST", "Nearest"),
-            Constant::new(0x1141, "CL_FILTER_LINEAR", "Linear"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_filter_mode",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant { value: 0x1140, name: "CL_FILTER_NEAREST", label: "Nearest", meaning: None },
+            Constant { value: 0x1141, name: "CL_FILTER_LINEAR", label: "Linear", meaning: None },
         ],
-    );
+    };
 }
 
-/// The enum `cl_kernel_arg_access_qualifier`. It keeps values that have no name.
+/// The enum `cl_kernel_arg_access_qualifier`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_kernel_arg_access_qualifier")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2817,30 +4758,55 @@ impl KernelArgAccessQualifier {
     /// `CL_KERNEL_ARG_ACCESS_READ_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_READ_ONLY")]
     pub const READ_ONLY: Self = Self(0x11A0);
+
     /// `CL_KERNEL_ARG_ACCESS_WRITE_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(0x11A1);
+
     /// `CL_KERNEL_ARG_ACCESS_READ_WRITE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_READ_WRITE")]
     pub const READ_WRITE: Self = Self(0x11A2);
+
     /// `CL_KERNEL_ARG_ACCESS_NONE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_NONE")]
     pub const NONE: Self = Self(0x11A3);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_kernel_arg_access_qualifier",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x11A0, "CL_KERNEL_ARG_ACCESS_READ_ONLY", "Read only"),
-            Constant::new(0x11A1, "CL_KERNEL_ARG_ACCESS_WRITE_ONLY", "Write only"),
-            Constant::new(0x11A2, "CL_KERNEL_ARG_ACCESS_READ_WRITE", "Read write"),
-            Constant::new(0x11A3, "CL_KERNEL_ARG_ACCESS_NONE", "None"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_kernel_arg_access_qualifier",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x11A0,
+                name: "CL_KERNEL_ARG_ACCESS_READ_ONLY",
+                label: "Read only",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11A1,
+                name: "CL_KERNEL_ARG_ACCESS_WRITE_ONLY",
+                label: "Write only",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11A2,
+                name: "CL_KERNEL_ARG_ACCESS_READ_WRITE",
+                label: "Read write",
+                meaning: None,
+            },
+            Constant {
+                value: 0x11A3,
+                name: "CL_KERNEL_ARG_ACCESS_NONE",
+                label: "None",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_kernel_arg_address_qualifier`. It keeps values that have no name.
+/// The enum `cl_kernel_arg_address_qualifier`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_kernel_arg_address_qualifier")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2852,30 +4818,55 @@ impl KernelArgAddressQualifier {
     /// `CL_KERNEL_ARG_ADDRESS_GLOBAL`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_GLOBAL")]
     pub const GLOBAL: Self = Self(0x119B);
+
     /// `CL_KERNEL_ARG_ADDRESS_LOCAL`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_LOCAL")]
     pub const LOCAL: Self = Self(0x119C);
+
     /// `CL_KERNEL_ARG_ADDRESS_CONSTANT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_CONSTANT")]
     pub const CONSTANT: Self = Self(0x119D);
+
     /// `CL_KERNEL_ARG_ADDRESS_PRIVATE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_PRIVATE")]
     pub const PRIVATE: Self = Self(0x119E);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_kernel_arg_address_qualifier",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x119B, "CL_KERNEL_ARG_ADDRESS_GLOBAL", "Global"),
-            Constant::new(0x119C, "CL_KERNEL_ARG_ADDRESS_LOCAL", "Local"),
-            Constant::new(0x119D, "CL_KERNEL_ARG_ADDRESS_CONSTANT", "Constant"),
-            Constant::new(0x119E, "CL_KERNEL_ARG_ADDRESS_PRIVATE", "Private"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_kernel_arg_address_qualifier",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x119B,
+                name: "CL_KERNEL_ARG_ADDRESS_GLOBAL",
+                label: "Global",
+                meaning: None,
+            },
+            Constant {
+                value: 0x119C,
+                name: "CL_KERNEL_ARG_ADDRESS_LOCAL",
+                label: "Local",
+                meaning: None,
+            },
+            Constant {
+                value: 0x119D,
+                name: "CL_KERNEL_ARG_ADDRESS_CONSTANT",
+                label: "Constant",
+                meaning: None,
+            },
+            Constant {
+                value: 0x119E,
+                name: "CL_KERNEL_ARG_ADDRESS_PRIVATE",
+                label: "Private",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_kernel_arg_type_qualifier`. It keeps bits that have no name.
+/// The bitfield `cl_kernel_arg_type_qualifier`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_kernel_arg_type_qualifier")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2887,34 +4878,50 @@ impl KernelArgTypeQualifier {
     /// `CL_KERNEL_ARG_TYPE_NONE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_NONE")]
     pub const NONE: Self = Self(0);
+
     /// `CL_KERNEL_ARG_TYPE_CONST`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_CONST")]
     pub const CONST: Self = Self(1);
+
     /// `CL_KERNEL_ARG_TYPE_RESTRICT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_RESTRICT")]
     pub const RESTRICT: Self = Self(2);
+
     /// `CL_KERNEL_ARG_TYPE_VOLATILE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_VOLATILE")]
     pub const VOLATILE: Self = Self(4);
+
     /// `CL_KERNEL_ARG_TYPE_PIPE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_PIPE")]
     pub const PIPE: Self = Self(8);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_kernel_arg_type_qualifier",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0, "CL_KERNEL_ARG_TYPE_NONE", "None"),
-            Constant::new(1, "CL_KERNEL_ARG_TYPE_CONST", "Const"),
-            Constant::new(2, "CL_KERNEL_ARG_TYPE_RESTRICT", "Restrict"),
-            Constant::new(4, "CL_KERNEL_ARG_TYPE_VOLATILE", "Volatile"),
-            Constant::new(8, "CL_KERNEL_ARG_TYPE_PIPE", "Pipe"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_kernel_arg_type_qualifier",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant { value: 0, name: "CL_KERNEL_ARG_TYPE_NONE", label: "None", meaning: None },
+            Constant { value: 1, name: "CL_KERNEL_ARG_TYPE_CONST", label: "Const", meaning: None },
+            Constant {
+                value: 2,
+                name: "CL_KERNEL_ARG_TYPE_RESTRICT",
+                label: "Restrict",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_KERNEL_ARG_TYPE_VOLATILE",
+                label: "Volatile",
+                meaning: None,
+            },
+            Constant { value: 8, name: "CL_KERNEL_ARG_TYPE_PIPE", label: "Pipe", meaning: None },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_mem_alloc_flags_img`. It keeps bits that have no name.
+/// The bitfield `cl_mem_alloc_flags_img`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_mem_alloc_flags_img")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2926,38 +4933,75 @@ impl MemAllocFlagsImg {
     /// `CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG")]
     pub const RELAX_REQUIREMENTS_IMG: Self = Self(1);
+
     /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG")]
     pub const GPU_WRITE_COMBINE_IMG: Self = Self(2);
+
     /// `CL_MEM_ALLOC_GPU_CACHED_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_CACHED_IMG")]
     pub const GPU_CACHED_IMG: Self = Self(4);
+
     /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_CPU_LOCAL_IMG")]
     pub const CPU_LOCAL_IMG: Self = Self(8);
+
     /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_LOCAL_IMG")]
     pub const GPU_LOCAL_IMG: Self = Self(0x10);
+
     /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_PRIVATE_IMG")]
     pub const GPU_PRIVATE_IMG: Self = Self(0x20);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_mem_alloc_flags_img",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG", "Relax requirements (IMG)"),
-            Constant::new(2, "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG", "GPU write combine (IMG)"),
-            Constant::new(4, "CL_MEM_ALLOC_GPU_CACHED_IMG", "GPU cached (IMG)"),
-            Constant::new(8, "CL_MEM_ALLOC_CPU_LOCAL_IMG", "CPU local (IMG)"),
-            Constant::new(0x10, "CL_MEM_ALLOC_GPU_LOCAL_IMG", "GPU local (IMG)"),
-            Constant::new(0x20, "CL_MEM_ALLOC_GPU_PRIVATE_IMG", "GPU private (IMG)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_mem_alloc_flags_img",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG",
+                label: "Relax requirements (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG",
+                label: "GPU write combine (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_MEM_ALLOC_GPU_CACHED_IMG",
+                label: "GPU cached (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_MEM_ALLOC_CPU_LOCAL_IMG",
+                label: "CPU local (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_MEM_ALLOC_GPU_LOCAL_IMG",
+                label: "GPU local (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20,
+                name: "CL_MEM_ALLOC_GPU_PRIVATE_IMG",
+                label: "GPU private (IMG)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_mem_alloc_flags_intel`. It keeps bits that have no name.
+/// The bitfield `cl_mem_alloc_flags_intel`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_mem_alloc_flags_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -2969,34 +5013,46 @@ impl MemAllocFlagsIntel {
     /// `CL_MEM_ALLOC_WRITE_COMBINED_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_WRITE_COMBINED_INTEL")]
     pub const WRITE_COMBINED_INTEL: Self = Self(1);
-    /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`. Origin: `cl_intel_unified_shared_memory`.
+
+    /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`. Origin:
+    /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL")]
     pub const INITIAL_PLACEMENT_DEVICE_INTEL: Self = Self(2);
+
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL")]
     pub const INITIAL_PLACEMENT_HOST_INTEL: Self = Self(4);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_mem_alloc_flags_intel",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_MEM_ALLOC_WRITE_COMBINED_INTEL", "Write combined (Intel)"),
-            Constant::new(
-                2,
-                "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL",
-                "Initial placement device (Intel)",
-            ),
-            Constant::new(
-                4,
-                "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL",
-                "Initial placement host (Intel)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_mem_alloc_flags_intel",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_MEM_ALLOC_WRITE_COMBINED_INTEL",
+                label: "Write combined (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL",
+                label: "Initial placement device (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL",
+                label: "Initial placement host (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_mem_flags`. It keeps bits that have no name.
+/// The bitfield `cl_mem_flags`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_mem_flags")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3008,150 +5064,310 @@ impl MemFlags {
     /// `CL_MEM_READ_WRITE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_WRITE")]
     pub const READ_WRITE: Self = Self(1);
+
     /// `CL_MEM_WRITE_ONLY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(2);
+
     /// `CL_MEM_READ_ONLY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_ONLY")]
     pub const READ_ONLY: Self = Self(4);
+
     /// `CL_MEM_USE_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_USE_HOST_PTR")]
     pub const USE_HOST_PTR: Self = Self(8);
+
     /// `CL_MEM_ALLOC_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_ALLOC_HOST_PTR")]
     pub const ALLOC_HOST_PTR: Self = Self(0x10);
+
     /// `CL_MEM_COPY_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_HOST_PTR")]
     pub const COPY_HOST_PTR: Self = Self(0x20);
+
     /// `CL_MEM_IMMUTABLE_EXT`. Origin: `cl_ext_immutable_memory_objects`.
     #[doc(alias = "CL_MEM_IMMUTABLE_EXT")]
     pub const IMMUTABLE_EXT: Self = Self(0x40);
+
     /// `CL_MEM_HOST_WRITE_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_WRITE_ONLY")]
     pub const HOST_WRITE_ONLY: Self = Self(0x80);
+
     /// `CL_MEM_HOST_READ_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_READ_ONLY")]
     pub const HOST_READ_ONLY: Self = Self(0x100);
+
     /// `CL_MEM_HOST_NO_ACCESS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_NO_ACCESS")]
     pub const HOST_NO_ACCESS: Self = Self(0x200);
+
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_FINE_GRAIN_BUFFER")]
     pub const SVM_FINE_GRAIN_BUFFER: Self = Self(0x400);
+
     /// `CL_MEM_SVM_ATOMICS`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_ATOMICS")]
     pub const SVM_ATOMICS: Self = Self(0x800);
+
     /// `CL_MEM_KERNEL_READ_AND_WRITE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_KERNEL_READ_AND_WRITE")]
     pub const KERNEL_READ_AND_WRITE: Self = Self(0x1000);
+
     /// `CL_MEM_FORCE_HOST_MEMORY_INTEL`. Origin: `cl_intel_mem_force_host_memory`.
     #[doc(alias = "CL_MEM_FORCE_HOST_MEMORY_INTEL")]
     pub const FORCE_HOST_MEMORY_INTEL: Self = Self(0x100000);
+
     /// `CL_MEM_RESERVED21_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED21_INTEL")]
     pub const RESERVED21_INTEL: Self = Self(0x200000);
+
     /// `CL_MEM_RESERVED22_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED22_INTEL")]
     pub const RESERVED22_INTEL: Self = Self(0x400000);
+
     /// `CL_MEM_NO_ACCESS_INTEL`. Origin: `cl_intel_planar_yuv`.
     #[doc(alias = "CL_MEM_NO_ACCESS_INTEL")]
     pub const NO_ACCESS_INTEL: Self = Self(0x1000000);
+
     /// `CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL`. Origin: `cl_intel_planar_yuv`.
     #[doc(alias = "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL")]
     pub const ACCESS_FLAGS_UNRESTRICTED_INTEL: Self = Self(0x2000000);
+
     /// `CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG`. Origin: `cl_img_cached_allocations`.
     #[doc(alias = "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG")]
     pub const USE_UNCACHED_CPU_MEMORY_IMG: Self = Self(0x4000000);
+
     /// `CL_MEM_USE_CACHED_CPU_MEMORY_IMG`. Origin: `cl_img_cached_allocations`.
     #[doc(alias = "CL_MEM_USE_CACHED_CPU_MEMORY_IMG")]
     pub const USE_CACHED_CPU_MEMORY_IMG: Self = Self(0x8000000);
+
     /// `CL_MEM_USE_GRALLOC_PTR_IMG`. Origin: `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_MEM_USE_GRALLOC_PTR_IMG")]
     pub const USE_GRALLOC_PTR_IMG: Self = Self(0x10000000);
+
     /// `CL_MEM_EXT_HOST_PTR_QCOM`. Origin: `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_MEM_EXT_HOST_PTR_QCOM")]
     pub const EXT_HOST_PTR_QCOM: Self = Self(0x20000000);
+
     /// `CL_MEM_RESERVED0_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED0_ARM")]
     pub const RESERVED0_ARM: Self = Self(0x100000000);
+
     /// `CL_MEM_RESERVED1_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED1_ARM")]
     pub const RESERVED1_ARM: Self = Self(0x200000000);
+
     /// `CL_MEM_RESERVED2_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED2_ARM")]
     pub const RESERVED2_ARM: Self = Self(0x400000000);
+
     /// `CL_MEM_RESERVED3_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED3_ARM")]
     pub const RESERVED3_ARM: Self = Self(0x800000000);
+
     /// `CL_MEM_PROTECTED_ALLOC_ARM`. Origin: `cl_arm_protected_memory_allocation`.
     #[doc(alias = "CL_MEM_PROTECTED_ALLOC_ARM")]
     pub const PROTECTED_ALLOC_ARM: Self = Self(0x1000000000);
+
     /// `CL_MEM_RESERVED0_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(0x2000000000);
+
     /// `CL_MEM_RESERVED1_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED1_QCOM")]
     pub const RESERVED1_QCOM: Self = Self(0x4000000000);
+
     /// `CL_MEM_RESERVED2_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED2_QCOM")]
     pub const RESERVED2_QCOM: Self = Self(0x8000000000);
+
     /// `CL_MEM_RESERVED3_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED3_QCOM")]
     pub const RESERVED3_QCOM: Self = Self(0x10000000000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_mem_flags",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_MEM_READ_WRITE", "Read write"),
-            Constant::new(2, "CL_MEM_WRITE_ONLY", "Write only"),
-            Constant::new(4, "CL_MEM_READ_ONLY", "Read only"),
-            Constant::new(8, "CL_MEM_USE_HOST_PTR", "Use host ptr"),
-            Constant::new(0x10, "CL_MEM_ALLOC_HOST_PTR", "Alloc host ptr"),
-            Constant::new(0x20, "CL_MEM_COPY_HOST_PTR", "Copy host ptr"),
-            Constant::new(0x40, "CL_MEM_IMMUTABLE_EXT", "Immutable"),
-            Constant::new(0x80, "CL_MEM_HOST_WRITE_ONLY", "Host write only"),
-            Constant::new(0x100, "CL_MEM_HOST_READ_ONLY", "Host read only"),
-            Constant::new(0x200, "CL_MEM_HOST_NO_ACCESS", "Host no access"),
-            Constant::new(0x400, "CL_MEM_SVM_FINE_GRAIN_BUFFER", "SVM fine grain buffer"),
-            Constant::new(0x800, "CL_MEM_SVM_ATOMICS", "SVM atomics"),
-            Constant::new(0x1000, "CL_MEM_KERNEL_READ_AND_WRITE", "Kernel read and write"),
-            Constant::new(0x100000, "CL_MEM_FORCE_HOST_MEMORY_INTEL", "Force host memory (Intel)"),
-            Constant::new(0x200000, "CL_MEM_RESERVED21_INTEL", "Reserved21 (Intel)"),
-            Constant::new(0x400000, "CL_MEM_RESERVED22_INTEL", "Reserved22 (Intel)"),
-            Constant::new(0x1000000, "CL_MEM_NO_ACCESS_INTEL", "No access (Intel)"),
-            Constant::new(
-                0x2000000,
-                "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL",
-                "Access flags unrestricted (Intel)",
-            ),
-            Constant::new(
-                0x4000000,
-                "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG",
-                "Use uncached CPU memory (IMG)",
-            ),
-            Constant::new(
-                0x8000000,
-                "CL_MEM_USE_CACHED_CPU_MEMORY_IMG",
-                "Use cached CPU memory (IMG)",
-            ),
-            Constant::new(0x10000000, "CL_MEM_USE_GRALLOC_PTR_IMG", "Use gralloc ptr (IMG)"),
-            Constant::new(0x20000000, "CL_MEM_EXT_HOST_PTR_QCOM", "Ext host ptr (QCOM)"),
-            Constant::new(0x100000000, "CL_MEM_RESERVED0_ARM", "Reserved0 (ARM)"),
-            Constant::new(0x200000000, "CL_MEM_RESERVED1_ARM", "Reserved1 (ARM)"),
-            Constant::new(0x400000000, "CL_MEM_RESERVED2_ARM", "Reserved2 (ARM)"),
-            Constant::new(0x800000000, "CL_MEM_RESERVED3_ARM", "Reserved3 (ARM)"),
-            Constant::new(0x1000000000, "CL_MEM_PROTECTED_ALLOC_ARM", "Protected alloc (ARM)"),
-            Constant::new(0x2000000000, "CL_MEM_RESERVED0_QCOM", "Reserved0 (QCOM)"),
-            Constant::new(0x4000000000, "CL_MEM_RESERVED1_QCOM", "Reserved1 (QCOM)"),
-            Constant::new(0x8000000000, "CL_MEM_RESERVED2_QCOM", "Reserved2 (QCOM)"),
-            Constant::new(0x10000000000, "CL_MEM_RESERVED3_QCOM", "Reserved3 (QCOM)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_mem_flags",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant { value: 1, name: "CL_MEM_READ_WRITE", label: "Read write", meaning: None },
+            Constant { value: 2, name: "CL_MEM_WRITE_ONLY", label: "Write only", meaning: None },
+            Constant { value: 4, name: "CL_MEM_READ_ONLY", label: "Read only", meaning: None },
+            Constant {
+                value: 8,
+                name: "CL_MEM_USE_HOST_PTR",
+                label: "Use host ptr",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_MEM_ALLOC_HOST_PTR",
+                label: "Alloc host ptr",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20,
+                name: "CL_MEM_COPY_HOST_PTR",
+                label: "Copy host ptr",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40,
+                name: "CL_MEM_IMMUTABLE_EXT",
+                label: "Immutable",
+                meaning: None,
+            },
+            Constant {
+                value: 0x80,
+                name: "CL_MEM_HOST_WRITE_ONLY",
+                label: "Host write only",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100,
+                name: "CL_MEM_HOST_READ_ONLY",
+                label: "Host read only",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200,
+                name: "CL_MEM_HOST_NO_ACCESS",
+                label: "Host no access",
+                meaning: None,
+            },
+            Constant {
+                value: 0x400,
+                name: "CL_MEM_SVM_FINE_GRAIN_BUFFER",
+                label: "SVM fine grain buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x800,
+                name: "CL_MEM_SVM_ATOMICS",
+                label: "SVM atomics",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1000,
+                name: "CL_MEM_KERNEL_READ_AND_WRITE",
+                label: "Kernel read and write",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100000,
+                name: "CL_MEM_FORCE_HOST_MEMORY_INTEL",
+                label: "Force host memory (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200000,
+                name: "CL_MEM_RESERVED21_INTEL",
+                label: "Reserved21 (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x400000,
+                name: "CL_MEM_RESERVED22_INTEL",
+                label: "Reserved22 (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1000000,
+                name: "CL_MEM_NO_ACCESS_INTEL",
+                label: "No access (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2000000,
+                name: "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL",
+                label: "Access flags unrestricted (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4000000,
+                name: "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG",
+                label: "Use uncached CPU memory (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x8000000,
+                name: "CL_MEM_USE_CACHED_CPU_MEMORY_IMG",
+                label: "Use cached CPU memory (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10000000,
+                name: "CL_MEM_USE_GRALLOC_PTR_IMG",
+                label: "Use gralloc ptr (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20000000,
+                name: "CL_MEM_EXT_HOST_PTR_QCOM",
+                label: "Ext host ptr (QCOM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100000000,
+                name: "CL_MEM_RESERVED0_ARM",
+                label: "Reserved0 (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200000000,
+                name: "CL_MEM_RESERVED1_ARM",
+                label: "Reserved1 (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x400000000,
+                name: "CL_MEM_RESERVED2_ARM",
+                label: "Reserved2 (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x800000000,
+                name: "CL_MEM_RESERVED3_ARM",
+                label: "Reserved3 (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1000000000,
+                name: "CL_MEM_PROTECTED_ALLOC_ARM",
+                label: "Protected alloc (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2000000000,
+                name: "CL_MEM_RESERVED0_QCOM",
+                label: "Reserved0 (QCOM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4000000000,
+                name: "CL_MEM_RESERVED1_QCOM",
+                label: "Reserved1 (QCOM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x8000000000,
+                name: "CL_MEM_RESERVED2_QCOM",
+                label: "Reserved2 (QCOM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10000000000,
+                name: "CL_MEM_RESERVED3_QCOM",
+                label: "Reserved3 (QCOM)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_mem_object_type`. It keeps values that have no name.
+/// The enum `cl_mem_object_type`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_mem_object_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3163,46 +5379,90 @@ impl MemObjectType {
     /// `CL_MEM_OBJECT_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_BUFFER")]
     pub const BUFFER: Self = Self(0x10F0);
+
     /// `CL_MEM_OBJECT_IMAGE2D`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE2D")]
     pub const IMAGE2D: Self = Self(0x10F1);
+
     /// `CL_MEM_OBJECT_IMAGE3D`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE3D")]
     pub const IMAGE3D: Self = Self(0x10F2);
+
     /// `CL_MEM_OBJECT_IMAGE2D_ARRAY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE2D_ARRAY")]
     pub const IMAGE2D_ARRAY: Self = Self(0x10F3);
+
     /// `CL_MEM_OBJECT_IMAGE1D`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D")]
     pub const IMAGE1D: Self = Self(0x10F4);
+
     /// `CL_MEM_OBJECT_IMAGE1D_ARRAY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D_ARRAY")]
     pub const IMAGE1D_ARRAY: Self = Self(0x10F5);
+
     /// `CL_MEM_OBJECT_IMAGE1D_BUFFER`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D_BUFFER")]
     pub const IMAGE1D_BUFFER: Self = Self(0x10F6);
+
     /// `CL_MEM_OBJECT_PIPE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_OBJECT_PIPE")]
     pub const PIPE: Self = Self(0x10F7);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_mem_object_type",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x10F0, "CL_MEM_OBJECT_BUFFER", "Buffer"),
-            Constant::new(0x10F1, "CL_MEM_OBJECT_IMAGE2D", "Image2d"),
-            Constant::new(0x10F2, "CL_MEM_OBJECT_IMAGE3D", "Image3d"),
-            Constant::new(0x10F3, "CL_MEM_OBJECT_IMAGE2D_ARRAY", "Image2d array"),
-            Constant::new(0x10F4, "CL_MEM_OBJECT_IMAGE1D", "Image1d"),
-            Constant::new(0x10F5, "CL_MEM_OBJECT_IMAGE1D_ARRAY", "Image1d array"),
-            Constant::new(0x10F6, "CL_MEM_OBJECT_IMAGE1D_BUFFER", "Image1d buffer"),
-            Constant::new(0x10F7, "CL_MEM_OBJECT_PIPE", "Pipe"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_mem_object_type",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x10F0,
+                name: "CL_MEM_OBJECT_BUFFER",
+                label: "Buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10F1,
+                name: "CL_MEM_OBJECT_IMAGE2D",
+                label: "Image2d",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10F2,
+                name: "CL_MEM_OBJECT_IMAGE3D",
+                label: "Image3d",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10F3,
+                name: "CL_MEM_OBJECT_IMAGE2D_ARRAY",
+                label: "Image2d array",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10F4,
+                name: "CL_MEM_OBJECT_IMAGE1D",
+                label: "Image1d",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10F5,
+                name: "CL_MEM_OBJECT_IMAGE1D_ARRAY",
+                label: "Image1d array",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10F6,
+                name: "CL_MEM_OBJECT_IMAGE1D_BUFFER",
+                label: "Image1d buffer",
+                meaning: None,
+            },
+            Constant { value: 0x10F7, name: "CL_MEM_OBJECT_PIPE", label: "Pipe", meaning: None },
         ],
-    );
+    };
 }
 
-/// The enum `cl_mem_properties`. It keeps values that have no name.
+/// The enum `cl_mem_properties`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_mem_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3214,106 +5474,169 @@ impl MemProperties {
     /// `CL_MEM_DEVICE_HANDLE_LIST_END_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_END_KHR")]
     pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
+
     /// `CL_MEM_DEVICE_HANDLE_LIST_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
     pub const DEVICE_HANDLE_LIST_KHR: Self = Self(0x2051);
+
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_memory_opaque_fd`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: Self = Self(0x2060);
+
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: Self = Self(0x2061);
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin: `cl_khr_external_memory_win32`.
+
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin:
+    /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: Self = Self(0x2062);
+
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. Origin: `cl_khr_external_memory_dma_buf`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: Self = Self(0x2067);
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin: `cl_khr_external_memory_win32`.
+
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
+    /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: Self = Self(0x2069);
-    /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. Origin: `cl_khr_external_memory_android_hardware_buffer`.
+
+    /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. Origin:
+    /// `cl_khr_external_memory_android_hardware_buffer`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: Self = Self(0x2070);
+
     /// `CL_MEM_ALLOC_FLAGS_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_IMG")]
     pub const ALLOC_FLAGS_IMG: Self = Self(0x40D7);
+
     /// `CL_MEM_ALLOC_FLAGS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     pub const ALLOC_FLAGS_INTEL: Self = Self(0x4195);
+
     /// `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. Origin: `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     pub const ALLOC_BUFFER_LOCATION_INTEL: Self = Self(0x419E);
+
     /// `CL_MEM_CHANNEL_INTEL`. Origin: `cl_intel_mem_channel_property`.
     #[doc(alias = "CL_MEM_CHANNEL_INTEL")]
     pub const CHANNEL_INTEL: Self = Self(0x4213);
-    /// `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. Origin: `cl_intel_create_mem_object_properties`.
+
+    /// `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. Origin:
+    /// `cl_intel_create_mem_object_properties`.
     #[doc(alias = "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL")]
     pub const LOCALLY_UNCACHED_RESOURCE_INTEL: Self = Self(0x4218);
+
     /// `CL_MEM_DEVICE_ID_INTEL`. Origin: `cl_intel_create_mem_object_properties`.
     #[doc(alias = "CL_MEM_DEVICE_ID_INTEL")]
     pub const DEVICE_ID_INTEL: Self = Self(0x4219);
+
     /// `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. Origin: `cl_ext_buffer_device_address`.
     #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
     pub const DEVICE_PRIVATE_ADDRESS_EXT: Self = Self(0x5000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_mem_properties",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0, "CL_MEM_DEVICE_HANDLE_LIST_END_KHR", "Device handle list end"),
-            Constant::new(0x2051, "CL_MEM_DEVICE_HANDLE_LIST_KHR", "Device handle list"),
-            Constant::new(
-                0x2060,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
-                "External memory handle opaque FD",
-            ),
-            Constant::new(
-                0x2061,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
-                "External memory handle opaque Win32",
-            ),
-            Constant::new(
-                0x2062,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
-                "External memory handle opaque Win32 KMT",
-            ),
-            Constant::new(
-                0x2067,
-                "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
-                "External memory handle DMA buf",
-            ),
-            Constant::new(
-                0x2069,
-                "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
-                "External memory handle opaque Win32 name",
-            ),
-            Constant::new(
-                0x2070,
-                "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
-                "External memory handle android hardware buffer",
-            ),
-            Constant::new(0x40D7, "CL_MEM_ALLOC_FLAGS_IMG", "Alloc flags (IMG)"),
-            Constant::new(0x4195, "CL_MEM_ALLOC_FLAGS_INTEL", "Alloc flags (Intel)"),
-            Constant::new(
-                0x419E,
-                "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
-                "Alloc buffer location (Intel)",
-            ),
-            Constant::new(0x4213, "CL_MEM_CHANNEL_INTEL", "Channel (Intel)"),
-            Constant::new(
-                0x4218,
-                "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
-                "Locally uncached resource (Intel)",
-            ),
-            Constant::new(0x4219, "CL_MEM_DEVICE_ID_INTEL", "Device ID (Intel)"),
-            Constant::new(0x5000, "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT", "Device private address"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_mem_properties",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_MEM_DEVICE_HANDLE_LIST_END_KHR",
+                label: "Device handle list end",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2051,
+                name: "CL_MEM_DEVICE_HANDLE_LIST_KHR",
+                label: "Device handle list",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2060,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
+                label: "External memory handle opaque FD",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2061,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
+                label: "External memory handle opaque Win32",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2062,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
+                label: "External memory handle opaque Win32 KMT",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2067,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
+                label: "External memory handle DMA buf",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2069,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
+                label: "External memory handle opaque Win32 name",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2070,
+                name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
+                label: "External memory handle android hardware buffer",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40D7,
+                name: "CL_MEM_ALLOC_FLAGS_IMG",
+                label: "Alloc flags (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4195,
+                name: "CL_MEM_ALLOC_FLAGS_INTEL",
+                label: "Alloc flags (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x419E,
+                name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
+                label: "Alloc buffer location (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4213,
+                name: "CL_MEM_CHANNEL_INTEL",
+                label: "Channel (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4218,
+                name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
+                label: "Locally uncached resource (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4219,
+                name: "CL_MEM_DEVICE_ID_INTEL",
+                label: "Device ID (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x5000,
+                name: "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
+                label: "Device private address",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_mutable_dispatch_fields_khr`. It keeps bits that have no name.
+/// The bitfield `cl_mutable_dispatch_fields_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_mutable_dispatch_fields_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3322,37 +5645,71 @@ pub struct MutableDispatchFieldsKhr(u64);
 flags_type!(MutableDispatchFieldsKhr);
 
 impl MutableDispatchFieldsKhr {
-    /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+    /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR")]
     pub const GLOBAL_OFFSET_KHR: Self = Self(1);
-    /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+
+    /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR")]
     pub const GLOBAL_SIZE_KHR: Self = Self(2);
-    /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
+
+    /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`. Origin:
+    /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR")]
     pub const LOCAL_SIZE_KHR: Self = Self(4);
+
     /// `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR")]
     pub const ARGUMENTS_KHR: Self = Self(8);
+
     /// `CL_MUTABLE_DISPATCH_EXEC_INFO_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR")]
     pub const EXEC_INFO_KHR: Self = Self(0x10);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_mutable_dispatch_fields_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR", "Global offset"),
-            Constant::new(2, "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR", "Global size"),
-            Constant::new(4, "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR", "Local size"),
-            Constant::new(8, "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR", "Arguments"),
-            Constant::new(0x10, "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR", "Exec info"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_mutable_dispatch_fields_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR",
+                label: "Global offset",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR",
+                label: "Global size",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR",
+                label: "Local size",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR",
+                label: "Arguments",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR",
+                label: "Exec info",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_platform_command_buffer_capabilities_khr`. It keeps bits that have no name.
+/// The bitfield `cl_platform_command_buffer_capabilities_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_platform_command_buffer_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3361,29 +5718,51 @@ pub struct PlatformCommandBufferCapabilitiesKhr(u64);
 flags_type!(PlatformCommandBufferCapabilitiesKhr);
 
 impl PlatformCommandBufferCapabilitiesKhr {
-    /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`. Origin: `cl_khr_command_buffer_multi_device`.
+    /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`. Origin:
+    /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR")]
     pub const UNIVERSAL_SYNC_KHR: Self = Self(1);
-    /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`. Origin: `cl_khr_command_buffer_multi_device`.
+
+    /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`. Origin:
+    /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR")]
     pub const REMAP_QUEUES_KHR: Self = Self(2);
-    /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`. Origin: `cl_khr_command_buffer_multi_device`.
+
+    /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`. Origin:
+    /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR")]
     pub const AUTOMATIC_REMAP_KHR: Self = Self(4);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_platform_command_buffer_capabilities_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR", "Universal sync"),
-            Constant::new(2, "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR", "Remap queues"),
-            Constant::new(4, "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR", "Automatic remap"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_platform_command_buffer_capabilities_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR",
+                label: "Universal sync",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR",
+                label: "Remap queues",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR",
+                label: "Automatic remap",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_program_binary_type`. It keeps values that have no name.
+/// The enum `cl_program_binary_type`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_program_binary_type")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3395,34 +5774,65 @@ impl ProgramBinaryType {
     /// `CL_PROGRAM_BINARY_TYPE_NONE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_NONE")]
     pub const NONE: Self = Self(0);
+
     /// `CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT")]
     pub const COMPILED_OBJECT: Self = Self(1);
+
     /// `CL_PROGRAM_BINARY_TYPE_LIBRARY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_LIBRARY")]
     pub const LIBRARY: Self = Self(2);
+
     /// `CL_PROGRAM_BINARY_TYPE_EXECUTABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_EXECUTABLE")]
     pub const EXECUTABLE: Self = Self(4);
+
     /// `CL_PROGRAM_BINARY_TYPE_INTERMEDIATE`. Origin: `cl_khr_spir`.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE")]
     pub const INTERMEDIATE: Self = Self(0x40E1);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_program_binary_type",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0, "CL_PROGRAM_BINARY_TYPE_NONE", "None"),
-            Constant::new(1, "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT", "Compiled object"),
-            Constant::new(2, "CL_PROGRAM_BINARY_TYPE_LIBRARY", "Library"),
-            Constant::new(4, "CL_PROGRAM_BINARY_TYPE_EXECUTABLE", "Executable"),
-            Constant::new(0x40E1, "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE", "Intermediate"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_program_binary_type",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_PROGRAM_BINARY_TYPE_NONE",
+                label: "None",
+                meaning: None,
+            },
+            Constant {
+                value: 1,
+                name: "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT",
+                label: "Compiled object",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_PROGRAM_BINARY_TYPE_LIBRARY",
+                label: "Library",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_PROGRAM_BINARY_TYPE_EXECUTABLE",
+                label: "Executable",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40E1,
+                name: "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE",
+                label: "Intermediate",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_queue_properties`. It keeps values that have no name.
+/// The enum `cl_queue_properties`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_queue_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3434,78 +5844,143 @@ impl QueueProperties {
     /// `CL_QUEUE_PROPERTIES`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     pub const PROPERTIES: Self = Self(0x1093);
+
     /// `CL_QUEUE_SIZE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_SIZE")]
     pub const SIZE: Self = Self(0x1094);
+
     /// `CL_QUEUE_PRIORITY_KHR`. Origin: `cl_khr_priority_hints`.
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     pub const PRIORITY_KHR: Self = Self(0x1096);
+
     /// `CL_QUEUE_THROTTLE_KHR`. Origin: `cl_khr_throttle_hints`.
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     pub const THROTTLE_KHR: Self = Self(0x1097);
+
     /// `CL_QUEUE_FAMILY_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
     pub const FAMILY_INTEL: Self = Self(0x418C);
+
     /// `CL_QUEUE_INDEX_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
     pub const INDEX_INTEL: Self = Self(0x418D);
+
     /// `CL_QUEUE_JOB_SLOT_ARM`. Origin: `cl_arm_job_slot_selection`.
     #[doc(alias = "CL_QUEUE_JOB_SLOT_ARM")]
     pub const JOB_SLOT_ARM: Self = Self(0x41E1);
+
     /// `CL_QUEUE_KERNEL_BATCHING_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_KERNEL_BATCHING_ARM")]
     pub const KERNEL_BATCHING_ARM: Self = Self(0x41E7);
+
     /// `CL_QUEUE_DEFERRED_FLUSH_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_DEFERRED_FLUSH_ARM")]
     pub const DEFERRED_FLUSH_ARM: Self = Self(0x41EC);
+
     /// `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM")]
     pub const COMPUTE_UNIT_LIMIT_ARM: Self = Self(0x41F3);
-    /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG")]
     pub const COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG: Self = Self(0x4223);
-    /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG")]
     pub const COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG: Self = Self(0x4224);
-    /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG`. Origin: `cl_img_scheduling_controls`.
+
+    /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG`. Origin:
+    /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG")]
     pub const COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG: Self = Self(0x422B);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_queue_properties",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0x1093, "CL_QUEUE_PROPERTIES", "Properties"),
-            Constant::new(0x1094, "CL_QUEUE_SIZE", "Size"),
-            Constant::new(0x1096, "CL_QUEUE_PRIORITY_KHR", "Priority"),
-            Constant::new(0x1097, "CL_QUEUE_THROTTLE_KHR", "Throttle"),
-            Constant::new(0x418C, "CL_QUEUE_FAMILY_INTEL", "Family (Intel)"),
-            Constant::new(0x418D, "CL_QUEUE_INDEX_INTEL", "Index (Intel)"),
-            Constant::new(0x41E1, "CL_QUEUE_JOB_SLOT_ARM", "Job slot (ARM)"),
-            Constant::new(0x41E7, "CL_QUEUE_KERNEL_BATCHING_ARM", "Kernel batching (ARM)"),
-            Constant::new(0x41EC, "CL_QUEUE_DEFERRED_FLUSH_ARM", "Deferred flush (ARM)"),
-            Constant::new(0x41F3, "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM", "Compute unit limit (ARM)"),
-            Constant::new(
-                0x4223,
-                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
-                "Command queue scheduling work group scheduling algorithm (IMG)",
-            ),
-            Constant::new(
-                0x4224,
-                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG",
-                "Command queue scheduling work group arbitration algorithm (IMG)",
-            ),
-            Constant::new(
-                0x422B,
-                "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG",
-                "Command queue scheduling work group execute count (IMG)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_queue_properties",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0x1093,
+                name: "CL_QUEUE_PROPERTIES",
+                label: "Properties",
+                meaning: None,
+            },
+            Constant { value: 0x1094, name: "CL_QUEUE_SIZE", label: "Size", meaning: None },
+            Constant {
+                value: 0x1096,
+                name: "CL_QUEUE_PRIORITY_KHR",
+                label: "Priority",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1097,
+                name: "CL_QUEUE_THROTTLE_KHR",
+                label: "Throttle",
+                meaning: None,
+            },
+            Constant {
+                value: 0x418C,
+                name: "CL_QUEUE_FAMILY_INTEL",
+                label: "Family (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x418D,
+                name: "CL_QUEUE_INDEX_INTEL",
+                label: "Index (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x41E1,
+                name: "CL_QUEUE_JOB_SLOT_ARM",
+                label: "Job slot (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x41E7,
+                name: "CL_QUEUE_KERNEL_BATCHING_ARM",
+                label: "Kernel batching (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x41EC,
+                name: "CL_QUEUE_DEFERRED_FLUSH_ARM",
+                label: "Deferred flush (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x41F3,
+                name: "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
+                label: "Compute unit limit (ARM)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4223,
+                name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
+                label: "Command queue scheduling work group scheduling algorithm (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4224,
+                name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG",
+                label: "Command queue scheduling work group arbitration algorithm (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x422B,
+                name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG",
+                label: "Command queue scheduling work group execute count (IMG)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_sampler_properties`. It keeps values that have no name.
+/// The enum `cl_sampler_properties`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_sampler_properties")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3517,38 +5992,75 @@ impl SamplerProperties {
     /// `CL_SAMPLER_NORMALIZED_COORDS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
     pub const NORMALIZED_COORDS: Self = Self(0x1152);
+
     /// `CL_SAMPLER_ADDRESSING_MODE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
     pub const ADDRESSING_MODE: Self = Self(0x1153);
+
     /// `CL_SAMPLER_FILTER_MODE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
     pub const FILTER_MODE: Self = Self(0x1154);
+
     /// `CL_SAMPLER_MIP_FILTER_MODE_KHR`. Origin: `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE_KHR")]
     pub const MIP_FILTER_MODE_KHR: Self = Self(0x1155);
+
     /// `CL_SAMPLER_LOD_MIN_KHR`. Origin: `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MIN_KHR")]
     pub const LOD_MIN_KHR: Self = Self(0x1156);
+
     /// `CL_SAMPLER_LOD_MAX_KHR`. Origin: `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MAX_KHR")]
     pub const LOD_MAX_KHR: Self = Self(0x1157);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_sampler_properties",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0x1152, "CL_SAMPLER_NORMALIZED_COORDS", "Normalized coords"),
-            Constant::new(0x1153, "CL_SAMPLER_ADDRESSING_MODE", "Addressing mode"),
-            Constant::new(0x1154, "CL_SAMPLER_FILTER_MODE", "Filter mode"),
-            Constant::new(0x1155, "CL_SAMPLER_MIP_FILTER_MODE_KHR", "Mip filter mode"),
-            Constant::new(0x1156, "CL_SAMPLER_LOD_MIN_KHR", "Lod min"),
-            Constant::new(0x1157, "CL_SAMPLER_LOD_MAX_KHR", "Lod max"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_sampler_properties",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0x1152,
+                name: "CL_SAMPLER_NORMALIZED_COORDS",
+                label: "Normalized coords",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1153,
+                name: "CL_SAMPLER_ADDRESSING_MODE",
+                label: "Addressing mode",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1154,
+                name: "CL_SAMPLER_FILTER_MODE",
+                label: "Filter mode",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1155,
+                name: "CL_SAMPLER_MIP_FILTER_MODE_KHR",
+                label: "Mip filter mode",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1156,
+                name: "CL_SAMPLER_LOD_MIN_KHR",
+                label: "Lod min",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1157,
+                name: "CL_SAMPLER_LOD_MAX_KHR",
+                label: "Lod max",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_semaphore_properties_khr`. It keeps values that have no name.
+/// The enum `cl_semaphore_properties_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_semaphore_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3560,70 +6072,121 @@ impl SemaphorePropertiesKhr {
     /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR")]
     pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
+
     /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR`. Origin: `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR")]
     pub const EXPORT_HANDLE_TYPES_LIST_END_KHR: Self = Self(0);
+
     /// `CL_SEMAPHORE_TYPE_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     pub const TYPE_KHR: Self = Self(0x203D);
+
     /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. Origin: `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     pub const EXPORT_HANDLE_TYPES_KHR: Self = Self(0x203F);
+
     /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
     pub const DEVICE_HANDLE_LIST_KHR: Self = Self(0x2053);
+
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_semaphore_opaque_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     pub const HANDLE_OPAQUE_FD_KHR: Self = Self(0x2055);
+
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
     pub const HANDLE_OPAQUE_WIN32_KHR: Self = Self(0x2056);
+
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const HANDLE_OPAQUE_WIN32_KMT_KHR: Self = Self(0x2057);
+
     /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. Origin: `cl_khr_external_semaphore_sync_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
     pub const HANDLE_SYNC_FD_KHR: Self = Self(0x2058);
+
     /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. Origin: `cl_khr_external_semaphore_dx_fence`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     pub const HANDLE_D3D12_FENCE_KHR: Self = Self(0x2059);
-    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin: `cl_khr_external_semaphore_win32`.
+
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
+    /// `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const HANDLE_OPAQUE_WIN32_NAME_KHR: Self = Self(0x2068);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_semaphore_properties_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(0, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR", "Device handle list end"),
-            Constant::new(
-                0,
-                "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR",
-                "Export handle types list end",
-            ),
-            Constant::new(0x203D, "CL_SEMAPHORE_TYPE_KHR", "Type"),
-            Constant::new(0x203F, "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR", "Export handle types"),
-            Constant::new(0x2053, "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR", "Device handle list"),
-            Constant::new(0x2055, "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR", "Handle opaque FD"),
-            Constant::new(0x2056, "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR", "Handle opaque Win32"),
-            Constant::new(
-                0x2057,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
-                "Handle opaque Win32 KMT",
-            ),
-            Constant::new(0x2058, "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR", "Handle sync FD"),
-            Constant::new(0x2059, "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR", "Handle D3D12 fence"),
-            Constant::new(
-                0x2068,
-                "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
-                "Handle opaque Win32 name",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_semaphore_properties_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0,
+                name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR",
+                label: "Device handle list end",
+                meaning: None,
+            },
+            Constant {
+                value: 0,
+                name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR",
+                label: "Export handle types list end",
+                meaning: None,
+            },
+            Constant { value: 0x203D, name: "CL_SEMAPHORE_TYPE_KHR", label: "Type", meaning: None },
+            Constant {
+                value: 0x203F,
+                name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
+                label: "Export handle types",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2053,
+                name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
+                label: "Device handle list",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2055,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
+                label: "Handle opaque FD",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2056,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
+                label: "Handle opaque Win32",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2057,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
+                label: "Handle opaque Win32 KMT",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2058,
+                name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
+                label: "Handle sync FD",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2059,
+                name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
+                label: "Handle D3D12 fence",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2068,
+                name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
+                label: "Handle opaque Win32 name",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_semaphore_type_khr`. It keeps values that have no name.
+/// The enum `cl_semaphore_type_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_semaphore_type_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3637,14 +6200,21 @@ impl SemaphoreTypeKhr {
     pub const BINARY_KHR: Self = Self(1);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_semaphore_type_khr",
-        &Type::Unsigned(Width::Bits32),
-        &[Constant::new(1, "CL_SEMAPHORE_TYPE_BINARY_KHR", "Binary")],
-    );
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_semaphore_type_khr",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[Constant {
+            value: 1,
+            name: "CL_SEMAPHORE_TYPE_BINARY_KHR",
+            label: "Binary",
+            meaning: None,
+        }],
+    };
 }
 
-/// The bitfield `cl_svm_alloc_access_flags_khr`. It keeps bits that have no name.
+/// The bitfield `cl_svm_alloc_access_flags_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_svm_alloc_access_flags_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3656,30 +6226,55 @@ impl SvmAllocAccessFlagsKhr {
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR")]
     pub const HOST_NOREAD_KHR: Self = Self(1);
+
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR")]
     pub const HOST_NOWRITE_KHR: Self = Self(2);
+
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR")]
     pub const DEVICE_NOREAD_KHR: Self = Self(0x100);
+
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR")]
     pub const DEVICE_NOWRITE_KHR: Self = Self(0x200);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_svm_alloc_access_flags_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR", "Host noread"),
-            Constant::new(2, "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR", "Host nowrite"),
-            Constant::new(0x100, "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR", "Device noread"),
-            Constant::new(0x200, "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR", "Device nowrite"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_svm_alloc_access_flags_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR",
+                label: "Host noread",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR",
+                label: "Host nowrite",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100,
+                name: "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR",
+                label: "Device noread",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200,
+                name: "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR",
+                label: "Device nowrite",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_svm_alloc_properties_khr`. It keeps values that have no name.
+/// The enum `cl_svm_alloc_properties_khr`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_svm_alloc_properties_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3691,46 +6286,67 @@ impl SvmAllocPropertiesKhr {
     /// `CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR")]
     pub const ASSOCIATED_DEVICE_HANDLE_KHR: Self = Self(0x2078);
+
     /// `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_FLAGS_KHR")]
     pub const ACCESS_FLAGS_KHR: Self = Self(0x2079);
+
     /// `CL_SVM_ALLOC_ALIGNMENT_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ALIGNMENT_KHR")]
     pub const ALIGNMENT_KHR: Self = Self(0x207A);
-    /// `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. Origin: `cl_img_unified_svm_external_memory_dma_buf`.
+
+    /// `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. Origin:
+    /// `cl_img_unified_svm_external_memory_dma_buf`.
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG")]
     pub const EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: Self = Self(0x4220);
-    /// `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`. Origin: `cl_img_unified_svm_external_memory_dma_buf`.
+
+    /// `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`. Origin:
+    /// `cl_img_unified_svm_external_memory_dma_buf`.
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG")]
     pub const EXTERNAL_MEMORY_DMA_BUF_IMG: Self = Self(0x4221);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_svm_alloc_properties_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(
-                0x2078,
-                "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR",
-                "Associated device handle",
-            ),
-            Constant::new(0x2079, "CL_SVM_ALLOC_ACCESS_FLAGS_KHR", "Access flags"),
-            Constant::new(0x207A, "CL_SVM_ALLOC_ALIGNMENT_KHR", "Alignment"),
-            Constant::new(
-                0x4220,
-                "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG",
-                "External memory DMA buf virtual address (IMG)",
-            ),
-            Constant::new(
-                0x4221,
-                "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG",
-                "External memory DMA buf (IMG)",
-            ),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_svm_alloc_properties_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 0x2078,
+                name: "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR",
+                label: "Associated device handle",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2079,
+                name: "CL_SVM_ALLOC_ACCESS_FLAGS_KHR",
+                label: "Access flags",
+                meaning: None,
+            },
+            Constant {
+                value: 0x207A,
+                name: "CL_SVM_ALLOC_ALIGNMENT_KHR",
+                label: "Alignment",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4220,
+                name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG",
+                label: "External memory DMA buf virtual address (IMG)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4221,
+                name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG",
+                label: "External memory DMA buf (IMG)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The bitfield `cl_svm_capabilities_khr`. It keeps bits that have no name.
+/// The bitfield `cl_svm_capabilities_khr`.
+///
+/// It keeps bits that have no name.
 #[doc(alias = "cl_svm_capabilities_khr")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3742,82 +6358,165 @@ impl SvmCapabilitiesKhr {
     /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR")]
     pub const SINGLE_ADDRESS_SPACE_KHR: Self = Self(1);
+
     /// `CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR")]
     pub const SYSTEM_ALLOCATED_KHR: Self = Self(2);
+
     /// `CL_SVM_CAPABILITY_DEVICE_OWNED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR")]
     pub const DEVICE_OWNED_KHR: Self = Self(4);
+
     /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR")]
     pub const DEVICE_UNASSOCIATED_KHR: Self = Self(8);
+
     /// `CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR")]
     pub const CONTEXT_ACCESS_KHR: Self = Self(0x10);
+
     /// `CL_SVM_CAPABILITY_HOST_OWNED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_OWNED_KHR")]
     pub const HOST_OWNED_KHR: Self = Self(0x20);
+
     /// `CL_SVM_CAPABILITY_HOST_READ_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_READ_KHR")]
     pub const HOST_READ_KHR: Self = Self(0x40);
+
     /// `CL_SVM_CAPABILITY_HOST_WRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_WRITE_KHR")]
     pub const HOST_WRITE_KHR: Self = Self(0x80);
+
     /// `CL_SVM_CAPABILITY_HOST_MAP_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_MAP_KHR")]
     pub const HOST_MAP_KHR: Self = Self(0x100);
+
     /// `CL_SVM_CAPABILITY_DEVICE_READ_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_READ_KHR")]
     pub const DEVICE_READ_KHR: Self = Self(0x200);
+
     /// `CL_SVM_CAPABILITY_DEVICE_WRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR")]
     pub const DEVICE_WRITE_KHR: Self = Self(0x400);
+
     /// `CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR")]
     pub const DEVICE_ATOMIC_ACCESS_KHR: Self = Self(0x800);
+
     /// `CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR")]
     pub const CONCURRENT_ACCESS_KHR: Self = Self(0x1000);
+
     /// `CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR")]
     pub const CONCURRENT_ATOMIC_ACCESS_KHR: Self = Self(0x2000);
+
     /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR")]
     pub const INDIRECT_ACCESS_KHR: Self = Self(0x4000);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_svm_capabilities_khr",
-        &Type::Unsigned(Width::Bits64),
-        &[
-            Constant::new(1, "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR", "Single address space"),
-            Constant::new(2, "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR", "System allocated"),
-            Constant::new(4, "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR", "Device owned"),
-            Constant::new(8, "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR", "Device unassociated"),
-            Constant::new(0x10, "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR", "Context access"),
-            Constant::new(0x20, "CL_SVM_CAPABILITY_HOST_OWNED_KHR", "Host owned"),
-            Constant::new(0x40, "CL_SVM_CAPABILITY_HOST_READ_KHR", "Host read"),
-            Constant::new(0x80, "CL_SVM_CAPABILITY_HOST_WRITE_KHR", "Host write"),
-            Constant::new(0x100, "CL_SVM_CAPABILITY_HOST_MAP_KHR", "Host map"),
-            Constant::new(0x200, "CL_SVM_CAPABILITY_DEVICE_READ_KHR", "Device read"),
-            Constant::new(0x400, "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR", "Device write"),
-            Constant::new(
-                0x800,
-                "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR",
-                "Device atomic access",
-            ),
-            Constant::new(0x1000, "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR", "Concurrent access"),
-            Constant::new(
-                0x2000,
-                "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR",
-                "Concurrent atomic access",
-            ),
-            Constant::new(0x4000, "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR", "Indirect access"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_svm_capabilities_khr",
+        base: &Type::Unsigned(Width::Bits64),
+        constants: &[
+            Constant {
+                value: 1,
+                name: "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR",
+                label: "Single address space",
+                meaning: None,
+            },
+            Constant {
+                value: 2,
+                name: "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR",
+                label: "System allocated",
+                meaning: None,
+            },
+            Constant {
+                value: 4,
+                name: "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR",
+                label: "Device owned",
+                meaning: None,
+            },
+            Constant {
+                value: 8,
+                name: "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR",
+                label: "Device unassociated",
+                meaning: None,
+            },
+            Constant {
+                value: 0x10,
+                name: "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR",
+                label: "Context access",
+                meaning: None,
+            },
+            Constant {
+                value: 0x20,
+                name: "CL_SVM_CAPABILITY_HOST_OWNED_KHR",
+                label: "Host owned",
+                meaning: None,
+            },
+            Constant {
+                value: 0x40,
+                name: "CL_SVM_CAPABILITY_HOST_READ_KHR",
+                label: "Host read",
+                meaning: None,
+            },
+            Constant {
+                value: 0x80,
+                name: "CL_SVM_CAPABILITY_HOST_WRITE_KHR",
+                label: "Host write",
+                meaning: None,
+            },
+            Constant {
+                value: 0x100,
+                name: "CL_SVM_CAPABILITY_HOST_MAP_KHR",
+                label: "Host map",
+                meaning: None,
+            },
+            Constant {
+                value: 0x200,
+                name: "CL_SVM_CAPABILITY_DEVICE_READ_KHR",
+                label: "Device read",
+                meaning: None,
+            },
+            Constant {
+                value: 0x400,
+                name: "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR",
+                label: "Device write",
+                meaning: None,
+            },
+            Constant {
+                value: 0x800,
+                name: "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR",
+                label: "Device atomic access",
+                meaning: None,
+            },
+            Constant {
+                value: 0x1000,
+                name: "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR",
+                label: "Concurrent access",
+                meaning: None,
+            },
+            Constant {
+                value: 0x2000,
+                name: "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR",
+                label: "Concurrent atomic access",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4000,
+                name: "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR",
+                label: "Indirect access",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
-/// The enum `cl_unified_shared_memory_type_intel`. It keeps values that have no name.
+/// The enum `cl_unified_shared_memory_type_intel`.
+///
+/// It keeps values that have no name.
 #[doc(alias = "cl_unified_shared_memory_type_intel")]
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[repr(transparent)]
@@ -3829,27 +6528,50 @@ impl UnifiedSharedMemoryTypeIntel {
     /// `CL_MEM_TYPE_UNKNOWN_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_UNKNOWN_INTEL")]
     pub const UNKNOWN_INTEL: Self = Self(0x4196);
+
     /// `CL_MEM_TYPE_HOST_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_HOST_INTEL")]
     pub const HOST_INTEL: Self = Self(0x4197);
+
     /// `CL_MEM_TYPE_DEVICE_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_DEVICE_INTEL")]
     pub const DEVICE_INTEL: Self = Self(0x4198);
+
     /// `CL_MEM_TYPE_SHARED_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_SHARED_INTEL")]
     pub const SHARED_INTEL: Self = Self(0x4199);
 
     /// The table of its constants.
-    pub const NAMES: &Names = &Names::new(
-        "cl_unified_shared_memory_type_intel",
-        &Type::Unsigned(Width::Bits32),
-        &[
-            Constant::new(0x4196, "CL_MEM_TYPE_UNKNOWN_INTEL", "Unknown (Intel)"),
-            Constant::new(0x4197, "CL_MEM_TYPE_HOST_INTEL", "Host (Intel)"),
-            Constant::new(0x4198, "CL_MEM_TYPE_DEVICE_INTEL", "Device (Intel)"),
-            Constant::new(0x4199, "CL_MEM_TYPE_SHARED_INTEL", "Shared (Intel)"),
+    pub const NAMES: &Names = &Names {
+        c_type: "cl_unified_shared_memory_type_intel",
+        base: &Type::Unsigned(Width::Bits32),
+        constants: &[
+            Constant {
+                value: 0x4196,
+                name: "CL_MEM_TYPE_UNKNOWN_INTEL",
+                label: "Unknown (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4197,
+                name: "CL_MEM_TYPE_HOST_INTEL",
+                label: "Host (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4198,
+                name: "CL_MEM_TYPE_DEVICE_INTEL",
+                label: "Device (Intel)",
+                meaning: None,
+            },
+            Constant {
+                value: 0x4199,
+                name: "CL_MEM_TYPE_SHARED_INTEL",
+                label: "Shared (Intel)",
+                meaning: None,
+            },
         ],
-    );
+    };
 }
 
 /// The struct `cl_device_integer_dot_product_acceleration_properties`.

@@ -1,6 +1,6 @@
 //! Checkouts of OpenCL-Docs: cl.xml, its tag, and the pages with the tables of types.
 
-use crate::tree::read;
+use crate::tree::{files_in, read};
 use anyhow::{Context, Result, ensure};
 use cl_codegen::Registry;
 use std::path::Path;
@@ -30,15 +30,14 @@ pub fn open(folder: &Path) -> Result<Registry> {
 fn read_checkout(folder: &Path, name: &str, tag: Option<String>) -> Result<Registry> {
     let read_file = |path: &str| read(&folder.join(path), &format!("{name}/{path}"));
     let xml = read_file(XML)?;
-    let mut paths = Vec::new();
+    let mut pages = Vec::new();
     for part in ["api", "ext", "extensions"] {
-        for entry in folder.join(part).read_dir().into_iter().flatten() {
-            paths.push(format!("{part}/{}", entry?.file_name().display()));
+        for path in
+            [files_in(folder, part, ".asciidoc")?, files_in(folder, part, ".adoc")?].concat()
+        {
+            pages.push(read_file(&path)?);
         }
     }
-    paths.retain(|path| path.ends_with(".asciidoc") || path.ends_with(".adoc"));
-    paths.sort();
-    let pages = paths.iter().map(|path| read_file(path)).collect::<Result<_>>()?;
     Ok(Registry { xml, tag, pages })
 }
 

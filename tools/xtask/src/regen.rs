@@ -3,7 +3,7 @@
 use crate::checkout;
 use crate::tree::{self, Tree};
 use anyhow::Result;
-use cl_codegen::{Pin, Registry, SpecFiles};
+use cl_codegen::{Pin, Registry};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -24,16 +24,9 @@ pub struct Options {
 pub fn run(options: &Options) -> Result<ExitCode> {
     let tree = Tree::find()?;
     let pin = Pin::parse(&tree.read("spec/pin.txt")?)?;
-    let spec = SpecFiles {
-        commands: tree.read("spec/commands.txt")?,
-        extra_facts: tree.read("spec/extra-facts.txt")?,
-        keys: tree.read("spec/keys.txt")?,
-        overview: tree.read("spec/overview.txt")?,
-        types: tree.read("spec/types.txt")?,
-    };
-    let facts = tree.read_or_empty("spec/facts.txt")?;
+    let spec = tree.read_spec()?;
     let registry = registry(options, &tree, &pin)?;
-    let output = cl_codegen::generate(&spec, &pin, &facts, registry.as_ref())?;
+    let output = cl_codegen::generate(&spec, &pin, registry.as_ref())?;
 
     let changes = tree.changes(&output.files)?;
     if !options.check {

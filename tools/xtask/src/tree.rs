@@ -1,7 +1,7 @@
 //! The repository on disk: reading inputs, and bringing generated files up to date.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use cl_codegen::{Input, OUTPUT_FOLDER};
+use cl_codegen::{Input, OUTPUT_FOLDER, SpecFiles};
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Read;
@@ -31,18 +31,20 @@ impl Tree {
         read(&self.path(relative), relative)
     }
 
-    pub fn read_or_empty(&self, relative: &str) -> Result<Input> {
-        match self.path(relative).exists() {
-            true => self.read(relative),
-            false => Ok(Input::new(relative, "")),
+    pub fn read_spec(&self) -> Result<SpecFiles> {
+        let mut files = SpecFiles::default();
+        for folder in ["spec", "spec/meanings", "spec/tables"] {
+            for path in files_in(&self.0, folder, ".txt")? {
+                files.insert(self.read(&path)?);
+            }
         }
+        Ok(files)
     }
 
     pub fn changes<'a>(&self, files: &'a BTreeMap<String, String>) -> Result<Changes<'a>> {
         let mut changes = Changes::new();
-        for entry in self.path(OUTPUT_FOLDER).read_dir().into_iter().flatten() {
-            let path = format!("{OUTPUT_FOLDER}/{}", entry?.file_name().display());
-            if path.ends_with(".rs") && !files.contains_key(&path) {
+        for path in files_in(&self.0, OUTPUT_FOLDER, ".rs")? {
+            if !files.contains_key(&path) {
                 changes.insert(path, None);
             }
         }
@@ -58,14 +60,28 @@ impl Tree {
 
     pub fn apply(&self, changes: &Changes) -> Result<()> {
         fs::create_dir_all(self.path(OUTPUT_FOLDER))?;
-        changes.iter().try_for_each(|(path, text)| {
+        for (path, text) in changes {
             let done = match text {
                 Some(text) => fs::write(self.path(path), text),
                 None => fs::remove_file(self.path(path)),
             };
-            done.with_context(|| format!("cannot update {path}"))
-        })
+            done.with_context(|| format!("cannot update {path}"))?;
+        }
+        Ok(())
     }
+}
+
+/// The sorted paths, from `root`, of the files in `folder` whose names end in `suffix`.
+pub fn files_in(root: &Path, folder: &str, suffix: &str) -> Result<Vec<String>> {
+    let mut paths = Vec::new();
+    if root.join(folder).is_dir() {
+        for entry in root.join(folder).read_dir()? {
+            paths.push(format!("{folder}/{}", entry?.file_name().display()));
+        }
+    }
+    paths.retain(|path| path.ends_with(suffix));
+    paths.sort();
+    Ok(paths)
 }
 
 /// Reads a text file, which messages call `name`.

@@ -1,0 +1,69 @@
+//! The plain lists of the bindings: extensions, the names of numbers, and the tables of `spec/`.
+
+use super::names::Scope;
+use super::prose;
+use crate::c;
+use crate::facts::Facts;
+use crate::input::Result;
+use crate::spec::Spec;
+use serde::Serialize;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// An extension or an OpenCL C feature.
+#[derive(Serialize)]
+pub struct Extension {
+    pub name: String,
+    /// As a string literal.
+    pub meaning: Option<String>,
+    registered: bool,
+}
+
+/// A static slice, whose items are Rust text.
+#[derive(Serialize)]
+pub struct List {
+    name: String,
+    items: Vec<String>,
+}
+
+/// Those of the registry and those that have a meaning, by name.
+pub fn extensions(facts: &Facts, spec: &Spec) -> Vec<Extension> {
+    let meanings = &spec.meanings.extensions;
+    let registered: BTreeSet<_> = facts.extensions().collect();
+    let all: BTreeSet<_> = facts.extensions().chain(meanings.keys()).collect();
+    let mut extensions = Vec::new();
+    for name in all {
+        extensions.push(Extension {
+            name: name.clone(),
+            meaning: meanings.get(name).map(|meaning| prose::literal(&meaning.text, 12)),
+            registered: registered.contains(name),
+        });
+    }
+    extensions
+}
+
+/// Each set of names that a key asks for, by number.
+pub fn number_names(spec: &Spec) -> Vec<List> {
+    let sets: BTreeSet<_> =
+        spec.keys.iter().filter_map(|line| line.number_names.as_ref()).collect();
+    let no_names = BTreeMap::new();
+    let mut lists = Vec::new();
+    for set in sets {
+        let names = spec.meanings.number_names.get(set).unwrap_or(&no_names);
+        let items = names.iter().map(|pair| format!("{pair:?}")).collect();
+        lists.push(List { name: set.to_ascii_uppercase(), items });
+    }
+    lists
+}
+
+pub fn tables(spec: &Spec) -> Result<Vec<List>> {
+    let mut scope = Scope::new(&[]);
+    let mut lists = Vec::new();
+    for table in &spec.tables {
+        let name = c::identifier(&table.name.replace('-', "_"), &table.at)?;
+        lists.push(List {
+            name: scope.claim(name.to_ascii_uppercase(), &table.name, &table.at)?,
+            items: table.rows.iter().map(|(_, words)| format!("&{words:?}")).collect(),
+        });
+    }
+    Ok(lists)
+}

@@ -1,0 +1,80 @@
+//! The constants of an enum or a bitfield.
+
+use super::names::{self, Scope};
+use super::ty::Integer;
+use super::{origins, prose};
+use crate::c;
+use crate::facts::{Constant, Fact, Facts, Source};
+use crate::input::Result;
+use crate::spec::Spec;
+use serde::Serialize;
+
+#[derive(Serialize)]
+pub struct NamedValue {
+    pub c_name: String,
+    pub name: String,
+    pub literal: String,
+    /// Whether only an earlier revision of the registry has it in this type.
+    pub retired: bool,
+    doc: String,
+    /// As string literals.
+    label: String,
+    meaning: Option<String>,
+}
+
+/// The constants of a type, by number. Where two share a number, the first is the one printed.
+pub fn constants_of<'a>(
+    c_type: &str,
+    facts: &'a Facts,
+    spec: &Spec,
+) -> Vec<(&'a str, &'a Fact, &'a Constant)> {
+    let added = spec.types.get(c_type).map_or(&[][..], |line| &line.values);
+    let mut members = Vec::new();
+    for (name, fact, constant) in facts.constants() {
+        let is_added = added.iter().any(|added| added == name || constant.groups.contains(added));
+        if is_added || constant.groups.contains(c_type) {
+            members.push((name, fact, constant));
+        }
+    }
+    members.sort_by_key(|(_, fact, constant)| {
+        (constant.value.unsigned_abs(), origins::seniority(fact))
+    });
+    members
+}
+
+pub fn values_of(
+    c_type: &str,
+    base: Integer,
+    facts: &Facts,
+    spec: &Spec,
+) -> Result<Vec<NamedValue>> {
+    let prefixes = spec.types.get(c_type).map_or(&[][..], |line| &line.prefixes);
+    let members = constants_of(c_type, facts, spec);
+    let mut scope = Scope::new(&["NAMES"]);
+    let mut values = Vec::new();
+    for &(c_name, fact, constant) in &members {
+        if !base.fits(constant.value) {
+            return Err(fact.at.error(format!("{c_name} does not fit {c_type}")));
+        }
+        // With no sentence of its own, it takes that of another name for its number.
+        let mut synonyms = vec![c_name];
+        for &(other_name, _, other) in &members {
+            if other.value == constant.value {
+                synonyms.push(other_name);
+            }
+        }
+        let meaning = spec.meanings.find(c_type, &synonyms);
+        let summary = format!("`{c_name}`. Origin: {}.", origins::describe(fact));
+        let name = scope.claim(names::stem(c_name, prefixes), c_name, &fact.at)?;
+        values.push(NamedValue {
+            c_name: c_name.to_owned(),
+            literal: c::to_literal(constant.value),
+            retired: fact.source == Source::Retired || constant.former_groups.contains(c_type),
+            doc: prose::item_doc(meaning, &summary),
+            label: format!("{:?}", names::label(&name, &spec.overview)),
+            meaning: meaning.map(|text| prose::literal(text, 20)),
+            name,
+        });
+    }
+    Ok(values)
+}

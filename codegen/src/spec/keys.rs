@@ -1,0 +1,150 @@
+//! A line of `spec/keys.txt`. docs/updating-the-spec.md says what each option means.
+
+use crate::input::{Place, Result};
+use crate::line::Line;
+
+pub struct KeyLine {
+    pub at: Place,
+    pub key_type: String,
+    /// The name that dumps use, then its known aliases.
+    pub names: Vec<String>,
+    pub returns: Returns,
+    /// What the specification's table says, where we know better.
+    pub documented: Option<String>,
+    pub valid_if: Option<String>,
+    pub fetch: Option<Fetch>,
+    pub pairs: bool,
+    pub zero_ended: bool,
+    pub unit: Option<Unit>,
+    /// A variant of `cl_info::Need`.
+    pub need: Option<&'static str>,
+    /// A variant of `cl_info::Better`.
+    pub better: Option<&'static str>,
+    /// The alias by which clinfo prints it.
+    pub clinfo_alias: Option<String>,
+    pub separator: Option<char>,
+    /// The set of names in `spec/meanings/` that its numbers have, such as `spirv`.
+    pub number_names: Option<String>,
+    /// The fields of `cl_info::KeyInfo` that are true.
+    pub flags: Vec<&'static str>,
+}
+
+pub enum Returns {
+    Type(String),
+    Unknown {
+        reason: String,
+    },
+    /// Asking does harm, so its number is refused under any name.
+    Forbidden,
+    NotAKey,
+}
+
+pub enum Fetch {
+    Offer(i128),
+    Count(String),
+    Sizes(String),
+}
+
+#[derive(Clone, Copy)]
+pub struct Unit {
+    /// A variant of `cl_info::Unit`.
+    pub variant: &'static str,
+    /// What follows "in" in the documentation.
+    pub words: Option<&'static str>,
+}
+
+const UNITS: &[(&str, Unit)] = &[
+    ("bits", Unit { variant: "Bits", words: Some("bits") }),
+    ("bytes", Unit { variant: "Bytes", words: Some("bytes") }),
+    ("celsius", Unit { variant: "Celsius", words: Some("degrees Celsius") }),
+    ("hex", Unit { variant: "Hex", words: None }),
+    ("KiB", Unit { variant: "Kibibytes", words: Some("KiB") }),
+    ("MHz", Unit { variant: "Megahertz", words: Some("MHz") }),
+    ("ns", Unit { variant: "Nanoseconds", words: Some("nanoseconds") }),
+    ("pixels", Unit { variant: "Pixels", words: Some("pixels") }),
+];
+const NEEDS: &[(&str, &str)] = &[
+    ("d3d10", "D3d10Resource"),
+    ("d3d11", "D3d11Resource"),
+    ("dx9", "Dx9Surface"),
+    ("gl-context", "GlContext"),
+    ("gl-texture", "GlTexture"),
+    ("va-api", "VaApiSurface"),
+];
+const BETTER: &[(&str, &str)] = &[("larger", "Larger"), ("smaller", "Smaller")];
+const SEPARATORS: &[(&str, char)] = &[("spaces", ' '), ("semicolons", ';')];
+/// Each flag, and the field of `cl_info::KeyInfo` that it sets.
+const FLAGS: &[(&str, &str)] = &[
+    ("any-of", "equals_any"),
+    ("identifies", "identifies"),
+    ("large", "large"),
+    ("ordered", "ordered"),
+    ("platform-order", "follows_platform_order"),
+    ("varies", "varies"),
+    ("version", "holds_version"),
+];
+
+impl KeyLine {
+    pub fn parse(line: &mut Line) -> Result<Self> {
+        let key_type = line.name("the type of key")?;
+        let mut names = vec![line.name("the key's name")?];
+        let returns = parse_returns(line)?;
+        names.extend(line.names("alias")?);
+        let mut flags = Vec::new();
+        for &(word, field) in FLAGS {
+            if line.flag(word) {
+                flags.push(field);
+            }
+        }
+        Ok(KeyLine {
+            at: line.at.clone(),
+            key_type,
+            names,
+            returns,
+            documented: line.option("documented"),
+            valid_if: line.option("valid-if"),
+            fetch: parse_fetch(line)?,
+            pairs: line.flag("pairs"),
+            zero_ended: line.flag("zero-ended"),
+            unit: line.choice("unit", UNITS)?,
+            need: line.choice("needs", NEEDS)?,
+            better: line.choice("better", BETTER)?,
+            clinfo_alias: line.option("clinfo"),
+            separator: line.choice("split", SEPARATORS)?,
+            number_names: line.names("names")?.pop(),
+            flags,
+        })
+    }
+
+    pub fn has_name(&self, name: &str) -> bool {
+        self.names.iter().any(|known| known == name)
+    }
+}
+
+fn parse_returns(line: &mut Line) -> Result<Returns> {
+    let word = line.word("the return type")?;
+    if word == "-" {
+        return Ok(Returns::NotAKey);
+    }
+    if word != "?" && word != "!" {
+        return Ok(Returns::Type(word));
+    }
+    let Some(reason) = line.option("reason") else {
+        return Err(line.at.error(format!("`{word}` needs a reason=\"...\"")));
+    };
+    Ok(if word == "?" { Returns::Unknown { reason } } else { Returns::Forbidden })
+}
+
+/// A second way to fetch is left on the line, and so refused.
+fn parse_fetch(line: &mut Line) -> Result<Option<Fetch>> {
+    if let Some(count) = line.number("offer")? {
+        if !(1..=64).contains(&count) {
+            return Err(line.at.error("offer= takes 1 to 64"));
+        }
+        return Ok(Some(Fetch::Offer(count)));
+    }
+    if let Some(key) = line.option("count") {
+        return Ok(Some(Fetch::Count(key)));
+    }
+    Ok(line.option("sizes").map(Fetch::Sizes))
+}

@@ -1,0 +1,156 @@
+//! The hand-written files of `spec/`: what cl.xml does not say.
+
+mod keys;
+mod meanings;
+mod overview;
+
+use crate::facts::Facts;
+use crate::input::{Input, Place, Result};
+use crate::line::{self, Line};
+use std::collections::BTreeMap;
+
+pub use keys::{Fetch, KeyLine, Returns};
+pub use meanings::Meanings;
+pub use overview::{Overview, OverviewRow};
+
+/// The text of the files in `spec/`, by their paths from the repository's root.
+#[derive(Debug, Clone, Default)]
+pub struct SpecFiles(BTreeMap<String, Input>);
+
+impl SpecFiles {
+    /// Adds a file, in place of any with the same path.
+    pub fn insert(&mut self, file: Input) {
+        self.0.insert(file.path().to_owned(), file);
+    }
+
+    /// A file that is not there is empty.
+    pub(crate) fn get(&self, path: &str) -> Input {
+        self.0.get(path).cloned().unwrap_or_else(|| Input::new(path, ""))
+    }
+
+    /// The files in `folder`, each with its name less `.txt`.
+    fn in_folder(&self, folder: &str) -> impl Iterator<Item = (&str, &Input)> {
+        self.0.iter().filter_map(move |(path, file)| {
+            Some((path.strip_prefix(folder)?.strip_suffix(".txt")?, file))
+        })
+    }
+}
+
+#[derive(Default)]
+pub struct Spec {
+    /// By the type of their keys.
+    pub commands: BTreeMap<String, CommandLine>,
+    pub extra_facts: Facts,
+    pub functions: BTreeMap<String, FunctionLine>,
+    pub keys: Vec<KeyLine>,
+    pub meanings: Meanings,
+    pub overview: Overview,
+    pub properties: BTreeMap<String, PropertyLine>,
+    pub tables: Vec<Table>,
+    pub types: BTreeMap<String, TypeLine>,
+}
+
+#[derive(Default)]
+pub struct CommandLine {
+    pub prefixes: Vec<String>,
+    pub caller_supplies_function: bool,
+}
+
+pub struct FunctionLine {
+    pub at: Place,
+    pub slot: Option<i128>,
+}
+
+#[derive(Default)]
+pub struct TypeLine {
+    pub prefixes: Vec<String>,
+    pub values: Vec<String>,
+}
+
+pub struct PropertyLine {
+    pub at: Place,
+    pub c_type: String,
+    pub until: Option<i128>,
+}
+
+/// A file of `spec/tables/`, whose words the generator passes on as they are.
+pub struct Table {
+    pub at: Place,
+    pub name: String,
+    pub rows: Vec<(Place, Vec<String>)>,
+}
+
+impl Spec {
+    pub fn parse(files: &SpecFiles) -> Result<Self> {
+        let mut spec = Spec {
+            extra_facts: Facts::parse(&files.get("spec/extra-facts.txt"))?,
+            overview: Overview::parse(&files.get("spec/overview.txt"))?,
+            ..Spec::default()
+        };
+        line::for_each(&files.get("spec/commands.txt"), |line| spec.add_command(line))?;
+        line::for_each(&files.get("spec/functions.txt"), |line| spec.add_function(line))?;
+        line::for_each(&files.get("spec/types.txt"), |line| spec.add_type(line))?;
+        line::for_each(&files.get("spec/keys.txt"), |line| {
+            spec.keys.push(KeyLine::parse(line)?);
+            Ok(())
+        })?;
+        for (_, file) in files.in_folder("spec/meanings/") {
+            spec.meanings.add_file(file)?;
+        }
+        for (name, file) in files.in_folder("spec/tables/") {
+            spec.add_table(name, file)?;
+        }
+        Ok(spec)
+    }
+
+    fn add_command(&mut self, line: &mut Line) -> Result<()> {
+        let key_type = line.name("the type of key")?;
+        let command = CommandLine {
+            prefixes: line.names("prefix")?,
+            caller_supplies_function: line.choice("lookup", &[("caller", ())])?.is_some(),
+        };
+        line::insert_once(&mut self.commands, key_type, command, &line.at)
+    }
+
+    fn add_function(&mut self, line: &mut Line) -> Result<()> {
+        let name = line.name("the function")?;
+        let function = FunctionLine { at: line.at.clone(), slot: line.number("slot")? };
+        if let Some(slot) = function.slot
+            && (slot < 0 || self.functions.values().any(|other| other.slot == Some(slot)))
+        {
+            return Err(line.at.error(format!("slot {slot} is not free")));
+        }
+        line::insert_once(&mut self.functions, name, function, &line.at)
+    }
+
+    fn add_type(&mut self, line: &mut Line) -> Result<()> {
+        let kind = line.word("the kind")?;
+        let name = line.name("the name")?;
+        match kind.as_str() {
+            "type" => {
+                let new =
+                    TypeLine { prefixes: line.names("prefix")?, values: line.names("values")? };
+                line::insert_once(&mut self.types, name, new, &line.at)
+            }
+            "property" => {
+                let new = PropertyLine {
+                    at: line.at.clone(),
+                    c_type: line.word("the type")?,
+                    until: line.number("until")?,
+                };
+                line::insert_once(&mut self.properties, name, new, &line.at)
+            }
+            _ => Err(line.at.error("a line starts with `type` or `property`")),
+        }
+    }
+
+    fn add_table(&mut self, name: &str, file: &Input) -> Result<()> {
+        let mut rows = Vec::new();
+        line::for_each(file, |line| {
+            rows.push((line.at.clone(), line.rest()));
+            Ok(())
+        })?;
+        self.tables.push(Table { at: file.place(1), name: name.to_owned(), rows });
+        Ok(())
+    }
+}

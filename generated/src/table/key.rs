@@ -1,0 +1,221 @@
+//! A row of the table: what is known about one key.
+
+use super::options::{Better, Fetch, Need, Unit};
+use crate::{Type, ValueKind};
+
+/// What is known about a key.
+#[derive(Debug, Clone, Copy)]
+pub struct KeyInfo {
+    pub(crate) id: u32,
+    pub(crate) name: &'static str,
+    pub(crate) label: &'static str,
+    pub(crate) meaning: Option<&'static str>,
+    pub(crate) method: &'static str,
+    pub(crate) link: &'static str,
+
+    // Where it comes from.
+    pub(crate) aliases: &'static [&'static str],
+    pub(crate) since: Option<(u8, u8)>,
+    pub(crate) deprecated: Option<(u8, u8)>,
+    pub(crate) extensions: &'static [&'static str],
+    pub(crate) unregistered: bool,
+
+    // How to ask it.
+    pub(crate) need: Option<Need>,
+    pub(crate) fetch: Fetch,
+    /// The key that says whether this one's bytes mean anything.
+    pub(crate) gate: Option<u32>,
+    /// Whether it may pass the usual limit on size.
+    pub(crate) large: bool,
+
+    // How to read and show its answer.
+    pub(crate) c_type: Option<&'static str>,
+    pub(crate) ty: &'static Type,
+    pub(crate) unit: Option<Unit>,
+    pub(crate) separator: Option<char>,
+    pub(crate) number_names: &'static [(u32, &'static str)],
+    pub(crate) section: Option<(&'static str, usize)>,
+    pub(crate) gates_section: bool,
+    pub(crate) always_shown: bool,
+    pub(crate) table_cell: Option<(&'static str, &'static str)>,
+    pub(crate) clinfo_alias: Option<&'static str>,
+
+    // How to compare its answer.
+    pub(crate) varies: bool,
+    pub(crate) identifies: bool,
+    pub(crate) follows_platform_order: bool,
+    pub(crate) ordered: bool,
+    pub(crate) holds_version: bool,
+    pub(crate) equals_any: bool,
+    pub(crate) better: Option<Better>,
+}
+
+impl KeyInfo {
+    /// Its number.
+    pub fn id(&self) -> u32 {
+        self.id
+    }
+
+    /// Its C name. Where names share a number, it is the same one in every release.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// Its other C names.
+    pub fn aliases(&self) -> &'static [&'static str] {
+        self.aliases
+    }
+
+    /// Its name for people, such as "Global memory size".
+    pub fn label(&self) -> &'static str {
+        self.label
+    }
+
+    /// What it tells, in one sentence.
+    pub fn meaning(&self) -> Option<&'static str> {
+        self.meaning
+    }
+
+    /// What it needs of its object. Do not ask it of another: the driver may crash.
+    pub fn needs(&self) -> Option<Need> {
+        self.need
+    }
+
+    /// The name of a number in its value, if it has one: a SPIR-V capability does.
+    pub fn number_name(&self, number: i128) -> Option<&'static str> {
+        let index = self.number_names.binary_search_by_key(&number, |&(n, _)| n.into()).ok()?;
+        Some(self.number_names[index].1)
+    }
+
+    /// The title of its section in an overview, and its rank among all keys there.
+    pub fn section(&self) -> Option<(&'static str, usize)> {
+        self.section
+    }
+
+    /// The C type of its value, such as `size_t[]`. Without one, the value is bytes.
+    pub fn c_type(&self) -> Option<&'static str> {
+        self.c_type
+    }
+
+    /// What its numbers count.
+    pub fn unit(&self) -> Option<Unit> {
+        self.unit
+    }
+
+    /// The items of `text`, trimmed and none empty, if this key's text is a list.
+    pub fn split<'a>(&self, text: &'a str) -> Option<impl Iterator<Item = &'a str> + use<'a>> {
+        let items = text.split(self.separator?).map(str::trim);
+        Some(items.filter(|item| !item.is_empty()))
+    }
+
+    /// The first version of OpenCL that has it, as major and minor.
+    pub fn since(&self) -> Option<(u8, u8)> {
+        self.since
+    }
+
+    /// The extensions that have it.
+    pub fn extensions(&self) -> &'static [&'static str] {
+        self.extensions
+    }
+
+    /// False for a key that drivers answer but the registry lacks.
+    pub fn is_registered(&self) -> bool {
+        !self.unregistered
+    }
+
+    /// Whether its value may change from run to run on an unchanged machine.
+    pub fn varies(&self) -> bool {
+        self.varies
+    }
+
+    /// Whether it only tells one card from another of the same model, as a UUID does.
+    pub fn identifies(&self) -> bool {
+        self.identifies
+    }
+
+    /// The version of OpenCL that deprecated it, as major and minor.
+    pub fn deprecated(&self) -> Option<(u8, u8)> {
+        self.deprecated
+    }
+
+    /// The alias by which clinfo prints it, if clinfo uses one.
+    pub fn clinfo_alias(&self) -> Option<&'static str> {
+        self.clinfo_alias
+    }
+
+    /// The name of its method on [`Info`](crate::Info). In upper case, that is its constant's.
+    pub fn method(&self) -> &'static str {
+        self.method
+    }
+
+    /// The address of its specification.
+    pub fn link(&self) -> &'static str {
+        self.link
+    }
+
+    /// The kind of its value or, for a list, of each item.
+    pub fn value_kind(&self) -> ValueKind {
+        ValueKind::of(self.ty)
+    }
+
+    /// Whether its value is a [`Value::List`](crate::Value::List).
+    pub fn is_list(&self) -> bool {
+        self.ty.item().is_some()
+    }
+
+    /// Whether its bytes may hold handles or host pointers.
+    pub fn may_hold_addresses(&self) -> bool {
+        self.ty.may_hold_addresses()
+    }
+
+    /// The number of another key that a query of this one asks first.
+    pub fn prerequisite(&self) -> Option<u32> {
+        match self.fetch {
+            Fetch::CountFrom(id) | Fetch::SizesFrom(id) => Some(id),
+            Fetch::Usual | Fetch::Offer(_) => self.gate,
+        }
+    }
+}
+
+impl KeyInfo {
+    /// A generated row names only the fields in which it differs from this one.
+    pub(crate) const BLANK: Self = Self {
+        id: 0,
+        name: "",
+        label: "",
+        meaning: None,
+        method: "",
+        link: "",
+        aliases: &[],
+        since: None,
+        deprecated: None,
+        extensions: &[],
+        unregistered: false,
+        need: None,
+        fetch: Fetch::Usual,
+        gate: None,
+        large: false,
+        c_type: None,
+        ty: &Type::Bytes(None),
+        unit: None,
+        separator: None,
+        number_names: &[],
+        section: None,
+        gates_section: false,
+        always_shown: false,
+        table_cell: None,
+        clinfo_alias: None,
+        varies: false,
+        identifies: false,
+        follows_platform_order: false,
+        ordered: false,
+        holds_version: false,
+        equals_any: false,
+        better: None,
+    };
+
+    /// A key that is read as bytes.
+    pub(crate) const fn new(id: u32, name: &'static str, label: &'static str) -> Self {
+        Self { id, name, label, ..Self::BLANK }
+    }
+}

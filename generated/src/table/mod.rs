@@ -1,0 +1,84 @@
+//! The table of keys: a [`Command`] has a [`KeyInfo`] row for each.
+
+mod key;
+mod options;
+mod tools;
+
+pub use key::KeyInfo;
+pub(crate) use options::Fetch;
+pub use options::{Better, Need, Unit};
+
+/// A `clGet*Info` or `clSet*Info` command.
+#[derive(Debug)]
+pub struct Command {
+    pub(crate) name: &'static str,
+    pub(crate) module: &'static str,
+    pub(crate) is_query: bool,
+    pub(crate) parameters: &'static [&'static str],
+    pub(crate) extensions: &'static [&'static str],
+    pub(crate) forbidden: &'static [u32],
+    pub(crate) keys: &'static [KeyInfo],
+}
+
+impl Command {
+    /// Such as `clGetDeviceInfo`.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
+    /// The module of this crate that has its keys, such as `device`.
+    pub fn module(&self) -> &'static str {
+        self.module
+    }
+
+    /// The extensions that have the command.
+    pub fn extensions(&self) -> &'static [&'static str] {
+        self.extensions
+    }
+
+    /// Every key once, by number.
+    pub fn keys(&self) -> &'static [KeyInfo] {
+        self.keys
+    }
+
+    /// The key with this number.
+    pub fn key(&self, id: u32) -> Option<&'static KeyInfo> {
+        self.keys.get(self.position(id)?)
+    }
+
+    /// The key with this C name or alias.
+    pub fn key_named(&self, name: &str) -> Option<&'static KeyInfo> {
+        self.keys.iter().find(|key| key.name == name || key.aliases.contains(&name))
+    }
+
+    /// False for a `clSet*Info` command.
+    #[doc(hidden)]
+    pub fn is_query(&self) -> bool {
+        self.is_query
+    }
+
+    /// The C types of its parameters, but for the key and the output.
+    #[doc(hidden)]
+    pub fn parameters(&self) -> &'static [&'static str] {
+        self.parameters
+    }
+
+    /// Whether asking this number does harm, as by writing through pointers in the buffer.
+    #[allow(dead_code)]
+    pub(crate) fn forbids(&self, id: u32) -> bool {
+        self.forbidden.contains(&id)
+    }
+
+    /// [`Self::key`] for generated constants, where it runs while compiling.
+    pub(crate) const fn row(&self, id: u32) -> &'static KeyInfo {
+        let mut index = 0;
+        while self.keys[index].id != id {
+            index += 1;
+        }
+        &self.keys[index]
+    }
+
+    pub(crate) fn position(&self, id: u32) -> Option<usize> {
+        self.keys.binary_search_by_key(&id, KeyInfo::id).ok()
+    }
+}
