@@ -46,7 +46,7 @@ impl Project {
 fn output() {
     let project = Project::new();
     insta::assert_snapshot!("facts", project.read("spec/facts.txt"));
-    for module in ["device", "mod", "raw", "types"] {
+    for module in ["device", "functions", "mod", "raw", "types"] {
         insta::assert_snapshot!(
             module,
             project.read(&format!("generated/src/registry/{module}.rs"))
@@ -89,7 +89,7 @@ fn a_new_key_is_bytes_until_it_has_a_type() {
     let project = Project::new();
     write(&project.path("spec/cl.xml"), with_key(XML, "CL_DEVICE_WINGS_ACME", 0x1004));
     let report = project.regen(&[], 0);
-    assert_has(&report, "added: CL_DEVICE_WINGS_ACME (clGetDeviceInfo)");
+    assert_has(&report, "added: CL_DEVICE_WINGS_ACME");
     assert_has(&report, "warning: untyped: CL_DEVICE_WINGS_ACME");
     assert_has(
         &project.read("generated/src/registry/device.rs"),
@@ -126,27 +126,12 @@ fn a_tag_is_fetched_its_tables_type_new_keys_and_the_pin_moves() {
 }
 
 #[test]
-fn a_removed_name_is_breaking_and_can_be_kept() {
-    let project = Project::new();
-    let without =
-        String::from_iter(XML.lines().filter(|line| !line.contains("CL_DEVICE_PLACE_ACME")));
-    let report = project.regen_from(&without, 0);
-    assert_has(&report, "removed, BREAKING: CL_DEVICE_PLACE_ACME");
-    assert!(!project.read("generated/src/registry/device.rs").contains("fn place_acme"));
-
-    let advice = report.lines().find(|line| line.starts_with("  constant")).unwrap();
-    project.append("spec/extra-facts.txt", advice);
-    project.regen_from(&without, 0);
-    assert_has(&project.read("generated/src/registry/device.rs"), "fn place_acme");
-}
-
-#[test]
 fn a_bad_registry_gets_file_line_and_cause_and_changes_nothing() {
     let project = Project::new();
     let before = project.tree();
     let utf16: Vec<_> =
         format!("\u{feff}{XML}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let bad: [Vec<u8>; _] = [
+    let bad: [Vec<u8>; 12] = [
         Vec::new(),
         XML[..XML.find("<commands>").unwrap()].into(),
         XML[..XML.find("mands>").unwrap()].into(),

@@ -2,22 +2,37 @@
 
 use crate::api;
 use crate::machine::Id;
+use cl_inventory::cl_info::sys;
 use std::ffi::c_char;
 
 /// `cl_icd_dispatch`, with room to grow. A slot that is null takes an object that cannot be made.
 #[repr(C)]
-pub struct Table([*const (); 192]);
+pub struct Table([*const (); SLOTS]);
+
+const SLOTS: usize = 192;
 
 // SAFETY: it holds only addresses of functions.
 unsafe impl Sync for Table {}
 
+impl Table {
+    const fn set(&mut self, slot: Option<usize>, function: *const ()) {
+        if let Some(slot) = slot {
+            self.0[slot] = function;
+        }
+    }
+}
+
+/// `A | B` also serves `A` in the slot of its extension's name, `B`.
 /// Slots point at private functions, as an exported name may be bound to the real loader's.
 macro_rules! entry_points {
-    ($($($slot:literal)|*: $export:ident = $function:ident($($name:ident: $type:ty),*) -> $returns:ty;)*) => {
+    ($($export:ident $(| $older:ident)? = $function:ident($($name:ident: $type:ty),*) -> $returns:ty;)*) => {
         pub static TABLE: Table = {
-            let mut slots = [std::ptr::null(); _];
-            $($(slots[$slot] = api::$function as *const ();)*)*
-            Table(slots)
+            let mut table = Table([std::ptr::null(); SLOTS]);
+            $(
+                table.set(sys::$export.dispatch_slot(), api::$function as *const ());
+                $(table.set(sys::$older.dispatch_slot(), api::$function as *const ());)?
+            )*
+            table
         };
 
         $(
@@ -32,20 +47,20 @@ macro_rules! entry_points {
 }
 
 entry_points! {
-    0: clGetPlatformIDs = platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32;
-    : clIcdGetPlatformIDsKHR = platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32;
-    1: clGetPlatformInfo = platform_info(id: Id, key: u32, room: usize, out: *mut u8, size: *mut usize) -> i32;
-    2: clGetDeviceIDs = device_ids(id: Id, bits: u64, room: u32, out: *mut Id, count: *mut u32) -> i32;
-    3: clGetDeviceInfo = device_info(id: Id, key: u32, room: usize, out: *mut u8, size: *mut usize) -> i32;
-    4: clCreateContext = create_context(properties: Id, count: u32, devices: *const Id, notify: Id, data: Id, error: *mut i32) -> Id;
-    5: clCreateContextFromType = create_context_from_type(properties: Id, bits: u64, notify: Id, data: Id, error: *mut i32) -> Id;
-    65: clGetExtensionFunctionAddress = function(name: *const c_char) -> Id;
-    74: clGetGLContextInfoKHR = gl_context_info(properties: Id, key: u32, room: usize, out: Id, size: Id) -> i32;
-    89 | 93: clCreateSubDevices = create_sub_devices(id: Id, properties: Id, room: u32, out: Id, count: Id) -> i32;
-    90 | 94: clRetainDevice = keep_device(id: Id) -> i32;
-    91 | 95: clReleaseDevice = keep_device(id: Id) -> i32;
-    100: clUnloadPlatformCompiler = unload_compiler(id: Id) -> i32;
-    107: clGetExtensionFunctionAddressForPlatform = platform_function(id: Id, name: *const c_char) -> Id;
-    140: clGetDeviceAndHostTimer = device_and_host_timer(id: Id, device_time: Id, host_time: Id) -> i32;
-    141: clGetHostTimer = host_timer(id: Id, host_time: Id) -> i32;
+    clGetPlatformIDs = platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32;
+    clIcdGetPlatformIDsKHR = platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32;
+    clGetPlatformInfo = platform_info(id: Id, key: u32, room: usize, out: *mut u8, size: *mut usize) -> i32;
+    clGetDeviceIDs = device_ids(id: Id, bits: u64, room: u32, out: *mut Id, count: *mut u32) -> i32;
+    clGetDeviceInfo = device_info(id: Id, key: u32, room: usize, out: *mut u8, size: *mut usize) -> i32;
+    clCreateContext = create_context(properties: Id, count: u32, devices: *const Id, notify: Id, data: Id, error: *mut i32) -> Id;
+    clCreateContextFromType = create_context_from_type(properties: Id, bits: u64, notify: Id, data: Id, error: *mut i32) -> Id;
+    clGetExtensionFunctionAddress = function(name: *const c_char) -> Id;
+    clGetGLContextInfoKHR = gl_context_info(properties: Id, key: u32, room: usize, out: Id, size: Id) -> i32;
+    clCreateSubDevices | clCreateSubDevicesEXT = create_sub_devices(id: Id, properties: Id, room: u32, out: Id, count: Id) -> i32;
+    clRetainDevice | clRetainDeviceEXT = keep_device(id: Id) -> i32;
+    clReleaseDevice | clReleaseDeviceEXT = keep_device(id: Id) -> i32;
+    clUnloadPlatformCompiler = unload_compiler(id: Id) -> i32;
+    clGetExtensionFunctionAddressForPlatform = platform_function(id: Id, name: *const c_char) -> Id;
+    clGetDeviceAndHostTimer = device_and_host_timer(id: Id, device_time: Id, host_time: Id) -> i32;
+    clGetHostTimer = host_timer(id: Id, host_time: Id) -> i32;
 }
