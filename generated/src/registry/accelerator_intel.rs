@@ -34,18 +34,25 @@ impl AcceleratorInfoIntel {
         &[Self::DescriptorIntel, Self::ReferenceCountIntel, Self::ContextIntel, Self::TypeIntel];
 }
 
+/// How many references to the accelerator are held; it is stale at once, and only good
+/// for finding leaks.
+///
 /// [`CL_ACCELERATOR_REFERENCE_COUNT_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_accelerator`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
 pub const REFERENCE_COUNT_INTEL: Key<AcceleratorInfoIntel, u32> = Key::new(COMMAND.row(0x4091));
 
+/// The context that the accelerator belongs to.
+///
 /// [`CL_ACCELERATOR_CONTEXT_INTEL`][specification], a `cl_context`. Origin:
 /// `cl_intel_accelerator`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
 pub const CONTEXT_INTEL: Key<AcceleratorInfoIntel, crate::Handle> = Key::new(COMMAND.row(0x4092));
 
+/// The kind of fixed-function hardware that the accelerator stands for.
+///
 /// [`CL_ACCELERATOR_TYPE_INTEL`][specification], a `cl_accelerator_type_intel`. Origin:
 /// `cl_intel_accelerator`.
 ///
@@ -54,6 +61,8 @@ pub const TYPE_INTEL: Key<AcceleratorInfoIntel, types::AcceleratorTypeIntel> =
     Key::new(COMMAND.row(0x4093));
 
 impl<S: Source> Info<AcceleratorInfoIntel, S> {
+    /// The settings that the accelerator was made with, in a struct that depends on its type.
+    ///
     /// [`CL_ACCELERATOR_DESCRIPTOR_INTEL`][specification], as bytes: its type is not known.
     /// Origin: `cl_intel_accelerator`.
     ///
@@ -63,6 +72,9 @@ impl<S: Source> Info<AcceleratorInfoIntel, S> {
         self.bytes(0x4090)
     }
 
+    /// How many references to the accelerator are held; it is stale at once, and only good
+    /// for finding leaks.
+    ///
     /// [`CL_ACCELERATOR_REFERENCE_COUNT_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_accelerator`.
     ///
@@ -72,6 +84,8 @@ impl<S: Source> Info<AcceleratorInfoIntel, S> {
         self.get(REFERENCE_COUNT_INTEL)
     }
 
+    /// The context that the accelerator belongs to.
+    ///
     /// [`CL_ACCELERATOR_CONTEXT_INTEL`][specification], a `cl_context`. Origin:
     /// `cl_intel_accelerator`.
     ///
@@ -81,6 +95,8 @@ impl<S: Source> Info<AcceleratorInfoIntel, S> {
         self.get(CONTEXT_INTEL)
     }
 
+    /// The kind of fixed-function hardware that the accelerator stands for.
+    ///
     /// [`CL_ACCELERATOR_TYPE_INTEL`][specification], a `cl_accelerator_type_intel`. Origin:
     /// `cl_intel_accelerator`.
     ///
@@ -107,6 +123,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x4090,
         name: "CL_ACCELERATOR_DESCRIPTOR_INTEL",
         label: "Descriptor (Intel)",
+        meaning: Some(
+            "The settings that the accelerator was made with, in a struct that \
+            depends on its type.",
+        ),
         method: "descriptor_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
         extensions: &["cl_intel_accelerator"],
@@ -116,6 +136,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x4091,
         name: "CL_ACCELERATOR_REFERENCE_COUNT_INTEL",
         label: "Reference count (Intel)",
+        meaning: Some(
+            "How many references to the accelerator are held; it is stale at \
+            once, and only good for finding leaks.",
+        ),
         method: "reference_count_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
         extensions: &["cl_intel_accelerator"],
@@ -128,6 +152,7 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x4092,
         name: "CL_ACCELERATOR_CONTEXT_INTEL",
         label: "Context (Intel)",
+        meaning: Some("The context that the accelerator belongs to."),
         method: "context_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
         extensions: &["cl_intel_accelerator"],
@@ -139,6 +164,7 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x4093,
         name: "CL_ACCELERATOR_TYPE_INTEL",
         label: "Type (Intel)",
+        meaning: Some("The kind of fixed-function hardware that the accelerator stands for."),
         method: "type_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
         extensions: &["cl_intel_accelerator"],

@@ -46,24 +46,34 @@ impl CommandBufferInfoKhr {
     ];
 }
 
+/// The queues that the command buffer was made for.
+///
 /// [`CL_COMMAND_BUFFER_QUEUES_KHR`][specification], a `cl_command_queue[]`. Origin:
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub const QUEUES_KHR: Key<CommandBufferInfoKhr, Vec<crate::Handle>> = Key::new(COMMAND.row(0x1294));
 
+/// How many queues the command buffer was made for.
+///
 /// [`CL_COMMAND_BUFFER_NUM_QUEUES_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub const NUM_QUEUES_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND.row(0x1295));
 
+/// How many references to the command buffer are held; it is stale at once, and only good
+/// for finding leaks.
+///
 /// [`CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub const REFERENCE_COUNT_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND.row(0x1296));
 
+/// Whether the command buffer is still recording or can be run; the numbers differ
+/// between drafts of the extension.
+///
 /// [`CL_COMMAND_BUFFER_STATE_KHR`][specification], a `cl_command_buffer_state_khr`.
 /// Origin: `cl_khr_command_buffer`.
 ///
@@ -71,6 +81,8 @@ pub const REFERENCE_COUNT_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND
 pub const STATE_KHR: Key<CommandBufferInfoKhr, types::CommandBufferStateKhr> =
     Key::new(COMMAND.row(0x1297));
 
+/// The list of properties that the command buffer was made with.
+///
 /// [`CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`][specification], a
 /// `cl_command_buffer_properties_khr[]`. Origin: `cl_khr_command_buffer`.
 ///
@@ -78,6 +90,8 @@ pub const STATE_KHR: Key<CommandBufferInfoKhr, types::CommandBufferStateKhr> =
 pub const PROPERTIES_ARRAY_KHR: Key<CommandBufferInfoKhr, crate::Properties> =
     Key::new(COMMAND.row(0x1298));
 
+/// The context that the command buffer belongs to.
+///
 /// [`CL_COMMAND_BUFFER_CONTEXT_KHR`][specification], a `cl_context`. Origin:
 /// `cl_khr_command_buffer`.
 ///
@@ -85,6 +99,8 @@ pub const PROPERTIES_ARRAY_KHR: Key<CommandBufferInfoKhr, crate::Properties> =
 pub const CONTEXT_KHR: Key<CommandBufferInfoKhr, crate::Handle> = Key::new(COMMAND.row(0x1299));
 
 impl<S: Source> Info<CommandBufferInfoKhr, S> {
+    /// The queues that the command buffer was made for.
+    ///
     /// [`CL_COMMAND_BUFFER_QUEUES_KHR`][specification], a `cl_command_queue[]`. Origin:
     /// `cl_khr_command_buffer`.
     ///
@@ -94,6 +110,8 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
         self.get(QUEUES_KHR)
     }
 
+    /// How many queues the command buffer was made for.
+    ///
     /// [`CL_COMMAND_BUFFER_NUM_QUEUES_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_command_buffer`.
     ///
@@ -103,6 +121,9 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
         self.get(NUM_QUEUES_KHR)
     }
 
+    /// How many references to the command buffer are held; it is stale at once, and only good
+    /// for finding leaks.
+    ///
     /// [`CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_command_buffer`.
     ///
@@ -112,6 +133,9 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
         self.get(REFERENCE_COUNT_KHR)
     }
 
+    /// Whether the command buffer is still recording or can be run; the numbers differ
+    /// between drafts of the extension.
+    ///
     /// [`CL_COMMAND_BUFFER_STATE_KHR`][specification], a `cl_command_buffer_state_khr`.
     /// Origin: `cl_khr_command_buffer`.
     ///
@@ -121,6 +145,8 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
         self.get(STATE_KHR)
     }
 
+    /// The list of properties that the command buffer was made with.
+    ///
     /// [`CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`][specification], a
     /// `cl_command_buffer_properties_khr[]`. Origin: `cl_khr_command_buffer`.
     ///
@@ -130,6 +156,8 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
         self.get(PROPERTIES_ARRAY_KHR)
     }
 
+    /// The context that the command buffer belongs to.
+    ///
     /// [`CL_COMMAND_BUFFER_CONTEXT_KHR`][specification], a `cl_context`. Origin:
     /// `cl_khr_command_buffer`.
     ///
@@ -156,6 +184,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1294,
         name: "CL_COMMAND_BUFFER_QUEUES_KHR",
         label: "Queues",
+        meaning: Some("The queues that the command buffer was made for."),
         method: "queues_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
         extensions: &["cl_khr_command_buffer"],
@@ -167,6 +196,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1295,
         name: "CL_COMMAND_BUFFER_NUM_QUEUES_KHR",
         label: "Num queues",
+        meaning: Some("How many queues the command buffer was made for."),
         method: "num_queues_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
         extensions: &["cl_khr_command_buffer"],
@@ -178,6 +208,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1296,
         name: "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the command buffer are held; it is stale at \
+            once, and only good for finding leaks.",
+        ),
         method: "reference_count_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
         extensions: &["cl_khr_command_buffer"],
@@ -190,6 +224,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1297,
         name: "CL_COMMAND_BUFFER_STATE_KHR",
         label: "State",
+        meaning: Some(
+            "Whether the command buffer is still recording or can be run; the \
+            numbers differ between drafts of the extension.",
+        ),
         method: "state_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
         extensions: &["cl_khr_command_buffer"],
@@ -201,6 +239,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1298,
         name: "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR",
         label: "Properties array",
+        meaning: Some("The list of properties that the command buffer was made with."),
         method: "properties_array_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
         extensions: &["cl_khr_command_buffer"],
@@ -215,6 +254,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1299,
         name: "CL_COMMAND_BUFFER_CONTEXT_KHR",
         label: "Context",
+        meaning: Some("The context that the command buffer belongs to."),
         method: "context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
         extensions: &["cl_khr_command_buffer"],

@@ -58,21 +58,30 @@ impl CommandQueueInfo {
     ];
 }
 
+/// The context that the queue belongs to.
+///
 /// [`CL_QUEUE_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub const CONTEXT: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x1090));
 
+/// The device that runs the queue's commands.
+///
 /// [`CL_QUEUE_DEVICE`][specification], a `cl_device_id`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub const DEVICE: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x1091));
 
+/// How many references to the queue are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_QUEUE_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub const REFERENCE_COUNT: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x1092));
 
+/// The queue's flags, such as profiling and out-of-order execution.
+///
 /// [`CL_QUEUE_PROPERTIES`][specification], a `cl_command_queue_properties`. Origin:
 /// OpenCL 1.0.
 ///
@@ -80,16 +89,23 @@ pub const REFERENCE_COUNT: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x1
 pub const PROPERTIES: Key<CommandQueueInfo, types::CommandQueueProperties> =
     Key::new(COMMAND.row(0x1093));
 
+/// The size of a queue on the device; asking a queue on the host is an error.
+///
 /// [`CL_QUEUE_SIZE`][specification], a `cl_uint` in bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub const SIZE: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x1094));
 
+/// The queue on the device to which kernels send kernels by default, or null.
+///
 /// [`CL_QUEUE_DEVICE_DEFAULT`][specification], a `cl_command_queue`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub const DEVICE_DEFAULT: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x1095));
 
+/// The list of properties that the queue was made with; it is empty for one from
+/// clCreateCommandQueue.
+///
 /// [`CL_QUEUE_PROPERTIES_ARRAY`][specification], a `cl_queue_properties[]`. Origin:
 /// OpenCL 3.0.
 ///
@@ -97,12 +113,17 @@ pub const DEVICE_DEFAULT: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAN
 pub const PROPERTIES_ARRAY: Key<CommandQueueInfo, crate::Properties> =
     Key::new(COMMAND.row(0x1098));
 
+/// The family of hardware queues that the queue uses, as an index into
+/// CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.
+///
 /// [`CL_QUEUE_FAMILY_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_command_queue_families`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families
 pub const FAMILY_INTEL: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x418C));
 
+/// Which hardware queue of its family the queue uses.
+///
 /// [`CL_QUEUE_INDEX_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_command_queue_families`.
 ///
@@ -110,6 +131,8 @@ pub const FAMILY_INTEL: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x418C
 pub const INDEX_INTEL: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x418D));
 
 impl<S: Source> Info<CommandQueueInfo, S> {
+    /// The context that the queue belongs to.
+    ///
     /// [`CL_QUEUE_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
@@ -118,6 +141,8 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(CONTEXT)
     }
 
+    /// The device that runs the queue's commands.
+    ///
     /// [`CL_QUEUE_DEVICE`][specification], a `cl_device_id`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
@@ -126,6 +151,9 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(DEVICE)
     }
 
+    /// How many references to the queue are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_QUEUE_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
@@ -134,6 +162,8 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// The queue's flags, such as profiling and out-of-order execution.
+    ///
     /// [`CL_QUEUE_PROPERTIES`][specification], a `cl_command_queue_properties`. Origin:
     /// OpenCL 1.0.
     ///
@@ -143,6 +173,8 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(PROPERTIES)
     }
 
+    /// The size of a queue on the device; asking a queue on the host is an error.
+    ///
     /// [`CL_QUEUE_SIZE`][specification], a `cl_uint` in bytes. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
@@ -151,6 +183,8 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(SIZE)
     }
 
+    /// The queue on the device to which kernels send kernels by default, or null.
+    ///
     /// [`CL_QUEUE_DEVICE_DEFAULT`][specification], a `cl_command_queue`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
@@ -159,6 +193,9 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(DEVICE_DEFAULT)
     }
 
+    /// The list of properties that the queue was made with; it is empty for one from
+    /// clCreateCommandQueue.
+    ///
     /// [`CL_QUEUE_PROPERTIES_ARRAY`][specification], a `cl_queue_properties[]`. Origin:
     /// OpenCL 3.0.
     ///
@@ -168,6 +205,9 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(PROPERTIES_ARRAY)
     }
 
+    /// The family of hardware queues that the queue uses, as an index into
+    /// CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.
+    ///
     /// [`CL_QUEUE_FAMILY_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_command_queue_families`.
     ///
@@ -177,6 +217,8 @@ impl<S: Source> Info<CommandQueueInfo, S> {
         self.get(FAMILY_INTEL)
     }
 
+    /// Which hardware queue of its family the queue uses.
+    ///
     /// [`CL_QUEUE_INDEX_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_command_queue_families`.
     ///
@@ -203,6 +245,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1090,
         name: "CL_QUEUE_CONTEXT",
         label: "Context",
+        meaning: Some("The context that the queue belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((1, 0)),
@@ -214,6 +257,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1091,
         name: "CL_QUEUE_DEVICE",
         label: "Device",
+        meaning: Some("The device that runs the queue's commands."),
         method: "device",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((1, 0)),
@@ -225,6 +269,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1092,
         name: "CL_QUEUE_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the queue are held; it is stale at once, and \
+            only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((1, 0)),
@@ -237,6 +285,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1093,
         name: "CL_QUEUE_PROPERTIES",
         label: "Properties",
+        meaning: Some("The queue's flags, such as profiling and out-of-order execution."),
         method: "properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((1, 0)),
@@ -248,6 +297,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1094,
         name: "CL_QUEUE_SIZE",
         label: "Size",
+        meaning: Some(
+            "The size of a queue on the device; asking a queue on the host is an \
+            error.",
+        ),
         method: "size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((2, 0)),
@@ -260,6 +313,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1095,
         name: "CL_QUEUE_DEVICE_DEFAULT",
         label: "Device default",
+        meaning: Some(
+            "The queue on the device to which kernels send kernels by default, or \
+            null.",
+        ),
         method: "device_default",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((2, 1)),
@@ -271,6 +328,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1098,
         name: "CL_QUEUE_PROPERTIES_ARRAY",
         label: "Properties array",
+        meaning: Some(
+            "The list of properties that the queue was made with; it is empty for \
+            one from clCreateCommandQueue.",
+        ),
         method: "properties_array",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
         since: Some((3, 0)),
@@ -285,6 +346,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x418C,
         name: "CL_QUEUE_FAMILY_INTEL",
         label: "Family (Intel)",
+        meaning: Some(
+            "The family of hardware queues that the queue uses, as an index into \
+            CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.",
+        ),
         method: "family_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",
         extensions: &["cl_intel_command_queue_families"],
@@ -296,6 +361,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x418D,
         name: "CL_QUEUE_INDEX_INTEL",
         label: "Index (Intel)",
+        meaning: Some("Which hardware queue of its family the queue uses."),
         method: "index_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",
         extensions: &["cl_intel_command_queue_families"],

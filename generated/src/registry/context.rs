@@ -46,32 +46,45 @@ impl ContextInfo {
     ];
 }
 
+/// How many references to the context are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_CONTEXT_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 pub const REFERENCE_COUNT: Key<ContextInfo, u32> = Key::new(COMMAND.row(0x1080));
 
+/// The devices in the context.
+///
 /// [`CL_CONTEXT_DEVICES`][specification], a `cl_device_id[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 pub const DEVICES: Key<ContextInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x1081));
 
+/// The properties that the context was made with; it is empty if none were given.
+///
 /// [`CL_CONTEXT_PROPERTIES`][specification], a `cl_context_properties[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 pub const PROPERTIES: Key<ContextInfo, crate::Properties> = Key::new(COMMAND.row(0x1082));
 
+/// How many devices the context has.
+///
 /// [`CL_CONTEXT_NUM_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 pub const NUM_DEVICES: Key<ContextInfo, u32> = Key::new(COMMAND.row(0x1083));
 
+/// Whether Direct3D 10 resources that were made as shared are faster to use from OpenCL.
+///
 /// [`CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`][specification], a `cl_bool`. Origin:
 /// `cl_khr_d3d10_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 pub const D3D10_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(COMMAND.row(0x402C));
 
+/// Whether Direct3D 11 resources that were made as shared are faster to use from OpenCL.
+///
 /// [`CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR`][specification], a `cl_bool`. Origin:
 /// `cl_khr_d3d11_sharing`.
 ///
@@ -79,6 +92,9 @@ pub const D3D10_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(C
 pub const D3D11_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(COMMAND.row(0x402D));
 
 impl<S: Source> Info<ContextInfo, S> {
+    /// How many references to the context are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_CONTEXT_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
@@ -87,6 +103,8 @@ impl<S: Source> Info<ContextInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// The devices in the context.
+    ///
     /// [`CL_CONTEXT_DEVICES`][specification], a `cl_device_id[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
@@ -95,6 +113,8 @@ impl<S: Source> Info<ContextInfo, S> {
         self.get(DEVICES)
     }
 
+    /// The properties that the context was made with; it is empty if none were given.
+    ///
     /// [`CL_CONTEXT_PROPERTIES`][specification], a `cl_context_properties[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
@@ -103,6 +123,8 @@ impl<S: Source> Info<ContextInfo, S> {
         self.get(PROPERTIES)
     }
 
+    /// How many devices the context has.
+    ///
     /// [`CL_CONTEXT_NUM_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
@@ -111,6 +133,8 @@ impl<S: Source> Info<ContextInfo, S> {
         self.get(NUM_DEVICES)
     }
 
+    /// Whether Direct3D 10 resources that were made as shared are faster to use from OpenCL.
+    ///
     /// [`CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`][specification], a `cl_bool`. Origin:
     /// `cl_khr_d3d10_sharing`.
     ///
@@ -120,6 +144,8 @@ impl<S: Source> Info<ContextInfo, S> {
         self.get(D3D10_PREFER_SHARED_RESOURCES_KHR)
     }
 
+    /// Whether Direct3D 11 resources that were made as shared are faster to use from OpenCL.
+    ///
     /// [`CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR`][specification], a `cl_bool`. Origin:
     /// `cl_khr_d3d11_sharing`.
     ///
@@ -146,6 +172,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1080,
         name: "CL_CONTEXT_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the context are held; it is stale at once, \
+            and only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
         since: Some((1, 0)),
@@ -158,6 +188,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1081,
         name: "CL_CONTEXT_DEVICES",
         label: "Devices",
+        meaning: Some("The devices in the context."),
         method: "devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
         since: Some((1, 0)),
@@ -169,6 +200,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1082,
         name: "CL_CONTEXT_PROPERTIES",
         label: "Properties",
+        meaning: Some(
+            "The properties that the context was made with; it is empty if none \
+            were given.",
+        ),
         method: "properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
         since: Some((1, 0)),
@@ -186,6 +221,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1083,
         name: "CL_CONTEXT_NUM_DEVICES",
         label: "Num devices",
+        meaning: Some("How many devices the context has."),
         method: "num_devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
         since: Some((1, 1)),
@@ -197,6 +233,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x402C,
         name: "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR",
         label: "D3D10 prefer shared resources",
+        meaning: Some(
+            "Whether Direct3D 10 resources that were made as shared are faster to \
+            use from OpenCL.",
+        ),
         method: "d3d10_prefer_shared_resources_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
         extensions: &["cl_khr_d3d10_sharing"],
@@ -208,6 +248,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x402D,
         name: "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR",
         label: "D3D11 prefer shared resources",
+        meaning: Some(
+            "Whether Direct3D 11 resources that were made as shared are faster to \
+            use from OpenCL.",
+        ),
         method: "d3d11_prefer_shared_resources_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
         extensions: &["cl_khr_d3d11_sharing"],

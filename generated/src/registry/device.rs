@@ -1028,154 +1028,226 @@ impl DeviceInfo {
     ];
 }
 
+/// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield, and several
+/// bits may be set.
+///
 /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const TYPE: Key<DeviceInfo, types::DeviceType> = Key::new(COMMAND.row(0x1000));
 
+/// The vendor's PCI id, or an id from Khronos; several drivers give 0 or a number of
+/// their own instead.
+///
 /// [`CL_DEVICE_VENDOR_ID`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const VENDOR_ID: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1001));
 
+/// How many compute units, such as CPU threads or GPU cores, run work-groups in parallel;
+/// drivers count differently, even on one GPU.
+///
 /// [`CL_DEVICE_MAX_COMPUTE_UNITS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_COMPUTE_UNITS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1002));
 
+/// How many dimensions a kernel's range of work-items may have, which is nearly always 3.
+///
 /// [`CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1003));
 
+/// The most work-items in a work-group, over all dimensions together; a given kernel may
+/// allow fewer, as CL_KERNEL_WORK_GROUP_SIZE tells.
+///
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1004));
 
+/// The most work-items along each dimension of a work-group; their product is still
+/// limited, and the global size is not meant.
+///
 /// [`CL_DEVICE_MAX_WORK_ITEM_SIZES`][specification], a `size_t[]`. Origin: OpenCL 1.0;
 /// deprecated in 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WORK_ITEM_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x1005));
 
+/// The most work-items along each dimension of a work-group; their product is still
+/// limited, and the global size is not meant.
+///
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WORK_GROUP_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x1005));
 
+/// How many char values a kernel should put in one vector for speed.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_CHAR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1006));
 
+/// How many short values a kernel should put in one vector for speed.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_SHORT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1007));
 
+/// How many int values a kernel should put in one vector for speed.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_INT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1008));
 
+/// How many long values a kernel should put in one vector for speed.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_LONG: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1009));
 
+/// How many float values a kernel should put in one vector for speed.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100A));
 
+/// How many double values a kernel should put in one vector for speed, or 0 if the device
+/// lacks the type.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100B));
 
+/// The highest configured clock speed; some drivers give 0 or a placeholder, so it is no
+/// measure of performance.
+///
 /// [`CL_DEVICE_MAX_CLOCK_FREQUENCY`][specification], a `cl_uint` in MHz. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_CLOCK_FREQUENCY: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100C));
 
+/// The width of a pointer and of size_t in kernels, which may differ from the host's.
+///
 /// [`CL_DEVICE_ADDRESS_BITS`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ADDRESS_BITS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100D));
 
+/// How many read-only images a kernel may take.
+///
 /// [`CL_DEVICE_MAX_READ_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_READ_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100E));
 
+/// How many write-only images a kernel may take.
+///
 /// [`CL_DEVICE_MAX_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100F));
 
+/// The largest single buffer or image, which is often only a quarter of the device's
+/// memory.
+///
 /// [`CL_DEVICE_MAX_MEM_ALLOC_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_MEM_ALLOC_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1010));
 
+/// The greatest width of a 2D image, and of a 1D image that is not made from a buffer.
+///
 /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE2D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1011));
 
+/// The greatest height of a 2D image.
+///
 /// [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE2D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1012));
 
+/// The greatest width of a 3D image.
+///
 /// [`CL_DEVICE_IMAGE3D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE3D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1013));
 
+/// The greatest height of a 3D image.
+///
 /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE3D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1014));
 
+/// The greatest depth of a 3D image.
+///
 /// [`CL_DEVICE_IMAGE3D_MAX_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE3D_MAX_DEPTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1015));
 
+/// Whether the device has images and samplers; without them the other image limits mean
+/// nothing.
+///
 /// [`CL_DEVICE_IMAGE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1016));
 
+/// The largest total size of a kernel's arguments, where a buffer counts as a pointer.
+///
 /// [`CL_DEVICE_MAX_PARAMETER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_PARAMETER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1017));
 
+/// How many samplers a kernel may use.
+///
 /// [`CL_DEVICE_MAX_SAMPLERS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_SAMPLERS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1018));
 
+/// The alignment that a sub-buffer's offset must have, in bits and not bytes.
+///
 /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MEM_BASE_ADDR_ALIGN: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1019));
 
+/// The smallest alignment that suits every data type, which is the size of the largest
+/// built-in one.
+///
 /// [`CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`][specification], a `cl_uint` in bytes. Origin:
 /// OpenCL 1.0; deprecated in 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MIN_DATA_TYPE_ALIGN_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x101A));
 
+/// What the device's single-precision arithmetic supports, such as denormals and rounding
+/// modes.
+///
 /// [`CL_DEVICE_SINGLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMMAND.row(0x101B));
 
+/// Whether global memory is cached, and whether writes go through the cache too.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`][specification], a `cl_device_mem_cache_type`.
 /// Origin: OpenCL 1.0.
 ///
@@ -1183,34 +1255,48 @@ pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(CO
 pub const GLOBAL_MEM_CACHE_TYPE: Key<DeviceInfo, types::DeviceMemCacheType> =
     Key::new(COMMAND.row(0x101C));
 
+/// The size of one line of the global memory's cache.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`][specification], a `cl_uint` in bytes. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const GLOBAL_MEM_CACHELINE_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x101D));
 
+/// The size of the cache in front of global memory; drivers differ in which level they
+/// report.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_CACHE_SIZE`][specification], a `cl_ulong` in bytes. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const GLOBAL_MEM_CACHE_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x101E));
 
+/// The total size of the device's memory (VRAM), whether or not it is in use; on a CPU or
+/// an integrated GPU it is a share of the host's.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x101F));
 
+/// The largest buffer that a kernel can take in the constant address space.
+///
 /// [`CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`][specification], a `cl_ulong` in bytes. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_CONSTANT_BUFFER_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1020));
 
+/// How many of a kernel's arguments may be in the constant address space.
+///
 /// [`CL_DEVICE_MAX_CONSTANT_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1021));
 
+/// Whether local memory is fast storage of its own, or only a part of global memory.
+///
 /// [`CL_DEVICE_LOCAL_MEM_TYPE`][specification], a `cl_device_local_mem_type`. Origin:
 /// OpenCL 1.0.
 ///
@@ -1218,37 +1304,53 @@ pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1021)
 pub const LOCAL_MEM_TYPE: Key<DeviceInfo, types::DeviceLocalMemType> =
     Key::new(COMMAND.row(0x1022));
 
+/// How much local memory, which CUDA calls shared memory, one work-group may use.
+///
 /// [`CL_DEVICE_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const LOCAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1023));
 
+/// Whether the device's memories, caches and registers have error correction (ECC).
+///
 /// [`CL_DEVICE_ERROR_CORRECTION_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ERROR_CORRECTION_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1024));
 
+/// The step of the device clock that profiling reads; the timestamps are in nanoseconds
+/// whatever it is.
+///
 /// [`CL_DEVICE_PROFILING_TIMER_RESOLUTION`][specification], a `size_t` in nanoseconds.
 /// Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PROFILING_TIMER_RESOLUTION: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1025));
 
+/// Whether the device stores the least significant byte first.
+///
 /// [`CL_DEVICE_ENDIAN_LITTLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ENDIAN_LITTLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1026));
 
+/// Whether the device can be expected to run the commands that it is sent; it does not
+/// say whether the device is idle.
+///
 /// [`CL_DEVICE_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1027));
 
+/// Whether the driver can build kernels from source; without that it takes only binaries.
+///
 /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1028));
 
+/// Whether the device runs only OpenCL kernels, or native functions of the host as well.
+///
 /// [`CL_DEVICE_EXECUTION_CAPABILITIES`][specification], a `cl_device_exec_capabilities`.
 /// Origin: OpenCL 1.0.
 ///
@@ -1256,6 +1358,9 @@ pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x102
 pub const EXECUTION_CAPABILITIES: Key<DeviceInfo, types::DeviceExecCapabilities> =
     Key::new(COMMAND.row(0x1029));
 
+/// The properties, such as profiling or out-of-order execution, that a queue on the host
+/// may have.
+///
 /// [`CL_DEVICE_QUEUE_PROPERTIES`][specification], a `cl_command_queue_properties`.
 /// Origin: OpenCL 1.0; deprecated in 2.0.
 ///
@@ -1263,6 +1368,9 @@ pub const EXECUTION_CAPABILITIES: Key<DeviceInfo, types::DeviceExecCapabilities>
 pub const QUEUE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
     Key::new(COMMAND.row(0x102A));
 
+/// The properties, such as profiling or out-of-order execution, that a queue on the host
+/// may have.
+///
 /// [`CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`][specification], a
 /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
 ///
@@ -1270,135 +1378,200 @@ pub const QUEUE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
 pub const QUEUE_ON_HOST_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
     Key::new(COMMAND.row(0x102A));
 
+/// The driver's name for the device, which may be a chip's code name, have spaces around
+/// it, or change with the driver.
+///
 /// [`CL_DEVICE_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NAME: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102B));
 
+/// The vendor's name as the driver spells it; a CPU runtime may name its own maker and
+/// not the processor's.
+///
 /// [`CL_DEVICE_VENDOR`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const VENDOR: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102C));
 
+/// The driver's release, as text in the vendor's own form.
+///
 /// [`CL_DRIVER_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const DRIVER_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102D));
 
+/// FULL_PROFILE, or EMBEDDED_PROFILE for a device with lower minimum limits and accuracy.
+///
 /// [`CL_DEVICE_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PROFILE: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102E));
 
+/// The OpenCL version of the device, then the vendor's own text; 3.0 promises no more
+/// features than 1.2.
+///
 /// [`CL_DEVICE_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102F));
 
+/// The extensions that the device supports; match whole names, as some are the start of
+/// others.
+///
 /// [`CL_DEVICE_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const EXTENSIONS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x1030));
 
+/// The platform that the device belongs to.
+///
 /// [`CL_DEVICE_PLATFORM`][specification], a `cl_platform_id`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PLATFORM: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x1031));
 
+/// What the device's double-precision arithmetic supports, or 0 if it has none; it says
+/// nothing of speed.
+///
 /// [`CL_DEVICE_DOUBLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.2,
 /// `cl_khr_fp64`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const DOUBLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMMAND.row(0x1032));
 
+/// What the device's half-precision arithmetic supports; without cl_khr_fp16 it is 0, or
+/// the query fails.
+///
 /// [`CL_DEVICE_HALF_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin:
 /// `cl_khr_fp16`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const HALF_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMMAND.row(0x1033));
 
+/// How many half values a kernel should put in one vector for speed, or 0 if the device
+/// lacks the type.
+///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1034));
 
+/// Whether the device and the host share one memory, as on an integrated GPU; buffers may
+/// still be copied.
+///
 /// [`CL_DEVICE_HOST_UNIFIED_MEMORY`][specification], a `cl_bool`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const HOST_UNIFIED_MEMORY: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1035));
 
+/// How many char values fit in one vector of the device's instruction set.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_CHAR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1036));
 
+/// How many short values fit in one vector of the device's instruction set.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_SHORT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1037));
 
+/// How many int values fit in one vector of the device's instruction set.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_INT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1038));
 
+/// How many long values fit in one vector of the device's instruction set.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_LONG: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1039));
 
+/// How many float values fit in one vector of the device's instruction set.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x103A));
 
+/// How many double values fit in one vector of the device's instruction set, or 0 if the
+/// device lacks the type.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x103B));
 
+/// How many half values fit in one vector of the device's instruction set, or 0 if the
+/// device lacks the type.
+///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x103C));
 
+/// The newest OpenCL C that is supported with all earlier versions; an OpenCL 3.0 device
+/// often says 1.2, so see CL_DEVICE_OPENCL_C_ALL_VERSIONS.
+///
 /// [`CL_DEVICE_OPENCL_C_VERSION`][specification], a `char[]`. Origin: OpenCL 1.1;
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x103D));
 
+/// Whether the driver can link programs that were compiled separately.
+///
 /// [`CL_DEVICE_LINKER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x103E));
 
+/// The kernels that come with the device and need no source, often for fixed-function
+/// hardware.
+///
 /// [`CL_DEVICE_BUILT_IN_KERNELS`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x103F));
 
+/// The greatest width of a 1D image that is made from a buffer, in pixels and not bytes.
+///
 /// [`CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`][specification], a `size_t` in pixels. Origin:
 /// OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_MAX_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1040));
 
+/// The most images in one 1D or 2D image array.
+///
 /// [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_MAX_ARRAY_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1041));
 
+/// The device that this sub-device was split from, or null for a root device.
+///
 /// [`CL_DEVICE_PARENT_DEVICE`][specification], a `cl_device_id`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PARENT_DEVICE: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x1042));
 
+/// The most sub-devices into which the device can be split.
+///
 /// [`CL_DEVICE_PARTITION_MAX_SUB_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PARTITION_MAX_SUB_DEVICES: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1043));
 
+/// The ways in which the device can be split into sub-devices; none means that it cannot
+/// be.
+///
 /// [`CL_DEVICE_PARTITION_PROPERTIES`][specification], a `cl_device_partition_property[]`.
 /// Origin: OpenCL 1.2.
 ///
@@ -1406,6 +1579,8 @@ pub const PARTITION_MAX_SUB_DEVICES: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 pub const PARTITION_PROPERTIES: Key<DeviceInfo, Vec<types::DevicePartitionProperty>> =
     Key::new(COMMAND.row(0x1044));
 
+/// The caches and NUMA nodes along which the device can be split.
+///
 /// [`CL_DEVICE_PARTITION_AFFINITY_DOMAIN`][specification], a `cl_device_affinity_domain`.
 /// Origin: OpenCL 1.2.
 ///
@@ -1413,62 +1588,92 @@ pub const PARTITION_PROPERTIES: Key<DeviceInfo, Vec<types::DevicePartitionProper
 pub const PARTITION_AFFINITY_DOMAIN: Key<DeviceInfo, types::DeviceAffinityDomain> =
     Key::new(COMMAND.row(0x1045));
 
+/// How this sub-device was split from its parent; it is empty for a root device.
+///
 /// [`CL_DEVICE_PARTITION_TYPE`][specification], a `cl_device_partition_property[]`.
 /// Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PARTITION_TYPE: Key<DeviceInfo, crate::Properties> = Key::new(COMMAND.row(0x1046));
 
+/// How many references to this sub-device are held; a root device always says 1.
+///
 /// [`CL_DEVICE_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const REFERENCE_COUNT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1047));
 
+/// Whether the application, and not the driver, had better synchronise memory that is
+/// shared with a graphics API.
+///
 /// [`CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`][specification], a `cl_bool`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_INTEROP_USER_SYNC: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1048));
 
+/// How much printf output of one kernel launch is kept; the rest is lost.
+///
 /// [`CL_DEVICE_PRINTF_BUFFER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PRINTF_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1049));
 
+/// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
+/// bytes, or 0 if none can be made.
+///
 /// [`CL_DEVICE_IMAGE_PITCH_ALIGNMENT`][specification], a `cl_uint` in pixels. Origin:
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_PITCH_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104A));
 
+/// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
+/// bytes, or 0 if none can be made.
+///
 /// [`CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR`][specification], a `cl_uint` in pixels. Origin:
 /// `cl_khr_image2d_from_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_PITCH_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104A));
 
+/// The alignment of the host pointer behind a 2D image that is made from a buffer, in
+/// pixels and not bytes.
+///
 /// [`CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT`][specification], a `cl_uint` in pixels.
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_BASE_ADDRESS_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104B));
 
+/// The alignment of the host pointer behind a 2D image that is made from a buffer, in
+/// pixels and not bytes.
+///
 /// [`CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR`][specification], a `cl_uint` in pixels.
 /// Origin: `cl_khr_image2d_from_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104B));
 
+/// How many write-only and read-write images a kernel may take together, or 0 if there
+/// are no read-write images.
+///
 /// [`CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_READ_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104C));
 
+/// The largest single variable at program scope, or 0 if such variables are not
+/// supported.
+///
 /// [`CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE`][specification], a `size_t` in bytes. Origin:
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x104D));
 
+/// The properties that a queue on the device may have, or 0 if kernels cannot launch
+/// kernels.
+///
 /// [`CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`][specification], a
 /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
 ///
@@ -1476,28 +1681,39 @@ pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.ro
 pub const QUEUE_ON_DEVICE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
     Key::new(COMMAND.row(0x104E));
 
+/// The size of a queue on the device that performs best.
+///
 /// [`CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE`][specification], a `cl_uint` in bytes.
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const QUEUE_ON_DEVICE_PREFERRED_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104F));
 
+/// The greatest size of a queue on the device.
+///
 /// [`CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`][specification], a `cl_uint` in bytes. Origin:
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const QUEUE_ON_DEVICE_MAX_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1050));
 
+/// How many queues on the device one context may have.
+///
 /// [`CL_DEVICE_MAX_ON_DEVICE_QUEUES`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_ON_DEVICE_QUEUES: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1051));
 
+/// How many events a queue on the device may have in use at a time.
+///
 /// [`CL_DEVICE_MAX_ON_DEVICE_EVENTS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1052));
 
+/// Which kinds of shared virtual memory the device has, in which a pointer means the same
+/// on host and device.
+///
 /// [`CL_DEVICE_SVM_CAPABILITIES`][specification], a `cl_device_svm_capabilities`. Origin:
 /// OpenCL 2.0.
 ///
@@ -1505,6 +1721,9 @@ pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10
 pub const SVM_CAPABILITIES: Key<DeviceInfo, types::DeviceSvmCapabilities> =
     Key::new(COMMAND.row(0x1053));
 
+/// The total size of program-scope variables up to which access to them is fastest; it is
+/// no limit.
+///
 /// [`CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE`][specification], a `size_t` in
 /// bytes. Origin: OpenCL 2.0.
 ///
@@ -1512,55 +1731,79 @@ pub const SVM_CAPABILITIES: Key<DeviceInfo, types::DeviceSvmCapabilities> =
 pub const GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: Key<DeviceInfo, usize> =
     Key::new(COMMAND.row(0x1054));
 
+/// How many pipes a kernel may take.
+///
 /// [`CL_DEVICE_MAX_PIPE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_PIPE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1055));
 
+/// How many reservations a work-item may hold on one pipe at a time.
+///
 /// [`CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PIPE_MAX_ACTIVE_RESERVATIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1056));
 
+/// The largest packet that a pipe can carry.
+///
 /// [`CL_DEVICE_PIPE_MAX_PACKET_SIZE`][specification], a `cl_uint` in bytes. Origin:
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PIPE_MAX_PACKET_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1057));
 
+/// The best alignment for atomics in fine-grained shared virtual memory, where 0 means
+/// the type's own size.
+///
 /// [`CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT`][specification], a `cl_uint` in
 /// bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1058));
 
+/// The best alignment for atomics in global memory, where 0 means the type's own size.
+///
 /// [`CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`][specification], a `cl_uint` in bytes.
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1059));
 
+/// The best alignment for atomics in local memory, where 0 means the type's own size.
+///
 /// [`CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT`][specification], a `cl_uint` in bytes.
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PREFERRED_LOCAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x105A));
 
+/// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
+/// empty if there are none.
+///
 /// [`CL_DEVICE_IL_VERSION`][specification], a `char[]`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x105B));
 
+/// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
+/// empty if there are none.
+///
 /// [`CL_DEVICE_IL_VERSION_KHR`][specification], a `char[]`. Origin: `cl_khr_il_program`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const IL_VERSION_KHR: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x105B));
 
+/// The most sub-groups in a work-group, or 0 if the device has no sub-groups.
+///
 /// [`CL_DEVICE_MAX_NUM_SUB_GROUPS`][specification], a `cl_uint`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x105C));
 
+/// Whether each sub-group keeps running while another of its work-group waits, so that
+/// they can use locks.
+///
 /// [`CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`][specification], a `cl_bool`.
 /// Origin: OpenCL 2.1.
 ///
@@ -1568,17 +1811,24 @@ pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x105C
 pub const SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: Key<DeviceInfo, bool> =
     Key::new(COMMAND.row(0x105D));
 
+/// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
+///
 /// [`CL_DEVICE_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NUMERIC_VERSION: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.row(0x105E));
 
+/// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
+///
 /// [`CL_DEVICE_NUMERIC_VERSION_KHR`][specification], a `cl_version`. Origin:
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.row(0x105E));
 
+/// The version in CL_DEVICE_OPENCL_C_VERSION as a number; NVIDIA's driver wrongly answers
+/// with the text.
+///
 /// [`CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR`][specification], a `cl_version_khr`. Origin:
 /// `cl_khr_extended_versioning`.
 ///
@@ -1586,6 +1836,9 @@ pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(COMMAN
 pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
     Key::new(COMMAND.row(0x105F));
 
+/// The device's extensions, each with its version; one below 1.0 is a draft that may
+/// still change.
+///
 /// [`CL_DEVICE_EXTENSIONS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin:
 /// OpenCL 3.0.
 ///
@@ -1593,6 +1846,9 @@ pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
 pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1060));
 
+/// The device's extensions, each with its version; one below 1.0 is a draft that may
+/// still change.
+///
 /// [`CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`.
 /// Origin: `cl_khr_extended_versioning`.
 ///
@@ -1600,12 +1856,18 @@ pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1060));
 
+/// The intermediate languages, such as SPIR-V, from which programs can be made, once for
+/// each version.
+///
 /// [`CL_DEVICE_ILS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1061));
 
+/// The intermediate languages, such as SPIR-V, from which programs can be made, once for
+/// each version.
+///
 /// [`CL_DEVICE_ILS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`. Origin:
 /// `cl_khr_extended_versioning`.
 ///
@@ -1613,6 +1875,8 @@ pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
 pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1061));
 
+/// The kernels that come with the device, each with its version.
+///
 /// [`CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION`][specification], a `cl_name_version[]`.
 /// Origin: OpenCL 3.0.
 ///
@@ -1620,6 +1884,8 @@ pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
 pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1062));
 
+/// The kernels that come with the device, each with its version.
+///
 /// [`CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`.
 /// Origin: `cl_khr_extended_versioning`.
 ///
@@ -1627,6 +1893,8 @@ pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>
 pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1062));
 
+/// The memory orders and scopes that atomic operations may use.
+///
 /// [`CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`][specification], a
 /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
 ///
@@ -1634,6 +1902,8 @@ pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVers
 pub const ATOMIC_MEMORY_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabilities> =
     Key::new(COMMAND.row(0x1063));
 
+/// The memory orders and scopes that fences may use.
+///
 /// [`CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`][specification], a
 /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
 ///
@@ -1641,12 +1911,18 @@ pub const ATOMIC_MEMORY_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabil
 pub const ATOMIC_FENCE_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabilities> =
     Key::new(COMMAND.row(0x1064));
 
+/// Whether the global size may be other than a multiple of the local size, which leaves
+/// smaller work-groups at the edges.
+///
 /// [`CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`][specification], a `cl_bool`. Origin:
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1065));
 
+/// Every version of OpenCL C that the compiler accepts; one after 1.2 must be asked for
+/// with -cl-std.
+///
 /// [`CL_DEVICE_OPENCL_C_ALL_VERSIONS`][specification], a `cl_name_version[]`. Origin:
 /// OpenCL 3.0.
 ///
@@ -1654,6 +1930,9 @@ pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMA
 pub const OPENCL_C_ALL_VERSIONS: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x1066));
 
+/// The number of which a work-group's size should be a multiple for speed; it need not be
+/// the SIMD width, and a kernel may prefer another.
+///
 /// [`CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`][specification], a `size_t`. Origin:
 /// OpenCL 3.0.
 ///
@@ -1661,6 +1940,9 @@ pub const OPENCL_C_ALL_VERSIONS: Key<DeviceInfo, Vec<crate::NameVersion>> =
 pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<DeviceInfo, usize> =
     Key::new(COMMAND.row(0x1067));
 
+/// Whether kernels can broadcast, reduce and scan across a work-group with built-in
+/// functions.
+///
 /// [`CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`][specification], a `cl_bool`.
 /// Origin: OpenCL 3.0.
 ///
@@ -1668,69 +1950,106 @@ pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<DeviceInfo, usize> =
 pub const WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: Key<DeviceInfo, bool> =
     Key::new(COMMAND.row(0x1068));
 
+/// Whether a pointer with no qualifier may point to global, local or private memory
+/// alike.
+///
 /// [`CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT`][specification], a `cl_bool`. Origin:
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const GENERIC_ADDRESS_SPACE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1069));
 
+/// An id of the device that stays the same across processes and reboots, for finding it
+/// in Vulkan or CUDA.
+///
 /// [`CL_DEVICE_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const UUID: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106A));
 
+/// An id of the device that stays the same across processes and reboots, for finding it
+/// in Vulkan or CUDA.
+///
 /// [`CL_DEVICE_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106A));
 
+/// An id of the driver's build, which two APIs compare before they share memory.
+///
 /// [`CL_DRIVER_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const DRIVER_UUID: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106B));
 
+/// An id of the driver's build, which two APIs compare before they share memory.
+///
 /// [`CL_DRIVER_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const DRIVER_UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106B));
 
+/// Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which in practice is
+/// only on Windows.
+///
 /// [`CL_DEVICE_LUID_VALID`][specification], a `cl_bool`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const LUID_VALID: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x106C));
 
+/// Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which in practice is
+/// only on Windows.
+///
 /// [`CL_DEVICE_LUID_VALID_KHR`][specification], a `cl_bool`. Origin:
 /// `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const LUID_VALID_KHR: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x106C));
 
+/// The id by which Windows and Direct3D know the adapter until the next boot; it is
+/// garbage unless CL_DEVICE_LUID_VALID is true.
+///
 /// [`CL_DEVICE_LUID`][specification], a `cl_uchar[8]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const LUID: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(COMMAND.row(0x106D));
 
+/// The id by which Windows and Direct3D know the adapter until the next boot; it is
+/// garbage unless CL_DEVICE_LUID_VALID is true.
+///
 /// [`CL_DEVICE_LUID_KHR`][specification], a `cl_uchar[8]`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const LUID_KHR: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(COMMAND.row(0x106D));
 
+/// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
+/// unless CL_DEVICE_LUID_VALID is true.
+///
 /// [`CL_DEVICE_NODE_MASK`][specification], a `cl_uint`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NODE_MASK: Key<DeviceInfo, Option<u32>> = Key::new(COMMAND.row(0x106E));
 
+/// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
+/// unless CL_DEVICE_LUID_VALID is true.
+///
 /// [`CL_DEVICE_NODE_MASK_KHR`][specification], a `cl_uint`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const NODE_MASK_KHR: Key<DeviceInfo, Option<u32>> = Key::new(COMMAND.row(0x106E));
 
+/// The optional features of OpenCL C 3.0 that the compiler has, each of which is also a
+/// macro in kernels.
+///
 /// [`CL_DEVICE_OPENCL_C_FEATURES`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const OPENCL_C_FEATURES: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x106F));
 
+/// Whether kernels can launch kernels, and whether their default queue can be replaced;
+/// some drivers answer with 4 bytes for 8.
+///
 /// [`CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`][specification], a
 /// `cl_device_device_enqueue_capabilities`. Origin: OpenCL 3.0.
 ///
@@ -1738,11 +2057,16 @@ pub const OPENCL_C_FEATURES: Key<DeviceInfo, Vec<crate::NameVersion>> =
 pub const DEVICE_ENQUEUE_CAPABILITIES: Key<DeviceInfo, types::DeviceDeviceEnqueueCapabilities> =
     Key::new(COMMAND.row(0x1070));
 
+/// Whether the device has pipes, which are queues of packets between kernels.
+///
 /// [`CL_DEVICE_PIPE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PIPE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1071));
 
+/// The newest release of Khronos's conformance tests that the device has officially
+/// passed.
+///
 /// [`CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`][specification], a `char[]`. Origin:
 /// OpenCL 3.0.
 ///
@@ -1750,6 +2074,8 @@ pub const PIPE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1071));
 pub const LATEST_CONFORMANCE_VERSION_PASSED: Key<DeviceInfo, String> =
     Key::new(COMMAND.row(0x1072));
 
+/// The forms of input that the built-in dot products of 8-bit integers take.
+///
 /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`][specification], a
 /// `cl_device_integer_dot_product_capabilities`. Origin: OpenCL 3.1.
 ///
@@ -1759,6 +2085,8 @@ pub const INTEGER_DOT_PRODUCT_CAPABILITIES: Key<
     types::DeviceIntegerDotProductCapabilities,
 > = Key::new(COMMAND.row(0x1073));
 
+/// The forms of input that the built-in dot products of 8-bit integers take.
+///
 /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`][specification], a
 /// `cl_device_integer_dot_product_capabilities`. Origin: `cl_khr_integer_dot_product`.
 ///
@@ -1768,6 +2096,8 @@ pub const INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Key<
     types::DeviceIntegerDotProductCapabilities,
 > = Key::new(COMMAND.row(0x1073));
 
+/// Which dot products of 8-bit vectors are faster than the same sum written by hand.
+///
 /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`][specification], a
 /// `cl_device_integer_dot_product_acceleration_properties`. Origin: OpenCL 3.1.
 ///
@@ -1777,6 +2107,8 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: Key<
     types::DeviceIntegerDotProductAccelerationProperties,
 > = Key::new(COMMAND.row(0x1074));
 
+/// Which dot products of 8-bit vectors are faster than the same sum written by hand.
+///
 /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR`][specification], a
 /// `cl_device_integer_dot_product_acceleration_properties`. Origin:
 /// `cl_khr_integer_dot_product`.
@@ -1787,6 +2119,9 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: Key<
     types::DeviceIntegerDotProductAccelerationProperties,
 > = Key::new(COMMAND.row(0x1074));
 
+/// Which dot products of four bytes packed in an integer are faster than the same sum
+/// written by hand.
+///
 /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED`][specification],
 /// a `cl_device_integer_dot_product_acceleration_properties`. Origin: OpenCL 3.1.
 ///
@@ -1796,6 +2131,9 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED: Key<
     types::DeviceIntegerDotProductAccelerationProperties,
 > = Key::new(COMMAND.row(0x1075));
 
+/// Which dot products of four bytes packed in an integer are faster than the same sum
+/// written by hand.
+///
 /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR`][specification],
 /// a `cl_device_integer_dot_product_acceleration_properties`. Origin:
 /// `cl_khr_integer_dot_product`.
@@ -1806,6 +2144,8 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR: Key<
     types::DeviceIntegerDotProductAccelerationProperties,
 > = Key::new(COMMAND.row(0x1075));
 
+/// Which clocks a kernel can read, by how widely each is shared.
+///
 /// [`CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`][specification], a
 /// `cl_device_kernel_clock_capabilities_khr`. Origin: `cl_khr_kernel_clock`.
 ///
@@ -1813,6 +2153,9 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR: Key<
 pub const KERNEL_CLOCK_CAPABILITIES_KHR: Key<DeviceInfo, types::DeviceKernelClockCapabilitiesKhr> =
     Key::new(COMMAND.row(0x1076));
 
+/// What the device can do with each of its platform's types of shared virtual memory, or 0
+/// for a type that it lacks.
+///
 /// [`CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`][specification], a `cl_svm_capabilities_khr[]`.
 /// Origin: `cl_khr_unified_svm`.
 ///
@@ -1820,6 +2163,8 @@ pub const KERNEL_CLOCK_CAPABILITIES_KHR: Key<DeviceInfo, types::DeviceKernelCloc
 pub const SVM_TYPE_CAPABILITIES_KHR: Key<DeviceInfo, Vec<types::SvmCapabilitiesKhr>> =
     Key::new(COMMAND.row(0x1077));
 
+/// The properties that a queue may have and still run command buffers.
+///
 /// [`CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`][specification], a
 /// `cl_command_queue_properties`. Origin: `cl_khr_command_buffer`.
 ///
@@ -1829,6 +2174,8 @@ pub const COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: Key<
     types::CommandQueueProperties,
 > = Key::new(COMMAND.row(0x129A));
 
+/// The optional things that the device can do in a recorded command buffer.
+///
 /// [`CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`][specification], a
 /// `cl_device_command_buffer_capabilities_khr`. Origin: `cl_khr_command_buffer`.
 ///
@@ -1838,6 +2185,8 @@ pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
     types::DeviceCommandBufferCapabilitiesKhr,
 > = Key::new(COMMAND.row(0x12A9));
 
+/// The properties that a queue must have to run command buffers.
+///
 /// [`CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`][specification], a
 /// `cl_command_queue_properties`. Origin: `cl_khr_command_buffer`.
 ///
@@ -1847,12 +2196,17 @@ pub const COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: Key<
     types::CommandQueueProperties,
 > = Key::new(COMMAND.row(0x12AA));
 
+/// How many devices CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR lists.
+///
 /// [`CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_command_buffer_multi_device`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x12AB));
 
+/// The root devices with which this one can synchronise inside a command buffer, with no
+/// help from the host.
+///
 /// [`CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`][specification], a `cl_device_id[]`.
 /// Origin: `cl_khr_command_buffer_multi_device`.
 ///
@@ -1860,6 +2214,9 @@ pub const COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: Key<DeviceInfo, u32> = Key::new(C
 pub const COMMAND_BUFFER_SYNC_DEVICES_KHR: Key<DeviceInfo, Vec<crate::Handle>> =
     Key::new(COMMAND.row(0x12AC));
 
+/// The parts of a recorded kernel launch that can be changed after its command buffer is
+/// finalised.
+///
 /// [`CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`][specification], a
 /// `cl_mutable_dispatch_fields_khr`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -1867,6 +2224,8 @@ pub const COMMAND_BUFFER_SYNC_DEVICES_KHR: Key<DeviceInfo, Vec<crate::Handle>> =
 pub const MUTABLE_DISPATCH_CAPABILITIES_KHR: Key<DeviceInfo, types::MutableDispatchFieldsKhr> =
     Key::new(COMMAND.row(0x12B0));
 
+/// The extended instruction sets, such as OpenCL.std, that a SPIR-V module may import.
+///
 /// [`CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS`][specification], a `char*[]`. Origin:
 /// OpenCL 3.1.
 ///
@@ -1874,6 +2233,8 @@ pub const MUTABLE_DISPATCH_CAPABILITIES_KHR: Key<DeviceInfo, types::MutableDispa
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
     Key::new(COMMAND.row(0x12B9));
 
+/// The extended instruction sets, such as OpenCL.std, that a SPIR-V module may import.
+///
 /// [`CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR`][specification], a `char*[]`. Origin:
 /// `cl_khr_spirv_queries`.
 ///
@@ -1881,28 +2242,40 @@ pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: Key<DeviceInfo, Vec<String>> =
     Key::new(COMMAND.row(0x12B9));
 
+/// The SPIR-V extensions that a module may use.
+///
 /// [`CL_DEVICE_SPIRV_EXTENSIONS`][specification], a `char*[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIRV_EXTENSIONS: Key<DeviceInfo, Vec<String>> = Key::new(COMMAND.row(0x12BA));
 
+/// The SPIR-V extensions that a module may use.
+///
 /// [`CL_DEVICE_SPIRV_EXTENSIONS_KHR`][specification], a `char*[]`. Origin:
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(COMMAND.row(0x12BA));
 
+/// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
+/// specification.
+///
 /// [`CL_DEVICE_SPIRV_CAPABILITIES`][specification], a `cl_uint[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x12BB));
 
+/// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
+/// specification.
+///
 /// [`CL_DEVICE_SPIRV_CAPABILITIES_KHR`][specification], a `cl_uint[]`. Origin:
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x12BB));
 
+/// Whether a context can be terminated, asked by the number that this key had in OpenCL 1.x.
+///
 /// [`CL_DEVICE_TERMINATE_CAPABILITY_KHR_1X`][specification], a
 /// `cl_device_terminate_capability_khr`. Origin: not in the registry.
 ///
@@ -1910,6 +2283,8 @@ pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.r
 pub const TERMINATE_CAPABILITY_KHR_1X: Key<DeviceInfo, types::DeviceTerminateCapabilityKhr> =
     Key::new(COMMAND.row(0x200F));
 
+/// Whether a context can be terminated, abandoning its work.
+///
 /// [`CL_DEVICE_TERMINATE_CAPABILITY_KHR`][specification], a
 /// `cl_device_terminate_capability_khr`. Origin: `cl_khr_terminate_context`.
 ///
@@ -1917,12 +2292,16 @@ pub const TERMINATE_CAPABILITY_KHR_1X: Key<DeviceInfo, types::DeviceTerminateCap
 pub const TERMINATE_CAPABILITY_KHR: Key<DeviceInfo, types::DeviceTerminateCapabilityKhr> =
     Key::new(COMMAND.row(0x2031));
 
+/// How many named barriers, each for some of its sub-groups, a work-group may use.
+///
 /// [`CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_subgroup_named_barrier`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_NAMED_BARRIER_COUNT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x2035));
 
+/// The types of semaphore that the device supports.
+///
 /// [`CL_DEVICE_SEMAPHORE_TYPES_KHR`][specification], a `cl_semaphore_type_khr[]`. Origin:
 /// `cl_khr_semaphore`.
 ///
@@ -1930,6 +2309,9 @@ pub const MAX_NAMED_BARRIER_COUNT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.r
 pub const SEMAPHORE_TYPES_KHR: Key<DeviceInfo, Vec<types::SemaphoreTypeKhr>> =
     Key::new(COMMAND.row(0x204C));
 
+/// The kinds of handle from which the device can import a semaphore of another API or
+/// process.
+///
 /// [`CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
 ///
@@ -1939,6 +2321,8 @@ pub const SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x204D));
 
+/// The kinds of handle to which the device can export a semaphore.
+///
 /// [`CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
 ///
@@ -1948,6 +2332,8 @@ pub const SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x204E));
 
+/// The kinds of handle from which the device can import memory of another API or process.
+///
 /// [`CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_memory_handle_type_khr[]`. Origin: `cl_khr_external_memory`.
 ///
@@ -1957,6 +2343,9 @@ pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalMemoryHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x204F));
 
+/// The kinds of handle whose imported images are taken to be linear when nothing says how
+/// they are tiled.
+///
 /// [`CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`][specification],
 /// a `cl_external_memory_handle_type_khr[]`. Origin: `cl_khr_external_memory`.
 ///
@@ -1966,90 +2355,124 @@ pub const EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalMemoryHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x2052));
 
+/// The first number of the CUDA compute capability, which names the GPU's architecture.
+///
 /// [`CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const COMPUTE_CAPABILITY_MAJOR_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4000));
 
+/// The second number of the CUDA compute capability.
+///
 /// [`CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const COMPUTE_CAPABILITY_MINOR_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4001));
 
+/// How many 32-bit registers a work-group may use, which limits the size of groups for
+/// large kernels.
+///
 /// [`CL_DEVICE_REGISTERS_PER_BLOCK_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const REGISTERS_PER_BLOCK_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4002));
 
+/// How many work-items make a warp, the unit in which the GPU runs them.
+///
 /// [`CL_DEVICE_WARP_SIZE_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const WARP_SIZE_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4003));
 
+/// Whether the GPU can copy to or from the host while it runs a kernel.
+///
 /// [`CL_DEVICE_GPU_OVERLAP_NV`][specification], a `cl_bool`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const GPU_OVERLAP_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4004));
 
+/// Whether a watchdog kills kernels that run too long, as is usual on a GPU that drives a
+/// display.
+///
 /// [`CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`][specification], a `cl_bool`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const KERNEL_EXEC_TIMEOUT_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4005));
 
+/// Whether the GPU is integrated and uses the host's memory.
+///
 /// [`CL_DEVICE_INTEGRATED_MEMORY_NV`][specification], a `cl_bool`. Origin:
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const INTEGRATED_MEMORY_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4006));
 
+/// How many copy engines can move data while a kernel runs.
+///
 /// [`CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4007));
 
+/// The bus in the GPU's PCI address.
+///
 /// [`CL_DEVICE_PCI_BUS_ID_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const PCI_BUS_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4008));
 
+/// The device and function in the GPU's PCI address, packed with the function in the low 3
+/// bits.
+///
 /// [`CL_DEVICE_PCI_SLOT_ID_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const PCI_SLOT_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4009));
 
+/// The domain in the GPU's PCI address; older drivers refuse this key.
+///
 /// [`CL_DEVICE_PCI_DOMAIN_ID_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const PCI_DOMAIN_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x400A));
 
+/// The size of work-group that the driver recommends.
+///
 /// [`CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD`][specification], a `size_t`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const PREFERRED_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x4030));
 
+/// The hardware's limit on a work-group's size, which may be above
+/// CL_DEVICE_MAX_WORK_GROUP_SIZE.
+///
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD`][specification], a `size_t`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const MAX_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x4031));
 
+/// How many atomic counters a kernel may take as arguments.
+///
 /// [`CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT`][specification], a `cl_uint`. Origin:
 /// `cl_ext_atomic_counters_32`, `cl_ext_atomic_counters_64`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_atomic_counters_32
 pub const MAX_ATOMIC_COUNTERS_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4032));
 
+/// The size up to which constant buffers perform best.
+///
 /// [`CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD`][specification], a `size_t` in bytes.
 /// Origin: `cl_amd_device_attribute_query`.
 ///
@@ -2057,36 +2480,50 @@ pub const MAX_ATOMIC_COUNTERS_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0
 pub const PREFERRED_CONSTANT_BUFFER_SIZE_AMD: Key<DeviceInfo, usize> =
     Key::new(COMMAND.row(0x4033));
 
+/// The GPU's PCI device id, which tells its model and not its address.
+///
 /// [`CL_DEVICE_PCIE_ID_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const PCIE_ID_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4034));
 
+/// What to add to a profiling timestamp to get the time since 1970.
+///
 /// [`CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`][specification], a `cl_ulong` in nanoseconds.
 /// Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const PROFILING_TIMER_OFFSET_AMD: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x4036));
 
+/// The GPU's PCI bus, device and function; it lacks the domain, so two GPUs can give the
+/// same answer.
+///
 /// [`CL_DEVICE_TOPOLOGY_AMD`][specification], a `cl_device_topology_amd`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const TOPOLOGY_AMD: Key<DeviceInfo, types::DeviceTopologyAmd> = Key::new(COMMAND.row(0x4037));
 
+/// The card's product name, where CL_DEVICE_NAME has only the chip's, such as gfx1100.
+///
 /// [`CL_DEVICE_BOARD_NAME_AMD`][specification], a `char[]`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const BOARD_NAME_AMD: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x4038));
 
+/// The free memory on the GPU right now, then its largest free block, both in KiB and not
+/// bytes.
+///
 /// [`CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`][specification], a `size_t[]` in KiB. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const GLOBAL_FREE_MEMORY_AMD: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x4039));
 
+/// The step in which compute units are set aside for a real-time queue.
+///
 /// [`CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD`][specification], a `cl_uint`.
 /// Origin: not in the registry.
 ///
@@ -2094,102 +2531,138 @@ pub const GLOBAL_FREE_MEMORY_AMD: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND
 pub const MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD: Key<DeviceInfo, u32> =
     Key::new(COMMAND.row(0x403A));
 
+/// How many SIMD units each compute unit has.
+///
 /// [`CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const SIMD_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4040));
 
+/// How many work-items one SIMD unit runs at once, which may be fewer than a wavefront.
+///
 /// [`CL_DEVICE_SIMD_WIDTH_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const SIMD_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4041));
 
+/// How many instructions a SIMD unit runs side by side, which is above 1 only on the old
+/// VLIW GPUs.
+///
 /// [`CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const SIMD_INSTRUCTION_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4042));
 
+/// How many work-items make a wavefront, AMD's word for a warp.
+///
 /// [`CL_DEVICE_WAVEFRONT_WIDTH_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const WAVEFRONT_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4043));
 
+/// How many channels lead to global memory, which the driver takes to be the bus width
+/// divided by 32.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const GLOBAL_MEM_CHANNELS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4044));
 
+/// How many banks each channel of global memory has.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const GLOBAL_MEM_CHANNEL_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4045));
 
+/// The width of one bank of global memory.
+///
 /// [`CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`][specification], a `cl_uint` in bytes.
 /// Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4046));
 
+/// The local memory of a whole compute unit, which its running work-groups share.
+///
 /// [`CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`][specification], a `cl_uint` in
 /// bytes. Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4047));
 
+/// How many banks local memory has; accesses that meet in one bank are served in turn.
+///
 /// [`CL_DEVICE_LOCAL_MEM_BANKS_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const LOCAL_MEM_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4048));
 
+/// Whether a profiler can trace the GPU's threads.
+///
 /// [`CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD`][specification], a `cl_bool`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const THREAD_TRACE_SUPPORTED_AMD: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4049));
 
+/// The major version of the GPU's instruction set, such as 11 for gfx1100.
+///
 /// [`CL_DEVICE_GFXIP_MAJOR_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const GFXIP_MAJOR_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404A));
 
+/// The minor version of the GPU's instruction set, such as 3 for gfx1030.
+///
 /// [`CL_DEVICE_GFXIP_MINOR_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const GFXIP_MINOR_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404B));
 
+/// How many hardware queues can run kernels side by side.
+///
 /// [`CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const AVAILABLE_ASYNC_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404C));
 
+/// How many real-time queues, which have compute units set aside for them, can be made.
+///
 /// [`CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const MAX_REAL_TIME_COMPUTE_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404D));
 
+/// How many compute units can be set aside for real-time queues.
+///
 /// [`CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const MAX_REAL_TIME_COMPUTE_UNITS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404E));
 
+/// The device that this sub-device was split from by cl_ext_device_fission.
+///
 /// [`CL_DEVICE_PARENT_DEVICE_EXT`][specification], a `cl_device_id`. Origin:
 /// `cl_ext_device_fission`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
 pub const PARENT_DEVICE_EXT: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x4054));
 
+/// The ways in which cl_ext_device_fission can split the device.
+///
 /// [`CL_DEVICE_PARTITION_TYPES_EXT`][specification], a
 /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
 ///
@@ -2197,6 +2670,8 @@ pub const PARENT_DEVICE_EXT: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.r
 pub const PARTITION_TYPES_EXT: Key<DeviceInfo, Vec<types::DevicePartitionPropertyExt>> =
     Key::new(COMMAND.row(0x4055));
 
+/// The caches and NUMA nodes along which cl_ext_device_fission can split the device.
+///
 /// [`CL_DEVICE_AFFINITY_DOMAINS_EXT`][specification], a
 /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
 ///
@@ -2204,48 +2679,64 @@ pub const PARTITION_TYPES_EXT: Key<DeviceInfo, Vec<types::DevicePartitionPropert
 pub const AFFINITY_DOMAINS_EXT: Key<DeviceInfo, Vec<types::DevicePartitionPropertyExt>> =
     Key::new(COMMAND.row(0x4056));
 
+/// How many references are held to this sub-device of cl_ext_device_fission.
+///
 /// [`CL_DEVICE_REFERENCE_COUNT_EXT`][specification], a `cl_uint`. Origin:
 /// `cl_ext_device_fission`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
 pub const REFERENCE_COUNT_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4057));
 
+/// How cl_ext_device_fission split this sub-device from its parent.
+///
 /// [`CL_DEVICE_PARTITION_STYLE_EXT`][specification], a
 /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
 pub const PARTITION_STYLE_EXT: Key<DeviceInfo, crate::Properties> = Key::new(COMMAND.row(0x4058));
 
+/// The version of the built-in kernels for video motion estimation.
+///
 /// [`CL_DEVICE_ME_VERSION_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_advanced_motion_estimation`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_advanced_motion_estimation
 pub const ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x407E));
 
+/// How many other GPUs this one can copy buffers with directly.
+///
 /// [`CL_DEVICE_NUM_P2P_DEVICES_AMD`][specification], a `cl_uint`. Origin:
 /// `cl_amd_copy_buffer_p2p`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p
 pub const NUM_P2P_DEVICES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4088));
 
+/// The other GPUs that this one can copy buffers with directly, peer to peer.
+///
 /// [`CL_DEVICE_P2P_DEVICES_AMD`][specification], a `cl_device_id[]`. Origin:
 /// `cl_amd_copy_buffer_p2p`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p
 pub const P2P_DEVICES_AMD: Key<DeviceInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x4089));
 
+/// The padding that must follow any external allocation that is handed to the driver.
+///
 /// [`CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`][specification], a `size_t` in bytes.
 /// Origin: `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
 pub const EXT_MEM_PADDING_IN_BYTES_QCOM: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x40A0));
 
+/// The device's page size, to which external allocations must be aligned.
+///
 /// [`CL_DEVICE_PAGE_SIZE_QCOM`][specification], a `size_t` in bytes. Origin:
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
 pub const PAGE_SIZE_QCOM: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x40A1));
 
+/// Which kinds of shared virtual memory the device has through Arm's extension for OpenCL 1.x.
+///
 /// [`CL_DEVICE_SVM_CAPABILITIES_ARM`][specification], a `cl_device_svm_capabilities_arm`.
 /// Origin: `cl_arm_shared_virtual_memory`.
 ///
@@ -2253,12 +2744,17 @@ pub const PAGE_SIZE_QCOM: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x40A1))
 pub const SVM_CAPABILITIES_ARM: Key<DeviceInfo, types::DeviceSvmCapabilitiesArm> =
     Key::new(COMMAND.row(0x40B6));
 
+/// A bit for each core that is present; the ids have gaps, so size arrays by the highest
+/// bit and not by the count.
+///
 /// [`CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM`][specification], a `cl_ulong`. Origin:
 /// `cl_arm_core_id`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_core_id
 pub const COMPUTE_UNITS_BITFIELD_ARM: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x40BF));
 
+/// The allocation flags, for memory regions and caching, that the device supports.
+///
 /// [`CL_DEVICE_MEMORY_CAPABILITIES_IMG`][specification], a `cl_mem_alloc_flags_img`.
 /// Origin: `cl_img_mem_properties`.
 ///
@@ -2266,6 +2762,8 @@ pub const COMPUTE_UNITS_BITFIELD_ARM: Key<DeviceInfo, u64> = Key::new(COMMAND.ro
 pub const MEMORY_CAPABILITIES_IMG: Key<DeviceInfo, types::MemAllocFlagsImg> =
     Key::new(COMMAND.row(0x40D8));
 
+/// Which kinds of shared virtual memory remain under work-group protection.
+///
 /// [`CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG`][specification], a
 /// `cl_device_svm_capabilities`. Origin: `cl_img_safety_mechanisms`.
 ///
@@ -2273,6 +2771,8 @@ pub const MEMORY_CAPABILITIES_IMG: Key<DeviceInfo, types::MemAllocFlagsImg> =
 pub const WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: Key<DeviceInfo, types::DeviceSvmCapabilities> =
     Key::new(COMMAND.row(0x40DA));
 
+/// Whether kernels can still launch kernels under work-group protection.
+///
 /// [`CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`][specification], a
 /// `cl_device_device_enqueue_capabilities`. Origin: `cl_img_safety_mechanisms`.
 ///
@@ -2282,47 +2782,67 @@ pub const WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: Key<
     types::DeviceDeviceEnqueueCapabilities,
 > = Key::new(COMMAND.row(0x40DB));
 
+/// The size of the memory that objects come from under work-group protection, or 0 if the
+/// device has no such protection.
+///
 /// [`CL_DEVICE_SAFETY_MEM_SIZE_IMG`][specification], a `cl_ulong` in bytes. Origin:
 /// `cl_img_safety_mechanisms`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms
 pub const SAFETY_MEM_SIZE_IMG: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x40DC));
 
+/// The versions of SPIR that the device accepts, which is an old form of LLVM bitcode and
+/// not SPIR-V.
+///
 /// [`CL_DEVICE_SPIR_VERSIONS`][specification], a `char[]`. Origin: `cl_khr_spir`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIR_VERSIONS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x40E0));
 
+/// The temperature of the FPGA's die right now.
+///
 /// [`CL_DEVICE_CORE_TEMPERATURE_ALTERA`][specification], a `cl_int` in degrees Celsius.
 /// Origin: `cl_altera_device_temperature`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_altera_device_temperature
 pub const CORE_TEMPERATURE_ALTERA: Key<DeviceInfo, i32> = Key::new(COMMAND.row(0x40F3));
 
+/// The combinations of graphics APIs that one context can share with, each a run of
+/// context properties that ends in 0.
+///
 /// [`CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`][specification], a `cl_uint[]`. Origin:
 /// `cl_intel_simultaneous_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing
 pub const SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x4104));
 
+/// How many combinations of graphics APIs CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL lists.
+///
 /// [`CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_simultaneous_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing
 pub const NUM_SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4105));
 
+/// The sub-group sizes, or SIMD widths, that a kernel may require.
+///
 /// [`CL_DEVICE_SUB_GROUP_SIZES_INTEL`][specification], a `size_t[]`. Origin:
 /// `cl_intel_required_subgroup_size`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size
 pub const SUB_GROUP_SIZES_INTEL: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x4108));
 
+/// The version of the functions with which kernels do motion estimation for H.264 video.
+///
 /// [`CL_DEVICE_AVC_ME_VERSION_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_device_side_avc_motion_estimation`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation
 pub const AVC_ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x410B));
 
+/// Whether a kernel that does H.264 motion estimation may also read images through
+/// samplers.
+///
 /// [`CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL`][specification], a `cl_bool`.
 /// Origin: `cl_intel_device_side_avc_motion_estimation`.
 ///
@@ -2330,12 +2850,16 @@ pub const AVC_ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41
 pub const AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: Key<DeviceInfo, bool> =
     Key::new(COMMAND.row(0x410C));
 
+/// Whether a kernel that does H.264 motion estimation can be preempted.
+///
 /// [`CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL`][specification], a `cl_bool`. Origin:
 /// `cl_intel_device_side_avc_motion_estimation`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation
 pub const AVC_ME_SUPPORTS_PREEMPTION_INTEL: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x410D));
 
+/// The device's PCI address: its domain, bus, device and function.
+///
 /// [`CL_DEVICE_PCI_BUS_INFO_KHR`][specification], a `cl_device_pci_bus_info_khr`. Origin:
 /// `cl_khr_pci_bus_info`.
 ///
@@ -2343,18 +2867,25 @@ pub const AVC_ME_SUPPORTS_PREEMPTION_INTEL: Key<DeviceInfo, bool> = Key::new(COM
 pub const PCI_BUS_INFO_KHR: Key<DeviceInfo, types::DevicePciBusInfoKhr> =
     Key::new(COMMAND.row(0x410F));
 
+/// The greatest width of a planar YUV image, such as NV12.
+///
 /// [`CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL`][specification], a `size_t` in pixels. Origin:
 /// `cl_intel_planar_yuv`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv
 pub const PLANAR_YUV_MAX_WIDTH_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x417E));
 
+/// The greatest height of a planar YUV image, such as NV12.
+///
 /// [`CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL`][specification], a `size_t` in pixels.
 /// Origin: `cl_intel_planar_yuv`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv
 pub const PLANAR_YUV_MAX_HEIGHT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x417F));
 
+/// The families of hardware queues, such as compute and copy engines, with the number and
+/// abilities of each.
+///
 /// [`CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`][specification], a
 /// `cl_queue_family_properties_intel[]`. Origin: `cl_intel_command_queue_families`.
 ///
@@ -2362,6 +2893,9 @@ pub const PLANAR_YUV_MAX_HEIGHT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND
 pub const QUEUE_FAMILY_PROPERTIES_INTEL: Key<DeviceInfo, Vec<types::QueueFamilyPropertiesIntel>> =
     Key::new(COMMAND.row(0x418B));
 
+/// How the device can access unified shared memory that lives on the host, or 0 if it
+/// cannot.
+///
 /// [`CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`][specification], a
 /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
 /// `cl_intel_unified_shared_memory`.
@@ -2372,6 +2906,8 @@ pub const HOST_MEM_CAPABILITIES_INTEL: Key<
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
 > = Key::new(COMMAND.row(0x4190));
 
+/// How the device can access unified shared memory that lives on the device itself.
+///
 /// [`CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`][specification], a
 /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
 /// `cl_intel_unified_shared_memory`.
@@ -2382,6 +2918,9 @@ pub const DEVICE_MEM_CAPABILITIES_INTEL: Key<
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
 > = Key::new(COMMAND.row(0x4191));
 
+/// How the device can access unified shared memory that moves between it and the host, or 0
+/// if it cannot.
+///
 /// [`CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`][specification], a
 /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
 /// `cl_intel_unified_shared_memory`.
@@ -2392,6 +2931,9 @@ pub const SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: Key<
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
 > = Key::new(COMMAND.row(0x4192));
 
+/// How the device can access unified shared memory that also moves to other devices, or 0
+/// if it cannot.
+///
 /// [`CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`][specification], a
 /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
 /// `cl_intel_unified_shared_memory`.
@@ -2402,6 +2944,8 @@ pub const CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: Key<
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
 > = Key::new(COMMAND.row(0x4193));
 
+/// How the device can access ordinary memory from malloc, or 0 if it cannot.
+///
 /// [`CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`][specification], a
 /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
 /// `cl_intel_unified_shared_memory`.
@@ -2412,12 +2956,16 @@ pub const SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: Key<
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
 > = Key::new(COMMAND.row(0x4194));
 
+/// A bit for each of the GPU's job slots to which a queue can send work.
+///
 /// [`CL_DEVICE_JOB_SLOTS_ARM`][specification], a `cl_uint`. Origin:
 /// `cl_arm_job_slot_selection`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_job_slot_selection
 pub const JOB_SLOTS_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41E0));
 
+/// Which of Arm's controls over the scheduling of work the device has.
+///
 /// [`CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`][specification], a
 /// `cl_device_scheduling_controls_capabilities_arm`. Origin:
 /// `cl_arm_scheduling_controls`.
@@ -2428,12 +2976,16 @@ pub const SCHEDULING_CONTROLS_CAPABILITIES_ARM: Key<
     types::DeviceSchedulingControlsCapabilitiesArm,
 > = Key::new(COMMAND.row(0x41E4));
 
+/// The most warps that any kernel can have on one compute unit.
+///
 /// [`CL_DEVICE_MAX_WARP_COUNT_ARM`][specification], a `cl_uint`. Origin:
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
 pub const MAX_WARP_COUNT_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41EA));
 
+/// The numbers of registers that the build option -fregister-allocation accepts.
+///
 /// [`CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM`][specification], a `cl_int[]`. Origin:
 /// `cl_arm_scheduling_controls`.
 ///
@@ -2441,6 +2993,9 @@ pub const MAX_WARP_COUNT_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41EA
 pub const SUPPORTED_REGISTER_ALLOCATIONS_ARM: Key<DeviceInfo, Vec<i32>> =
     Key::new(COMMAND.row(0x41EB));
 
+/// Whether a kernel can end itself early with success or failure, and whether the host
+/// can ask why it ended.
+///
 /// [`CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`][specification], a
 /// `cl_device_controlled_termination_capabilities_arm`. Origin:
 /// `cl_arm_controlled_kernel_termination`.
@@ -2451,6 +3006,9 @@ pub const CONTROLLED_TERMINATION_CAPABILITIES_ARM: Key<
     types::DeviceControlledTerminationCapabilitiesArm,
 > = Key::new(COMMAND.row(0x41EE));
 
+/// The policies, such as oldest first or round robin, by which an execution unit can pick
+/// its next thread.
+///
 /// [`CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL`][specification], a `cl_uint[]`.
 /// Origin: not in the registry.
 ///
@@ -2458,18 +3016,24 @@ pub const CONTROLLED_TERMINATION_CAPABILITIES_ARM: Key<
 pub const SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL: Key<DeviceInfo, Vec<u32>> =
     Key::new(COMMAND.row(0x4208));
 
+/// How many pipes from kernels to the host an FPGA program may have.
+///
 /// [`CL_DEVICE_MAX_HOST_READ_PIPES_INTEL`][specification], a `cl_uint`. Origin: no
 /// version or extension.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_HOST_READ_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4211));
 
+/// How many pipes from the host to kernels an FPGA program may have.
+///
 /// [`CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL`][specification], a `cl_uint`. Origin: no
 /// version or extension.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_HOST_WRITE_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4212));
 
+/// Which ways of ordering and handing out work-groups a queue can choose.
+///
 /// [`CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG`][specification], a
 /// `cl_device_scheduling_controls_capabilities_img`. Origin:
 /// `cl_img_scheduling_controls`.
@@ -2480,6 +3044,8 @@ pub const SCHEDULING_CONTROLS_CAPABILITIES_IMG: Key<
     types::DeviceSchedulingControlsCapabilitiesImg,
 > = Key::new(COMMAND.row(0x4222));
 
+/// The version of the C++ for OpenCL kernel language that the compiler accepts.
+///
 /// [`CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT`][specification], a `cl_version`.
 /// Origin: `cl_ext_cxx_for_opencl`.
 ///
@@ -2487,6 +3053,8 @@ pub const SCHEDULING_CONTROLS_CAPABILITIES_IMG: Key<
 pub const CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: Key<DeviceInfo, crate::Version> =
     Key::new(COMMAND.row(0x4230));
 
+/// Which atomic operations work on float values, in global and in local memory.
+///
 /// [`CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
 /// `cl_device_fp_atomic_capabilities_ext`. Origin: `cl_ext_float_atomics`.
 ///
@@ -2494,6 +3062,8 @@ pub const CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: Key<DeviceInfo, crate::Version> =
 pub const SINGLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomicCapabilitiesExt> =
     Key::new(COMMAND.row(0x4231));
 
+/// Which atomic operations work on double values, in global and in local memory.
+///
 /// [`CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
 /// `cl_device_fp_atomic_capabilities_ext`. Origin: `cl_ext_float_atomics`.
 ///
@@ -2501,6 +3071,8 @@ pub const SINGLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtom
 pub const DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomicCapabilitiesExt> =
     Key::new(COMMAND.row(0x4232));
 
+/// Which atomic operations work on half values, in global and in local memory.
+///
 /// [`CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
 /// `cl_device_fp_atomic_capabilities_ext`. Origin: `cl_ext_float_atomics`.
 ///
@@ -2508,42 +3080,58 @@ pub const DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtom
 pub const HALF_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomicCapabilitiesExt> =
     Key::new(COMMAND.row(0x4233));
 
+/// The generation of the hardware, higher for newer devices; its layout is the driver's
+/// own, so its three parts may look odd.
+///
 /// [`CL_DEVICE_IP_VERSION_INTEL`][specification], a `cl_version`. Origin:
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const IP_VERSION_INTEL: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.row(0x4250));
 
+/// The PCI device id, which tells the model and not the individual card.
+///
 /// [`CL_DEVICE_ID_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const ID_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4251));
 
+/// How many slices, its largest building blocks, the GPU has.
+///
 /// [`CL_DEVICE_NUM_SLICES_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const NUM_SLICES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4252));
 
+/// The most sub-slices in a slice; some may be switched off, so the counts need not
+/// multiply to the total.
+///
 /// [`CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const NUM_SUB_SLICES_PER_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4253));
 
+/// The most execution units in a sub-slice; some may be switched off.
+///
 /// [`CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const NUM_EUS_PER_SUB_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4254));
 
+/// How many hardware threads, each running one sub-group, an execution unit holds.
+///
 /// [`CL_DEVICE_NUM_THREADS_PER_EU_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const NUM_THREADS_PER_EU_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4255));
 
+/// Whether the GPU has instructions for 8-bit dot products and for matrix multiplication.
+///
 /// [`CL_DEVICE_FEATURE_CAPABILITIES_INTEL`][specification], a
 /// `cl_device_feature_capabilities_intel`. Origin: `cl_intel_device_attribute_query`.
 ///
@@ -2551,24 +3139,34 @@ pub const NUM_THREADS_PER_EU_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(
 pub const FEATURE_CAPABILITIES_INTEL: Key<DeviceInfo, types::DeviceFeatureCapabilitiesIntel> =
     Key::new(COMMAND.row(0x4256));
 
+/// The limit on the size of the GPU's hardware semaphores, which have nothing to do with
+/// cl_khr_semaphore.
+///
 /// [`CL_DEVICE_MAX_SEMAPHORE_SIZE_AMD`][specification], a `cl_uint`. Origin: not in the
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_SEMAPHORE_SIZE_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0xF051));
 
+/// The numbers of threads per execution unit that a kernel can be built for; with fewer,
+/// each gets more registers.
+///
 /// [`CL_DEVICE_EU_THREAD_COUNTS_INTEL`][specification], a `cl_uint[]`. Origin: not in the
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const EU_THREAD_COUNTS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x1000A));
 
+/// A fixed code that marks Intel's NEO driver, the letters ENH1, and not its release.
+///
 /// [`CL_DEVICE_DRIVER_VERSION_INTEL`][specification], a `cl_uint`. Origin: not in the
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const DRIVER_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10010));
 
+/// Which atomic operations work on bfloat16 values, in global and in local memory.
+///
 /// [`CL_DEVICE_BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
 /// `cl_device_fp_atomic_capabilities_ext`. Origin: not in the registry.
 ///
@@ -2578,6 +3176,8 @@ pub const BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT: Key<
     types::DeviceFpAtomicCapabilitiesExt,
 > = Key::new(COMMAND.row(0x10012));
 
+/// How many slices the GPU has, which is the most that a queue can ask to run on.
+///
 /// [`CL_DEVICE_SLICE_COUNT_INTEL`][specification], a `size_t`. Origin: not in the
 /// registry.
 ///
@@ -2585,6 +3185,9 @@ pub const BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT: Key<
 pub const SLICE_COUNT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x10020));
 
 impl<S: Source> Info<DeviceInfo, S> {
+    /// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield, and several
+    /// bits may be set.
+    ///
     /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2593,6 +3196,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(TYPE)
     }
 
+    /// The vendor's PCI id, or an id from Khronos; several drivers give 0 or a number of
+    /// their own instead.
+    ///
     /// [`CL_DEVICE_VENDOR_ID`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2601,6 +3207,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(VENDOR_ID)
     }
 
+    /// How many compute units, such as CPU threads or GPU cores, run work-groups in parallel;
+    /// drivers count differently, even on one GPU.
+    ///
     /// [`CL_DEVICE_MAX_COMPUTE_UNITS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2609,6 +3218,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_COMPUTE_UNITS)
     }
 
+    /// How many dimensions a kernel's range of work-items may have, which is nearly always 3.
+    ///
     /// [`CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2617,6 +3228,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_ITEM_DIMENSIONS)
     }
 
+    /// The most work-items in a work-group, over all dimensions together; a given kernel may
+    /// allow fewer, as CL_KERNEL_WORK_GROUP_SIZE tells.
+    ///
     /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2625,6 +3239,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_GROUP_SIZE)
     }
 
+    /// The most work-items along each dimension of a work-group; their product is still
+    /// limited, and the global size is not meant.
+    ///
     /// [`CL_DEVICE_MAX_WORK_ITEM_SIZES`][specification], a `size_t[]`. Origin: OpenCL 1.0;
     /// deprecated in 3.1.
     ///
@@ -2634,6 +3251,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_ITEM_SIZES)
     }
 
+    /// The most work-items along each dimension of a work-group; their product is still
+    /// limited, and the global size is not meant.
+    ///
     /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2642,6 +3262,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_GROUP_SIZES)
     }
 
+    /// How many char values a kernel should put in one vector for speed.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2650,6 +3272,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_CHAR)
     }
 
+    /// How many short values a kernel should put in one vector for speed.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2658,6 +3282,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_SHORT)
     }
 
+    /// How many int values a kernel should put in one vector for speed.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2666,6 +3292,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_INT)
     }
 
+    /// How many long values a kernel should put in one vector for speed.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2674,6 +3302,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_LONG)
     }
 
+    /// How many float values a kernel should put in one vector for speed.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2682,6 +3312,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_FLOAT)
     }
 
+    /// How many double values a kernel should put in one vector for speed, or 0 if the device
+    /// lacks the type.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin:
     /// OpenCL 1.0.
     ///
@@ -2691,6 +3324,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_DOUBLE)
     }
 
+    /// The highest configured clock speed; some drivers give 0 or a placeholder, so it is no
+    /// measure of performance.
+    ///
     /// [`CL_DEVICE_MAX_CLOCK_FREQUENCY`][specification], a `cl_uint` in MHz. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2699,6 +3335,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_CLOCK_FREQUENCY)
     }
 
+    /// The width of a pointer and of size_t in kernels, which may differ from the host's.
+    ///
     /// [`CL_DEVICE_ADDRESS_BITS`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2707,6 +3345,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ADDRESS_BITS)
     }
 
+    /// How many read-only images a kernel may take.
+    ///
     /// [`CL_DEVICE_MAX_READ_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2715,6 +3355,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_READ_IMAGE_ARGS)
     }
 
+    /// How many write-only images a kernel may take.
+    ///
     /// [`CL_DEVICE_MAX_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2723,6 +3365,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WRITE_IMAGE_ARGS)
     }
 
+    /// The largest single buffer or image, which is often only a quarter of the device's
+    /// memory.
+    ///
     /// [`CL_DEVICE_MAX_MEM_ALLOC_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2731,6 +3376,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_MEM_ALLOC_SIZE)
     }
 
+    /// The greatest width of a 2D image, and of a 1D image that is not made from a buffer.
+    ///
     /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2739,6 +3386,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE2D_MAX_WIDTH)
     }
 
+    /// The greatest height of a 2D image.
+    ///
     /// [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2747,6 +3396,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE2D_MAX_HEIGHT)
     }
 
+    /// The greatest width of a 3D image.
+    ///
     /// [`CL_DEVICE_IMAGE3D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2755,6 +3406,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE3D_MAX_WIDTH)
     }
 
+    /// The greatest height of a 3D image.
+    ///
     /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2763,6 +3416,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE3D_MAX_HEIGHT)
     }
 
+    /// The greatest depth of a 3D image.
+    ///
     /// [`CL_DEVICE_IMAGE3D_MAX_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2771,6 +3426,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE3D_MAX_DEPTH)
     }
 
+    /// Whether the device has images and samplers; without them the other image limits mean
+    /// nothing.
+    ///
     /// [`CL_DEVICE_IMAGE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2779,6 +3437,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_SUPPORT)
     }
 
+    /// The largest total size of a kernel's arguments, where a buffer counts as a pointer.
+    ///
     /// [`CL_DEVICE_MAX_PARAMETER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2787,6 +3447,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_PARAMETER_SIZE)
     }
 
+    /// How many samplers a kernel may use.
+    ///
     /// [`CL_DEVICE_MAX_SAMPLERS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2795,6 +3457,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_SAMPLERS)
     }
 
+    /// The alignment that a sub-buffer's offset must have, in bits and not bytes.
+    ///
     /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2803,6 +3467,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MEM_BASE_ADDR_ALIGN)
     }
 
+    /// The smallest alignment that suits every data type, which is the size of the largest
+    /// built-in one.
+    ///
     /// [`CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`][specification], a `cl_uint` in bytes. Origin:
     /// OpenCL 1.0; deprecated in 1.2.
     ///
@@ -2812,6 +3479,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MIN_DATA_TYPE_ALIGN_SIZE)
     }
 
+    /// What the device's single-precision arithmetic supports, such as denormals and rounding
+    /// modes.
+    ///
     /// [`CL_DEVICE_SINGLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2820,6 +3490,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SINGLE_FP_CONFIG)
     }
 
+    /// Whether global memory is cached, and whether writes go through the cache too.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`][specification], a `cl_device_mem_cache_type`.
     /// Origin: OpenCL 1.0.
     ///
@@ -2829,6 +3501,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_CACHE_TYPE)
     }
 
+    /// The size of one line of the global memory's cache.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`][specification], a `cl_uint` in bytes. Origin:
     /// OpenCL 1.0.
     ///
@@ -2838,6 +3512,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_CACHELINE_SIZE)
     }
 
+    /// The size of the cache in front of global memory; drivers differ in which level they
+    /// report.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_CACHE_SIZE`][specification], a `cl_ulong` in bytes. Origin:
     /// OpenCL 1.0.
     ///
@@ -2847,6 +3524,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_CACHE_SIZE)
     }
 
+    /// The total size of the device's memory (VRAM), whether or not it is in use; on a CPU or
+    /// an integrated GPU it is a share of the host's.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2855,6 +3535,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_SIZE)
     }
 
+    /// The largest buffer that a kernel can take in the constant address space.
+    ///
     /// [`CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`][specification], a `cl_ulong` in bytes. Origin:
     /// OpenCL 1.0.
     ///
@@ -2864,6 +3546,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_CONSTANT_BUFFER_SIZE)
     }
 
+    /// How many of a kernel's arguments may be in the constant address space.
+    ///
     /// [`CL_DEVICE_MAX_CONSTANT_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2872,6 +3556,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_CONSTANT_ARGS)
     }
 
+    /// Whether local memory is fast storage of its own, or only a part of global memory.
+    ///
     /// [`CL_DEVICE_LOCAL_MEM_TYPE`][specification], a `cl_device_local_mem_type`. Origin:
     /// OpenCL 1.0.
     ///
@@ -2881,6 +3567,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LOCAL_MEM_TYPE)
     }
 
+    /// How much local memory, which CUDA calls shared memory, one work-group may use.
+    ///
     /// [`CL_DEVICE_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2889,6 +3577,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LOCAL_MEM_SIZE)
     }
 
+    /// Whether the device's memories, caches and registers have error correction (ECC).
+    ///
     /// [`CL_DEVICE_ERROR_CORRECTION_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2897,6 +3587,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ERROR_CORRECTION_SUPPORT)
     }
 
+    /// The step of the device clock that profiling reads; the timestamps are in nanoseconds
+    /// whatever it is.
+    ///
     /// [`CL_DEVICE_PROFILING_TIMER_RESOLUTION`][specification], a `size_t` in nanoseconds.
     /// Origin: OpenCL 1.0.
     ///
@@ -2906,6 +3599,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PROFILING_TIMER_RESOLUTION)
     }
 
+    /// Whether the device stores the least significant byte first.
+    ///
     /// [`CL_DEVICE_ENDIAN_LITTLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2914,6 +3609,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ENDIAN_LITTLE)
     }
 
+    /// Whether the device can be expected to run the commands that it is sent; it does not
+    /// say whether the device is idle.
+    ///
     /// [`CL_DEVICE_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2922,6 +3620,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AVAILABLE)
     }
 
+    /// Whether the driver can build kernels from source; without that it takes only binaries.
+    ///
     /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2930,6 +3630,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMPILER_AVAILABLE)
     }
 
+    /// Whether the device runs only OpenCL kernels, or native functions of the host as well.
+    ///
     /// [`CL_DEVICE_EXECUTION_CAPABILITIES`][specification], a `cl_device_exec_capabilities`.
     /// Origin: OpenCL 1.0.
     ///
@@ -2939,6 +3641,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXECUTION_CAPABILITIES)
     }
 
+    /// The properties, such as profiling or out-of-order execution, that a queue on the host
+    /// may have.
+    ///
     /// [`CL_DEVICE_QUEUE_PROPERTIES`][specification], a `cl_command_queue_properties`.
     /// Origin: OpenCL 1.0; deprecated in 2.0.
     ///
@@ -2948,6 +3653,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(QUEUE_PROPERTIES)
     }
 
+    /// The properties, such as profiling or out-of-order execution, that a queue on the host
+    /// may have.
+    ///
     /// [`CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`][specification], a
     /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
     ///
@@ -2957,6 +3665,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(QUEUE_ON_HOST_PROPERTIES)
     }
 
+    /// The driver's name for the device, which may be a chip's code name, have spaces around
+    /// it, or change with the driver.
+    ///
     /// [`CL_DEVICE_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2965,6 +3676,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NAME)
     }
 
+    /// The vendor's name as the driver spells it; a CPU runtime may name its own maker and
+    /// not the processor's.
+    ///
     /// [`CL_DEVICE_VENDOR`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2973,6 +3687,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(VENDOR)
     }
 
+    /// The driver's release, as text in the vendor's own form.
+    ///
     /// [`CL_DRIVER_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2981,6 +3697,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DRIVER_VERSION)
     }
 
+    /// FULL_PROFILE, or EMBEDDED_PROFILE for a device with lower minimum limits and accuracy.
+    ///
     /// [`CL_DEVICE_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2989,6 +3707,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PROFILE)
     }
 
+    /// The OpenCL version of the device, then the vendor's own text; 3.0 promises no more
+    /// features than 1.2.
+    ///
     /// [`CL_DEVICE_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -2997,6 +3718,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(VERSION)
     }
 
+    /// The extensions that the device supports; match whole names, as some are the start of
+    /// others.
+    ///
     /// [`CL_DEVICE_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3005,6 +3729,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXTENSIONS)
     }
 
+    /// The platform that the device belongs to.
+    ///
     /// [`CL_DEVICE_PLATFORM`][specification], a `cl_platform_id`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3013,6 +3739,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PLATFORM)
     }
 
+    /// What the device's double-precision arithmetic supports, or 0 if it has none; it says
+    /// nothing of speed.
+    ///
     /// [`CL_DEVICE_DOUBLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.2,
     /// `cl_khr_fp64`.
     ///
@@ -3022,6 +3751,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DOUBLE_FP_CONFIG)
     }
 
+    /// What the device's half-precision arithmetic supports; without cl_khr_fp16 it is 0, or
+    /// the query fails.
+    ///
     /// [`CL_DEVICE_HALF_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin:
     /// `cl_khr_fp16`.
     ///
@@ -3031,6 +3763,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(HALF_FP_CONFIG)
     }
 
+    /// How many half values a kernel should put in one vector for speed, or 0 if the device
+    /// lacks the type.
+    ///
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3039,6 +3774,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_VECTOR_WIDTH_HALF)
     }
 
+    /// Whether the device and the host share one memory, as on an integrated GPU; buffers may
+    /// still be copied.
+    ///
     /// [`CL_DEVICE_HOST_UNIFIED_MEMORY`][specification], a `cl_bool`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3047,6 +3785,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(HOST_UNIFIED_MEMORY)
     }
 
+    /// How many char values fit in one vector of the device's instruction set.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3055,6 +3795,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_CHAR)
     }
 
+    /// How many short values fit in one vector of the device's instruction set.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3063,6 +3805,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_SHORT)
     }
 
+    /// How many int values fit in one vector of the device's instruction set.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3071,6 +3815,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_INT)
     }
 
+    /// How many long values fit in one vector of the device's instruction set.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3079,6 +3825,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_LONG)
     }
 
+    /// How many float values fit in one vector of the device's instruction set.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3087,6 +3835,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_FLOAT)
     }
 
+    /// How many double values fit in one vector of the device's instruction set, or 0 if the
+    /// device lacks the type.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3095,6 +3846,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_DOUBLE)
     }
 
+    /// How many half values fit in one vector of the device's instruction set, or 0 if the
+    /// device lacks the type.
+    ///
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3103,6 +3857,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NATIVE_VECTOR_WIDTH_HALF)
     }
 
+    /// The newest OpenCL C that is supported with all earlier versions; an OpenCL 3.0 device
+    /// often says 1.2, so see CL_DEVICE_OPENCL_C_ALL_VERSIONS.
+    ///
     /// [`CL_DEVICE_OPENCL_C_VERSION`][specification], a `char[]`. Origin: OpenCL 1.1;
     /// deprecated in 3.0.
     ///
@@ -3112,6 +3869,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(OPENCL_C_VERSION)
     }
 
+    /// Whether the driver can link programs that were compiled separately.
+    ///
     /// [`CL_DEVICE_LINKER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3120,6 +3879,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LINKER_AVAILABLE)
     }
 
+    /// The kernels that come with the device and need no source, often for fixed-function
+    /// hardware.
+    ///
     /// [`CL_DEVICE_BUILT_IN_KERNELS`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3128,6 +3890,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(BUILT_IN_KERNELS)
     }
 
+    /// The greatest width of a 1D image that is made from a buffer, in pixels and not bytes.
+    ///
     /// [`CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`][specification], a `size_t` in pixels. Origin:
     /// OpenCL 1.2.
     ///
@@ -3137,6 +3901,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_MAX_BUFFER_SIZE)
     }
 
+    /// The most images in one 1D or 2D image array.
+    ///
     /// [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3145,6 +3911,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_MAX_ARRAY_SIZE)
     }
 
+    /// The device that this sub-device was split from, or null for a root device.
+    ///
     /// [`CL_DEVICE_PARENT_DEVICE`][specification], a `cl_device_id`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3153,6 +3921,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARENT_DEVICE)
     }
 
+    /// The most sub-devices into which the device can be split.
+    ///
     /// [`CL_DEVICE_PARTITION_MAX_SUB_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3161,6 +3931,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARTITION_MAX_SUB_DEVICES)
     }
 
+    /// The ways in which the device can be split into sub-devices; none means that it cannot
+    /// be.
+    ///
     /// [`CL_DEVICE_PARTITION_PROPERTIES`][specification], a `cl_device_partition_property[]`.
     /// Origin: OpenCL 1.2.
     ///
@@ -3170,6 +3943,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARTITION_PROPERTIES)
     }
 
+    /// The caches and NUMA nodes along which the device can be split.
+    ///
     /// [`CL_DEVICE_PARTITION_AFFINITY_DOMAIN`][specification], a `cl_device_affinity_domain`.
     /// Origin: OpenCL 1.2.
     ///
@@ -3179,6 +3954,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARTITION_AFFINITY_DOMAIN)
     }
 
+    /// How this sub-device was split from its parent; it is empty for a root device.
+    ///
     /// [`CL_DEVICE_PARTITION_TYPE`][specification], a `cl_device_partition_property[]`.
     /// Origin: OpenCL 1.2.
     ///
@@ -3188,6 +3965,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARTITION_TYPE)
     }
 
+    /// How many references to this sub-device are held; a root device always says 1.
+    ///
     /// [`CL_DEVICE_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3196,6 +3975,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// Whether the application, and not the driver, had better synchronise memory that is
+    /// shared with a graphics API.
+    ///
     /// [`CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`][specification], a `cl_bool`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3204,6 +3986,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_INTEROP_USER_SYNC)
     }
 
+    /// How much printf output of one kernel launch is kept; the rest is lost.
+    ///
     /// [`CL_DEVICE_PRINTF_BUFFER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3212,6 +3996,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PRINTF_BUFFER_SIZE)
     }
 
+    /// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
+    /// bytes, or 0 if none can be made.
+    ///
     /// [`CL_DEVICE_IMAGE_PITCH_ALIGNMENT`][specification], a `cl_uint` in pixels. Origin:
     /// OpenCL 2.0.
     ///
@@ -3221,6 +4008,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_PITCH_ALIGNMENT)
     }
 
+    /// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
+    /// bytes, or 0 if none can be made.
+    ///
     /// [`CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR`][specification], a `cl_uint` in pixels. Origin:
     /// `cl_khr_image2d_from_buffer`.
     ///
@@ -3230,6 +4020,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_PITCH_ALIGNMENT_KHR)
     }
 
+    /// The alignment of the host pointer behind a 2D image that is made from a buffer, in
+    /// pixels and not bytes.
+    ///
     /// [`CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT`][specification], a `cl_uint` in pixels.
     /// Origin: OpenCL 2.0.
     ///
@@ -3239,6 +4032,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_BASE_ADDRESS_ALIGNMENT)
     }
 
+    /// The alignment of the host pointer behind a 2D image that is made from a buffer, in
+    /// pixels and not bytes.
+    ///
     /// [`CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR`][specification], a `cl_uint` in pixels.
     /// Origin: `cl_khr_image2d_from_buffer`.
     ///
@@ -3248,6 +4044,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IMAGE_BASE_ADDRESS_ALIGNMENT_KHR)
     }
 
+    /// How many write-only and read-write images a kernel may take together, or 0 if there
+    /// are no read-write images.
+    ///
     /// [`CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3256,6 +4055,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_READ_WRITE_IMAGE_ARGS)
     }
 
+    /// The largest single variable at program scope, or 0 if such variables are not
+    /// supported.
+    ///
     /// [`CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE`][specification], a `size_t` in bytes. Origin:
     /// OpenCL 2.0.
     ///
@@ -3265,6 +4067,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_GLOBAL_VARIABLE_SIZE)
     }
 
+    /// The properties that a queue on the device may have, or 0 if kernels cannot launch
+    /// kernels.
+    ///
     /// [`CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`][specification], a
     /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
     ///
@@ -3274,6 +4079,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(QUEUE_ON_DEVICE_PROPERTIES)
     }
 
+    /// The size of a queue on the device that performs best.
+    ///
     /// [`CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE`][specification], a `cl_uint` in bytes.
     /// Origin: OpenCL 2.0.
     ///
@@ -3283,6 +4090,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(QUEUE_ON_DEVICE_PREFERRED_SIZE)
     }
 
+    /// The greatest size of a queue on the device.
+    ///
     /// [`CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`][specification], a `cl_uint` in bytes. Origin:
     /// OpenCL 2.0.
     ///
@@ -3292,6 +4101,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(QUEUE_ON_DEVICE_MAX_SIZE)
     }
 
+    /// How many queues on the device one context may have.
+    ///
     /// [`CL_DEVICE_MAX_ON_DEVICE_QUEUES`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3300,6 +4111,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_ON_DEVICE_QUEUES)
     }
 
+    /// How many events a queue on the device may have in use at a time.
+    ///
     /// [`CL_DEVICE_MAX_ON_DEVICE_EVENTS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3308,6 +4121,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_ON_DEVICE_EVENTS)
     }
 
+    /// Which kinds of shared virtual memory the device has, in which a pointer means the same
+    /// on host and device.
+    ///
     /// [`CL_DEVICE_SVM_CAPABILITIES`][specification], a `cl_device_svm_capabilities`. Origin:
     /// OpenCL 2.0.
     ///
@@ -3317,6 +4133,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SVM_CAPABILITIES)
     }
 
+    /// The total size of program-scope variables up to which access to them is fastest; it is
+    /// no limit.
+    ///
     /// [`CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE`][specification], a `size_t` in
     /// bytes. Origin: OpenCL 2.0.
     ///
@@ -3326,6 +4145,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)
     }
 
+    /// How many pipes a kernel may take.
+    ///
     /// [`CL_DEVICE_MAX_PIPE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3334,6 +4155,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_PIPE_ARGS)
     }
 
+    /// How many reservations a work-item may hold on one pipe at a time.
+    ///
     /// [`CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3342,6 +4165,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PIPE_MAX_ACTIVE_RESERVATIONS)
     }
 
+    /// The largest packet that a pipe can carry.
+    ///
     /// [`CL_DEVICE_PIPE_MAX_PACKET_SIZE`][specification], a `cl_uint` in bytes. Origin:
     /// OpenCL 2.0.
     ///
@@ -3351,6 +4176,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PIPE_MAX_PACKET_SIZE)
     }
 
+    /// The best alignment for atomics in fine-grained shared virtual memory, where 0 means
+    /// the type's own size.
+    ///
     /// [`CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT`][specification], a `cl_uint` in
     /// bytes. Origin: OpenCL 2.0.
     ///
@@ -3360,6 +4188,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_PLATFORM_ATOMIC_ALIGNMENT)
     }
 
+    /// The best alignment for atomics in global memory, where 0 means the type's own size.
+    ///
     /// [`CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`][specification], a `cl_uint` in bytes.
     /// Origin: OpenCL 2.0.
     ///
@@ -3369,6 +4199,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_GLOBAL_ATOMIC_ALIGNMENT)
     }
 
+    /// The best alignment for atomics in local memory, where 0 means the type's own size.
+    ///
     /// [`CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT`][specification], a `cl_uint` in bytes.
     /// Origin: OpenCL 2.0.
     ///
@@ -3378,6 +4210,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_LOCAL_ATOMIC_ALIGNMENT)
     }
 
+    /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
+    /// empty if there are none.
+    ///
     /// [`CL_DEVICE_IL_VERSION`][specification], a `char[]`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3386,6 +4221,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IL_VERSION)
     }
 
+    /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
+    /// empty if there are none.
+    ///
     /// [`CL_DEVICE_IL_VERSION_KHR`][specification], a `char[]`. Origin: `cl_khr_il_program`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3394,6 +4232,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IL_VERSION_KHR)
     }
 
+    /// The most sub-groups in a work-group, or 0 if the device has no sub-groups.
+    ///
     /// [`CL_DEVICE_MAX_NUM_SUB_GROUPS`][specification], a `cl_uint`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3402,6 +4242,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_NUM_SUB_GROUPS)
     }
 
+    /// Whether each sub-group keeps running while another of its work-group waits, so that
+    /// they can use locks.
+    ///
     /// [`CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`][specification], a `cl_bool`.
     /// Origin: OpenCL 2.1.
     ///
@@ -3411,6 +4254,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
     }
 
+    /// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
+    ///
     /// [`CL_DEVICE_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3419,6 +4264,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUMERIC_VERSION)
     }
 
+    /// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
+    ///
     /// [`CL_DEVICE_NUMERIC_VERSION_KHR`][specification], a `cl_version`. Origin:
     /// `cl_khr_extended_versioning`.
     ///
@@ -3428,6 +4275,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUMERIC_VERSION_KHR)
     }
 
+    /// The version in CL_DEVICE_OPENCL_C_VERSION as a number; NVIDIA's driver wrongly answers
+    /// with the text.
+    ///
     /// [`CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR`][specification], a `cl_version_khr`. Origin:
     /// `cl_khr_extended_versioning`.
     ///
@@ -3437,6 +4287,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(OPENCL_C_NUMERIC_VERSION_KHR)
     }
 
+    /// The device's extensions, each with its version; one below 1.0 is a draft that may
+    /// still change.
+    ///
     /// [`CL_DEVICE_EXTENSIONS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin:
     /// OpenCL 3.0.
     ///
@@ -3446,6 +4299,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXTENSIONS_WITH_VERSION)
     }
 
+    /// The device's extensions, each with its version; one below 1.0 is a draft that may
+    /// still change.
+    ///
     /// [`CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`.
     /// Origin: `cl_khr_extended_versioning`.
     ///
@@ -3455,6 +4311,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXTENSIONS_WITH_VERSION_KHR)
     }
 
+    /// The intermediate languages, such as SPIR-V, from which programs can be made, once for
+    /// each version.
+    ///
     /// [`CL_DEVICE_ILS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3463,6 +4322,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ILS_WITH_VERSION)
     }
 
+    /// The intermediate languages, such as SPIR-V, from which programs can be made, once for
+    /// each version.
+    ///
     /// [`CL_DEVICE_ILS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`. Origin:
     /// `cl_khr_extended_versioning`.
     ///
@@ -3472,6 +4334,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ILS_WITH_VERSION_KHR)
     }
 
+    /// The kernels that come with the device, each with its version.
+    ///
     /// [`CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION`][specification], a `cl_name_version[]`.
     /// Origin: OpenCL 3.0.
     ///
@@ -3481,6 +4345,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(BUILT_IN_KERNELS_WITH_VERSION)
     }
 
+    /// The kernels that come with the device, each with its version.
+    ///
     /// [`CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`.
     /// Origin: `cl_khr_extended_versioning`.
     ///
@@ -3490,6 +4356,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(BUILT_IN_KERNELS_WITH_VERSION_KHR)
     }
 
+    /// The memory orders and scopes that atomic operations may use.
+    ///
     /// [`CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`][specification], a
     /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
     ///
@@ -3499,6 +4367,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ATOMIC_MEMORY_CAPABILITIES)
     }
 
+    /// The memory orders and scopes that fences may use.
+    ///
     /// [`CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`][specification], a
     /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
     ///
@@ -3508,6 +4378,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ATOMIC_FENCE_CAPABILITIES)
     }
 
+    /// Whether the global size may be other than a multiple of the local size, which leaves
+    /// smaller work-groups at the edges.
+    ///
     /// [`CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`][specification], a `cl_bool`. Origin:
     /// OpenCL 3.0.
     ///
@@ -3517,6 +4390,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NON_UNIFORM_WORK_GROUP_SUPPORT)
     }
 
+    /// Every version of OpenCL C that the compiler accepts; one after 1.2 must be asked for
+    /// with -cl-std.
+    ///
     /// [`CL_DEVICE_OPENCL_C_ALL_VERSIONS`][specification], a `cl_name_version[]`. Origin:
     /// OpenCL 3.0.
     ///
@@ -3526,6 +4402,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(OPENCL_C_ALL_VERSIONS)
     }
 
+    /// The number of which a work-group's size should be a multiple for speed; it need not be
+    /// the SIMD width, and a kernel may prefer another.
+    ///
     /// [`CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`][specification], a `size_t`. Origin:
     /// OpenCL 3.0.
     ///
@@ -3535,6 +4414,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
+    /// Whether kernels can broadcast, reduce and scan across a work-group with built-in
+    /// functions.
+    ///
     /// [`CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`][specification], a `cl_bool`.
     /// Origin: OpenCL 3.0.
     ///
@@ -3544,6 +4426,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)
     }
 
+    /// Whether a pointer with no qualifier may point to global, local or private memory
+    /// alike.
+    ///
     /// [`CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT`][specification], a `cl_bool`. Origin:
     /// OpenCL 3.0.
     ///
@@ -3553,6 +4438,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GENERIC_ADDRESS_SPACE_SUPPORT)
     }
 
+    /// An id of the device that stays the same across processes and reboots, for finding it
+    /// in Vulkan or CUDA.
+    ///
     /// [`CL_DEVICE_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3561,6 +4449,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(UUID)
     }
 
+    /// An id of the device that stays the same across processes and reboots, for finding it
+    /// in Vulkan or CUDA.
+    ///
     /// [`CL_DEVICE_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3569,6 +4460,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(UUID_KHR)
     }
 
+    /// An id of the driver's build, which two APIs compare before they share memory.
+    ///
     /// [`CL_DRIVER_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3577,6 +4470,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DRIVER_UUID)
     }
 
+    /// An id of the driver's build, which two APIs compare before they share memory.
+    ///
     /// [`CL_DRIVER_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3585,6 +4480,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DRIVER_UUID_KHR)
     }
 
+    /// Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which in practice is
+    /// only on Windows.
+    ///
     /// [`CL_DEVICE_LUID_VALID`][specification], a `cl_bool`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3593,6 +4491,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LUID_VALID)
     }
 
+    /// Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which in practice is
+    /// only on Windows.
+    ///
     /// [`CL_DEVICE_LUID_VALID_KHR`][specification], a `cl_bool`. Origin:
     /// `cl_khr_device_uuid`.
     ///
@@ -3602,6 +4503,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LUID_VALID_KHR)
     }
 
+    /// The id by which Windows and Direct3D know the adapter until the next boot; it is
+    /// garbage unless CL_DEVICE_LUID_VALID is true.
+    ///
     /// [`CL_DEVICE_LUID`][specification], a `cl_uchar[8]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3610,6 +4514,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LUID)
     }
 
+    /// The id by which Windows and Direct3D know the adapter until the next boot; it is
+    /// garbage unless CL_DEVICE_LUID_VALID is true.
+    ///
     /// [`CL_DEVICE_LUID_KHR`][specification], a `cl_uchar[8]`. Origin: `cl_khr_device_uuid`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3618,6 +4525,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LUID_KHR)
     }
 
+    /// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
+    /// unless CL_DEVICE_LUID_VALID is true.
+    ///
     /// [`CL_DEVICE_NODE_MASK`][specification], a `cl_uint`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3626,6 +4536,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NODE_MASK)
     }
 
+    /// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
+    /// unless CL_DEVICE_LUID_VALID is true.
+    ///
     /// [`CL_DEVICE_NODE_MASK_KHR`][specification], a `cl_uint`. Origin: `cl_khr_device_uuid`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3634,6 +4547,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NODE_MASK_KHR)
     }
 
+    /// The optional features of OpenCL C 3.0 that the compiler has, each of which is also a
+    /// macro in kernels.
+    ///
     /// [`CL_DEVICE_OPENCL_C_FEATURES`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3642,6 +4558,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(OPENCL_C_FEATURES)
     }
 
+    /// Whether kernels can launch kernels, and whether their default queue can be replaced;
+    /// some drivers answer with 4 bytes for 8.
+    ///
     /// [`CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`][specification], a
     /// `cl_device_device_enqueue_capabilities`. Origin: OpenCL 3.0.
     ///
@@ -3651,6 +4570,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DEVICE_ENQUEUE_CAPABILITIES)
     }
 
+    /// Whether the device has pipes, which are queues of packets between kernels.
+    ///
     /// [`CL_DEVICE_PIPE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3659,6 +4580,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PIPE_SUPPORT)
     }
 
+    /// The newest release of Khronos's conformance tests that the device has officially
+    /// passed.
+    ///
     /// [`CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`][specification], a `char[]`. Origin:
     /// OpenCL 3.0.
     ///
@@ -3668,6 +4592,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LATEST_CONFORMANCE_VERSION_PASSED)
     }
 
+    /// The forms of input that the built-in dot products of 8-bit integers take.
+    ///
     /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`][specification], a
     /// `cl_device_integer_dot_product_capabilities`. Origin: OpenCL 3.1.
     ///
@@ -3679,6 +4605,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGER_DOT_PRODUCT_CAPABILITIES)
     }
 
+    /// The forms of input that the built-in dot products of 8-bit integers take.
+    ///
     /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`][specification], a
     /// `cl_device_integer_dot_product_capabilities`. Origin: `cl_khr_integer_dot_product`.
     ///
@@ -3690,6 +4618,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGER_DOT_PRODUCT_CAPABILITIES_KHR)
     }
 
+    /// Which dot products of 8-bit vectors are faster than the same sum written by hand.
+    ///
     /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`][specification], a
     /// `cl_device_integer_dot_product_acceleration_properties`. Origin: OpenCL 3.1.
     ///
@@ -3701,6 +4631,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT)
     }
 
+    /// Which dot products of 8-bit vectors are faster than the same sum written by hand.
+    ///
     /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR`][specification], a
     /// `cl_device_integer_dot_product_acceleration_properties`. Origin:
     /// `cl_khr_integer_dot_product`.
@@ -3713,6 +4645,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR)
     }
 
+    /// Which dot products of four bytes packed in an integer are faster than the same sum
+    /// written by hand.
+    ///
     /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED`][specification],
     /// a `cl_device_integer_dot_product_acceleration_properties`. Origin: OpenCL 3.1.
     ///
@@ -3724,6 +4659,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED)
     }
 
+    /// Which dot products of four bytes packed in an integer are faster than the same sum
+    /// written by hand.
+    ///
     /// [`CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR`][specification],
     /// a `cl_device_integer_dot_product_acceleration_properties`. Origin:
     /// `cl_khr_integer_dot_product`.
@@ -3736,6 +4674,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR)
     }
 
+    /// Which clocks a kernel can read, by how widely each is shared.
+    ///
     /// [`CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`][specification], a
     /// `cl_device_kernel_clock_capabilities_khr`. Origin: `cl_khr_kernel_clock`.
     ///
@@ -3745,6 +4685,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(KERNEL_CLOCK_CAPABILITIES_KHR)
     }
 
+    /// What the device can do with each of its platform's types of shared virtual memory, or 0
+    /// for a type that it lacks.
+    ///
     /// [`CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`][specification], a `cl_svm_capabilities_khr[]`.
     /// Origin: `cl_khr_unified_svm`.
     ///
@@ -3754,6 +4697,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SVM_TYPE_CAPABILITIES_KHR)
     }
 
+    /// The properties that a queue may have and still run command buffers.
+    ///
     /// [`CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`][specification], a
     /// `cl_command_queue_properties`. Origin: `cl_khr_command_buffer`.
     ///
@@ -3765,6 +4710,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR)
     }
 
+    /// The optional things that the device can do in a recorded command buffer.
+    ///
     /// [`CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`][specification], a
     /// `cl_device_command_buffer_capabilities_khr`. Origin: `cl_khr_command_buffer`.
     ///
@@ -3776,6 +4723,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMMAND_BUFFER_CAPABILITIES_KHR)
     }
 
+    /// The properties that a queue must have to run command buffers.
+    ///
     /// [`CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`][specification], a
     /// `cl_command_queue_properties`. Origin: `cl_khr_command_buffer`.
     ///
@@ -3787,6 +4736,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)
     }
 
+    /// How many devices CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR lists.
+    ///
     /// [`CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
     ///
@@ -3796,6 +4747,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR)
     }
 
+    /// The root devices with which this one can synchronise inside a command buffer, with no
+    /// help from the host.
+    ///
     /// [`CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`][specification], a `cl_device_id[]`.
     /// Origin: `cl_khr_command_buffer_multi_device`.
     ///
@@ -3805,6 +4759,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMMAND_BUFFER_SYNC_DEVICES_KHR)
     }
 
+    /// The parts of a recorded kernel launch that can be changed after its command buffer is
+    /// finalised.
+    ///
     /// [`CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`][specification], a
     /// `cl_mutable_dispatch_fields_khr`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -3814,6 +4771,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MUTABLE_DISPATCH_CAPABILITIES_KHR)
     }
 
+    /// The extended instruction sets, such as OpenCL.std, that a SPIR-V module may import.
+    ///
     /// [`CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS`][specification], a `char*[]`. Origin:
     /// OpenCL 3.1.
     ///
@@ -3823,6 +4782,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIRV_EXTENDED_INSTRUCTION_SETS)
     }
 
+    /// The extended instruction sets, such as OpenCL.std, that a SPIR-V module may import.
+    ///
     /// [`CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR`][specification], a `char*[]`. Origin:
     /// `cl_khr_spirv_queries`.
     ///
@@ -3832,6 +4793,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIRV_EXTENDED_INSTRUCTION_SETS_KHR)
     }
 
+    /// The SPIR-V extensions that a module may use.
+    ///
     /// [`CL_DEVICE_SPIRV_EXTENSIONS`][specification], a `char*[]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3840,6 +4803,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIRV_EXTENSIONS)
     }
 
+    /// The SPIR-V extensions that a module may use.
+    ///
     /// [`CL_DEVICE_SPIRV_EXTENSIONS_KHR`][specification], a `char*[]`. Origin:
     /// `cl_khr_spirv_queries`.
     ///
@@ -3849,6 +4814,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIRV_EXTENSIONS_KHR)
     }
 
+    /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
+    /// specification.
+    ///
     /// [`CL_DEVICE_SPIRV_CAPABILITIES`][specification], a `cl_uint[]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -3857,6 +4825,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIRV_CAPABILITIES)
     }
 
+    /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
+    /// specification.
+    ///
     /// [`CL_DEVICE_SPIRV_CAPABILITIES_KHR`][specification], a `cl_uint[]`. Origin:
     /// `cl_khr_spirv_queries`.
     ///
@@ -3866,6 +4837,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIRV_CAPABILITIES_KHR)
     }
 
+    /// Whether a context can be terminated, asked by the number that this key had in OpenCL 1.x.
+    ///
     /// [`CL_DEVICE_TERMINATE_CAPABILITY_KHR_1X`][specification], a
     /// `cl_device_terminate_capability_khr`. Origin: not in the registry.
     ///
@@ -3875,6 +4848,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(TERMINATE_CAPABILITY_KHR_1X)
     }
 
+    /// Whether a context can be terminated, abandoning its work.
+    ///
     /// [`CL_DEVICE_TERMINATE_CAPABILITY_KHR`][specification], a
     /// `cl_device_terminate_capability_khr`. Origin: `cl_khr_terminate_context`.
     ///
@@ -3884,6 +4859,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(TERMINATE_CAPABILITY_KHR)
     }
 
+    /// How many named barriers, each for some of its sub-groups, a work-group may use.
+    ///
     /// [`CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_subgroup_named_barrier`.
     ///
@@ -3893,6 +4870,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_NAMED_BARRIER_COUNT_KHR)
     }
 
+    /// The types of semaphore that the device supports.
+    ///
     /// [`CL_DEVICE_SEMAPHORE_TYPES_KHR`][specification], a `cl_semaphore_type_khr[]`. Origin:
     /// `cl_khr_semaphore`.
     ///
@@ -3902,6 +4881,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SEMAPHORE_TYPES_KHR)
     }
 
+    /// The kinds of handle from which the device can import a semaphore of another API or
+    /// process.
+    ///
     /// [`CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
     ///
@@ -3913,6 +4895,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SEMAPHORE_IMPORT_HANDLE_TYPES_KHR)
     }
 
+    /// The kinds of handle to which the device can export a semaphore.
+    ///
     /// [`CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
     ///
@@ -3924,6 +4908,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)
     }
 
+    /// The kinds of handle from which the device can import memory of another API or process.
+    ///
     /// [`CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_memory_handle_type_khr[]`. Origin: `cl_khr_external_memory`.
     ///
@@ -3935,6 +4921,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
     }
 
+    /// The kinds of handle whose imported images are taken to be linear when nothing says how
+    /// they are tiled.
+    ///
     /// [`CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`][specification],
     /// a `cl_external_memory_handle_type_khr[]`. Origin: `cl_khr_external_memory`.
     ///
@@ -3946,6 +4935,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR)
     }
 
+    /// The first number of the CUDA compute capability, which names the GPU's architecture.
+    ///
     /// [`CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -3955,6 +4946,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMPUTE_CAPABILITY_MAJOR_NV)
     }
 
+    /// The second number of the CUDA compute capability.
+    ///
     /// [`CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -3964,6 +4957,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMPUTE_CAPABILITY_MINOR_NV)
     }
 
+    /// How many 32-bit registers a work-group may use, which limits the size of groups for
+    /// large kernels.
+    ///
     /// [`CL_DEVICE_REGISTERS_PER_BLOCK_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -3973,6 +4969,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(REGISTERS_PER_BLOCK_NV)
     }
 
+    /// How many work-items make a warp, the unit in which the GPU runs them.
+    ///
     /// [`CL_DEVICE_WARP_SIZE_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -3982,6 +4980,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(WARP_SIZE_NV)
     }
 
+    /// Whether the GPU can copy to or from the host while it runs a kernel.
+    ///
     /// [`CL_DEVICE_GPU_OVERLAP_NV`][specification], a `cl_bool`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -3991,6 +4991,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GPU_OVERLAP_NV)
     }
 
+    /// Whether a watchdog kills kernels that run too long, as is usual on a GPU that drives a
+    /// display.
+    ///
     /// [`CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`][specification], a `cl_bool`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -4000,6 +5003,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(KERNEL_EXEC_TIMEOUT_NV)
     }
 
+    /// Whether the GPU is integrated and uses the host's memory.
+    ///
     /// [`CL_DEVICE_INTEGRATED_MEMORY_NV`][specification], a `cl_bool`. Origin:
     /// `cl_nv_device_attribute_query`.
     ///
@@ -4009,6 +5014,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(INTEGRATED_MEMORY_NV)
     }
 
+    /// How many copy engines can move data while a kernel runs.
+    ///
     /// [`CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`, not in the registry.
     ///
@@ -4018,6 +5025,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ATTRIBUTE_ASYNC_ENGINE_COUNT_NV)
     }
 
+    /// The bus in the GPU's PCI address.
+    ///
     /// [`CL_DEVICE_PCI_BUS_ID_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`, not in the registry.
     ///
@@ -4027,6 +5036,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCI_BUS_ID_NV)
     }
 
+    /// The device and function in the GPU's PCI address, packed with the function in the low 3
+    /// bits.
+    ///
     /// [`CL_DEVICE_PCI_SLOT_ID_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`, not in the registry.
     ///
@@ -4036,6 +5048,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCI_SLOT_ID_NV)
     }
 
+    /// The domain in the GPU's PCI address; older drivers refuse this key.
+    ///
     /// [`CL_DEVICE_PCI_DOMAIN_ID_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`, not in the registry.
     ///
@@ -4045,6 +5059,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCI_DOMAIN_ID_NV)
     }
 
+    /// The size of work-group that the driver recommends.
+    ///
     /// [`CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD`][specification], a `size_t`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4054,6 +5070,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_WORK_GROUP_SIZE_AMD)
     }
 
+    /// The hardware's limit on a work-group's size, which may be above
+    /// CL_DEVICE_MAX_WORK_GROUP_SIZE.
+    ///
     /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD`][specification], a `size_t`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4063,6 +5082,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_GROUP_SIZE_AMD)
     }
 
+    /// How many atomic counters a kernel may take as arguments.
+    ///
     /// [`CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT`][specification], a `cl_uint`. Origin:
     /// `cl_ext_atomic_counters_32`, `cl_ext_atomic_counters_64`, not in the registry.
     ///
@@ -4072,6 +5093,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_ATOMIC_COUNTERS_EXT)
     }
 
+    /// The size up to which constant buffers perform best.
+    ///
     /// [`CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD`][specification], a `size_t` in bytes.
     /// Origin: `cl_amd_device_attribute_query`.
     ///
@@ -4081,6 +5104,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PREFERRED_CONSTANT_BUFFER_SIZE_AMD)
     }
 
+    /// The GPU's PCI device id, which tells its model and not its address.
+    ///
     /// [`CL_DEVICE_PCIE_ID_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4090,6 +5115,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCIE_ID_AMD)
     }
 
+    /// What to add to a profiling timestamp to get the time since 1970.
+    ///
     /// [`CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`][specification], a `cl_ulong` in nanoseconds.
     /// Origin: `cl_amd_device_attribute_query`.
     ///
@@ -4099,6 +5126,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PROFILING_TIMER_OFFSET_AMD)
     }
 
+    /// The GPU's PCI bus, device and function; it lacks the domain, so two GPUs can give the
+    /// same answer.
+    ///
     /// [`CL_DEVICE_TOPOLOGY_AMD`][specification], a `cl_device_topology_amd`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4108,6 +5138,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(TOPOLOGY_AMD)
     }
 
+    /// The card's product name, where CL_DEVICE_NAME has only the chip's, such as gfx1100.
+    ///
     /// [`CL_DEVICE_BOARD_NAME_AMD`][specification], a `char[]`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4117,6 +5149,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(BOARD_NAME_AMD)
     }
 
+    /// The free memory on the GPU right now, then its largest free block, both in KiB and not
+    /// bytes.
+    ///
     /// [`CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`][specification], a `size_t[]` in KiB. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4126,6 +5161,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_FREE_MEMORY_AMD)
     }
 
+    /// The step in which compute units are set aside for a real-time queue.
+    ///
     /// [`CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD`][specification], a `cl_uint`.
     /// Origin: not in the registry.
     ///
@@ -4135,6 +5172,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD)
     }
 
+    /// How many SIMD units each compute unit has.
+    ///
     /// [`CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4144,6 +5183,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SIMD_PER_COMPUTE_UNIT_AMD)
     }
 
+    /// How many work-items one SIMD unit runs at once, which may be fewer than a wavefront.
+    ///
     /// [`CL_DEVICE_SIMD_WIDTH_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4153,6 +5194,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SIMD_WIDTH_AMD)
     }
 
+    /// How many instructions a SIMD unit runs side by side, which is above 1 only on the old
+    /// VLIW GPUs.
+    ///
     /// [`CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4162,6 +5206,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SIMD_INSTRUCTION_WIDTH_AMD)
     }
 
+    /// How many work-items make a wavefront, AMD's word for a warp.
+    ///
     /// [`CL_DEVICE_WAVEFRONT_WIDTH_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4171,6 +5217,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(WAVEFRONT_WIDTH_AMD)
     }
 
+    /// How many channels lead to global memory, which the driver takes to be the bus width
+    /// divided by 32.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4180,6 +5229,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_CHANNELS_AMD)
     }
 
+    /// How many banks each channel of global memory has.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4189,6 +5240,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_CHANNEL_BANKS_AMD)
     }
 
+    /// The width of one bank of global memory.
+    ///
     /// [`CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`][specification], a `cl_uint` in bytes.
     /// Origin: `cl_amd_device_attribute_query`.
     ///
@@ -4198,6 +5251,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD)
     }
 
+    /// The local memory of a whole compute unit, which its running work-groups share.
+    ///
     /// [`CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`][specification], a `cl_uint` in
     /// bytes. Origin: `cl_amd_device_attribute_query`.
     ///
@@ -4207,6 +5262,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD)
     }
 
+    /// How many banks local memory has; accesses that meet in one bank are served in turn.
+    ///
     /// [`CL_DEVICE_LOCAL_MEM_BANKS_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4216,6 +5273,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(LOCAL_MEM_BANKS_AMD)
     }
 
+    /// Whether a profiler can trace the GPU's threads.
+    ///
     /// [`CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD`][specification], a `cl_bool`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4225,6 +5284,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(THREAD_TRACE_SUPPORTED_AMD)
     }
 
+    /// The major version of the GPU's instruction set, such as 11 for gfx1100.
+    ///
     /// [`CL_DEVICE_GFXIP_MAJOR_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4234,6 +5295,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GFXIP_MAJOR_AMD)
     }
 
+    /// The minor version of the GPU's instruction set, such as 3 for gfx1030.
+    ///
     /// [`CL_DEVICE_GFXIP_MINOR_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4243,6 +5306,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(GFXIP_MINOR_AMD)
     }
 
+    /// How many hardware queues can run kernels side by side.
+    ///
     /// [`CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`.
     ///
@@ -4252,6 +5317,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AVAILABLE_ASYNC_QUEUES_AMD)
     }
 
+    /// How many real-time queues, which have compute units set aside for them, can be made.
+    ///
     /// [`CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`, not in the registry.
     ///
@@ -4261,6 +5328,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_REAL_TIME_COMPUTE_QUEUES_AMD)
     }
 
+    /// How many compute units can be set aside for real-time queues.
+    ///
     /// [`CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_device_attribute_query`, not in the registry.
     ///
@@ -4270,6 +5339,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_REAL_TIME_COMPUTE_UNITS_AMD)
     }
 
+    /// The device that this sub-device was split from by cl_ext_device_fission.
+    ///
     /// [`CL_DEVICE_PARENT_DEVICE_EXT`][specification], a `cl_device_id`. Origin:
     /// `cl_ext_device_fission`.
     ///
@@ -4279,6 +5350,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARENT_DEVICE_EXT)
     }
 
+    /// The ways in which cl_ext_device_fission can split the device.
+    ///
     /// [`CL_DEVICE_PARTITION_TYPES_EXT`][specification], a
     /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
     ///
@@ -4288,6 +5361,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARTITION_TYPES_EXT)
     }
 
+    /// The caches and NUMA nodes along which cl_ext_device_fission can split the device.
+    ///
     /// [`CL_DEVICE_AFFINITY_DOMAINS_EXT`][specification], a
     /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
     ///
@@ -4297,6 +5372,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AFFINITY_DOMAINS_EXT)
     }
 
+    /// How many references are held to this sub-device of cl_ext_device_fission.
+    ///
     /// [`CL_DEVICE_REFERENCE_COUNT_EXT`][specification], a `cl_uint`. Origin:
     /// `cl_ext_device_fission`.
     ///
@@ -4306,6 +5383,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(REFERENCE_COUNT_EXT)
     }
 
+    /// How cl_ext_device_fission split this sub-device from its parent.
+    ///
     /// [`CL_DEVICE_PARTITION_STYLE_EXT`][specification], a
     /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
     ///
@@ -4315,6 +5394,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PARTITION_STYLE_EXT)
     }
 
+    /// The version of the built-in kernels for video motion estimation.
+    ///
     /// [`CL_DEVICE_ME_VERSION_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_advanced_motion_estimation`.
     ///
@@ -4324,6 +5405,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ME_VERSION_INTEL)
     }
 
+    /// How many other GPUs this one can copy buffers with directly.
+    ///
     /// [`CL_DEVICE_NUM_P2P_DEVICES_AMD`][specification], a `cl_uint`. Origin:
     /// `cl_amd_copy_buffer_p2p`, not in the registry.
     ///
@@ -4333,6 +5416,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUM_P2P_DEVICES_AMD)
     }
 
+    /// The other GPUs that this one can copy buffers with directly, peer to peer.
+    ///
     /// [`CL_DEVICE_P2P_DEVICES_AMD`][specification], a `cl_device_id[]`. Origin:
     /// `cl_amd_copy_buffer_p2p`, not in the registry.
     ///
@@ -4342,6 +5427,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(P2P_DEVICES_AMD)
     }
 
+    /// The padding that must follow any external allocation that is handed to the driver.
+    ///
     /// [`CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`][specification], a `size_t` in bytes.
     /// Origin: `cl_qcom_ext_host_ptr`.
     ///
@@ -4351,6 +5438,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EXT_MEM_PADDING_IN_BYTES_QCOM)
     }
 
+    /// The device's page size, to which external allocations must be aligned.
+    ///
     /// [`CL_DEVICE_PAGE_SIZE_QCOM`][specification], a `size_t` in bytes. Origin:
     /// `cl_qcom_ext_host_ptr`.
     ///
@@ -4360,6 +5449,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PAGE_SIZE_QCOM)
     }
 
+    /// Which kinds of shared virtual memory the device has through Arm's extension for OpenCL 1.x.
+    ///
     /// [`CL_DEVICE_SVM_CAPABILITIES_ARM`][specification], a `cl_device_svm_capabilities_arm`.
     /// Origin: `cl_arm_shared_virtual_memory`.
     ///
@@ -4369,6 +5460,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SVM_CAPABILITIES_ARM)
     }
 
+    /// A bit for each core that is present; the ids have gaps, so size arrays by the highest
+    /// bit and not by the count.
+    ///
     /// [`CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM`][specification], a `cl_ulong`. Origin:
     /// `cl_arm_core_id`.
     ///
@@ -4378,6 +5472,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(COMPUTE_UNITS_BITFIELD_ARM)
     }
 
+    /// The allocation flags, for memory regions and caching, that the device supports.
+    ///
     /// [`CL_DEVICE_MEMORY_CAPABILITIES_IMG`][specification], a `cl_mem_alloc_flags_img`.
     /// Origin: `cl_img_mem_properties`.
     ///
@@ -4387,6 +5483,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MEMORY_CAPABILITIES_IMG)
     }
 
+    /// Which kinds of shared virtual memory remain under work-group protection.
+    ///
     /// [`CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG`][specification], a
     /// `cl_device_svm_capabilities`. Origin: `cl_img_safety_mechanisms`.
     ///
@@ -4398,6 +5496,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG)
     }
 
+    /// Whether kernels can still launch kernels under work-group protection.
+    ///
     /// [`CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`][specification], a
     /// `cl_device_device_enqueue_capabilities`. Origin: `cl_img_safety_mechanisms`.
     ///
@@ -4409,6 +5509,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG)
     }
 
+    /// The size of the memory that objects come from under work-group protection, or 0 if the
+    /// device has no such protection.
+    ///
     /// [`CL_DEVICE_SAFETY_MEM_SIZE_IMG`][specification], a `cl_ulong` in bytes. Origin:
     /// `cl_img_safety_mechanisms`.
     ///
@@ -4418,6 +5521,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SAFETY_MEM_SIZE_IMG)
     }
 
+    /// The versions of SPIR that the device accepts, which is an old form of LLVM bitcode and
+    /// not SPIR-V.
+    ///
     /// [`CL_DEVICE_SPIR_VERSIONS`][specification], a `char[]`. Origin: `cl_khr_spir`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
@@ -4426,6 +5532,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIR_VERSIONS)
     }
 
+    /// The temperature of the FPGA's die right now.
+    ///
     /// [`CL_DEVICE_CORE_TEMPERATURE_ALTERA`][specification], a `cl_int` in degrees Celsius.
     /// Origin: `cl_altera_device_temperature`, not in the registry.
     ///
@@ -4435,6 +5543,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(CORE_TEMPERATURE_ALTERA)
     }
 
+    /// The combinations of graphics APIs that one context can share with, each a run of
+    /// context properties that ends in 0.
+    ///
     /// [`CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`][specification], a `cl_uint[]`. Origin:
     /// `cl_intel_simultaneous_sharing`.
     ///
@@ -4444,6 +5555,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SIMULTANEOUS_INTEROPS_INTEL)
     }
 
+    /// How many combinations of graphics APIs CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL lists.
+    ///
     /// [`CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_simultaneous_sharing`.
     ///
@@ -4453,6 +5566,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUM_SIMULTANEOUS_INTEROPS_INTEL)
     }
 
+    /// The sub-group sizes, or SIMD widths, that a kernel may require.
+    ///
     /// [`CL_DEVICE_SUB_GROUP_SIZES_INTEL`][specification], a `size_t[]`. Origin:
     /// `cl_intel_required_subgroup_size`.
     ///
@@ -4462,6 +5577,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SUB_GROUP_SIZES_INTEL)
     }
 
+    /// The version of the functions with which kernels do motion estimation for H.264 video.
+    ///
     /// [`CL_DEVICE_AVC_ME_VERSION_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_device_side_avc_motion_estimation`.
     ///
@@ -4471,6 +5588,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AVC_ME_VERSION_INTEL)
     }
 
+    /// Whether a kernel that does H.264 motion estimation may also read images through
+    /// samplers.
+    ///
     /// [`CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL`][specification], a `cl_bool`.
     /// Origin: `cl_intel_device_side_avc_motion_estimation`.
     ///
@@ -4480,6 +5600,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL)
     }
 
+    /// Whether a kernel that does H.264 motion estimation can be preempted.
+    ///
     /// [`CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL`][specification], a `cl_bool`. Origin:
     /// `cl_intel_device_side_avc_motion_estimation`.
     ///
@@ -4489,6 +5611,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AVC_ME_SUPPORTS_PREEMPTION_INTEL)
     }
 
+    /// The device's PCI address: its domain, bus, device and function.
+    ///
     /// [`CL_DEVICE_PCI_BUS_INFO_KHR`][specification], a `cl_device_pci_bus_info_khr`. Origin:
     /// `cl_khr_pci_bus_info`.
     ///
@@ -4498,6 +5622,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCI_BUS_INFO_KHR)
     }
 
+    /// The greatest width of a planar YUV image, such as NV12.
+    ///
     /// [`CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL`][specification], a `size_t` in pixels. Origin:
     /// `cl_intel_planar_yuv`.
     ///
@@ -4507,6 +5633,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PLANAR_YUV_MAX_WIDTH_INTEL)
     }
 
+    /// The greatest height of a planar YUV image, such as NV12.
+    ///
     /// [`CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL`][specification], a `size_t` in pixels.
     /// Origin: `cl_intel_planar_yuv`.
     ///
@@ -4516,6 +5644,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PLANAR_YUV_MAX_HEIGHT_INTEL)
     }
 
+    /// The families of hardware queues, such as compute and copy engines, with the number and
+    /// abilities of each.
+    ///
     /// [`CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`][specification], a
     /// `cl_queue_family_properties_intel[]`. Origin: `cl_intel_command_queue_families`.
     ///
@@ -4525,6 +5656,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(QUEUE_FAMILY_PROPERTIES_INTEL)
     }
 
+    /// How the device can access unified shared memory that lives on the host, or 0 if it
+    /// cannot.
+    ///
     /// [`CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`][specification], a
     /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
     /// `cl_intel_unified_shared_memory`.
@@ -4537,6 +5671,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(HOST_MEM_CAPABILITIES_INTEL)
     }
 
+    /// How the device can access unified shared memory that lives on the device itself.
+    ///
     /// [`CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`][specification], a
     /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
     /// `cl_intel_unified_shared_memory`.
@@ -4549,6 +5685,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DEVICE_MEM_CAPABILITIES_INTEL)
     }
 
+    /// How the device can access unified shared memory that moves between it and the host, or 0
+    /// if it cannot.
+    ///
     /// [`CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`][specification], a
     /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
     /// `cl_intel_unified_shared_memory`.
@@ -4561,6 +5700,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)
     }
 
+    /// How the device can access unified shared memory that also moves to other devices, or 0
+    /// if it cannot.
+    ///
     /// [`CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`][specification], a
     /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
     /// `cl_intel_unified_shared_memory`.
@@ -4573,6 +5715,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)
     }
 
+    /// How the device can access ordinary memory from malloc, or 0 if it cannot.
+    ///
     /// [`CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`][specification], a
     /// `cl_device_unified_shared_memory_capabilities_intel`. Origin:
     /// `cl_intel_unified_shared_memory`.
@@ -4585,6 +5729,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SHARED_SYSTEM_MEM_CAPABILITIES_INTEL)
     }
 
+    /// A bit for each of the GPU's job slots to which a queue can send work.
+    ///
     /// [`CL_DEVICE_JOB_SLOTS_ARM`][specification], a `cl_uint`. Origin:
     /// `cl_arm_job_slot_selection`.
     ///
@@ -4594,6 +5740,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(JOB_SLOTS_ARM)
     }
 
+    /// Which of Arm's controls over the scheduling of work the device has.
+    ///
     /// [`CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`][specification], a
     /// `cl_device_scheduling_controls_capabilities_arm`. Origin:
     /// `cl_arm_scheduling_controls`.
@@ -4606,6 +5754,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SCHEDULING_CONTROLS_CAPABILITIES_ARM)
     }
 
+    /// The most warps that any kernel can have on one compute unit.
+    ///
     /// [`CL_DEVICE_MAX_WARP_COUNT_ARM`][specification], a `cl_uint`. Origin:
     /// `cl_arm_scheduling_controls`.
     ///
@@ -4615,6 +5765,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WARP_COUNT_ARM)
     }
 
+    /// The numbers of registers that the build option -fregister-allocation accepts.
+    ///
     /// [`CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM`][specification], a `cl_int[]`. Origin:
     /// `cl_arm_scheduling_controls`.
     ///
@@ -4624,6 +5776,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SUPPORTED_REGISTER_ALLOCATIONS_ARM)
     }
 
+    /// Whether a kernel can end itself early with success or failure, and whether the host
+    /// can ask why it ended.
+    ///
     /// [`CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`][specification], a
     /// `cl_device_controlled_termination_capabilities_arm`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
@@ -4636,6 +5791,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(CONTROLLED_TERMINATION_CAPABILITIES_ARM)
     }
 
+    /// The policies, such as oldest first or round robin, by which an execution unit can pick
+    /// its next thread.
+    ///
     /// [`CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL`][specification], a `cl_uint[]`.
     /// Origin: not in the registry.
     ///
@@ -4645,6 +5803,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL)
     }
 
+    /// How many pipes from kernels to the host an FPGA program may have.
+    ///
     /// [`CL_DEVICE_MAX_HOST_READ_PIPES_INTEL`][specification], a `cl_uint`. Origin: no
     /// version or extension.
     ///
@@ -4654,6 +5814,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_HOST_READ_PIPES_INTEL)
     }
 
+    /// How many pipes from the host to kernels an FPGA program may have.
+    ///
     /// [`CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL`][specification], a `cl_uint`. Origin: no
     /// version or extension.
     ///
@@ -4663,6 +5825,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_HOST_WRITE_PIPES_INTEL)
     }
 
+    /// Which ways of ordering and handing out work-groups a queue can choose.
+    ///
     /// [`CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG`][specification], a
     /// `cl_device_scheduling_controls_capabilities_img`. Origin:
     /// `cl_img_scheduling_controls`.
@@ -4675,6 +5839,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SCHEDULING_CONTROLS_CAPABILITIES_IMG)
     }
 
+    /// The version of the C++ for OpenCL kernel language that the compiler accepts.
+    ///
     /// [`CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT`][specification], a `cl_version`.
     /// Origin: `cl_ext_cxx_for_opencl`.
     ///
@@ -4684,6 +5850,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(CXX_FOR_OPENCL_NUMERIC_VERSION_EXT)
     }
 
+    /// Which atomic operations work on float values, in global and in local memory.
+    ///
     /// [`CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
     /// `cl_device_fp_atomic_capabilities_ext`. Origin: `cl_ext_float_atomics`.
     ///
@@ -4695,6 +5863,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SINGLE_FP_ATOMIC_CAPABILITIES_EXT)
     }
 
+    /// Which atomic operations work on double values, in global and in local memory.
+    ///
     /// [`CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
     /// `cl_device_fp_atomic_capabilities_ext`. Origin: `cl_ext_float_atomics`.
     ///
@@ -4706,6 +5876,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DOUBLE_FP_ATOMIC_CAPABILITIES_EXT)
     }
 
+    /// Which atomic operations work on half values, in global and in local memory.
+    ///
     /// [`CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
     /// `cl_device_fp_atomic_capabilities_ext`. Origin: `cl_ext_float_atomics`.
     ///
@@ -4715,6 +5887,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(HALF_FP_ATOMIC_CAPABILITIES_EXT)
     }
 
+    /// The generation of the hardware, higher for newer devices; its layout is the driver's
+    /// own, so its three parts may look odd.
+    ///
     /// [`CL_DEVICE_IP_VERSION_INTEL`][specification], a `cl_version`. Origin:
     /// `cl_intel_device_attribute_query`.
     ///
@@ -4724,6 +5899,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(IP_VERSION_INTEL)
     }
 
+    /// The PCI device id, which tells the model and not the individual card.
+    ///
     /// [`CL_DEVICE_ID_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_device_attribute_query`.
     ///
@@ -4733,6 +5910,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(ID_INTEL)
     }
 
+    /// How many slices, its largest building blocks, the GPU has.
+    ///
     /// [`CL_DEVICE_NUM_SLICES_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_device_attribute_query`.
     ///
@@ -4742,6 +5921,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUM_SLICES_INTEL)
     }
 
+    /// The most sub-slices in a slice; some may be switched off, so the counts need not
+    /// multiply to the total.
+    ///
     /// [`CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_device_attribute_query`.
     ///
@@ -4751,6 +5933,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUM_SUB_SLICES_PER_SLICE_INTEL)
     }
 
+    /// The most execution units in a sub-slice; some may be switched off.
+    ///
     /// [`CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_device_attribute_query`.
     ///
@@ -4760,6 +5944,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUM_EUS_PER_SUB_SLICE_INTEL)
     }
 
+    /// How many hardware threads, each running one sub-group, an execution unit holds.
+    ///
     /// [`CL_DEVICE_NUM_THREADS_PER_EU_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_device_attribute_query`.
     ///
@@ -4769,6 +5955,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(NUM_THREADS_PER_EU_INTEL)
     }
 
+    /// Whether the GPU has instructions for 8-bit dot products and for matrix multiplication.
+    ///
     /// [`CL_DEVICE_FEATURE_CAPABILITIES_INTEL`][specification], a
     /// `cl_device_feature_capabilities_intel`. Origin: `cl_intel_device_attribute_query`.
     ///
@@ -4778,6 +5966,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(FEATURE_CAPABILITIES_INTEL)
     }
 
+    /// The limit on the size of the GPU's hardware semaphores, which have nothing to do with
+    /// cl_khr_semaphore.
+    ///
     /// [`CL_DEVICE_MAX_SEMAPHORE_SIZE_AMD`][specification], a `cl_uint`. Origin: not in the
     /// registry.
     ///
@@ -4787,6 +5978,9 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_SEMAPHORE_SIZE_AMD)
     }
 
+    /// The numbers of threads per execution unit that a kernel can be built for; with fewer,
+    /// each gets more registers.
+    ///
     /// [`CL_DEVICE_EU_THREAD_COUNTS_INTEL`][specification], a `cl_uint[]`. Origin: not in the
     /// registry.
     ///
@@ -4796,6 +5990,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(EU_THREAD_COUNTS_INTEL)
     }
 
+    /// A fixed code that marks Intel's NEO driver, the letters ENH1, and not its release.
+    ///
     /// [`CL_DEVICE_DRIVER_VERSION_INTEL`][specification], a `cl_uint`. Origin: not in the
     /// registry.
     ///
@@ -4805,6 +6001,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(DRIVER_VERSION_INTEL)
     }
 
+    /// Which atomic operations work on bfloat16 values, in global and in local memory.
+    ///
     /// [`CL_DEVICE_BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT`][specification], a
     /// `cl_device_fp_atomic_capabilities_ext`. Origin: not in the registry.
     ///
@@ -4816,6 +6014,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT)
     }
 
+    /// How many slices the GPU has, which is the most that a queue can ask to run on.
+    ///
     /// [`CL_DEVICE_SLICE_COUNT_INTEL`][specification], a `size_t`. Origin: not in the
     /// registry.
     ///
@@ -4842,6 +6042,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1000,
         name: "CL_DEVICE_TYPE",
         label: "Device Type",
+        meaning: Some(
+            "Whether the device is a CPU, a GPU or an accelerator; it is a \
+            bitfield, and several bits may be set.",
+        ),
         method: "device_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4855,6 +6059,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1001,
         name: "CL_DEVICE_VENDOR_ID",
         label: "Device Vendor ID",
+        meaning: Some(
+            "The vendor's PCI id, or an id from Khronos; several drivers give 0 \
+            or a number of their own instead.",
+        ),
         method: "vendor_id",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4868,6 +6076,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1002,
         name: "CL_DEVICE_MAX_COMPUTE_UNITS",
         label: "Max compute units",
+        meaning: Some(
+            "How many compute units, such as CPU threads or GPU cores, run \
+            work-groups in parallel; drivers count differently, even on one GPU.",
+        ),
         method: "max_compute_units",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4881,6 +6093,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1003,
         name: "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS",
         label: "Max work item dimensions",
+        meaning: Some(
+            "How many dimensions a kernel's range of work-items may have, which \
+            is nearly always 3.",
+        ),
         method: "max_work_item_dimensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4894,6 +6110,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1004,
         name: "CL_DEVICE_MAX_WORK_GROUP_SIZE",
         label: "Max work group size",
+        meaning: Some(
+            "The most work-items in a work-group, over all dimensions together; a \
+            given kernel may allow fewer, as CL_KERNEL_WORK_GROUP_SIZE tells.",
+        ),
         method: "max_work_group_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4907,6 +6127,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1005,
         name: "CL_DEVICE_MAX_WORK_ITEM_SIZES",
         label: "Max work item sizes",
+        meaning: Some(
+            "The most work-items along each dimension of a work-group; their \
+            product is still limited, and the global size is not meant.",
+        ),
         method: "max_work_item_sizes",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_MAX_WORK_GROUP_SIZES"],
@@ -4922,6 +6146,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1006,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR",
         label: "Preferred, char",
+        meaning: Some("How many char values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_char",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4934,6 +6159,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1007,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT",
         label: "Preferred, short",
+        meaning: Some("How many short values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_short",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4946,6 +6172,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1008,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT",
         label: "Preferred, int",
+        meaning: Some("How many int values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_int",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4958,6 +6185,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1009,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG",
         label: "Preferred, long",
+        meaning: Some("How many long values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_long",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4970,6 +6198,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x100A,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT",
         label: "Preferred, float",
+        meaning: Some("How many float values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_float",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4982,6 +6211,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x100B,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE",
         label: "Preferred, double",
+        meaning: Some(
+            "How many double values a kernel should put in one vector for speed, \
+            or 0 if the device lacks the type.",
+        ),
         method: "preferred_vector_width_double",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -4994,6 +6227,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x100C,
         name: "CL_DEVICE_MAX_CLOCK_FREQUENCY",
         label: "Max clock frequency",
+        meaning: Some(
+            "The highest configured clock speed; some drivers give 0 or a \
+            placeholder, so it is no measure of performance.",
+        ),
         method: "max_clock_frequency",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5007,6 +6244,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x100D,
         name: "CL_DEVICE_ADDRESS_BITS",
         label: "Address bits",
+        meaning: Some(
+            "The width of a pointer and of size_t in kernels, which may differ \
+            from the host's.",
+        ),
         method: "address_bits",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5021,6 +6262,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x100E,
         name: "CL_DEVICE_MAX_READ_IMAGE_ARGS",
         label: "Max read image args",
+        meaning: Some("How many read-only images a kernel may take."),
         method: "max_read_image_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5034,6 +6276,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x100F,
         name: "CL_DEVICE_MAX_WRITE_IMAGE_ARGS",
         label: "Max write image args",
+        meaning: Some("How many write-only images a kernel may take."),
         method: "max_write_image_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5047,6 +6290,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1010,
         name: "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
         label: "Max memory allocation",
+        meaning: Some(
+            "The largest single buffer or image, which is often only a quarter of \
+            the device's memory.",
+        ),
         method: "max_mem_alloc_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5061,6 +6308,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1011,
         name: "CL_DEVICE_IMAGE2D_MAX_WIDTH",
         label: "Max 2D width",
+        meaning: Some(
+            "The greatest width of a 2D image, and of a 1D image that is not made \
+            from a buffer.",
+        ),
         method: "image2d_max_width",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5075,6 +6326,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1012,
         name: "CL_DEVICE_IMAGE2D_MAX_HEIGHT",
         label: "Max 2D height",
+        meaning: Some("The greatest height of a 2D image."),
         method: "image2d_max_height",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5089,6 +6341,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1013,
         name: "CL_DEVICE_IMAGE3D_MAX_WIDTH",
         label: "Max 3D width",
+        meaning: Some("The greatest width of a 3D image."),
         method: "image3d_max_width",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5103,6 +6356,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1014,
         name: "CL_DEVICE_IMAGE3D_MAX_HEIGHT",
         label: "Max 3D height",
+        meaning: Some("The greatest height of a 3D image."),
         method: "image3d_max_height",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5117,6 +6371,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1015,
         name: "CL_DEVICE_IMAGE3D_MAX_DEPTH",
         label: "Max 3D depth",
+        meaning: Some("The greatest depth of a 3D image."),
         method: "image3d_max_depth",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5131,6 +6386,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1016,
         name: "CL_DEVICE_IMAGE_SUPPORT",
         label: "Image support",
+        meaning: Some(
+            "Whether the device has images and samplers; without them the other \
+            image limits mean nothing.",
+        ),
         method: "image_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5144,6 +6403,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1017,
         name: "CL_DEVICE_MAX_PARAMETER_SIZE",
         label: "Max size of kernel arguments",
+        meaning: Some(
+            "The largest total size of a kernel's arguments, where a buffer \
+            counts as a pointer.",
+        ),
         method: "max_parameter_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5158,6 +6421,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1018,
         name: "CL_DEVICE_MAX_SAMPLERS",
         label: "Max samplers",
+        meaning: Some("How many samplers a kernel may use."),
         method: "max_samplers",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5171,6 +6435,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1019,
         name: "CL_DEVICE_MEM_BASE_ADDR_ALIGN",
         label: "Alignment of base address",
+        meaning: Some(
+            "The alignment that a sub-buffer's offset must have, in bits and not \
+            bytes.",
+        ),
         method: "mem_base_addr_align",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5185,6 +6453,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x101A,
         name: "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE",
         label: "Minimum alignment for any data type",
+        meaning: Some(
+            "The smallest alignment that suits every data type, which is the size \
+            of the largest built-in one.",
+        ),
         method: "min_data_type_align_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5200,6 +6472,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x101B,
         name: "CL_DEVICE_SINGLE_FP_CONFIG",
         label: "Single-precision floating point",
+        meaning: Some(
+            "What the device's single-precision arithmetic supports, such as \
+            denormals and rounding modes.",
+        ),
         method: "single_fp_config",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5213,6 +6489,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x101C,
         name: "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE",
         label: "Global memory cache type",
+        meaning: Some(
+            "Whether global memory is cached, and whether writes go through the \
+            cache too.",
+        ),
         method: "global_mem_cache_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5225,6 +6505,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x101D,
         name: "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE",
         label: "Global memory cache line size",
+        meaning: Some("The size of one line of the global memory's cache."),
         method: "global_mem_cacheline_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5238,6 +6519,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x101E,
         name: "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE",
         label: "Global memory cache size",
+        meaning: Some(
+            "The size of the cache in front of global memory; drivers differ in \
+            which level they report.",
+        ),
         method: "global_mem_cache_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5251,6 +6536,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x101F,
         name: "CL_DEVICE_GLOBAL_MEM_SIZE",
         label: "Global memory size",
+        meaning: Some(
+            "The total size of the device's memory (VRAM), whether or not it is \
+            in use; on a CPU or an integrated GPU it is a share of the host's.",
+        ),
         method: "global_mem_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5265,6 +6554,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1020,
         name: "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE",
         label: "Max constant buffer size",
+        meaning: Some(
+            "The largest buffer that a kernel can take in the constant address \
+            space.",
+        ),
         method: "max_constant_buffer_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5279,6 +6572,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1021,
         name: "CL_DEVICE_MAX_CONSTANT_ARGS",
         label: "Max constant args",
+        meaning: Some(
+            "How many of a kernel's arguments may be in the constant address \
+            space.",
+        ),
         method: "max_constant_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5292,6 +6589,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1022,
         name: "CL_DEVICE_LOCAL_MEM_TYPE",
         label: "Local memory type",
+        meaning: Some(
+            "Whether local memory is fast storage of its own, or only a part of \
+            global memory.",
+        ),
         method: "local_mem_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5304,6 +6605,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1023,
         name: "CL_DEVICE_LOCAL_MEM_SIZE",
         label: "Local memory size",
+        meaning: Some(
+            "How much local memory, which CUDA calls shared memory, one \
+            work-group may use.",
+        ),
         method: "local_mem_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5318,6 +6623,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1024,
         name: "CL_DEVICE_ERROR_CORRECTION_SUPPORT",
         label: "Error correction support",
+        meaning: Some(
+            "Whether the device's memories, caches and registers have error \
+            correction (ECC).",
+        ),
         method: "error_correction_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5331,6 +6640,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1025,
         name: "CL_DEVICE_PROFILING_TIMER_RESOLUTION",
         label: "Profiling timer resolution",
+        meaning: Some(
+            "The step of the device clock that profiling reads; the timestamps \
+            are in nanoseconds whatever it is.",
+        ),
         method: "profiling_timer_resolution",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5344,6 +6657,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1026,
         name: "CL_DEVICE_ENDIAN_LITTLE",
         label: "Little-endian",
+        meaning: Some("Whether the device stores the least significant byte first."),
         method: "endian_little",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5356,6 +6670,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1027,
         name: "CL_DEVICE_AVAILABLE",
         label: "Device Available",
+        meaning: Some(
+            "Whether the device can be expected to run the commands that it is \
+            sent; it does not say whether the device is idle.",
+        ),
         method: "available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5369,6 +6687,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1028,
         name: "CL_DEVICE_COMPILER_AVAILABLE",
         label: "Compiler Available",
+        meaning: Some(
+            "Whether the driver can build kernels from source; without that it \
+            takes only binaries.",
+        ),
         method: "compiler_available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5382,6 +6704,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1029,
         name: "CL_DEVICE_EXECUTION_CAPABILITIES",
         label: "Execution capabilities",
+        meaning: Some(
+            "Whether the device runs only OpenCL kernels, or native functions of \
+            the host as well.",
+        ),
         method: "execution_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5395,6 +6721,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x102A,
         name: "CL_DEVICE_QUEUE_PROPERTIES",
         label: "Host queue properties",
+        meaning: Some(
+            "The properties, such as profiling or out-of-order execution, that a \
+            queue on the host may have.",
+        ),
         method: "queue_properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"],
@@ -5410,6 +6740,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x102B,
         name: "CL_DEVICE_NAME",
         label: "Device Name",
+        meaning: Some(
+            "The driver's name for the device, which may be a chip's code name, \
+            have spaces around it, or change with the driver.",
+        ),
         method: "name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5422,6 +6756,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x102C,
         name: "CL_DEVICE_VENDOR",
         label: "Device Vendor",
+        meaning: Some(
+            "The vendor's name as the driver spells it; a CPU runtime may name \
+            its own maker and not the processor's.",
+        ),
         method: "vendor",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5434,6 +6772,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x102D,
         name: "CL_DRIVER_VERSION",
         label: "Driver Version",
+        meaning: Some("The driver's release, as text in the vendor's own form."),
         method: "driver_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5447,6 +6786,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x102E,
         name: "CL_DEVICE_PROFILE",
         label: "Device Profile",
+        meaning: Some(
+            "FULL_PROFILE, or EMBEDDED_PROFILE for a device with lower minimum \
+            limits and accuracy.",
+        ),
         method: "profile",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5459,6 +6802,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x102F,
         name: "CL_DEVICE_VERSION",
         label: "Device Version",
+        meaning: Some(
+            "The OpenCL version of the device, then the vendor's own text; 3.0 \
+            promises no more features than 1.2.",
+        ),
         method: "version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5473,6 +6820,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1030,
         name: "CL_DEVICE_EXTENSIONS",
         label: "Device Extensions",
+        meaning: Some(
+            "The extensions that the device supports; match whole names, as some \
+            are the start of others.",
+        ),
         method: "extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5487,6 +6838,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1031,
         name: "CL_DEVICE_PLATFORM",
         label: "Belongs to",
+        meaning: Some("The platform that the device belongs to."),
         method: "platform",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
@@ -5500,6 +6852,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1032,
         name: "CL_DEVICE_DOUBLE_FP_CONFIG",
         label: "Double-precision floating point",
+        meaning: Some(
+            "What the device's double-precision arithmetic supports, or 0 if it \
+            has none; it says nothing of speed.",
+        ),
         method: "double_fp_config",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5514,6 +6870,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1033,
         name: "CL_DEVICE_HALF_FP_CONFIG",
         label: "Half-precision floating point",
+        meaning: Some(
+            "What the device's half-precision arithmetic supports; without \
+            cl_khr_fp16 it is 0, or the query fails.",
+        ),
         method: "half_fp_config",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_fp16"],
@@ -5527,6 +6887,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1034,
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF",
         label: "Preferred, half",
+        meaning: Some(
+            "How many half values a kernel should put in one vector for speed, or 0 \
+            if the device lacks the type.",
+        ),
         method: "preferred_vector_width_half",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5539,6 +6903,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1035,
         name: "CL_DEVICE_HOST_UNIFIED_MEMORY",
         label: "Memory unified with the host's",
+        meaning: Some(
+            "Whether the device and the host share one memory, as on an \
+            integrated GPU; buffers may still be copied.",
+        ),
         method: "host_unified_memory",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5551,6 +6919,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1036,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR",
         label: "Native, char",
+        meaning: Some(
+            "How many char values fit in one vector of the device's instruction \
+            set.",
+        ),
         method: "native_vector_width_char",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5563,6 +6935,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1037,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT",
         label: "Native, short",
+        meaning: Some(
+            "How many short values fit in one vector of the device's instruction \
+            set.",
+        ),
         method: "native_vector_width_short",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5575,6 +6951,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1038,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT",
         label: "Native, int",
+        meaning: Some(
+            "How many int values fit in one vector of the device's instruction \
+            set.",
+        ),
         method: "native_vector_width_int",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5587,6 +6967,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1039,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG",
         label: "Native, long",
+        meaning: Some(
+            "How many long values fit in one vector of the device's instruction \
+            set.",
+        ),
         method: "native_vector_width_long",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5599,6 +6983,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x103A,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT",
         label: "Native, float",
+        meaning: Some(
+            "How many float values fit in one vector of the device's instruction \
+            set.",
+        ),
         method: "native_vector_width_float",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5611,6 +6999,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x103B,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE",
         label: "Native, double",
+        meaning: Some(
+            "How many double values fit in one vector of the device's instruction \
+            set, or 0 if the device lacks the type.",
+        ),
         method: "native_vector_width_double",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5623,6 +7015,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x103C,
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF",
         label: "Native, half",
+        meaning: Some(
+            "How many half values fit in one vector of the device's instruction \
+            set, or 0 if the device lacks the type.",
+        ),
         method: "native_vector_width_half",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5635,6 +7031,11 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x103D,
         name: "CL_DEVICE_OPENCL_C_VERSION",
         label: "Device OpenCL C Version",
+        meaning: Some(
+            "The newest OpenCL C that is supported with all earlier versions; an \
+            OpenCL 3.0 device often says 1.2, so see \
+            CL_DEVICE_OPENCL_C_ALL_VERSIONS.",
+        ),
         method: "opencl_c_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
@@ -5650,6 +7051,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x103E,
         name: "CL_DEVICE_LINKER_AVAILABLE",
         label: "Linker Available",
+        meaning: Some("Whether the driver can link programs that were compiled separately."),
         method: "linker_available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5663,6 +7065,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x103F,
         name: "CL_DEVICE_BUILT_IN_KERNELS",
         label: "Built-in kernels",
+        meaning: Some(
+            "The kernels that come with the device and need no source, often for \
+            fixed-function hardware.",
+        ),
         method: "built_in_kernels",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5677,6 +7083,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1040,
         name: "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE",
         label: "Max 1D size from a buffer",
+        meaning: Some(
+            "The greatest width of a 1D image that is made from a buffer, in \
+            pixels and not bytes.",
+        ),
         method: "image_max_buffer_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5691,6 +7101,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1041,
         name: "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE",
         label: "Max images in an array",
+        meaning: Some("The most images in one 1D or 2D image array."),
         method: "image_max_array_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5704,6 +7115,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1042,
         name: "CL_DEVICE_PARENT_DEVICE",
         label: "Parent device",
+        meaning: Some(
+            "The device that this sub-device was split from, or null for a root \
+            device.",
+        ),
         method: "parent_device",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5716,6 +7131,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1043,
         name: "CL_DEVICE_PARTITION_MAX_SUB_DEVICES",
         label: "Max sub-devices",
+        meaning: Some("The most sub-devices into which the device can be split."),
         method: "partition_max_sub_devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5729,6 +7145,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1044,
         name: "CL_DEVICE_PARTITION_PROPERTIES",
         label: "Supported partition types",
+        meaning: Some(
+            "The ways in which the device can be split into sub-devices; none \
+            means that it cannot be.",
+        ),
         method: "partition_properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5742,6 +7162,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1045,
         name: "CL_DEVICE_PARTITION_AFFINITY_DOMAIN",
         label: "Supported affinity domains",
+        meaning: Some("The caches and NUMA nodes along which the device can be split."),
         method: "partition_affinity_domain",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5755,6 +7176,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1046,
         name: "CL_DEVICE_PARTITION_TYPE",
         label: "Partitioned by",
+        meaning: Some(
+            "How this sub-device was split from its parent; it is empty for a \
+            root device.",
+        ),
         method: "partition_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5774,6 +7199,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1047,
         name: "CL_DEVICE_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to this sub-device are held; a root device \
+            always says 1.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5786,6 +7215,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1048,
         name: "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC",
         label: "Prefers user sync",
+        meaning: Some(
+            "Whether the application, and not the driver, had better synchronise \
+            memory that is shared with a graphics API.",
+        ),
         method: "preferred_interop_user_sync",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5798,6 +7231,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1049,
         name: "CL_DEVICE_PRINTF_BUFFER_SIZE",
         label: "printf() buffer size",
+        meaning: Some(
+            "How much printf output of one kernel launch is kept; the rest is \
+            lost.",
+        ),
         method: "printf_buffer_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
@@ -5812,6 +7249,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x104A,
         name: "CL_DEVICE_IMAGE_PITCH_ALIGNMENT",
         label: "Pitch alignment",
+        meaning: Some(
+            "The alignment of each row of a 2D image that is made from a buffer, \
+            in pixels and not bytes, or 0 if none can be made.",
+        ),
         method: "image_pitch_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR"],
@@ -5828,6 +7269,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x104B,
         name: "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT",
         label: "Base address alignment",
+        meaning: Some(
+            "The alignment of the host pointer behind a 2D image that is made \
+            from a buffer, in pixels and not bytes.",
+        ),
         method: "image_base_address_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR"],
@@ -5844,6 +7289,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x104C,
         name: "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS",
         label: "Max read/write image args",
+        meaning: Some(
+            "How many write-only and read-write images a kernel may take \
+            together, or 0 if there are no read-write images.",
+        ),
         method: "max_read_write_image_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5857,6 +7306,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x104D,
         name: "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE",
         label: "Max global variable size",
+        meaning: Some(
+            "The largest single variable at program scope, or 0 if such variables \
+            are not supported.",
+        ),
         method: "max_global_variable_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5871,6 +7324,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x104E,
         name: "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES",
         label: "On-device queue properties",
+        meaning: Some(
+            "The properties that a queue on the device may have, or 0 if kernels \
+            cannot launch kernels.",
+        ),
         method: "queue_on_device_properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5884,6 +7341,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x104F,
         name: "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE",
         label: "On-device queue preferred size",
+        meaning: Some("The size of a queue on the device that performs best."),
         method: "queue_on_device_preferred_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5897,6 +7355,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1050,
         name: "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE",
         label: "On-device queue max size",
+        meaning: Some("The greatest size of a queue on the device."),
         method: "queue_on_device_max_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5911,6 +7370,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1051,
         name: "CL_DEVICE_MAX_ON_DEVICE_QUEUES",
         label: "Max on-device queues",
+        meaning: Some("How many queues on the device one context may have."),
         method: "max_on_device_queues",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5924,6 +7384,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1052,
         name: "CL_DEVICE_MAX_ON_DEVICE_EVENTS",
         label: "Max on-device events",
+        meaning: Some("How many events a queue on the device may have in use at a time."),
         method: "max_on_device_events",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5937,6 +7398,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1053,
         name: "CL_DEVICE_SVM_CAPABILITIES",
         label: "Shared virtual memory (SVM)",
+        meaning: Some(
+            "Which kinds of shared virtual memory the device has, in which a \
+            pointer means the same on host and device.",
+        ),
         method: "svm_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5950,6 +7415,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1054,
         name: "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE",
         label: "Preferred total size of global variables",
+        meaning: Some(
+            "The total size of program-scope variables up to which access to them \
+            is fastest; it is no limit.",
+        ),
         method: "global_variable_preferred_total_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5963,6 +7432,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1055,
         name: "CL_DEVICE_MAX_PIPE_ARGS",
         label: "Max pipe args",
+        meaning: Some("How many pipes a kernel may take."),
         method: "max_pipe_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5976,6 +7446,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1056,
         name: "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS",
         label: "Max active reservations",
+        meaning: Some("How many reservations a work-item may hold on one pipe at a time."),
         method: "pipe_max_active_reservations",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -5989,6 +7460,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1057,
         name: "CL_DEVICE_PIPE_MAX_PACKET_SIZE",
         label: "Max packet size",
+        meaning: Some("The largest packet that a pipe can carry."),
         method: "pipe_max_packet_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -6003,6 +7475,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1058,
         name: "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
         label: "Preferred alignment, SVM",
+        meaning: Some(
+            "The best alignment for atomics in fine-grained shared virtual \
+            memory, where 0 means the type's own size.",
+        ),
         method: "preferred_platform_atomic_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -6016,6 +7492,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1059,
         name: "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT",
         label: "Preferred alignment, global",
+        meaning: Some(
+            "The best alignment for atomics in global memory, where 0 means the \
+            type's own size.",
+        ),
         method: "preferred_global_atomic_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -6029,6 +7509,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x105A,
         name: "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT",
         label: "Preferred alignment, local",
+        meaning: Some(
+            "The best alignment for atomics in local memory, where 0 means the \
+            type's own size.",
+        ),
         method: "preferred_local_atomic_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
@@ -6042,6 +7526,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x105B,
         name: "CL_DEVICE_IL_VERSION",
         label: "IL version",
+        meaning: Some(
+            "The intermediate languages, such as SPIR-V_1.2, from which programs \
+            can be made; it is empty if there are none.",
+        ),
         method: "il_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_IL_VERSION_KHR"],
@@ -6059,6 +7547,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x105C,
         name: "CL_DEVICE_MAX_NUM_SUB_GROUPS",
         label: "Max sub-groups per work group",
+        meaning: Some(
+            "The most sub-groups in a work-group, or 0 if the device has no \
+            sub-groups.",
+        ),
         method: "max_num_sub_groups",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 1)),
@@ -6072,6 +7564,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x105D,
         name: "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS",
         label: "Sub-group independent forward progress",
+        meaning: Some(
+            "Whether each sub-group keeps running while another of its work-group \
+            waits, so that they can use locks.",
+        ),
         method: "sub_group_independent_forward_progress",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 1)),
@@ -6085,6 +7581,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x105E,
         name: "CL_DEVICE_NUMERIC_VERSION",
         label: "Device Numeric Version",
+        meaning: Some(
+            "The device's OpenCL version as a number, which spares parsing \
+            CL_DEVICE_VERSION.",
+        ),
         method: "numeric_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_NUMERIC_VERSION_KHR"],
@@ -6100,6 +7600,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x105F,
         name: "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR",
         label: "OpenCL C numeric version",
+        meaning: Some(
+            "The version in CL_DEVICE_OPENCL_C_VERSION as a number; NVIDIA's \
+            driver wrongly answers with the text.",
+        ),
         method: "opencl_c_numeric_version_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_extended_versioning"],
@@ -6113,6 +7617,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1060,
         name: "CL_DEVICE_EXTENSIONS_WITH_VERSION",
         label: "Extension versions",
+        meaning: Some(
+            "The device's extensions, each with its version; one below 1.0 is a \
+            draft that may still change.",
+        ),
         method: "extensions_with_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR"],
@@ -6129,6 +7637,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1061,
         name: "CL_DEVICE_ILS_WITH_VERSION",
         label: "ILs with version",
+        meaning: Some(
+            "The intermediate languages, such as SPIR-V, from which programs can \
+            be made, once for each version.",
+        ),
         method: "ils_with_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_ILS_WITH_VERSION_KHR"],
@@ -6145,6 +7657,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1062,
         name: "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION",
         label: "Built-in kernel versions",
+        meaning: Some("The kernels that come with the device, each with its version."),
         method: "built_in_kernels_with_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR"],
@@ -6161,6 +7674,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1063,
         name: "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES",
         label: "Atomic memory capabilities",
+        meaning: Some("The memory orders and scopes that atomic operations may use."),
         method: "atomic_memory_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6174,6 +7688,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1064,
         name: "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES",
         label: "Atomic fence capabilities",
+        meaning: Some("The memory orders and scopes that fences may use."),
         method: "atomic_fence_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6187,6 +7702,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1065,
         name: "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT",
         label: "Non uniform work group support",
+        meaning: Some(
+            "Whether the global size may be other than a multiple of the local \
+            size, which leaves smaller work-groups at the edges.",
+        ),
         method: "non_uniform_work_group_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6200,6 +7719,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1066,
         name: "CL_DEVICE_OPENCL_C_ALL_VERSIONS",
         label: "OpenCL C versions",
+        meaning: Some(
+            "Every version of OpenCL C that the compiler accepts; one after 1.2 \
+            must be asked for with -cl-std.",
+        ),
         method: "opencl_c_all_versions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6214,6 +7737,11 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1067,
         name: "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
         label: "Preferred work group size multiple",
+        meaning: Some(
+            "The number of which a work-group's size should be a multiple for \
+            speed; it need not be the SIMD width, and a kernel may prefer \
+            another.",
+        ),
         method: "preferred_work_group_size_multiple",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6226,6 +7754,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1068,
         name: "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
         label: "Work group collective functions support",
+        meaning: Some(
+            "Whether kernels can broadcast, reduce and scan across a work-group \
+            with built-in functions.",
+        ),
         method: "work_group_collective_functions_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6239,6 +7771,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1069,
         name: "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT",
         label: "Generic address space support",
+        meaning: Some(
+            "Whether a pointer with no qualifier may point to global, local or \
+            private memory alike.",
+        ),
         method: "generic_address_space_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6252,6 +7788,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x106A,
         name: "CL_DEVICE_UUID",
         label: "Device UUID",
+        meaning: Some(
+            "An id of the device that stays the same across processes and \
+            reboots, for finding it in Vulkan or CUDA.",
+        ),
         method: "uuid",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_UUID_KHR"],
@@ -6268,6 +7808,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x106B,
         name: "CL_DRIVER_UUID",
         label: "Driver UUID",
+        meaning: Some(
+            "An id of the driver's build, which two APIs compare before they \
+            share memory.",
+        ),
         method: "driver_uuid",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DRIVER_UUID_KHR"],
@@ -6284,6 +7828,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x106C,
         name: "CL_DEVICE_LUID_VALID",
         label: "LUID valid",
+        meaning: Some(
+            "Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which \
+            in practice is only on Windows.",
+        ),
         method: "luid_valid",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_LUID_VALID_KHR"],
@@ -6299,6 +7847,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x106D,
         name: "CL_DEVICE_LUID",
         label: "LUID",
+        meaning: Some(
+            "The id by which Windows and Direct3D know the adapter until the next \
+            boot; it is garbage unless CL_DEVICE_LUID_VALID is true.",
+        ),
         method: "luid",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_LUID_KHR"],
@@ -6316,6 +7868,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x106E,
         name: "CL_DEVICE_NODE_MASK",
         label: "Node mask",
+        meaning: Some(
+            "One bit that gives the device's place in a linked Direct3D 12 \
+            adapter; it is garbage unless CL_DEVICE_LUID_VALID is true.",
+        ),
         method: "node_mask",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_NODE_MASK_KHR"],
@@ -6334,6 +7890,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x106F,
         name: "CL_DEVICE_OPENCL_C_FEATURES",
         label: "OpenCL C features",
+        meaning: Some(
+            "The optional features of OpenCL C 3.0 that the compiler has, each of \
+            which is also a macro in kernels.",
+        ),
         method: "opencl_c_features",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6347,6 +7907,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1070,
         name: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES",
         label: "Device enqueue capabilities",
+        meaning: Some(
+            "Whether kernels can launch kernels, and whether their default queue \
+            can be replaced; some drivers answer with 4 bytes for 8.",
+        ),
         method: "device_enqueue_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6360,6 +7924,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1071,
         name: "CL_DEVICE_PIPE_SUPPORT",
         label: "Pipe support",
+        meaning: Some(
+            "Whether the device has pipes, which are queues of packets between \
+            kernels.",
+        ),
         method: "pipe_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6373,6 +7941,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1072,
         name: "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED",
         label: "Latest conformance test passed",
+        meaning: Some(
+            "The newest release of Khronos's conformance tests that the device \
+            has officially passed.",
+        ),
         method: "latest_conformance_version_passed",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
@@ -6386,6 +7958,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1073,
         name: "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
         label: "Integer dot product capabilities",
+        meaning: Some(
+            "The forms of input that the built-in dot products of 8-bit integers \
+            take.",
+        ),
         method: "integer_dot_product_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"],
@@ -6401,6 +7977,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1074,
         name: "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT",
         label: "Dot product acceleration, 8-bit",
+        meaning: Some(
+            "Which dot products of 8-bit vectors are faster than the same sum \
+            written by hand.",
+        ),
         method: "integer_dot_product_acceleration_properties_8bit",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"],
@@ -6415,6 +7995,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1075,
         name: "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED",
         label: "Dot product acceleration, packed 4x8-bit",
+        meaning: Some(
+            "Which dot products of four bytes packed in an integer are faster \
+            than the same sum written by hand.",
+        ),
         method: "integer_dot_product_acceleration_properties_4x8bit_packed",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"],
@@ -6429,6 +8013,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1076,
         name: "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR",
         label: "Kernel clock capabilities",
+        meaning: Some("Which clocks a kernel can read, by how widely each is shared."),
         method: "kernel_clock_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_kernel_clock"],
@@ -6442,6 +8027,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1077,
         name: "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR",
         label: "SVM type capabilities",
+        meaning: Some(
+            "What the device can do with each of its platform's types of shared \
+            virtual memory, or 0 for a type that it lacks.",
+        ),
         method: "svm_type_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_unified_svm"],
@@ -6456,6 +8045,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x129A,
         name: "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR",
         label: "Command buffer supported queue properties",
+        meaning: Some("The properties that a queue may have and still run command buffers."),
         method: "command_buffer_supported_queue_properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer"],
@@ -6469,6 +8059,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12A9,
         name: "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR",
         label: "Command buffer capabilities",
+        meaning: Some(
+            "The optional things that the device can do in a recorded command \
+            buffer.",
+        ),
         method: "command_buffer_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer"],
@@ -6482,6 +8076,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12AA,
         name: "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR",
         label: "Command buffer required queue properties",
+        meaning: Some("The properties that a queue must have to run command buffers."),
         method: "command_buffer_required_queue_properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer"],
@@ -6495,6 +8090,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12AB,
         name: "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR",
         label: "Command buffer num sync devices",
+        meaning: Some("How many devices CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR lists."),
         method: "command_buffer_num_sync_devices_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer_multi_device"],
@@ -6507,6 +8103,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12AC,
         name: "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR",
         label: "Command buffer sync devices",
+        meaning: Some(
+            "The root devices with which this one can synchronise inside a \
+            command buffer, with no help from the host.",
+        ),
         method: "command_buffer_sync_devices_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer_multi_device"],
@@ -6519,6 +8119,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12B0,
         name: "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR",
         label: "Mutable dispatch capabilities",
+        meaning: Some(
+            "The parts of a recorded kernel launch that can be changed after its \
+            command buffer is finalised.",
+        ),
         method: "mutable_dispatch_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -6532,6 +8136,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12B9,
         name: "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
         label: "SPIR-V extended instruction sets",
+        meaning: Some(
+            "The extended instruction sets, such as OpenCL.std, that a SPIR-V \
+            module may import.",
+        ),
         method: "spirv_extended_instruction_sets",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"],
@@ -6547,6 +8155,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12BA,
         name: "CL_DEVICE_SPIRV_EXTENSIONS",
         label: "SPIR-V extensions",
+        meaning: Some("The SPIR-V extensions that a module may use."),
         method: "spirv_extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_SPIRV_EXTENSIONS_KHR"],
@@ -6562,6 +8171,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x12BB,
         name: "CL_DEVICE_SPIRV_CAPABILITIES",
         label: "SPIR-V capabilities",
+        meaning: Some(
+            "The capabilities that a SPIR-V module may declare, by their numbers \
+            in the SPIR-V specification.",
+        ),
         method: "spirv_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_SPIRV_CAPABILITIES_KHR"],
@@ -6578,6 +8191,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x200F,
         name: "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1X",
         label: "Terminate capability khr 1x",
+        meaning: Some(
+            "Whether a context can be terminated, asked by the number that this \
+            key had in OpenCL 1.x.",
+        ),
         method: "terminate_capability_khr_1x",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -6590,6 +8207,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x2031,
         name: "CL_DEVICE_TERMINATE_CAPABILITY_KHR",
         label: "Terminate capability",
+        meaning: Some("Whether a context can be terminated, abandoning its work."),
         method: "terminate_capability_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_terminate_context"],
@@ -6602,6 +8220,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x2035,
         name: "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR",
         label: "Max named barrier count",
+        meaning: Some(
+            "How many named barriers, each for some of its sub-groups, a \
+            work-group may use.",
+        ),
         method: "max_named_barrier_count_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_subgroup_named_barrier"],
@@ -6615,6 +8237,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x204C,
         name: "CL_DEVICE_SEMAPHORE_TYPES_KHR",
         label: "Semaphore types",
+        meaning: Some("The types of semaphore that the device supports."),
         method: "semaphore_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_semaphore"],
@@ -6628,6 +8251,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x204D,
         name: "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
         label: "Semaphore import handle types",
+        meaning: Some(
+            "The kinds of handle from which the device can import a semaphore of \
+            another API or process.",
+        ),
         method: "semaphore_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_semaphore"],
@@ -6641,6 +8268,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x204E,
         name: "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
         label: "Semaphore export handle types",
+        meaning: Some("The kinds of handle to which the device can export a semaphore."),
         method: "semaphore_export_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_semaphore"],
@@ -6654,6 +8282,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x204F,
         name: "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
         label: "External memory import handle types",
+        meaning: Some(
+            "The kinds of handle from which the device can import memory of \
+            another API or process.",
+        ),
         method: "external_memory_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_memory"],
@@ -6667,6 +8299,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x2052,
         name: "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
         label: "Handle types assumed linear",
+        meaning: Some(
+            "The kinds of handle whose imported images are taken to be linear \
+            when nothing says how they are tiled.",
+        ),
         method: "external_memory_import_assume_linear_images_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_memory"],
@@ -6679,6 +8315,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4000,
         name: "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
         label: "Compute capability major (NV)",
+        meaning: Some(
+            "The first number of the CUDA compute capability, which names the \
+            GPU's architecture.",
+        ),
         method: "compute_capability_major_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6692,6 +8332,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4001,
         name: "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
         label: "Compute capability minor (NV)",
+        meaning: Some("The second number of the CUDA compute capability."),
         method: "compute_capability_minor_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6704,6 +8345,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4002,
         name: "CL_DEVICE_REGISTERS_PER_BLOCK_NV",
         label: "Registers per block (NV)",
+        meaning: Some(
+            "How many 32-bit registers a work-group may use, which limits the \
+            size of groups for large kernels.",
+        ),
         method: "registers_per_block_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6717,6 +8362,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4003,
         name: "CL_DEVICE_WARP_SIZE_NV",
         label: "Warp size (NV)",
+        meaning: Some(
+            "How many work-items make a warp, the unit in which the GPU runs \
+            them.",
+        ),
         method: "warp_size_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6729,6 +8378,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4004,
         name: "CL_DEVICE_GPU_OVERLAP_NV",
         label: "Copies overlap kernels (NV)",
+        meaning: Some("Whether the GPU can copy to or from the host while it runs a kernel."),
         method: "gpu_overlap_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6742,6 +8392,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4005,
         name: "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV",
         label: "Kernel execution timeout (NV)",
+        meaning: Some(
+            "Whether a watchdog kills kernels that run too long, as is usual on a \
+            GPU that drives a display.",
+        ),
         method: "kernel_exec_timeout_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6754,6 +8408,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4006,
         name: "CL_DEVICE_INTEGRATED_MEMORY_NV",
         label: "Integrated memory (NV)",
+        meaning: Some("Whether the GPU is integrated and uses the host's memory."),
         method: "integrated_memory_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6766,6 +8421,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4007,
         name: "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV",
         label: "Async copy engines (NV)",
+        meaning: Some("How many copy engines can move data while a kernel runs."),
         method: "attribute_async_engine_count_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6779,6 +8435,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4008,
         name: "CL_DEVICE_PCI_BUS_ID_NV",
         label: "PCI bus ID (NV)",
+        meaning: Some("The bus in the GPU's PCI address."),
         method: "pci_bus_id_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6793,6 +8450,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4009,
         name: "CL_DEVICE_PCI_SLOT_ID_NV",
         label: "PCI slot ID (NV)",
+        meaning: Some(
+            "The device and function in the GPU's PCI address, packed with the \
+            function in the low 3 bits.",
+        ),
         method: "pci_slot_id_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6807,6 +8468,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x400A,
         name: "CL_DEVICE_PCI_DOMAIN_ID_NV",
         label: "PCI domain ID (NV)",
+        meaning: Some("The domain in the GPU's PCI address; older drivers refuse this key."),
         method: "pci_domain_id_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
@@ -6821,6 +8483,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4030,
         name: "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD",
         label: "Preferred work group size (AMD)",
+        meaning: Some("The size of work-group that the driver recommends."),
         method: "preferred_work_group_size_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6833,6 +8496,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4031,
         name: "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD",
         label: "Max work group size (AMD)",
+        meaning: Some(
+            "The hardware's limit on a work-group's size, which may be above \
+            CL_DEVICE_MAX_WORK_GROUP_SIZE.",
+        ),
         method: "max_work_group_size_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6846,6 +8513,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4032,
         name: "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT",
         label: "Max atomic counters",
+        meaning: Some("How many atomic counters a kernel may take as arguments."),
         method: "max_atomic_counters_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_atomic_counters_32",
         extensions: &["cl_ext_atomic_counters_32", "cl_ext_atomic_counters_64"],
@@ -6860,6 +8528,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4033,
         name: "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD",
         label: "Preferred constant buffer size (AMD)",
+        meaning: Some("The size up to which constant buffers perform best."),
         method: "preferred_constant_buffer_size_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6873,6 +8542,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4034,
         name: "CL_DEVICE_PCIE_ID_AMD",
         label: "PCIe ID (AMD)",
+        meaning: Some("The GPU's PCI device id, which tells its model and not its address."),
         method: "pcie_id_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6886,6 +8556,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4036,
         name: "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
         label: "Profiling timer offset (AMD)",
+        meaning: Some("What to add to a profiling timestamp to get the time since 1970."),
         method: "profiling_timer_offset_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6899,6 +8570,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4037,
         name: "CL_DEVICE_TOPOLOGY_AMD",
         label: "Topology (AMD)",
+        meaning: Some(
+            "The GPU's PCI bus, device and function; it lacks the domain, so two \
+            GPUs can give the same answer.",
+        ),
         method: "topology_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6912,6 +8587,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4038,
         name: "CL_DEVICE_BOARD_NAME_AMD",
         label: "Device Board Name (AMD)",
+        meaning: Some(
+            "The card's product name, where CL_DEVICE_NAME has only the chip's, \
+            such as gfx1100.",
+        ),
         method: "board_name_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6924,6 +8603,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4039,
         name: "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD",
         label: "Global free memory (AMD)",
+        meaning: Some(
+            "The free memory on the GPU right now, then its largest free block, \
+            both in KiB and not bytes.",
+        ),
         method: "global_free_memory_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6940,6 +8623,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x403A,
         name: "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD",
         label: "Max real time compute units granularity (AMD)",
+        meaning: Some("The step in which compute units are set aside for a real-time queue."),
         method: "max_real_time_compute_units_granularity_amd",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -6951,6 +8635,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4040,
         name: "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD",
         label: "SIMD per compute unit (AMD)",
+        meaning: Some("How many SIMD units each compute unit has."),
         method: "simd_per_compute_unit_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6963,6 +8648,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4041,
         name: "CL_DEVICE_SIMD_WIDTH_AMD",
         label: "SIMD width (AMD)",
+        meaning: Some(
+            "How many work-items one SIMD unit runs at once, which may be fewer \
+            than a wavefront.",
+        ),
         method: "simd_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6975,6 +8664,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4042,
         name: "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD",
         label: "SIMD instruction width (AMD)",
+        meaning: Some(
+            "How many instructions a SIMD unit runs side by side, which is above 1 \
+            only on the old VLIW GPUs.",
+        ),
         method: "simd_instruction_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6987,6 +8680,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4043,
         name: "CL_DEVICE_WAVEFRONT_WIDTH_AMD",
         label: "Wavefront width (AMD)",
+        meaning: Some("How many work-items make a wavefront, AMD's word for a warp."),
         method: "wavefront_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -6999,6 +8693,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4044,
         name: "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD",
         label: "Global memory channels (AMD)",
+        meaning: Some(
+            "How many channels lead to global memory, which the driver takes to \
+            be the bus width divided by 32.",
+        ),
         method: "global_mem_channels_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7011,6 +8709,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4045,
         name: "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD",
         label: "Global memory banks per channel (AMD)",
+        meaning: Some("How many banks each channel of global memory has."),
         method: "global_mem_channel_banks_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7023,6 +8722,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4046,
         name: "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD",
         label: "Global memory bank width (AMD)",
+        meaning: Some("The width of one bank of global memory."),
         method: "global_mem_channel_bank_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7036,6 +8736,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4047,
         name: "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD",
         label: "Local memory per compute unit (AMD)",
+        meaning: Some(
+            "The local memory of a whole compute unit, which its running \
+            work-groups share.",
+        ),
         method: "local_mem_size_per_compute_unit_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7050,6 +8754,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4048,
         name: "CL_DEVICE_LOCAL_MEM_BANKS_AMD",
         label: "Local memory banks (AMD)",
+        meaning: Some(
+            "How many banks local memory has; accesses that meet in one bank are \
+            served in turn.",
+        ),
         method: "local_mem_banks_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7062,6 +8770,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4049,
         name: "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD",
         label: "Thread trace supported (AMD)",
+        meaning: Some("Whether a profiler can trace the GPU's threads."),
         method: "thread_trace_supported_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7074,6 +8783,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x404A,
         name: "CL_DEVICE_GFXIP_MAJOR_AMD",
         label: "GFXIP major (AMD)",
+        meaning: Some(
+            "The major version of the GPU's instruction set, such as 11 for \
+            gfx1100.",
+        ),
         method: "gfxip_major_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7086,6 +8799,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x404B,
         name: "CL_DEVICE_GFXIP_MINOR_AMD",
         label: "GFXIP minor (AMD)",
+        meaning: Some(
+            "The minor version of the GPU's instruction set, such as 3 for \
+            gfx1030.",
+        ),
         method: "gfxip_minor_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7098,6 +8815,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x404C,
         name: "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD",
         label: "Available async queues (AMD)",
+        meaning: Some("How many hardware queues can run kernels side by side."),
         method: "available_async_queues_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7111,6 +8829,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x404D,
         name: "CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD",
         label: "Max real time compute queues (AMD)",
+        meaning: Some(
+            "How many real-time queues, which have compute units set aside for \
+            them, can be made.",
+        ),
         method: "max_real_time_compute_queues_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7124,6 +8846,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x404E,
         name: "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD",
         label: "Max real time compute units (AMD)",
+        meaning: Some("How many compute units can be set aside for real-time queues."),
         method: "max_real_time_compute_units_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -7137,6 +8860,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4054,
         name: "CL_DEVICE_PARENT_DEVICE_EXT",
         label: "Parent device (EXT)",
+        meaning: Some(
+            "The device that this sub-device was split from by \
+            cl_ext_device_fission.",
+        ),
         method: "parent_device_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
@@ -7149,6 +8876,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4055,
         name: "CL_DEVICE_PARTITION_TYPES_EXT",
         label: "Supported partition types (EXT)",
+        meaning: Some("The ways in which cl_ext_device_fission can split the device."),
         method: "partition_types_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
@@ -7162,6 +8890,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4056,
         name: "CL_DEVICE_AFFINITY_DOMAINS_EXT",
         label: "Supported affinity domains (EXT)",
+        meaning: Some(
+            "The caches and NUMA nodes along which cl_ext_device_fission can \
+            split the device.",
+        ),
         method: "affinity_domains_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
@@ -7175,6 +8907,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4057,
         name: "CL_DEVICE_REFERENCE_COUNT_EXT",
         label: "Reference count (EXT)",
+        meaning: Some(
+            "How many references are held to this sub-device of \
+            cl_ext_device_fission.",
+        ),
         method: "reference_count_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
@@ -7187,6 +8923,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4058,
         name: "CL_DEVICE_PARTITION_STYLE_EXT",
         label: "Partitioned by (EXT)",
+        meaning: Some("How cl_ext_device_fission split this sub-device from its parent."),
         method: "partition_style_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
@@ -7205,6 +8942,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x407E,
         name: "CL_DEVICE_ME_VERSION_INTEL",
         label: "ME version (Intel)",
+        meaning: Some("The version of the built-in kernels for video motion estimation."),
         method: "me_version_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_advanced_motion_estimation",
         extensions: &["cl_intel_advanced_motion_estimation"],
@@ -7217,6 +8955,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4088,
         name: "CL_DEVICE_NUM_P2P_DEVICES_AMD",
         label: "Num P2P devices (AMD)",
+        meaning: Some("How many other GPUs this one can copy buffers with directly."),
         method: "num_p2p_devices_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p",
         extensions: &["cl_amd_copy_buffer_p2p"],
@@ -7229,6 +8968,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4089,
         name: "CL_DEVICE_P2P_DEVICES_AMD",
         label: "P2P devices (AMD)",
+        meaning: Some(
+            "The other GPUs that this one can copy buffers with directly, peer to \
+            peer.",
+        ),
         method: "p2p_devices_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p",
         extensions: &["cl_amd_copy_buffer_p2p"],
@@ -7242,6 +8985,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40A0,
         name: "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM",
         label: "Ext mem padding in bytes (QCOM)",
+        meaning: Some(
+            "The padding that must follow any external allocation that is handed \
+            to the driver.",
+        ),
         method: "ext_mem_padding_in_bytes_qcom",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr",
         extensions: &["cl_qcom_ext_host_ptr"],
@@ -7255,6 +9002,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40A1,
         name: "CL_DEVICE_PAGE_SIZE_QCOM",
         label: "Page size (QCOM)",
+        meaning: Some(
+            "The device's page size, to which external allocations must be \
+            aligned.",
+        ),
         method: "page_size_qcom",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr",
         extensions: &["cl_qcom_ext_host_ptr"],
@@ -7268,6 +9019,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40B6,
         name: "CL_DEVICE_SVM_CAPABILITIES_ARM",
         label: "SVM capabilities (ARM)",
+        meaning: Some(
+            "Which kinds of shared virtual memory the device has through Arm's \
+            extension for OpenCL 1.x.",
+        ),
         method: "svm_capabilities_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
         extensions: &["cl_arm_shared_virtual_memory"],
@@ -7281,6 +9036,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40BF,
         name: "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM",
         label: "Compute units bitfield (ARM)",
+        meaning: Some(
+            "A bit for each core that is present; the ids have gaps, so size \
+            arrays by the highest bit and not by the count.",
+        ),
         method: "compute_units_bitfield_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_core_id",
         extensions: &["cl_arm_core_id"],
@@ -7294,6 +9053,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40D8,
         name: "CL_DEVICE_MEMORY_CAPABILITIES_IMG",
         label: "Memory capabilities (IMG)",
+        meaning: Some(
+            "The allocation flags, for memory regions and caching, that the \
+            device supports.",
+        ),
         method: "memory_capabilities_img",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_img_mem_properties",
         extensions: &["cl_img_mem_properties"],
@@ -7306,6 +9069,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40DA,
         name: "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG",
         label: "Workgroup protection SVM capabilities (IMG)",
+        meaning: Some(
+            "Which kinds of shared virtual memory remain under work-group \
+            protection.",
+        ),
         method: "workgroup_protection_svm_capabilities_img",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms",
         extensions: &["cl_img_safety_mechanisms"],
@@ -7318,6 +9085,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40DB,
         name: "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG",
         label: "Workgroup protection device enqueue capabilities (IMG)",
+        meaning: Some(
+            "Whether kernels can still launch kernels under work-group \
+            protection.",
+        ),
         method: "workgroup_protection_device_enqueue_capabilities_img",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms",
         extensions: &["cl_img_safety_mechanisms"],
@@ -7330,6 +9101,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40DC,
         name: "CL_DEVICE_SAFETY_MEM_SIZE_IMG",
         label: "Safety mem size (IMG)",
+        meaning: Some(
+            "The size of the memory that objects come from under work-group \
+            protection, or 0 if the device has no such protection.",
+        ),
         method: "safety_mem_size_img",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms",
         extensions: &["cl_img_safety_mechanisms"],
@@ -7343,6 +9118,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40E0,
         name: "CL_DEVICE_SPIR_VERSIONS",
         label: "SPIR versions",
+        meaning: Some(
+            "The versions of SPIR that the device accepts, which is an old form \
+            of LLVM bitcode and not SPIR-V.",
+        ),
         method: "spir_versions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_spir"],
@@ -7358,6 +9137,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40F3,
         name: "CL_DEVICE_CORE_TEMPERATURE_ALTERA",
         label: "Core temperature (Altera)",
+        meaning: Some("The temperature of the FPGA's die right now."),
         method: "core_temperature_altera",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_altera_device_temperature",
         extensions: &["cl_altera_device_temperature"],
@@ -7372,6 +9152,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4104,
         name: "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL",
         label: "Simultaneous interops (Intel)",
+        meaning: Some(
+            "The combinations of graphics APIs that one context can share with, \
+            each a run of context properties that ends in 0.",
+        ),
         method: "simultaneous_interops_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing",
         extensions: &["cl_intel_simultaneous_sharing"],
@@ -7386,6 +9170,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4105,
         name: "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL",
         label: "Num simultaneous interops (Intel)",
+        meaning: Some(
+            "How many combinations of graphics APIs \
+            CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL lists.",
+        ),
         method: "num_simultaneous_interops_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing",
         extensions: &["cl_intel_simultaneous_sharing"],
@@ -7398,6 +9186,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4108,
         name: "CL_DEVICE_SUB_GROUP_SIZES_INTEL",
         label: "Sub-group sizes (Intel)",
+        meaning: Some("The sub-group sizes, or SIMD widths, that a kernel may require."),
         method: "sub_group_sizes_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size",
         extensions: &["cl_intel_required_subgroup_size"],
@@ -7411,6 +9200,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x410B,
         name: "CL_DEVICE_AVC_ME_VERSION_INTEL",
         label: "AVC ME version (Intel)",
+        meaning: Some(
+            "The version of the functions with which kernels do motion estimation \
+            for H.264 video.",
+        ),
         method: "avc_me_version_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation",
         extensions: &["cl_intel_device_side_avc_motion_estimation"],
@@ -7423,6 +9216,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x410C,
         name: "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL",
         label: "AVC ME supports texture sampler use (Intel)",
+        meaning: Some(
+            "Whether a kernel that does H.264 motion estimation may also read \
+            images through samplers.",
+        ),
         method: "avc_me_supports_texture_sampler_use_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation",
         extensions: &["cl_intel_device_side_avc_motion_estimation"],
@@ -7435,6 +9232,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x410D,
         name: "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL",
         label: "AVC ME supports preemption (Intel)",
+        meaning: Some("Whether a kernel that does H.264 motion estimation can be preempted."),
         method: "avc_me_supports_preemption_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation",
         extensions: &["cl_intel_device_side_avc_motion_estimation"],
@@ -7447,6 +9245,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x410F,
         name: "CL_DEVICE_PCI_BUS_INFO_KHR",
         label: "PCI bus info",
+        meaning: Some("The device's PCI address: its domain, bus, device and function."),
         method: "pci_bus_info_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_pci_bus_info"],
@@ -7460,6 +9259,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x417E,
         name: "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL",
         label: "Planar YUV max width (Intel)",
+        meaning: Some("The greatest width of a planar YUV image, such as NV12."),
         method: "planar_yuv_max_width_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv",
         extensions: &["cl_intel_planar_yuv"],
@@ -7474,6 +9274,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x417F,
         name: "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL",
         label: "Planar YUV max height (Intel)",
+        meaning: Some("The greatest height of a planar YUV image, such as NV12."),
         method: "planar_yuv_max_height_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv",
         extensions: &["cl_intel_planar_yuv"],
@@ -7488,6 +9289,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x418B,
         name: "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
         label: "Queue family properties (Intel)",
+        meaning: Some(
+            "The families of hardware queues, such as compute and copy engines, \
+            with the number and abilities of each.",
+        ),
         method: "queue_family_properties_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",
         extensions: &["cl_intel_command_queue_families"],
@@ -7501,6 +9306,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4190,
         name: "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL",
         label: "Host USM (Intel)",
+        meaning: Some(
+            "How the device can access unified shared memory that lives on the \
+            host, or 0 if it cannot.",
+        ),
         method: "host_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -7514,6 +9323,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4191,
         name: "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL",
         label: "Device USM (Intel)",
+        meaning: Some(
+            "How the device can access unified shared memory that lives on the \
+            device itself.",
+        ),
         method: "device_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -7527,6 +9340,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4192,
         name: "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
         label: "Single-device shared USM (Intel)",
+        meaning: Some(
+            "How the device can access unified shared memory that moves between \
+            it and the host, or 0 if it cannot.",
+        ),
         method: "single_device_shared_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -7540,6 +9357,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4193,
         name: "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
         label: "Cross-device shared USM (Intel)",
+        meaning: Some(
+            "How the device can access unified shared memory that also moves to \
+            other devices, or 0 if it cannot.",
+        ),
         method: "cross_device_shared_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -7553,6 +9374,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4194,
         name: "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL",
         label: "Shared system USM (Intel)",
+        meaning: Some(
+            "How the device can access ordinary memory from malloc, or 0 if it \
+            cannot.",
+        ),
         method: "shared_system_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -7566,6 +9391,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x41E0,
         name: "CL_DEVICE_JOB_SLOTS_ARM",
         label: "Job slots (ARM)",
+        meaning: Some(
+            "A bit for each of the GPU's job slots to which a queue can send \
+            work.",
+        ),
         method: "job_slots_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_job_slot_selection",
         extensions: &["cl_arm_job_slot_selection"],
@@ -7578,6 +9407,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x41E4,
         name: "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
         label: "Scheduling controls capabilities (ARM)",
+        meaning: Some("Which of Arm's controls over the scheduling of work the device has."),
         method: "scheduling_controls_capabilities_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -7590,6 +9420,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x41EA,
         name: "CL_DEVICE_MAX_WARP_COUNT_ARM",
         label: "Max warp count (ARM)",
+        meaning: Some("The most warps that any kernel can have on one compute unit."),
         method: "max_warp_count_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -7603,6 +9434,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x41EB,
         name: "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM",
         label: "Supported register allocations (ARM)",
+        meaning: Some(
+            "The numbers of registers that the build option -fregister-allocation \
+            accepts.",
+        ),
         method: "supported_register_allocations_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -7615,6 +9450,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x41EE,
         name: "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM",
         label: "Controlled termination capabilities (ARM)",
+        meaning: Some(
+            "Whether a kernel can end itself early with success or failure, and \
+            whether the host can ask why it ended.",
+        ),
         method: "controlled_termination_capabilities_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_controlled_kernel_termination",
         extensions: &["cl_arm_controlled_kernel_termination"],
@@ -7627,6 +9466,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4208,
         name: "CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL",
         label: "Supported thread arbitration policy (Intel)",
+        meaning: Some(
+            "The policies, such as oldest first or round robin, by which an \
+            execution unit can pick its next thread.",
+        ),
         method: "supported_thread_arbitration_policy_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -7640,6 +9483,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4211,
         name: "CL_DEVICE_MAX_HOST_READ_PIPES_INTEL",
         label: "Max host read pipes (Intel)",
+        meaning: Some("How many pipes from kernels to the host an FPGA program may have."),
         method: "max_host_read_pipes_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         section: Some(("Pipes", 153)),
@@ -7652,6 +9496,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4212,
         name: "CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL",
         label: "Max host write pipes (Intel)",
+        meaning: Some("How many pipes from the host to kernels an FPGA program may have."),
         method: "max_host_write_pipes_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         section: Some(("Pipes", 154)),
@@ -7664,6 +9509,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4222,
         name: "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG",
         label: "Scheduling controls capabilities (IMG)",
+        meaning: Some(
+            "Which ways of ordering and handing out work-groups a queue can \
+            choose.",
+        ),
         method: "scheduling_controls_capabilities_img",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_img_scheduling_controls",
         extensions: &["cl_img_scheduling_controls"],
@@ -7676,6 +9525,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4230,
         name: "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT",
         label: "C++ for OpenCL version",
+        meaning: Some(
+            "The version of the C++ for OpenCL kernel language that the compiler \
+            accepts.",
+        ),
         method: "cxx_for_opencl_numeric_version_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_cxx_for_opencl",
         extensions: &["cl_ext_cxx_for_opencl"],
@@ -7689,6 +9542,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4231,
         name: "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
         label: "Single FP atomic capabilities",
+        meaning: Some(
+            "Which atomic operations work on float values, in global and in local \
+            memory.",
+        ),
         method: "single_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics",
         extensions: &["cl_ext_float_atomics"],
@@ -7702,6 +9559,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4232,
         name: "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
         label: "Double FP atomic capabilities",
+        meaning: Some(
+            "Which atomic operations work on double values, in global and in \
+            local memory.",
+        ),
         method: "double_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics",
         extensions: &["cl_ext_float_atomics"],
@@ -7715,6 +9576,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4233,
         name: "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
         label: "Half FP atomic capabilities",
+        meaning: Some(
+            "Which atomic operations work on half values, in global and in local \
+            memory.",
+        ),
         method: "half_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics",
         extensions: &["cl_ext_float_atomics"],
@@ -7728,6 +9593,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4250,
         name: "CL_DEVICE_IP_VERSION_INTEL",
         label: "IP version (Intel)",
+        meaning: Some(
+            "The generation of the hardware, higher for newer devices; its layout \
+            is the driver's own, so its three parts may look odd.",
+        ),
         method: "ip_version_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7740,6 +9609,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4251,
         name: "CL_DEVICE_ID_INTEL",
         label: "Device ID (Intel)",
+        meaning: Some(
+            "The PCI device id, which tells the model and not the individual \
+            card.",
+        ),
         method: "id_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7753,6 +9626,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4252,
         name: "CL_DEVICE_NUM_SLICES_INTEL",
         label: "Slices (Intel)",
+        meaning: Some("How many slices, its largest building blocks, the GPU has."),
         method: "num_slices_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7765,6 +9639,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4253,
         name: "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL",
         label: "Sub-slices per slice (Intel)",
+        meaning: Some(
+            "The most sub-slices in a slice; some may be switched off, so the \
+            counts need not multiply to the total.",
+        ),
         method: "num_sub_slices_per_slice_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7777,6 +9655,7 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4254,
         name: "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL",
         label: "EUs per sub-slice (Intel)",
+        meaning: Some("The most execution units in a sub-slice; some may be switched off."),
         method: "num_eus_per_sub_slice_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7789,6 +9668,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4255,
         name: "CL_DEVICE_NUM_THREADS_PER_EU_INTEL",
         label: "Threads per EU (Intel)",
+        meaning: Some(
+            "How many hardware threads, each running one sub-group, an execution \
+            unit holds.",
+        ),
         method: "num_threads_per_eu_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7801,6 +9684,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4256,
         name: "CL_DEVICE_FEATURE_CAPABILITIES_INTEL",
         label: "Feature capabilities (Intel)",
+        meaning: Some(
+            "Whether the GPU has instructions for 8-bit dot products and for \
+            matrix multiplication.",
+        ),
         method: "feature_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
@@ -7814,6 +9701,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0xF051,
         name: "CL_DEVICE_MAX_SEMAPHORE_SIZE_AMD",
         label: "Max semaphore size (AMD)",
+        meaning: Some(
+            "The limit on the size of the GPU's hardware semaphores, which have \
+            nothing to do with cl_khr_semaphore.",
+        ),
         method: "max_semaphore_size_amd",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -7826,6 +9717,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x1000A,
         name: "CL_DEVICE_EU_THREAD_COUNTS_INTEL",
         label: "EU thread counts (Intel)",
+        meaning: Some(
+            "The numbers of threads per execution unit that a kernel can be built \
+            for; with fewer, each gets more registers.",
+        ),
         method: "eu_thread_counts_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -7837,6 +9732,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x10010,
         name: "CL_DEVICE_DRIVER_VERSION_INTEL",
         label: "Driver version (Intel)",
+        meaning: Some(
+            "A fixed code that marks Intel's NEO driver, the letters ENH1, and \
+            not its release.",
+        ),
         method: "driver_version_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -7849,6 +9748,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x10012,
         name: "CL_DEVICE_BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT",
         label: "Bfloat16 FP atomic capabilities",
+        meaning: Some(
+            "Which atomic operations work on bfloat16 values, in global and in \
+            local memory.",
+        ),
         method: "bfloat16_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,
@@ -7861,6 +9764,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x10020,
         name: "CL_DEVICE_SLICE_COUNT_INTEL",
         label: "Slice count (Intel)",
+        meaning: Some(
+            "How many slices the GPU has, which is the most that a queue can ask \
+            to run on.",
+        ),
         method: "slice_count_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         unregistered: true,

@@ -34,22 +34,32 @@ impl DeviceImageInfoQcom {
         &[Self::RowPitch, Self::SlicePitch, Self::RowAlignmentQcom, Self::SliceAlignmentQcom];
 }
 
+/// The smallest row pitch that the device accepts for an image of this size and format in
+/// external memory.
+///
 /// [`CL_IMAGE_ROW_PITCH`][specification], a `cl_uint` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html
 pub const ROW_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x1112));
 
+/// The smallest slice pitch that the device accepts for an image of this size and format
+/// in external memory.
+///
 /// [`CL_IMAGE_SLICE_PITCH`][specification], a `cl_uint` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html
 pub const SLICE_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x1113));
 
+/// The number of which the row pitch of an image in external memory must be a multiple.
+///
 /// [`CL_IMAGE_ROW_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
 pub const ROW_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x40A2));
 
+/// The number of which the slice pitch of an image in external memory must be a multiple.
+///
 /// [`CL_IMAGE_SLICE_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
 /// `cl_qcom_ext_host_ptr`.
 ///
@@ -57,6 +67,9 @@ pub const ROW_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.r
 pub const SLICE_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x40A3));
 
 impl<S: Source> Info<DeviceImageInfoQcom, S> {
+    /// The smallest row pitch that the device accepts for an image of this size and format in
+    /// external memory.
+    ///
     /// [`CL_IMAGE_ROW_PITCH`][specification], a `cl_uint` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html
@@ -65,6 +78,9 @@ impl<S: Source> Info<DeviceImageInfoQcom, S> {
         self.get(ROW_PITCH)
     }
 
+    /// The smallest slice pitch that the device accepts for an image of this size and format
+    /// in external memory.
+    ///
     /// [`CL_IMAGE_SLICE_PITCH`][specification], a `cl_uint` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html
@@ -73,6 +89,8 @@ impl<S: Source> Info<DeviceImageInfoQcom, S> {
         self.get(SLICE_PITCH)
     }
 
+    /// The number of which the row pitch of an image in external memory must be a multiple.
+    ///
     /// [`CL_IMAGE_ROW_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
     /// `cl_qcom_ext_host_ptr`.
     ///
@@ -82,6 +100,8 @@ impl<S: Source> Info<DeviceImageInfoQcom, S> {
         self.get(ROW_ALIGNMENT_QCOM)
     }
 
+    /// The number of which the slice pitch of an image in external memory must be a multiple.
+    ///
     /// [`CL_IMAGE_SLICE_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
     /// `cl_qcom_ext_host_ptr`.
     ///
@@ -108,6 +128,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x1112,
         name: "CL_IMAGE_ROW_PITCH",
         label: "Row pitch",
+        meaning: Some(
+            "The smallest row pitch that the device accepts for an image of this \
+            size and format in external memory.",
+        ),
         method: "row_pitch",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html",
         since: Some((1, 0)),
@@ -120,6 +144,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x1113,
         name: "CL_IMAGE_SLICE_PITCH",
         label: "Slice pitch",
+        meaning: Some(
+            "The smallest slice pitch that the device accepts for an image of \
+            this size and format in external memory.",
+        ),
         method: "slice_pitch",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html",
         since: Some((1, 0)),
@@ -132,6 +160,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x40A2,
         name: "CL_IMAGE_ROW_ALIGNMENT_QCOM",
         label: "Row alignment (QCOM)",
+        meaning: Some(
+            "The number of which the row pitch of an image in external memory \
+            must be a multiple.",
+        ),
         method: "row_alignment_qcom",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr",
         extensions: &["cl_qcom_ext_host_ptr"],
@@ -143,6 +175,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x40A3,
         name: "CL_IMAGE_SLICE_ALIGNMENT_QCOM",
         label: "Slice alignment (QCOM)",
+        meaning: Some(
+            "The number of which the slice pitch of an image in external memory \
+            must be a multiple.",
+        ),
         method: "slice_alignment_qcom",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr",
         extensions: &["cl_qcom_ext_host_ptr"],

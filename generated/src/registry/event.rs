@@ -46,21 +46,31 @@ impl EventInfo {
     ];
 }
 
+/// The queue of the event's command, or null for a user event.
+///
 /// [`CL_EVENT_COMMAND_QUEUE`][specification], a `cl_command_queue`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 pub const COMMAND_QUEUE: Key<EventInfo, crate::Handle> = Key::new(COMMAND.row(0x11D0));
 
+/// The kind of command that the event stands for.
+///
 /// [`CL_EVENT_COMMAND_TYPE`][specification], a `cl_command_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 pub const COMMAND_TYPE: Key<EventInfo, types::CommandType> = Key::new(COMMAND.row(0x11D1));
 
+/// How many references to the event are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_EVENT_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 pub const REFERENCE_COUNT: Key<EventInfo, u32> = Key::new(COMMAND.row(0x11D2));
 
+/// How far the command has come, from queued to complete; a negative number is the error
+/// that ended it.
+///
 /// [`CL_EVENT_COMMAND_EXECUTION_STATUS`][specification], a `cl_command_execution_status`.
 /// Origin: OpenCL 1.0.
 ///
@@ -68,11 +78,15 @@ pub const REFERENCE_COUNT: Key<EventInfo, u32> = Key::new(COMMAND.row(0x11D2));
 pub const COMMAND_EXECUTION_STATUS: Key<EventInfo, types::CommandExecutionStatus> =
     Key::new(COMMAND.row(0x11D3));
 
+/// The context that the event belongs to.
+///
 /// [`CL_EVENT_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 pub const CONTEXT: Key<EventInfo, crate::Handle> = Key::new(COMMAND.row(0x11D4));
 
+/// Whether the kernel ran to its end, ended itself, or failed.
+///
 /// [`CL_EVENT_COMMAND_TERMINATION_REASON_ARM`][specification], a
 /// `cl_command_termination_reason_arm`. Origin: `cl_arm_controlled_kernel_termination`.
 ///
@@ -81,6 +95,8 @@ pub const COMMAND_TERMINATION_REASON_ARM: Key<EventInfo, types::CommandTerminati
     Key::new(COMMAND.row(0x41ED));
 
 impl<S: Source> Info<EventInfo, S> {
+    /// The queue of the event's command, or null for a user event.
+    ///
     /// [`CL_EVENT_COMMAND_QUEUE`][specification], a `cl_command_queue`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
@@ -89,6 +105,8 @@ impl<S: Source> Info<EventInfo, S> {
         self.get(COMMAND_QUEUE)
     }
 
+    /// The kind of command that the event stands for.
+    ///
     /// [`CL_EVENT_COMMAND_TYPE`][specification], a `cl_command_type`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
@@ -97,6 +115,9 @@ impl<S: Source> Info<EventInfo, S> {
         self.get(COMMAND_TYPE)
     }
 
+    /// How many references to the event are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_EVENT_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
@@ -105,6 +126,9 @@ impl<S: Source> Info<EventInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// How far the command has come, from queued to complete; a negative number is the error
+    /// that ended it.
+    ///
     /// [`CL_EVENT_COMMAND_EXECUTION_STATUS`][specification], a `cl_command_execution_status`.
     /// Origin: OpenCL 1.0.
     ///
@@ -114,6 +138,8 @@ impl<S: Source> Info<EventInfo, S> {
         self.get(COMMAND_EXECUTION_STATUS)
     }
 
+    /// The context that the event belongs to.
+    ///
     /// [`CL_EVENT_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
@@ -122,6 +148,8 @@ impl<S: Source> Info<EventInfo, S> {
         self.get(CONTEXT)
     }
 
+    /// Whether the kernel ran to its end, ended itself, or failed.
+    ///
     /// [`CL_EVENT_COMMAND_TERMINATION_REASON_ARM`][specification], a
     /// `cl_command_termination_reason_arm`. Origin: `cl_arm_controlled_kernel_termination`.
     ///
@@ -148,6 +176,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11D0,
         name: "CL_EVENT_COMMAND_QUEUE",
         label: "Command queue",
+        meaning: Some("The queue of the event's command, or null for a user event."),
         method: "command_queue",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
         since: Some((1, 0)),
@@ -159,6 +188,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11D1,
         name: "CL_EVENT_COMMAND_TYPE",
         label: "Command type",
+        meaning: Some("The kind of command that the event stands for."),
         method: "command_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
         since: Some((1, 0)),
@@ -170,6 +200,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11D2,
         name: "CL_EVENT_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the event are held; it is stale at once, and \
+            only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
         since: Some((1, 0)),
@@ -182,6 +216,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11D3,
         name: "CL_EVENT_COMMAND_EXECUTION_STATUS",
         label: "Command execution status",
+        meaning: Some(
+            "How far the command has come, from queued to complete; a negative \
+            number is the error that ended it.",
+        ),
         method: "command_execution_status",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
         since: Some((1, 0)),
@@ -193,6 +231,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11D4,
         name: "CL_EVENT_CONTEXT",
         label: "Context",
+        meaning: Some("The context that the event belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
         since: Some((1, 1)),
@@ -204,6 +243,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x41ED,
         name: "CL_EVENT_COMMAND_TERMINATION_REASON_ARM",
         label: "Command termination reason (ARM)",
+        meaning: Some("Whether the kernel ran to its end, ended itself, or failed."),
         method: "command_termination_reason_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_controlled_kernel_termination",
         extensions: &["cl_arm_controlled_kernel_termination"],

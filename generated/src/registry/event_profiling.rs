@@ -42,30 +42,43 @@ impl EventProfilingInfo {
     ];
 }
 
+/// The device's time when the host enqueued the command; like all profiling, it needs a
+/// queue with CL_QUEUE_PROFILING_ENABLE.
+///
 /// [`CL_PROFILING_COMMAND_QUEUED`][specification], a `cl_ulong` in nanoseconds. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
 pub const COMMAND_QUEUED: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1280));
 
+/// The device's time when the driver handed the command to the device.
+///
 /// [`CL_PROFILING_COMMAND_SUBMIT`][specification], a `cl_ulong` in nanoseconds. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
 pub const COMMAND_SUBMIT: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1281));
 
+/// The device's time when the command began to run; the clock's zero is arbitrary, so
+/// only differences count.
+///
 /// [`CL_PROFILING_COMMAND_START`][specification], a `cl_ulong` in nanoseconds. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
 pub const COMMAND_START: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1282));
 
+/// The device's time when the command finished; subtract CL_PROFILING_COMMAND_START for
+/// its duration.
+///
 /// [`CL_PROFILING_COMMAND_END`][specification], a `cl_ulong` in nanoseconds. Origin:
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
 pub const COMMAND_END: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1283));
 
+/// The device's time when the command, and every kernel that it launched, had finished.
+///
 /// [`CL_PROFILING_COMMAND_COMPLETE`][specification], a `cl_ulong` in nanoseconds. Origin:
 /// OpenCL 2.0.
 ///
@@ -73,6 +86,9 @@ pub const COMMAND_END: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x128
 pub const COMMAND_COMPLETE: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1284));
 
 impl<S: Source> Info<EventProfilingInfo, S> {
+    /// The device's time when the host enqueued the command; like all profiling, it needs a
+    /// queue with CL_QUEUE_PROFILING_ENABLE.
+    ///
     /// [`CL_PROFILING_COMMAND_QUEUED`][specification], a `cl_ulong` in nanoseconds. Origin:
     /// OpenCL 1.0.
     ///
@@ -82,6 +98,8 @@ impl<S: Source> Info<EventProfilingInfo, S> {
         self.get(COMMAND_QUEUED)
     }
 
+    /// The device's time when the driver handed the command to the device.
+    ///
     /// [`CL_PROFILING_COMMAND_SUBMIT`][specification], a `cl_ulong` in nanoseconds. Origin:
     /// OpenCL 1.0.
     ///
@@ -91,6 +109,9 @@ impl<S: Source> Info<EventProfilingInfo, S> {
         self.get(COMMAND_SUBMIT)
     }
 
+    /// The device's time when the command began to run; the clock's zero is arbitrary, so
+    /// only differences count.
+    ///
     /// [`CL_PROFILING_COMMAND_START`][specification], a `cl_ulong` in nanoseconds. Origin:
     /// OpenCL 1.0.
     ///
@@ -100,6 +121,9 @@ impl<S: Source> Info<EventProfilingInfo, S> {
         self.get(COMMAND_START)
     }
 
+    /// The device's time when the command finished; subtract CL_PROFILING_COMMAND_START for
+    /// its duration.
+    ///
     /// [`CL_PROFILING_COMMAND_END`][specification], a `cl_ulong` in nanoseconds. Origin:
     /// OpenCL 1.0.
     ///
@@ -109,6 +133,8 @@ impl<S: Source> Info<EventProfilingInfo, S> {
         self.get(COMMAND_END)
     }
 
+    /// The device's time when the command, and every kernel that it launched, had finished.
+    ///
     /// [`CL_PROFILING_COMMAND_COMPLETE`][specification], a `cl_ulong` in nanoseconds. Origin:
     /// OpenCL 2.0.
     ///
@@ -135,6 +161,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1280,
         name: "CL_PROFILING_COMMAND_QUEUED",
         label: "Command queued",
+        meaning: Some(
+            "The device's time when the host enqueued the command; like all \
+            profiling, it needs a queue with CL_QUEUE_PROFILING_ENABLE.",
+        ),
         method: "command_queued",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html",
         since: Some((1, 0)),
@@ -148,6 +178,7 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1281,
         name: "CL_PROFILING_COMMAND_SUBMIT",
         label: "Command submit",
+        meaning: Some("The device's time when the driver handed the command to the device."),
         method: "command_submit",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html",
         since: Some((1, 0)),
@@ -161,6 +192,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1282,
         name: "CL_PROFILING_COMMAND_START",
         label: "Command start",
+        meaning: Some(
+            "The device's time when the command began to run; the clock's zero is \
+            arbitrary, so only differences count.",
+        ),
         method: "command_start",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html",
         since: Some((1, 0)),
@@ -174,6 +209,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1283,
         name: "CL_PROFILING_COMMAND_END",
         label: "Command end",
+        meaning: Some(
+            "The device's time when the command finished; subtract \
+            CL_PROFILING_COMMAND_START for its duration.",
+        ),
         method: "command_end",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html",
         since: Some((1, 0)),
@@ -187,6 +226,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1284,
         name: "CL_PROFILING_COMMAND_COMPLETE",
         label: "Command complete",
+        meaning: Some(
+            "The device's time when the command, and every kernel that it \
+            launched, had finished.",
+        ),
         method: "command_complete",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html",
         since: Some((2, 0)),

@@ -27,6 +27,8 @@ impl GlContextInfoKhr {
     pub const ALL: &[Self] = &[Self::CurrentDeviceForGlContextKhr, Self::DevicesForGlContextKhr];
 }
 
+/// The OpenCL device on which the OpenGL context runs now.
+///
 /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
 /// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
 /// or the driver may crash.
@@ -35,6 +37,8 @@ impl GlContextInfoKhr {
 pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle> =
     Key::new(COMMAND.row(0x2006));
 
+/// Every OpenCL device that can share with the OpenGL context.
+///
 /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
 /// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
 /// or the driver may crash.
@@ -44,6 +48,8 @@ pub const DEVICES_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, Vec<crate::Handle>> 
     Key::new(COMMAND.row(0x2007));
 
 impl<S: Source> Info<GlContextInfoKhr, S> {
+    /// The OpenCL device on which the OpenGL context runs now.
+    ///
     /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
     /// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
     /// or the driver may crash.
@@ -54,6 +60,8 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
         self.get(CURRENT_DEVICE_FOR_GL_CONTEXT_KHR)
     }
 
+    /// Every OpenCL device that can share with the OpenGL context.
+    ///
     /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
     /// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
     /// or the driver may crash.
@@ -81,6 +89,7 @@ static KEYS: [KeyInfo; 2] = [
         id: 0x2006,
         name: "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR",
         label: "Current device for gl context",
+        meaning: Some("The OpenCL device on which the OpenGL context runs now."),
         method: "current_device_for_gl_context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",
         extensions: &["cl_khr_gl_sharing"],
@@ -93,6 +102,7 @@ static KEYS: [KeyInfo; 2] = [
         id: 0x2007,
         name: "CL_DEVICES_FOR_GL_CONTEXT_KHR",
         label: "Devices for gl context",
+        meaning: Some("Every OpenCL device that can share with the OpenGL context."),
         method: "devices_for_gl_context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",
         extensions: &["cl_khr_gl_sharing"],

@@ -30,18 +30,24 @@ impl GlTextureInfo {
     pub const ALL: &[Self] = &[Self::TextureTarget, Self::MipmapLevel, Self::NumSamples];
 }
 
+/// The OpenGL target, such as GL_TEXTURE_2D, of the texture that the image was made from.
+///
 /// [`CL_GL_TEXTURE_TARGET`][specification], a `GLenum`. Origin: `cl_khr_gl_sharing`. Ask
 /// it only with [`Need::GlTexture`](crate::Need::GlTexture) met, or the driver may crash.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 pub const TEXTURE_TARGET: Key<GlTextureInfo, u32> = Key::new(COMMAND.row(0x2004));
 
+/// The mipmap level of the OpenGL texture that the image stands for.
+///
 /// [`CL_GL_MIPMAP_LEVEL`][specification], a `GLint`. Origin: `cl_khr_gl_sharing`. Ask it
 /// only with [`Need::GlTexture`](crate::Need::GlTexture) met, or the driver may crash.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 pub const MIPMAP_LEVEL: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2005));
 
+/// How many samples per pixel the OpenGL texture has.
+///
 /// [`CL_GL_NUM_SAMPLES`][specification], a `GLsizei`. Origin: `cl_khr_gl_msaa_sharing`.
 /// Ask it only with [`Need::GlTexture`](crate::Need::GlTexture) met, or the driver may
 /// crash.
@@ -50,6 +56,8 @@ pub const MIPMAP_LEVEL: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2005));
 pub const NUM_SAMPLES: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2012));
 
 impl<S: Source> Info<GlTextureInfo, S> {
+    /// The OpenGL target, such as GL_TEXTURE_2D, of the texture that the image was made from.
+    ///
     /// [`CL_GL_TEXTURE_TARGET`][specification], a `GLenum`. Origin: `cl_khr_gl_sharing`. Ask
     /// it only with [`Need::GlTexture`](crate::Need::GlTexture) met, or the driver may crash.
     ///
@@ -59,6 +67,8 @@ impl<S: Source> Info<GlTextureInfo, S> {
         self.get(TEXTURE_TARGET)
     }
 
+    /// The mipmap level of the OpenGL texture that the image stands for.
+    ///
     /// [`CL_GL_MIPMAP_LEVEL`][specification], a `GLint`. Origin: `cl_khr_gl_sharing`. Ask it
     /// only with [`Need::GlTexture`](crate::Need::GlTexture) met, or the driver may crash.
     ///
@@ -68,6 +78,8 @@ impl<S: Source> Info<GlTextureInfo, S> {
         self.get(MIPMAP_LEVEL)
     }
 
+    /// How many samples per pixel the OpenGL texture has.
+    ///
     /// [`CL_GL_NUM_SAMPLES`][specification], a `GLsizei`. Origin: `cl_khr_gl_msaa_sharing`.
     /// Ask it only with [`Need::GlTexture`](crate::Need::GlTexture) met, or the driver may
     /// crash.
@@ -95,6 +107,10 @@ static KEYS: [KeyInfo; 3] = [
         id: 0x2004,
         name: "CL_GL_TEXTURE_TARGET",
         label: "Texture target",
+        meaning: Some(
+            "The OpenGL target, such as GL_TEXTURE_2D, of the texture that the \
+            image was made from.",
+        ),
         method: "texture_target",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
         extensions: &["cl_khr_gl_sharing"],
@@ -107,6 +123,7 @@ static KEYS: [KeyInfo; 3] = [
         id: 0x2005,
         name: "CL_GL_MIPMAP_LEVEL",
         label: "Mipmap level",
+        meaning: Some("The mipmap level of the OpenGL texture that the image stands for."),
         method: "mipmap_level",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
         extensions: &["cl_khr_gl_sharing"],
@@ -119,6 +136,7 @@ static KEYS: [KeyInfo; 3] = [
         id: 0x2012,
         name: "CL_GL_NUM_SAMPLES",
         label: "Num samples",
+        meaning: Some("How many samples per pixel the OpenGL texture has."),
         method: "num_samples",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
         extensions: &["cl_khr_gl_msaa_sharing"],

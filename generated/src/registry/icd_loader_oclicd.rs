@@ -33,27 +33,39 @@ impl IcdLoaderInfoOclicd {
     pub const ALL: &[Self] = &[Self::OclVersion, Self::Version, Self::Name, Self::Vendor];
 }
 
+/// The newest OpenCL version whose functions the loader passes on, whatever the drivers
+/// support.
+///
 /// [`CL_ICDL_OCL_VERSION`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
 pub const OCL_VERSION: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0001));
 
+/// The loader's own release number.
+///
 /// [`CL_ICDL_VERSION`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
 pub const VERSION: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0002));
 
+/// The name of the loader, the library that hands each OpenCL call to the right driver.
+///
 /// [`CL_ICDL_NAME`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
 pub const NAME: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0003));
 
+/// Who made the loader.
+///
 /// [`CL_ICDL_VENDOR`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
 pub const VENDOR: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0004));
 
 impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
+    /// The newest OpenCL version whose functions the loader passes on, whatever the drivers
+    /// support.
+    ///
     /// [`CL_ICDL_OCL_VERSION`][specification], a `char[]`. Origin: `cl_loader_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
@@ -62,6 +74,8 @@ impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
         self.get(OCL_VERSION)
     }
 
+    /// The loader's own release number.
+    ///
     /// [`CL_ICDL_VERSION`][specification], a `char[]`. Origin: `cl_loader_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
@@ -70,6 +84,8 @@ impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
         self.get(VERSION)
     }
 
+    /// The name of the loader, the library that hands each OpenCL call to the right driver.
+    ///
     /// [`CL_ICDL_NAME`][specification], a `char[]`. Origin: `cl_loader_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
@@ -78,6 +94,8 @@ impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
         self.get(NAME)
     }
 
+    /// Who made the loader.
+    ///
     /// [`CL_ICDL_VENDOR`][specification], a `char[]`. Origin: `cl_loader_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
@@ -103,6 +121,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x0001,
         name: "CL_ICDL_OCL_VERSION",
         label: "ICD loader Profile",
+        meaning: Some(
+            "The newest OpenCL version whose functions the loader passes on, \
+            whatever the drivers support.",
+        ),
         method: "ocl_version",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
@@ -116,6 +138,7 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x0002,
         name: "CL_ICDL_VERSION",
         label: "ICD loader Version",
+        meaning: Some("The loader's own release number."),
         method: "version",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
@@ -129,6 +152,10 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x0003,
         name: "CL_ICDL_NAME",
         label: "ICD loader Name",
+        meaning: Some(
+            "The name of the loader, the library that hands each OpenCL call to \
+            the right driver.",
+        ),
         method: "name",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
@@ -141,6 +168,7 @@ static KEYS: [KeyInfo; 4] = [
         id: 0x0004,
         name: "CL_ICDL_VENDOR",
         label: "ICD loader Vendor",
+        meaning: Some("Who made the loader."),
         method: "vendor",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],

@@ -90,61 +90,86 @@ impl ImageInfo {
     ];
 }
 
+/// The order and the data type of the image's channels.
+///
 /// [`CL_IMAGE_FORMAT`][specification], a `cl_image_format`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const FORMAT: Key<ImageInfo, types::ImageFormat> = Key::new(COMMAND.row(0x1110));
 
+/// The size of one pixel, with all its channels.
+///
 /// [`CL_IMAGE_ELEMENT_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const ELEMENT_SIZE: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1111));
 
+/// The distance from one row of the image to the next, which may include padding.
+///
 /// [`CL_IMAGE_ROW_PITCH`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const ROW_PITCH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1112));
 
+/// The distance from one slice or array layer to the next, or 0 for a single 1D or 2D
+/// image.
+///
 /// [`CL_IMAGE_SLICE_PITCH`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const SLICE_PITCH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1113));
 
+/// The image's width.
+///
 /// [`CL_IMAGE_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const WIDTH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1114));
 
+/// The image's height, which is 0 and not 1 for a 1D image.
+///
 /// [`CL_IMAGE_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const HEIGHT: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1115));
 
+/// The image's depth, which is 0 and not 1 unless it is a 3D image.
+///
 /// [`CL_IMAGE_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const DEPTH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1116));
 
+/// How many images the array has, or 0 if it is no array.
+///
 /// [`CL_IMAGE_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const ARRAY_SIZE: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1117));
 
+/// The buffer that the image was made from, or null.
+///
 /// [`CL_IMAGE_BUFFER`][specification], a `cl_mem`. Origin: OpenCL 1.2; deprecated in 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const BUFFER: Key<ImageInfo, crate::Handle> = Key::new(COMMAND.row(0x1118));
 
+/// The number of mipmap levels that the image was made with, or 0.
+///
 /// [`CL_IMAGE_NUM_MIP_LEVELS`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const NUM_MIP_LEVELS: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x1119));
 
+/// The number of samples per pixel that the image was made with, or 0.
+///
 /// [`CL_IMAGE_NUM_SAMPLES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x111A));
 
+/// The plane of the DirectX 9 surface that the image stands for.
+///
 /// [`CL_IMAGE_DX9_MEDIA_PLANE_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
 /// met, or the driver may crash.
@@ -152,6 +177,8 @@ pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x111A));
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A));
 
+/// The subresource of the Direct3D 10 texture that the image stands for.
+///
 /// [`CL_IMAGE_D3D10_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
 /// met, or the driver may crash.
@@ -159,6 +186,8 @@ pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4016));
 
+/// The subresource of the Direct3D 11 texture that the image stands for.
+///
 /// [`CL_IMAGE_D3D11_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
 /// met, or the driver may crash.
@@ -166,12 +195,16 @@ pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x40
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const D3D11_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x401F));
 
+/// The distance from one row to the next as the GPU really stores the image.
+///
 /// [`CL_IMAGE_BYTE_PITCH_AMD`][specification], a `size_t` in bytes. Origin: not in the
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x4059));
 
+/// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
+///
 /// [`CL_IMAGE_DX9_PLANE_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
 /// met, or the driver may crash.
@@ -179,6 +212,8 @@ pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x4059));
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
 
+/// The plane of the VA-API surface that the image stands for.
+///
 /// [`CL_IMAGE_VA_API_PLANE_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
 /// met, or the driver may crash.
@@ -187,6 +222,8 @@ pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
 pub const VA_API_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4099));
 
 impl<S: Source> Info<ImageInfo, S> {
+    /// The order and the data type of the image's channels.
+    ///
     /// [`CL_IMAGE_FORMAT`][specification], a `cl_image_format`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -195,6 +232,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(FORMAT)
     }
 
+    /// The size of one pixel, with all its channels.
+    ///
     /// [`CL_IMAGE_ELEMENT_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -203,6 +242,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(ELEMENT_SIZE)
     }
 
+    /// The distance from one row of the image to the next, which may include padding.
+    ///
     /// [`CL_IMAGE_ROW_PITCH`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -211,6 +252,9 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(ROW_PITCH)
     }
 
+    /// The distance from one slice or array layer to the next, or 0 for a single 1D or 2D
+    /// image.
+    ///
     /// [`CL_IMAGE_SLICE_PITCH`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -219,6 +263,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(SLICE_PITCH)
     }
 
+    /// The image's width.
+    ///
     /// [`CL_IMAGE_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -227,6 +273,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(WIDTH)
     }
 
+    /// The image's height, which is 0 and not 1 for a 1D image.
+    ///
     /// [`CL_IMAGE_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -235,6 +283,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(HEIGHT)
     }
 
+    /// The image's depth, which is 0 and not 1 unless it is a 3D image.
+    ///
     /// [`CL_IMAGE_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -243,6 +293,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(DEPTH)
     }
 
+    /// How many images the array has, or 0 if it is no array.
+    ///
     /// [`CL_IMAGE_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -251,6 +303,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(ARRAY_SIZE)
     }
 
+    /// The buffer that the image was made from, or null.
+    ///
     /// [`CL_IMAGE_BUFFER`][specification], a `cl_mem`. Origin: OpenCL 1.2; deprecated in 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -259,6 +313,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(BUFFER)
     }
 
+    /// The number of mipmap levels that the image was made with, or 0.
+    ///
     /// [`CL_IMAGE_NUM_MIP_LEVELS`][specification], a `cl_uint`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -267,6 +323,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(NUM_MIP_LEVELS)
     }
 
+    /// The number of samples per pixel that the image was made with, or 0.
+    ///
     /// [`CL_IMAGE_NUM_SAMPLES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
@@ -275,6 +333,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(NUM_SAMPLES)
     }
 
+    /// The plane of the DirectX 9 surface that the image stands for.
+    ///
     /// [`CL_IMAGE_DX9_MEDIA_PLANE_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
     /// met, or the driver may crash.
@@ -285,6 +345,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(DX9_MEDIA_PLANE_KHR)
     }
 
+    /// The subresource of the Direct3D 10 texture that the image stands for.
+    ///
     /// [`CL_IMAGE_D3D10_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
     /// met, or the driver may crash.
@@ -295,6 +357,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(D3D10_SUBRESOURCE_KHR)
     }
 
+    /// The subresource of the Direct3D 11 texture that the image stands for.
+    ///
     /// [`CL_IMAGE_D3D11_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
     /// met, or the driver may crash.
@@ -305,6 +369,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(D3D11_SUBRESOURCE_KHR)
     }
 
+    /// The distance from one row to the next as the GPU really stores the image.
+    ///
     /// [`CL_IMAGE_BYTE_PITCH_AMD`][specification], a `size_t` in bytes. Origin: not in the
     /// registry.
     ///
@@ -314,6 +380,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(BYTE_PITCH_AMD)
     }
 
+    /// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
+    ///
     /// [`CL_IMAGE_DX9_PLANE_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
     /// met, or the driver may crash.
@@ -324,6 +392,8 @@ impl<S: Source> Info<ImageInfo, S> {
         self.get(DX9_PLANE_INTEL)
     }
 
+    /// The plane of the VA-API surface that the image stands for.
+    ///
     /// [`CL_IMAGE_VA_API_PLANE_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
     /// met, or the driver may crash.
@@ -351,6 +421,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1110,
         name: "CL_IMAGE_FORMAT",
         label: "Format",
+        meaning: Some("The order and the data type of the image's channels."),
         method: "format",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -362,6 +433,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1111,
         name: "CL_IMAGE_ELEMENT_SIZE",
         label: "Element size",
+        meaning: Some("The size of one pixel, with all its channels."),
         method: "element_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -374,6 +446,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1112,
         name: "CL_IMAGE_ROW_PITCH",
         label: "Row pitch",
+        meaning: Some(
+            "The distance from one row of the image to the next, which may \
+            include padding.",
+        ),
         method: "row_pitch",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -386,6 +462,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1113,
         name: "CL_IMAGE_SLICE_PITCH",
         label: "Slice pitch",
+        meaning: Some(
+            "The distance from one slice or array layer to the next, or 0 for a \
+            single 1D or 2D image.",
+        ),
         method: "slice_pitch",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -398,6 +478,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1114,
         name: "CL_IMAGE_WIDTH",
         label: "Width",
+        meaning: Some("The image's width."),
         method: "width",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -410,6 +491,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1115,
         name: "CL_IMAGE_HEIGHT",
         label: "Height",
+        meaning: Some("The image's height, which is 0 and not 1 for a 1D image."),
         method: "height",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -422,6 +504,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1116,
         name: "CL_IMAGE_DEPTH",
         label: "Depth",
+        meaning: Some("The image's depth, which is 0 and not 1 unless it is a 3D image."),
         method: "depth",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 0)),
@@ -434,6 +517,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1117,
         name: "CL_IMAGE_ARRAY_SIZE",
         label: "Array size",
+        meaning: Some("How many images the array has, or 0 if it is no array."),
         method: "array_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 2)),
@@ -445,6 +529,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1118,
         name: "CL_IMAGE_BUFFER",
         label: "Buffer",
+        meaning: Some("The buffer that the image was made from, or null."),
         method: "buffer",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 2)),
@@ -457,6 +542,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x1119,
         name: "CL_IMAGE_NUM_MIP_LEVELS",
         label: "Num mip levels",
+        meaning: Some("The number of mipmap levels that the image was made with, or 0."),
         method: "num_mip_levels",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 2)),
@@ -468,6 +554,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x111A,
         name: "CL_IMAGE_NUM_SAMPLES",
         label: "Num samples",
+        meaning: Some("The number of samples per pixel that the image was made with, or 0."),
         method: "num_samples",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 2)),
@@ -479,6 +566,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x202A,
         name: "CL_IMAGE_DX9_MEDIA_PLANE_KHR",
         label: "Dx9 media plane",
+        meaning: Some("The plane of the DirectX 9 surface that the image stands for."),
         method: "dx9_media_plane_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         extensions: &["cl_khr_dx9_media_sharing"],
@@ -491,6 +579,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x4016,
         name: "CL_IMAGE_D3D10_SUBRESOURCE_KHR",
         label: "D3D10 subresource",
+        meaning: Some(
+            "The subresource of the Direct3D 10 texture that the image stands \
+            for.",
+        ),
         method: "d3d10_subresource_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         extensions: &["cl_khr_d3d10_sharing"],
@@ -503,6 +595,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x401F,
         name: "CL_IMAGE_D3D11_SUBRESOURCE_KHR",
         label: "D3D11 subresource",
+        meaning: Some(
+            "The subresource of the Direct3D 11 texture that the image stands \
+            for.",
+        ),
         method: "d3d11_subresource_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         extensions: &["cl_khr_d3d11_sharing"],
@@ -515,6 +611,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x4059,
         name: "CL_IMAGE_BYTE_PITCH_AMD",
         label: "Byte pitch (AMD)",
+        meaning: Some(
+            "The distance from one row to the next as the GPU really stores the \
+            image.",
+        ),
         method: "byte_pitch_amd",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         unregistered: true,
@@ -527,6 +627,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x4075,
         name: "CL_IMAGE_DX9_PLANE_INTEL",
         label: "Dx9 plane (Intel)",
+        meaning: Some(
+            "The plane of the DirectX 9 surface that the image stands for, in \
+            Intel's extension.",
+        ),
         method: "dx9_plane_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
         extensions: &["cl_intel_dx9_media_sharing"],
@@ -539,6 +643,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x4099,
         name: "CL_IMAGE_VA_API_PLANE_INTEL",
         label: "Va api plane (Intel)",
+        meaning: Some("The plane of the VA-API surface that the image stands for."),
         method: "va_api_plane_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing",
         extensions: &["cl_intel_va_api_media_sharing"],

@@ -54,6 +54,8 @@ impl ImageRequirementsInfoExt {
     ];
 }
 
+/// The alignment that rows need if such an image is made from a buffer.
+///
 /// [`CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`][specification], a `size_t` in bytes.
 /// Origin: `cl_ext_image_requirements_info`.
 ///
@@ -61,6 +63,8 @@ impl ImageRequirementsInfoExt {
 pub const ROW_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
     Key::new(COMMAND.row(0x1290));
 
+/// The alignment that slices need if such an image is made from a buffer.
+///
 /// [`CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT`][specification], a `size_t` in
 /// bytes. Origin: `cl_ext_image_from_buffer`.
 ///
@@ -68,6 +72,9 @@ pub const ROW_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
 pub const SLICE_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
     Key::new(COMMAND.row(0x1291));
 
+/// The alignment that the start of the memory needs if such an image is made from a
+/// buffer.
+///
 /// [`CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`][specification], a `size_t` in
 /// bytes. Origin: `cl_ext_image_requirements_info`.
 ///
@@ -75,30 +82,41 @@ pub const SLICE_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
 pub const BASE_ADDRESS_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
     Key::new(COMMAND.row(0x1292));
 
+/// The smallest buffer that can hold such an image; it needs both a format and a
+/// description.
+///
 /// [`CL_IMAGE_REQUIREMENTS_SIZE_EXT`][specification], a `size_t` in bytes. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const SIZE_EXT: Key<ImageRequirementsInfoExt, usize> = Key::new(COMMAND.row(0x12B2));
 
+/// The greatest width of an image with these flags and this format.
+///
 /// [`CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`][specification], a `cl_uint`. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const MAX_WIDTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B3));
 
+/// The greatest height of an image with these flags and this format.
+///
 /// [`CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`][specification], a `cl_uint`. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const MAX_HEIGHT_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B4));
 
+/// The greatest depth of an image with these flags and this format.
+///
 /// [`CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`][specification], a `cl_uint`. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const MAX_DEPTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B5));
 
+/// The most images in an array with these flags and this format.
+///
 /// [`CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT`][specification], a `cl_uint`. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
@@ -106,6 +124,8 @@ pub const MAX_DEPTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.r
 pub const MAX_ARRAY_SIZE_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B6));
 
 impl<S: Source> Info<ImageRequirementsInfoExt, S> {
+    /// The alignment that rows need if such an image is made from a buffer.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`][specification], a `size_t` in bytes.
     /// Origin: `cl_ext_image_requirements_info`.
     ///
@@ -115,6 +135,8 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(ROW_PITCH_ALIGNMENT_EXT)
     }
 
+    /// The alignment that slices need if such an image is made from a buffer.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT`][specification], a `size_t` in
     /// bytes. Origin: `cl_ext_image_from_buffer`.
     ///
@@ -124,6 +146,9 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(SLICE_PITCH_ALIGNMENT_EXT)
     }
 
+    /// The alignment that the start of the memory needs if such an image is made from a
+    /// buffer.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`][specification], a `size_t` in
     /// bytes. Origin: `cl_ext_image_requirements_info`.
     ///
@@ -133,6 +158,9 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(BASE_ADDRESS_ALIGNMENT_EXT)
     }
 
+    /// The smallest buffer that can hold such an image; it needs both a format and a
+    /// description.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_SIZE_EXT`][specification], a `size_t` in bytes. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
@@ -142,6 +170,8 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(SIZE_EXT)
     }
 
+    /// The greatest width of an image with these flags and this format.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`][specification], a `cl_uint`. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
@@ -151,6 +181,8 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(MAX_WIDTH_EXT)
     }
 
+    /// The greatest height of an image with these flags and this format.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`][specification], a `cl_uint`. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
@@ -160,6 +192,8 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(MAX_HEIGHT_EXT)
     }
 
+    /// The greatest depth of an image with these flags and this format.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`][specification], a `cl_uint`. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
@@ -169,6 +203,8 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
         self.get(MAX_DEPTH_EXT)
     }
 
+    /// The most images in an array with these flags and this format.
+    ///
     /// [`CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT`][specification], a `cl_uint`. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
@@ -195,6 +231,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x1290,
         name: "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT",
         label: "Row pitch alignment",
+        meaning: Some("The alignment that rows need if such an image is made from a buffer."),
         method: "row_pitch_alignment_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],
@@ -207,6 +244,10 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x1291,
         name: "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT",
         label: "Slice pitch alignment",
+        meaning: Some(
+            "The alignment that slices need if such an image is made from a \
+            buffer.",
+        ),
         method: "slice_pitch_alignment_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_from_buffer",
         extensions: &["cl_ext_image_from_buffer"],
@@ -219,6 +260,10 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x1292,
         name: "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT",
         label: "Base address alignment",
+        meaning: Some(
+            "The alignment that the start of the memory needs if such an image is \
+            made from a buffer.",
+        ),
         method: "base_address_alignment_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],
@@ -231,6 +276,10 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x12B2,
         name: "CL_IMAGE_REQUIREMENTS_SIZE_EXT",
         label: "Size",
+        meaning: Some(
+            "The smallest buffer that can hold such an image; it needs both a \
+            format and a description.",
+        ),
         method: "size_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],
@@ -243,6 +292,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x12B3,
         name: "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT",
         label: "Max width",
+        meaning: Some("The greatest width of an image with these flags and this format."),
         method: "max_width_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],
@@ -254,6 +304,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x12B4,
         name: "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT",
         label: "Max height",
+        meaning: Some("The greatest height of an image with these flags and this format."),
         method: "max_height_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],
@@ -265,6 +316,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x12B5,
         name: "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT",
         label: "Max depth",
+        meaning: Some("The greatest depth of an image with these flags and this format."),
         method: "max_depth_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],
@@ -276,6 +328,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x12B6,
         name: "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT",
         label: "Max array size",
+        meaning: Some("The most images in an array with these flags and this format."),
         method: "max_array_size_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
         extensions: &["cl_ext_image_requirements_info"],

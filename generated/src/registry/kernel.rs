@@ -50,36 +50,52 @@ impl KernelInfo {
     ];
 }
 
+/// The kernel's name in its source.
+///
 /// [`CL_KERNEL_FUNCTION_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub const FUNCTION_NAME: Key<KernelInfo, String> = Key::new(COMMAND.row(0x1190));
 
+/// How many arguments the kernel takes.
+///
 /// [`CL_KERNEL_NUM_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub const NUM_ARGS: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x1191));
 
+/// How many references to the kernel are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_KERNEL_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub const REFERENCE_COUNT: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x1192));
 
+/// The context that the kernel belongs to.
+///
 /// [`CL_KERNEL_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub const CONTEXT: Key<KernelInfo, crate::Handle> = Key::new(COMMAND.row(0x1193));
 
+/// The program that the kernel comes from.
+///
 /// [`CL_KERNEL_PROGRAM`][specification], a `cl_program`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub const PROGRAM: Key<KernelInfo, crate::Handle> = Key::new(COMMAND.row(0x1194));
 
+/// The attributes, such as reqd_work_group_size, on the kernel in its source; it may be
+/// empty if the program had no source.
+///
 /// [`CL_KERNEL_ATTRIBUTES`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub const ATTRIBUTES: Key<KernelInfo, String> = Key::new(COMMAND.row(0x1195));
 
+/// The most warps that this kernel can have on one compute unit.
+///
 /// [`CL_KERNEL_MAX_WARP_COUNT_ARM`][specification], a `cl_uint`. Origin:
 /// `cl_arm_scheduling_controls`.
 ///
@@ -87,6 +103,8 @@ pub const ATTRIBUTES: Key<KernelInfo, String> = Key::new(COMMAND.row(0x1195));
 pub const MAX_WARP_COUNT_ARM: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x41E9));
 
 impl<S: Source> Info<KernelInfo, S> {
+    /// The kernel's name in its source.
+    ///
     /// [`CL_KERNEL_FUNCTION_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
@@ -95,6 +113,8 @@ impl<S: Source> Info<KernelInfo, S> {
         self.get(FUNCTION_NAME)
     }
 
+    /// How many arguments the kernel takes.
+    ///
     /// [`CL_KERNEL_NUM_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
@@ -103,6 +123,9 @@ impl<S: Source> Info<KernelInfo, S> {
         self.get(NUM_ARGS)
     }
 
+    /// How many references to the kernel are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_KERNEL_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
@@ -111,6 +134,8 @@ impl<S: Source> Info<KernelInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// The context that the kernel belongs to.
+    ///
     /// [`CL_KERNEL_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
@@ -119,6 +144,8 @@ impl<S: Source> Info<KernelInfo, S> {
         self.get(CONTEXT)
     }
 
+    /// The program that the kernel comes from.
+    ///
     /// [`CL_KERNEL_PROGRAM`][specification], a `cl_program`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
@@ -127,6 +154,9 @@ impl<S: Source> Info<KernelInfo, S> {
         self.get(PROGRAM)
     }
 
+    /// The attributes, such as reqd_work_group_size, on the kernel in its source; it may be
+    /// empty if the program had no source.
+    ///
     /// [`CL_KERNEL_ATTRIBUTES`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
@@ -135,6 +165,8 @@ impl<S: Source> Info<KernelInfo, S> {
         self.get(ATTRIBUTES)
     }
 
+    /// The most warps that this kernel can have on one compute unit.
+    ///
     /// [`CL_KERNEL_MAX_WARP_COUNT_ARM`][specification], a `cl_uint`. Origin:
     /// `cl_arm_scheduling_controls`.
     ///
@@ -161,6 +193,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x1190,
         name: "CL_KERNEL_FUNCTION_NAME",
         label: "Function name",
+        meaning: Some("The kernel's name in its source."),
         method: "function_name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
         since: Some((1, 0)),
@@ -172,6 +205,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x1191,
         name: "CL_KERNEL_NUM_ARGS",
         label: "Num args",
+        meaning: Some("How many arguments the kernel takes."),
         method: "num_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
         since: Some((1, 0)),
@@ -183,6 +217,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x1192,
         name: "CL_KERNEL_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the kernel are held; it is stale at once, and \
+            only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
         since: Some((1, 0)),
@@ -195,6 +233,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x1193,
         name: "CL_KERNEL_CONTEXT",
         label: "Context",
+        meaning: Some("The context that the kernel belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
         since: Some((1, 0)),
@@ -206,6 +245,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x1194,
         name: "CL_KERNEL_PROGRAM",
         label: "Program",
+        meaning: Some("The program that the kernel comes from."),
         method: "program",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
         since: Some((1, 0)),
@@ -217,6 +257,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x1195,
         name: "CL_KERNEL_ATTRIBUTES",
         label: "Attributes",
+        meaning: Some(
+            "The attributes, such as reqd_work_group_size, on the kernel in its \
+            source; it may be empty if the program had no source.",
+        ),
         method: "attributes",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
         since: Some((1, 2)),
@@ -228,6 +272,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x41E9,
         name: "CL_KERNEL_MAX_WARP_COUNT_ARM",
         label: "Max warp count (ARM)",
+        meaning: Some("The most warps that this kernel can have on one compute unit."),
         method: "max_warp_count_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],

@@ -46,6 +46,8 @@ impl KernelArgInfo {
     ];
 }
 
+/// The address space that the argument points into; one passed by value is private.
+///
 /// [`CL_KERNEL_ARG_ADDRESS_QUALIFIER`][specification], a
 /// `cl_kernel_arg_address_qualifier`. Origin: OpenCL 1.2.
 ///
@@ -53,6 +55,8 @@ impl KernelArgInfo {
 pub const ADDRESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAddressQualifier> =
     Key::new(COMMAND.row(0x1196));
 
+/// Whether an image or a pipe is read, written or both; any other argument has none.
+///
 /// [`CL_KERNEL_ARG_ACCESS_QUALIFIER`][specification], a `cl_kernel_arg_access_qualifier`.
 /// Origin: OpenCL 1.2.
 ///
@@ -60,11 +64,16 @@ pub const ADDRESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAddressQualifier
 pub const ACCESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAccessQualifier> =
     Key::new(COMMAND.row(0x1197));
 
+/// The argument's type as the source names it, with no qualifiers or spaces.
+///
 /// [`CL_KERNEL_ARG_TYPE_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 pub const TYPE_NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x1198));
 
+/// Whether the argument is a pipe, or a pointer that is restrict or to const or volatile
+/// data.
+///
 /// [`CL_KERNEL_ARG_TYPE_QUALIFIER`][specification], a `cl_kernel_arg_type_qualifier`.
 /// Origin: OpenCL 1.2.
 ///
@@ -72,11 +81,16 @@ pub const TYPE_NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x1198));
 pub const TYPE_QUALIFIER: Key<KernelArgInfo, types::KernelArgTypeQualifier> =
     Key::new(COMMAND.row(0x1199));
 
+/// The argument's name; like all keys of an argument, it may need a build from source
+/// with -cl-kernel-arg-info.
+///
 /// [`CL_KERNEL_ARG_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 pub const NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x119A));
 
+/// Whether the argument is a pipe that the host can read or write.
+///
 /// [`CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL`][specification], a `cl_bool`. Origin: no
 /// version or extension.
 ///
@@ -84,6 +98,8 @@ pub const NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x119A));
 pub const HOST_ACCESSIBLE_PIPE_INTEL: Key<KernelArgInfo, bool> = Key::new(COMMAND.row(0x4210));
 
 impl<S: Source> Info<KernelArgInfo, S> {
+    /// The address space that the argument points into; one passed by value is private.
+    ///
     /// [`CL_KERNEL_ARG_ADDRESS_QUALIFIER`][specification], a
     /// `cl_kernel_arg_address_qualifier`. Origin: OpenCL 1.2.
     ///
@@ -93,6 +109,8 @@ impl<S: Source> Info<KernelArgInfo, S> {
         self.get(ADDRESS_QUALIFIER)
     }
 
+    /// Whether an image or a pipe is read, written or both; any other argument has none.
+    ///
     /// [`CL_KERNEL_ARG_ACCESS_QUALIFIER`][specification], a `cl_kernel_arg_access_qualifier`.
     /// Origin: OpenCL 1.2.
     ///
@@ -102,6 +120,8 @@ impl<S: Source> Info<KernelArgInfo, S> {
         self.get(ACCESS_QUALIFIER)
     }
 
+    /// The argument's type as the source names it, with no qualifiers or spaces.
+    ///
     /// [`CL_KERNEL_ARG_TYPE_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
@@ -110,6 +130,9 @@ impl<S: Source> Info<KernelArgInfo, S> {
         self.get(TYPE_NAME)
     }
 
+    /// Whether the argument is a pipe, or a pointer that is restrict or to const or volatile
+    /// data.
+    ///
     /// [`CL_KERNEL_ARG_TYPE_QUALIFIER`][specification], a `cl_kernel_arg_type_qualifier`.
     /// Origin: OpenCL 1.2.
     ///
@@ -119,6 +142,9 @@ impl<S: Source> Info<KernelArgInfo, S> {
         self.get(TYPE_QUALIFIER)
     }
 
+    /// The argument's name; like all keys of an argument, it may need a build from source
+    /// with -cl-kernel-arg-info.
+    ///
     /// [`CL_KERNEL_ARG_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
@@ -127,6 +153,8 @@ impl<S: Source> Info<KernelArgInfo, S> {
         self.get(NAME)
     }
 
+    /// Whether the argument is a pipe that the host can read or write.
+    ///
     /// [`CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL`][specification], a `cl_bool`. Origin: no
     /// version or extension.
     ///
@@ -153,6 +181,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1196,
         name: "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
         label: "Address qualifier",
+        meaning: Some(
+            "The address space that the argument points into; one passed by value \
+            is private.",
+        ),
         method: "address_qualifier",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
         since: Some((1, 2)),
@@ -164,6 +196,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1197,
         name: "CL_KERNEL_ARG_ACCESS_QUALIFIER",
         label: "Access qualifier",
+        meaning: Some(
+            "Whether an image or a pipe is read, written or both; any other \
+            argument has none.",
+        ),
         method: "access_qualifier",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
         since: Some((1, 2)),
@@ -175,6 +211,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1198,
         name: "CL_KERNEL_ARG_TYPE_NAME",
         label: "Type name",
+        meaning: Some(
+            "The argument's type as the source names it, with no qualifiers or \
+            spaces.",
+        ),
         method: "type_name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
         since: Some((1, 2)),
@@ -186,6 +226,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x1199,
         name: "CL_KERNEL_ARG_TYPE_QUALIFIER",
         label: "Type qualifier",
+        meaning: Some(
+            "Whether the argument is a pipe, or a pointer that is restrict or to \
+            const or volatile data.",
+        ),
         method: "type_qualifier",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
         since: Some((1, 2)),
@@ -197,6 +241,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x119A,
         name: "CL_KERNEL_ARG_NAME",
         label: "Name",
+        meaning: Some(
+            "The argument's name; like all keys of an argument, it may need a \
+            build from source with -cl-kernel-arg-info.",
+        ),
         method: "name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
         since: Some((1, 2)),
@@ -208,6 +256,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x4210,
         name: "CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL",
         label: "Host accessible pipe (Intel)",
+        meaning: Some("Whether the argument is a pipe that the host can read or write."),
         method: "host_accessible_pipe_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",
         c_type: Some("cl_bool"),

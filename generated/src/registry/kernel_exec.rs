@@ -70,29 +70,41 @@ impl KernelExecInfo {
     ];
 }
 
+/// Sets the shared virtual memory that the kernel reaches through pointers other than its
+/// arguments.
+///
 /// [`CL_KERNEL_EXEC_INFO_SVM_PTRS`][specification], a `void*[]`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
 pub const SVM_PTRS: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x11B6));
 
+/// Sets whether the kernel may use pointers to ordinary host memory.
+///
 /// [`CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM`][specification], a `cl_bool`. Origin:
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
 pub const SVM_FINE_GRAIN_SYSTEM: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x11B7));
 
+/// Sets whether the kernel may reach shared virtual memory that it was not told about.
+///
 /// [`CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR`][specification], a `cl_bool`. Origin:
 /// `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
 pub const SVM_INDIRECT_ACCESS_KHR: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x11BB));
 
+/// Sets how many work-groups go to a compute unit at a time, where 0 lets the driver
+/// choose.
+///
 /// [`CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM`][specification], a `cl_uint`. Origin:
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
 pub const WORKGROUP_BATCH_SIZE_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.row(0x41E5));
 
+/// Sets an adjustment, up or down, to the size of a batch of work-groups.
+///
 /// [`CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`][specification], a `cl_int`.
 /// Origin: `cl_arm_scheduling_controls`.
 ///
@@ -100,12 +112,17 @@ pub const WORKGROUP_BATCH_SIZE_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.
 pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Key<KernelExecInfo, i32> =
     Key::new(COMMAND.row(0x41E6));
 
+/// Sets the most warps of the kernel that run on one compute unit.
+///
 /// [`CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM`][specification], a `cl_uint`. Origin:
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
 pub const WARP_COUNT_LIMIT_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.row(0x41E8));
 
+/// Sets how many batches of work-groups may wait at a compute unit, where 0 lets the
+/// driver choose.
+///
 /// [`CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM`][specification], a
 /// `cl_uint`. Origin: `cl_arm_scheduling_controls`.
 ///
@@ -113,30 +130,42 @@ pub const WARP_COUNT_LIMIT_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.row(
 pub const COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: Key<KernelExecInfo, u32> =
     Key::new(COMMAND.row(0x41F1));
 
+/// Sets whether the kernel may reach any host allocation of unified shared memory.
+///
 /// [`CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL`][specification], a `cl_bool`.
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const INDIRECT_HOST_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x4200));
 
+/// Sets whether the kernel may reach any device allocation of unified shared memory.
+///
 /// [`CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL`][specification], a `cl_bool`.
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const INDIRECT_DEVICE_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x4201));
 
+/// Sets whether the kernel may reach any shared allocation of unified shared memory.
+///
 /// [`CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL`][specification], a `cl_bool`.
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const INDIRECT_SHARED_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x4202));
 
+/// Sets the unified shared memory that the kernel reaches through pointers other than its
+/// arguments.
+///
 /// [`CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL`][specification], a `void*[]`. Origin:
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const USM_PTRS_INTEL: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x4203));
 
+/// Sets the buffers, by device address, that the kernel reaches through pointers other
+/// than its arguments.
+///
 /// [`CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT`][specification], a
 /// `cl_mem_device_address_ext[]`. Origin: `cl_ext_buffer_device_address`.
 ///
@@ -159,6 +188,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x11B6,
         name: "CL_KERNEL_EXEC_INFO_SVM_PTRS",
         label: "SVM ptrs",
+        meaning: Some(
+            "Sets the shared virtual memory that the kernel reaches through \
+            pointers other than its arguments.",
+        ),
         method: "svm_ptrs",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
         since: Some((2, 0)),
@@ -170,6 +203,7 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x11B7,
         name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM",
         label: "SVM fine grain system",
+        meaning: Some("Sets whether the kernel may use pointers to ordinary host memory."),
         method: "svm_fine_grain_system",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
         since: Some((2, 0)),
@@ -181,6 +215,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x11BB,
         name: "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR",
         label: "SVM indirect access",
+        meaning: Some(
+            "Sets whether the kernel may reach shared virtual memory that it was \
+            not told about.",
+        ),
         method: "svm_indirect_access_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
         extensions: &["cl_khr_unified_svm"],
@@ -192,6 +230,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x41E5,
         name: "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM",
         label: "Workgroup batch size (ARM)",
+        meaning: Some(
+            "Sets how many work-groups go to a compute unit at a time, where 0 \
+            lets the driver choose.",
+        ),
         method: "workgroup_batch_size_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -203,6 +245,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x41E6,
         name: "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
         label: "Workgroup batch size modifier (ARM)",
+        meaning: Some(
+            "Sets an adjustment, up or down, to the size of a batch of \
+            work-groups.",
+        ),
         method: "workgroup_batch_size_modifier_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -214,6 +260,7 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x41E8,
         name: "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM",
         label: "Warp count limit (ARM)",
+        meaning: Some("Sets the most warps of the kernel that run on one compute unit."),
         method: "warp_count_limit_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -225,6 +272,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x41F1,
         name: "CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM",
         label: "Compute unit max queued batches (ARM)",
+        meaning: Some(
+            "Sets how many batches of work-groups may wait at a compute unit, \
+            where 0 lets the driver choose.",
+        ),
         method: "compute_unit_max_queued_batches_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
@@ -236,6 +287,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x4200,
         name: "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL",
         label: "Indirect host access (Intel)",
+        meaning: Some(
+            "Sets whether the kernel may reach any host allocation of unified \
+            shared memory.",
+        ),
         method: "indirect_host_access_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -247,6 +302,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x4201,
         name: "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL",
         label: "Indirect device access (Intel)",
+        meaning: Some(
+            "Sets whether the kernel may reach any device allocation of unified \
+            shared memory.",
+        ),
         method: "indirect_device_access_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -258,6 +317,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x4202,
         name: "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL",
         label: "Indirect shared access (Intel)",
+        meaning: Some(
+            "Sets whether the kernel may reach any shared allocation of unified \
+            shared memory.",
+        ),
         method: "indirect_shared_access_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -269,6 +332,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x4203,
         name: "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL",
         label: "Usm ptrs (Intel)",
+        meaning: Some(
+            "Sets the unified shared memory that the kernel reaches through \
+            pointers other than its arguments.",
+        ),
         method: "usm_ptrs_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -280,6 +347,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x5002,
         name: "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT",
         label: "Device ptrs",
+        meaning: Some(
+            "Sets the buffers, by device address, that the kernel reaches through \
+            pointers other than its arguments.",
+        ),
         method: "device_ptrs_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address",
         extensions: &["cl_ext_buffer_device_address"],

@@ -27,12 +27,18 @@ impl KernelExecInfoArm {
     pub const ALL: &[Self] = &[Self::SvmPtrsArm, Self::SvmFineGrainSystemArm];
 }
 
+/// Sets the memory from clSVMAllocARM that the kernel reaches through pointers other than
+/// its arguments.
+///
 /// [`CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM`][specification], a `void*[]`. Origin:
 /// `cl_arm_shared_virtual_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
 pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(COMMAND.row(0x40B8));
 
+/// Sets whether the kernel may use pointers to ordinary host memory, in Arm's extension
+/// for OpenCL 1.x.
+///
 /// [`CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM`][specification], a `cl_bool`. Origin:
 /// `cl_arm_shared_virtual_memory`.
 ///
@@ -55,6 +61,10 @@ static KEYS: [KeyInfo; 2] = [
         id: 0x40B8,
         name: "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM",
         label: "SVM ptrs (ARM)",
+        meaning: Some(
+            "Sets the memory from clSVMAllocARM that the kernel reaches through \
+            pointers other than its arguments.",
+        ),
         method: "svm_ptrs_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
         extensions: &["cl_arm_shared_virtual_memory"],
@@ -66,6 +76,10 @@ static KEYS: [KeyInfo; 2] = [
         id: 0x40B9,
         name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM",
         label: "SVM fine grain system (ARM)",
+        meaning: Some(
+            "Sets whether the kernel may use pointers to ordinary host memory, in \
+            Arm's extension for OpenCL 1.x.",
+        ),
         method: "svm_fine_grain_system_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
         extensions: &["cl_arm_shared_virtual_memory"],

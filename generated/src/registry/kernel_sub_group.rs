@@ -54,6 +54,8 @@ impl KernelSubGroupInfo {
     ];
 }
 
+/// A local size that gives the given number of sub-groups, or zeros if none does.
+///
 /// [`CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT`][specification], a `size_t[]`. Origin:
 /// OpenCL 2.1.
 ///
@@ -61,16 +63,22 @@ impl KernelSubGroupInfo {
 pub const LOCAL_SIZE_FOR_SUB_GROUP_COUNT: Key<KernelSubGroupInfo, Vec<usize>> =
     Key::new(COMMAND.row(0x11B8));
 
+/// The most sub-groups that a work-group of this kernel can have.
+///
 /// [`CL_KERNEL_MAX_NUM_SUB_GROUPS`][specification], a `size_t`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const MAX_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(COMMAND.row(0x11B9));
 
+/// The number of sub-groups per work-group that the kernel requires, or 0.
+///
 /// [`CL_KERNEL_COMPILE_NUM_SUB_GROUPS`][specification], a `size_t`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const COMPILE_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(COMMAND.row(0x11BA));
 
+/// The size of the largest sub-group when the kernel runs with the given local size.
+///
 /// [`CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE`][specification], a `size_t`. Origin:
 /// OpenCL 2.1.
 ///
@@ -78,6 +86,8 @@ pub const COMPILE_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(COMM
 pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
     Key::new(COMMAND.row(0x2033));
 
+/// The size of the largest sub-group when the kernel runs with the given local size.
+///
 /// [`CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`][specification], a `size_t`. Origin:
 /// `cl_khr_subgroups`.
 ///
@@ -85,12 +95,18 @@ pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
 pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: Key<KernelSubGroupInfo, usize> =
     Key::new(COMMAND.row(0x2033));
 
+/// How many sub-groups each work-group has when the kernel runs with the given local
+/// size.
+///
 /// [`CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`][specification], a `size_t`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const SUB_GROUP_COUNT_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
     Key::new(COMMAND.row(0x2034));
 
+/// How many sub-groups each work-group has when the kernel runs with the given local
+/// size.
+///
 /// [`CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR`][specification], a `size_t`. Origin:
 /// `cl_khr_subgroups`.
 ///
@@ -98,6 +114,8 @@ pub const SUB_GROUP_COUNT_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
 pub const SUB_GROUP_COUNT_FOR_NDRANGE_KHR: Key<KernelSubGroupInfo, usize> =
     Key::new(COMMAND.row(0x2034));
 
+/// The sub-group size that the kernel requires with intel_reqd_sub_group_size, or 0.
+///
 /// [`CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL`][specification], a `size_t`. Origin:
 /// `cl_intel_required_subgroup_size`.
 ///
@@ -106,6 +124,8 @@ pub const COMPILE_SUB_GROUP_SIZE_INTEL: Key<KernelSubGroupInfo, usize> =
     Key::new(COMMAND.row(0x410A));
 
 impl<S: Source> Info<KernelSubGroupInfo, S> {
+    /// A local size that gives the given number of sub-groups, or zeros if none does.
+    ///
     /// [`CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT`][specification], a `size_t[]`. Origin:
     /// OpenCL 2.1.
     ///
@@ -115,6 +135,8 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(LOCAL_SIZE_FOR_SUB_GROUP_COUNT)
     }
 
+    /// The most sub-groups that a work-group of this kernel can have.
+    ///
     /// [`CL_KERNEL_MAX_NUM_SUB_GROUPS`][specification], a `size_t`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
@@ -123,6 +145,8 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(MAX_NUM_SUB_GROUPS)
     }
 
+    /// The number of sub-groups per work-group that the kernel requires, or 0.
+    ///
     /// [`CL_KERNEL_COMPILE_NUM_SUB_GROUPS`][specification], a `size_t`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
@@ -131,6 +155,8 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(COMPILE_NUM_SUB_GROUPS)
     }
 
+    /// The size of the largest sub-group when the kernel runs with the given local size.
+    ///
     /// [`CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE`][specification], a `size_t`. Origin:
     /// OpenCL 2.1.
     ///
@@ -140,6 +166,8 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(MAX_SUB_GROUP_SIZE_FOR_NDRANGE)
     }
 
+    /// The size of the largest sub-group when the kernel runs with the given local size.
+    ///
     /// [`CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`][specification], a `size_t`. Origin:
     /// `cl_khr_subgroups`.
     ///
@@ -149,6 +177,9 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR)
     }
 
+    /// How many sub-groups each work-group has when the kernel runs with the given local
+    /// size.
+    ///
     /// [`CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`][specification], a `size_t`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
@@ -157,6 +188,9 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(SUB_GROUP_COUNT_FOR_NDRANGE)
     }
 
+    /// How many sub-groups each work-group has when the kernel runs with the given local
+    /// size.
+    ///
     /// [`CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR`][specification], a `size_t`. Origin:
     /// `cl_khr_subgroups`.
     ///
@@ -166,6 +200,8 @@ impl<S: Source> Info<KernelSubGroupInfo, S> {
         self.get(SUB_GROUP_COUNT_FOR_NDRANGE_KHR)
     }
 
+    /// The sub-group size that the kernel requires with intel_reqd_sub_group_size, or 0.
+    ///
     /// [`CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL`][specification], a `size_t`. Origin:
     /// `cl_intel_required_subgroup_size`.
     ///
@@ -192,6 +228,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11B8,
         name: "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT",
         label: "Local size for sub group count",
+        meaning: Some(
+            "A local size that gives the given number of sub-groups, or zeros if \
+            none does.",
+        ),
         method: "local_size_for_sub_group_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
         since: Some((2, 1)),
@@ -205,6 +245,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11B9,
         name: "CL_KERNEL_MAX_NUM_SUB_GROUPS",
         label: "Max num sub groups",
+        meaning: Some("The most sub-groups that a work-group of this kernel can have."),
         method: "max_num_sub_groups",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
         since: Some((2, 1)),
@@ -216,6 +257,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x11BA,
         name: "CL_KERNEL_COMPILE_NUM_SUB_GROUPS",
         label: "Compile num sub groups",
+        meaning: Some("The number of sub-groups per work-group that the kernel requires, or 0."),
         method: "compile_num_sub_groups",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
         since: Some((2, 1)),
@@ -227,6 +269,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x2033,
         name: "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE",
         label: "Max sub group size for ndrange",
+        meaning: Some(
+            "The size of the largest sub-group when the kernel runs with the \
+            given local size.",
+        ),
         method: "max_sub_group_size_for_ndrange",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
         aliases: &["CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"],
@@ -240,6 +286,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x2034,
         name: "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE",
         label: "Sub group count for ndrange",
+        meaning: Some(
+            "How many sub-groups each work-group has when the kernel runs with \
+            the given local size.",
+        ),
         method: "sub_group_count_for_ndrange",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
         aliases: &["CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"],
@@ -253,6 +303,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x410A,
         name: "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL",
         label: "Compile sub group size (Intel)",
+        meaning: Some(
+            "The sub-group size that the kernel requires with \
+            intel_reqd_sub_group_size, or 0.",
+        ),
         method: "compile_sub_group_size_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size",
         extensions: &["cl_intel_required_subgroup_size"],

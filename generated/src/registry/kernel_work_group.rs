@@ -66,22 +66,34 @@ impl KernelWorkGroupInfo {
     ];
 }
 
+/// The largest work-group that this kernel can run with on this device, which may be
+/// below the device's limit.
+///
 /// [`CL_KERNEL_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, usize> = Key::new(COMMAND.row(0x11B0));
 
+/// The work-group size that the kernel requires with reqd_work_group_size, or three
+/// zeros.
+///
 /// [`CL_KERNEL_COMPILE_WORK_GROUP_SIZE`][specification], a `size_t[3]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const COMPILE_WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> =
     Key::new(COMMAND.row(0x11B1));
 
+/// How much local memory the kernel uses; a local argument counts only once its size is
+/// set.
+///
 /// [`CL_KERNEL_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const LOCAL_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0x11B2));
 
+/// The number of which this kernel's work-group size should be a multiple for speed,
+/// often the warp or wavefront size.
+///
 /// [`CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`][specification], a `size_t`. Origin:
 /// OpenCL 1.0.
 ///
@@ -89,22 +101,33 @@ pub const LOCAL_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0
 pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<KernelWorkGroupInfo, usize> =
     Key::new(COMMAND.row(0x11B3));
 
+/// The least private memory that each work-item uses; many drivers leave out what fits in
+/// registers.
+///
 /// [`CL_KERNEL_PRIVATE_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const PRIVATE_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0x11B4));
 
+/// The largest global size of a built-in kernel; asking an ordinary kernel is an error.
+///
 /// [`CL_KERNEL_GLOBAL_WORK_SIZE`][specification], a `size_t[3]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const GLOBAL_WORK_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> = Key::new(COMMAND.row(0x11B5));
 
+/// How much memory holds values that did not fit in registers; anything above 0 costs
+/// speed.
+///
 /// [`CL_KERNEL_SPILL_MEM_SIZE_INTEL`][specification], a `cl_ulong` in bytes. Origin:
 /// `cl_intel_required_subgroup_size`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size
 pub const SPILL_MEM_SIZE_INTEL: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0x4109));
 
+/// The ranges of GPU memory that the kernel uses, both its arguments and the driver's
+/// own.
+///
 /// [`CL_KERNEL_ALLOCATIONS_INFO_INTEL`][specification], a
 /// `cl_kernel_allocation_info_intel[]`. Origin: `cl_intel_kernel_allocations_info`.
 ///
@@ -112,18 +135,25 @@ pub const SPILL_MEM_SIZE_INTEL: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND
 pub const ALLOCATIONS_INFO_INTEL: Key<KernelWorkGroupInfo, Vec<types::KernelAllocationInfoIntel>> =
     Key::new(COMMAND.row(0x425A));
 
+/// How many registers each hardware thread of the kernel was built to have.
+///
 /// [`CL_KERNEL_REGISTER_COUNT_INTEL`][specification], a `cl_uint`. Origin: not in the
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const REGISTER_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND.row(0x425B));
 
+/// The limit on the size of the GPU's hardware semaphores, which is the same for every
+/// kernel.
+///
 /// [`CL_KERNEL_MAX_SEMAPHORE_SIZE_AMD`][specification], a `cl_uint`. Origin: not in the
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const MAX_SEMAPHORE_SIZE_AMD: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND.row(0xF052));
 
+/// How many threads per execution unit the kernel was built for.
+///
 /// [`CL_KERNEL_EU_THREAD_COUNT_INTEL`][specification], a `cl_uint`. Origin: not in the
 /// registry.
 ///
@@ -131,6 +161,9 @@ pub const MAX_SEMAPHORE_SIZE_AMD: Key<KernelWorkGroupInfo, u32> = Key::new(COMMA
 pub const EU_THREAD_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND.row(0x1000B));
 
 impl<S: Source> Info<KernelWorkGroupInfo, S> {
+    /// The largest work-group that this kernel can run with on this device, which may be
+    /// below the device's limit.
+    ///
     /// [`CL_KERNEL_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
@@ -139,6 +172,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(WORK_GROUP_SIZE)
     }
 
+    /// The work-group size that the kernel requires with reqd_work_group_size, or three
+    /// zeros.
+    ///
     /// [`CL_KERNEL_COMPILE_WORK_GROUP_SIZE`][specification], a `size_t[3]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
@@ -147,6 +183,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(COMPILE_WORK_GROUP_SIZE)
     }
 
+    /// How much local memory the kernel uses; a local argument counts only once its size is
+    /// set.
+    ///
     /// [`CL_KERNEL_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
@@ -155,6 +194,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(LOCAL_MEM_SIZE)
     }
 
+    /// The number of which this kernel's work-group size should be a multiple for speed,
+    /// often the warp or wavefront size.
+    ///
     /// [`CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`][specification], a `size_t`. Origin:
     /// OpenCL 1.0.
     ///
@@ -164,6 +206,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
     }
 
+    /// The least private memory that each work-item uses; many drivers leave out what fits in
+    /// registers.
+    ///
     /// [`CL_KERNEL_PRIVATE_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
@@ -172,6 +217,8 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(PRIVATE_MEM_SIZE)
     }
 
+    /// The largest global size of a built-in kernel; asking an ordinary kernel is an error.
+    ///
     /// [`CL_KERNEL_GLOBAL_WORK_SIZE`][specification], a `size_t[3]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
@@ -180,6 +227,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(GLOBAL_WORK_SIZE)
     }
 
+    /// How much memory holds values that did not fit in registers; anything above 0 costs
+    /// speed.
+    ///
     /// [`CL_KERNEL_SPILL_MEM_SIZE_INTEL`][specification], a `cl_ulong` in bytes. Origin:
     /// `cl_intel_required_subgroup_size`.
     ///
@@ -189,6 +239,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(SPILL_MEM_SIZE_INTEL)
     }
 
+    /// The ranges of GPU memory that the kernel uses, both its arguments and the driver's
+    /// own.
+    ///
     /// [`CL_KERNEL_ALLOCATIONS_INFO_INTEL`][specification], a
     /// `cl_kernel_allocation_info_intel[]`. Origin: `cl_intel_kernel_allocations_info`.
     ///
@@ -198,6 +251,8 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(ALLOCATIONS_INFO_INTEL)
     }
 
+    /// How many registers each hardware thread of the kernel was built to have.
+    ///
     /// [`CL_KERNEL_REGISTER_COUNT_INTEL`][specification], a `cl_uint`. Origin: not in the
     /// registry.
     ///
@@ -207,6 +262,9 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(REGISTER_COUNT_INTEL)
     }
 
+    /// The limit on the size of the GPU's hardware semaphores, which is the same for every
+    /// kernel.
+    ///
     /// [`CL_KERNEL_MAX_SEMAPHORE_SIZE_AMD`][specification], a `cl_uint`. Origin: not in the
     /// registry.
     ///
@@ -216,6 +274,8 @@ impl<S: Source> Info<KernelWorkGroupInfo, S> {
         self.get(MAX_SEMAPHORE_SIZE_AMD)
     }
 
+    /// How many threads per execution unit the kernel was built for.
+    ///
     /// [`CL_KERNEL_EU_THREAD_COUNT_INTEL`][specification], a `cl_uint`. Origin: not in the
     /// registry.
     ///
@@ -242,6 +302,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x11B0,
         name: "CL_KERNEL_WORK_GROUP_SIZE",
         label: "Work group size",
+        meaning: Some(
+            "The largest work-group that this kernel can run with on this device, \
+            which may be below the device's limit.",
+        ),
         method: "work_group_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         since: Some((1, 0)),
@@ -253,6 +317,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x11B1,
         name: "CL_KERNEL_COMPILE_WORK_GROUP_SIZE",
         label: "Compile work group size",
+        meaning: Some(
+            "The work-group size that the kernel requires with \
+            reqd_work_group_size, or three zeros.",
+        ),
         method: "compile_work_group_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         since: Some((1, 0)),
@@ -264,6 +332,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x11B2,
         name: "CL_KERNEL_LOCAL_MEM_SIZE",
         label: "Local mem size",
+        meaning: Some(
+            "How much local memory the kernel uses; a local argument counts only \
+            once its size is set.",
+        ),
         method: "local_mem_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         since: Some((1, 0)),
@@ -276,6 +348,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x11B3,
         name: "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
         label: "Preferred work group size multiple",
+        meaning: Some(
+            "The number of which this kernel's work-group size should be a \
+            multiple for speed, often the warp or wavefront size.",
+        ),
         method: "preferred_work_group_size_multiple",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         since: Some((1, 0)),
@@ -287,6 +363,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x11B4,
         name: "CL_KERNEL_PRIVATE_MEM_SIZE",
         label: "Private mem size",
+        meaning: Some(
+            "The least private memory that each work-item uses; many drivers \
+            leave out what fits in registers.",
+        ),
         method: "private_mem_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         since: Some((1, 0)),
@@ -299,6 +379,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x11B5,
         name: "CL_KERNEL_GLOBAL_WORK_SIZE",
         label: "Global work size",
+        meaning: Some(
+            "The largest global size of a built-in kernel; asking an ordinary \
+            kernel is an error.",
+        ),
         method: "global_work_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         since: Some((1, 2)),
@@ -310,6 +394,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x4109,
         name: "CL_KERNEL_SPILL_MEM_SIZE_INTEL",
         label: "Spill mem size (Intel)",
+        meaning: Some(
+            "How much memory holds values that did not fit in registers; anything \
+            above 0 costs speed.",
+        ),
         method: "spill_mem_size_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size",
         extensions: &["cl_intel_required_subgroup_size"],
@@ -322,6 +410,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x425A,
         name: "CL_KERNEL_ALLOCATIONS_INFO_INTEL",
         label: "Allocations info (Intel)",
+        meaning: Some(
+            "The ranges of GPU memory that the kernel uses, both its arguments \
+            and the driver's own.",
+        ),
         method: "allocations_info_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_kernel_allocations_info",
         extensions: &["cl_intel_kernel_allocations_info"],
@@ -333,6 +425,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x425B,
         name: "CL_KERNEL_REGISTER_COUNT_INTEL",
         label: "Register count (Intel)",
+        meaning: Some(
+            "How many registers each hardware thread of the kernel was built to \
+            have.",
+        ),
         method: "register_count_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         unregistered: true,
@@ -344,6 +440,10 @@ static KEYS: [KeyInfo; 11] = [
         id: 0xF052,
         name: "CL_KERNEL_MAX_SEMAPHORE_SIZE_AMD",
         label: "Max semaphore size (AMD)",
+        meaning: Some(
+            "The limit on the size of the GPU's hardware semaphores, which is the \
+            same for every kernel.",
+        ),
         method: "max_semaphore_size_amd",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         unregistered: true,
@@ -355,6 +455,7 @@ static KEYS: [KeyInfo; 11] = [
         id: 0x1000B,
         name: "CL_KERNEL_EU_THREAD_COUNT_INTEL",
         label: "EU thread count (Intel)",
+        meaning: Some("How many threads per execution unit the kernel was built for."),
         method: "eu_thread_count_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",
         unregistered: true,

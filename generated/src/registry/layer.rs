@@ -27,18 +27,26 @@ impl LayerInfo {
     pub const ALL: &[Self] = &[Self::ApiVersion, Self::Name];
 }
 
+/// The version of the loader's layer interface that the layer was written for, where 100
+/// means 1.0.
+///
 /// [`CL_LAYER_API_VERSION`][specification], a `cl_layer_api_version`. Origin:
 /// `cl_loader_layers`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
 pub const API_VERSION: Key<LayerInfo, u32> = Key::new(COMMAND.row(0x4240));
 
+/// The name that the layer gives itself.
+///
 /// [`CL_LAYER_NAME`][specification], a `char[]`. Origin: `cl_loader_layers`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
 pub const NAME: Key<LayerInfo, String> = Key::new(COMMAND.row(0x4241));
 
 impl<S: Source> Info<LayerInfo, S> {
+    /// The version of the loader's layer interface that the layer was written for, where 100
+    /// means 1.0.
+    ///
     /// [`CL_LAYER_API_VERSION`][specification], a `cl_layer_api_version`. Origin:
     /// `cl_loader_layers`.
     ///
@@ -48,6 +56,8 @@ impl<S: Source> Info<LayerInfo, S> {
         self.get(API_VERSION)
     }
 
+    /// The name that the layer gives itself.
+    ///
     /// [`CL_LAYER_NAME`][specification], a `char[]`. Origin: `cl_loader_layers`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
@@ -73,6 +83,10 @@ static KEYS: [KeyInfo; 2] = [
         id: 0x4240,
         name: "CL_LAYER_API_VERSION",
         label: "Layer API version",
+        meaning: Some(
+            "The version of the loader's layer interface that the layer was \
+            written for, where 100 means 1.0.",
+        ),
         method: "api_version",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers",
         extensions: &["cl_loader_layers"],
@@ -85,6 +99,7 @@ static KEYS: [KeyInfo; 2] = [
         id: 0x4241,
         name: "CL_LAYER_NAME",
         label: "Layer name",
+        meaning: Some("The name that the layer gives itself."),
         method: "name",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers",
         extensions: &["cl_loader_layers"],

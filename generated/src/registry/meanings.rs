@@ -4,166 +4,2221 @@ use crate::Extension;
 
 /// Sorted by name.
 pub static EXTENSIONS: &[Extension] = &[
-    Extension { name: "cl_APPLE_ContextLoggingFunctions", registered: true, meaning: None },
-    Extension { name: "cl_APPLE_SetMemObjectDestructor", registered: true, meaning: None },
-    Extension { name: "cl_amd_device_attribute_query", registered: true, meaning: None },
-    Extension { name: "cl_arm_controlled_kernel_termination", registered: true, meaning: None },
-    Extension { name: "cl_arm_core_id", registered: true, meaning: None },
-    Extension { name: "cl_arm_import_memory", registered: true, meaning: None },
-    Extension { name: "cl_arm_job_slot_selection", registered: true, meaning: None },
-    Extension { name: "cl_arm_printf", registered: true, meaning: None },
-    Extension { name: "cl_arm_protected_memory_allocation", registered: true, meaning: None },
-    Extension { name: "cl_arm_scheduling_controls", registered: true, meaning: None },
-    Extension { name: "cl_arm_shared_virtual_memory", registered: true, meaning: None },
-    Extension { name: "cl_ext_buffer_device_address", registered: true, meaning: None },
-    Extension { name: "cl_ext_cxx_for_opencl", registered: true, meaning: None },
-    Extension { name: "cl_ext_device_fission", registered: true, meaning: None },
-    Extension { name: "cl_ext_float_atomics", registered: true, meaning: None },
-    Extension { name: "cl_ext_image_from_buffer", registered: true, meaning: None },
-    Extension { name: "cl_ext_image_raw10_raw12", registered: true, meaning: None },
-    Extension { name: "cl_ext_image_requirements_info", registered: true, meaning: None },
-    Extension { name: "cl_ext_image_unorm_int_2_101010", registered: true, meaning: None },
-    Extension { name: "cl_ext_image_unsigned_10x6_12x4_14x2", registered: true, meaning: None },
-    Extension { name: "cl_ext_immutable_memory_objects", registered: true, meaning: None },
-    Extension { name: "cl_ext_migrate_memobject", registered: true, meaning: None },
-    Extension { name: "cl_img_cached_allocations", registered: true, meaning: None },
-    Extension { name: "cl_img_cancel_command", registered: true, meaning: None },
-    Extension { name: "cl_img_generate_mipmap", registered: true, meaning: None },
-    Extension { name: "cl_img_mem_properties", registered: true, meaning: None },
-    Extension { name: "cl_img_safety_mechanisms", registered: true, meaning: None },
-    Extension { name: "cl_img_scheduling_controls", registered: true, meaning: None },
+    Extension {
+        name: "__opencl_c_3d_image_writes",
+        registered: false,
+        meaning: Some("Kernels can write to 3D images."),
+    },
+    Extension {
+        name: "__opencl_c_atomic_order_acq_rel",
+        registered: false,
+        meaning: Some("Atomics can use the acquire and release memory orders."),
+    },
+    Extension {
+        name: "__opencl_c_atomic_order_seq_cst",
+        registered: false,
+        meaning: Some("Atomics can use the sequentially consistent memory order."),
+    },
+    Extension {
+        name: "__opencl_c_atomic_scope_all_devices",
+        registered: false,
+        meaning: Some(
+            "Atomics can order memory across the host and all devices that share \
+            it.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_atomic_scope_device",
+        registered: false,
+        meaning: Some("Atomics can order memory across the whole device."),
+    },
+    Extension {
+        name: "__opencl_c_device_enqueue",
+        registered: false,
+        meaning: Some("Kernels can launch kernels."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp16_global_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on half values in global \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp16_global_atomic_load_store",
+        registered: false,
+        meaning: Some(
+            "Atomic load, store and exchange work on half values in global \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp16_global_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on half values in global memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp16_local_atomic_add",
+        registered: false,
+        meaning: Some("Atomic addition and subtraction work on half values in local memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp16_local_atomic_load_store",
+        registered: false,
+        meaning: Some("Atomic load, store and exchange work on half values in local memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp16_local_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on half values in local memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp32_global_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on float values in global \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp32_global_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on float values in global memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp32_local_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on float values in local \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp32_local_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on float values in local memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp64_global_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on double values in global \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp64_global_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on double values in global memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp64_local_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on double values in local \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_fp64_local_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on double values in local memory."),
+    },
+    Extension {
+        name: "__opencl_c_ext_image_raw10_raw12",
+        registered: false,
+        meaning: Some("Kernels can use images of a camera's packed 10-bit and 12-bit data."),
+    },
+    Extension {
+        name: "__opencl_c_ext_image_unorm_int_2_101010",
+        registered: false,
+        meaning: Some(
+            "Kernels can use images with 2 bits of alpha, then 10 bits for each \
+            colour.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_ext_image_unsigned_10x6_12x4_14x2",
+        registered: false,
+        meaning: Some(
+            "Kernels can use images with channels of 10, 12 or 14 bits, each \
+            padded to 16.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_fp16",
+        registered: false,
+        meaning: Some(
+            "Kernels can compute in half precision; the standard name for this is \
+            cl_khr_fp16.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_fp64",
+        registered: false,
+        meaning: Some("Kernels can compute in double precision."),
+    },
+    Extension {
+        name: "__opencl_c_generic_address_space",
+        registered: false,
+        meaning: Some(
+            "A pointer with no qualifier may point to global, local or private \
+            memory alike.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_images",
+        registered: false,
+        meaning: Some("Kernels can use images and samplers."),
+    },
+    Extension {
+        name: "__opencl_c_int64",
+        registered: false,
+        meaning: Some("Kernels have 64-bit integers, as they always do in the full profile."),
+    },
+    Extension {
+        name: "__opencl_c_integer_dot_product_input_4x8bit",
+        registered: false,
+        meaning: Some("Integer dot products take vectors of four 8-bit values."),
+    },
+    Extension {
+        name: "__opencl_c_integer_dot_product_input_4x8bit_packed",
+        registered: false,
+        meaning: Some(
+            "Integer dot products take four 8-bit values that are packed in a 32-bit \
+            integer.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_intel_bfloat_global_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on bfloat16 values in global \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_intel_bfloat_global_atomic_load_store",
+        registered: false,
+        meaning: Some(
+            "Atomic load, store and exchange work on bfloat16 values in global \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_intel_bfloat_global_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on bfloat16 values in global memory."),
+    },
+    Extension {
+        name: "__opencl_c_intel_bfloat_local_atomic_add",
+        registered: false,
+        meaning: Some(
+            "Atomic addition and subtraction work on bfloat16 values in local \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_intel_bfloat_local_atomic_load_store",
+        registered: false,
+        meaning: Some(
+            "Atomic load, store and exchange work on bfloat16 values in local \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_intel_bfloat_local_atomic_min_max",
+        registered: false,
+        meaning: Some("Atomic minimum and maximum work on bfloat16 values in local memory."),
+    },
+    Extension {
+        name: "__opencl_c_kernel_clock_scope_device",
+        registered: false,
+        meaning: Some("Kernels can read a clock that the whole device shares."),
+    },
+    Extension {
+        name: "__opencl_c_kernel_clock_scope_sub_group",
+        registered: false,
+        meaning: Some("Kernels can read a clock that a sub-group shares."),
+    },
+    Extension {
+        name: "__opencl_c_kernel_clock_scope_work_group",
+        registered: false,
+        meaning: Some("Kernels can read a clock that a work-group shares."),
+    },
+    Extension {
+        name: "__opencl_c_pipes",
+        registered: false,
+        meaning: Some("Kernels can pass packets to each other through pipes."),
+    },
+    Extension {
+        name: "__opencl_c_program_scope_global_variables",
+        registered: false,
+        meaning: Some(
+            "Programs can have global variables that keep their values between \
+            launches.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_read_write_images",
+        registered: false,
+        meaning: Some("One kernel can both read and write the same image."),
+    },
+    Extension {
+        name: "__opencl_c_subgroups",
+        registered: false,
+        meaning: Some(
+            "Kernels can synchronise and share data within a sub-group, such as a \
+            warp.",
+        ),
+    },
+    Extension {
+        name: "__opencl_c_work_group_collective_functions",
+        registered: false,
+        meaning: Some("Kernels can broadcast, reduce and scan across a work-group."),
+    },
+    Extension {
+        name: "cl_APPLE_ContextLoggingFunctions",
+        registered: true,
+        meaning: Some(
+            "The library has ready-made context callbacks that log errors to \
+            stdout, stderr or the system log.",
+        ),
+    },
+    Extension {
+        name: "cl_APPLE_SetMemObjectDestructor",
+        registered: true,
+        meaning: Some("A callback can run when a memory object is destroyed, before OpenCL 1.1."),
+    },
+    Extension {
+        name: "cl_APPLE_biased_fixed_point_image_formats",
+        registered: false,
+        meaning: Some(
+            "Images can have fixed-point channels with a bias, which reach a \
+            little outside 0 to 1.",
+        ),
+    },
+    Extension {
+        name: "cl_APPLE_clut",
+        registered: false,
+        meaning: Some(
+            "Apple's platform lists this, and has published no specification of \
+            it.",
+        ),
+    },
+    Extension {
+        name: "cl_APPLE_command_queue_priority",
+        registered: false,
+        meaning: Some("A queue can be given a background or a default priority."),
+    },
+    Extension {
+        name: "cl_APPLE_command_queue_select_compute_units",
+        registered: false,
+        meaning: Some("A queue can be limited to some of the device's compute units."),
+    },
+    Extension {
+        name: "cl_APPLE_fixed_alpha_channel_orders",
+        registered: false,
+        meaning: Some("Images can have four channels whose alpha is always 1."),
+    },
+    Extension {
+        name: "cl_APPLE_fp64_basic_ops",
+        registered: false,
+        meaning: Some("Kernels have basic arithmetic in double precision."),
+    },
+    Extension {
+        name: "cl_APPLE_gl_sharing",
+        registered: false,
+        meaning: Some(
+            "OpenGL buffers and textures can be used from OpenCL, as with \
+            cl_khr_gl_sharing elsewhere.",
+        ),
+    },
+    Extension {
+        name: "cl_APPLE_query_kernel_names",
+        registered: false,
+        meaning: Some("A program tells the names of its kernels before OpenCL 1.2."),
+    },
+    Extension {
+        name: "cl_altera_compiler_mode",
+        registered: false,
+        meaning: Some(
+            "A context can choose how programs are compiled, such as offline \
+            only.",
+        ),
+    },
+    Extension {
+        name: "cl_altera_device_temperature",
+        registered: false,
+        meaning: Some("The device tells its temperature."),
+    },
+    Extension {
+        name: "cl_altera_live_object_tracking",
+        registered: false,
+        meaning: Some(
+            "The driver can list the objects that were never released, to find \
+            leaks.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_assembly_program",
+        registered: false,
+        meaning: Some("Programs can be made from the GPU's assembly language."),
+    },
+    Extension {
+        name: "cl_amd_bus_addressable_memory",
+        registered: false,
+        meaning: Some(
+            "Other PCIe devices, such as capture cards, can exchange data \
+            directly with the GPU's memory (DirectGMA).",
+        ),
+    },
+    Extension {
+        name: "cl_amd_c11_atomics",
+        registered: false,
+        meaning: Some("Kernels have atomics in the style of C11 before OpenCL C 2.0."),
+    },
+    Extension {
+        name: "cl_amd_copy_buffer_p2p",
+        registered: false,
+        meaning: Some(
+            "Buffers can be copied straight from one GPU to another, peer to \
+            peer.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_device_attribute_query",
+        registered: true,
+        meaning: Some(
+            "The device tells its board name, PCI address, free memory, wavefront \
+            width and more; not every driver answers every key.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_event_callback",
+        registered: false,
+        meaning: Some(
+            "Event callbacks can also fire when a command is queued, submitted or \
+            running.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_fp64",
+        registered: false,
+        meaning: Some(
+            "Kernels have a subset of cl_khr_fp64's double precision, with no \
+            promise of its accuracy.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_image2d_from_buffer_read_only",
+        registered: false,
+        meaning: Some("A 2D image that kernels only read can be made from a buffer."),
+    },
+    Extension {
+        name: "cl_amd_liquid_flash",
+        registered: false,
+        meaning: Some("Files on an SSD can be moved straight to and from the GPU's memory."),
+    },
+    Extension {
+        name: "cl_amd_media_ops",
+        registered: false,
+        meaning: Some(
+            "Kernels have built-in functions for video work, such as packing \
+            bytes, aligning bits and summing differences.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_media_ops2",
+        registered: false,
+        meaning: Some(
+            "Kernels have more functions for video work, such as bit fields and \
+            the median of three.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_object_metadata",
+        registered: false,
+        meaning: Some("An application can attach its own data to OpenCL objects."),
+    },
+    Extension {
+        name: "cl_amd_offline_devices",
+        registered: false,
+        meaning: Some("Programs can be built for AMD GPUs that are not in the machine."),
+    },
+    Extension {
+        name: "cl_amd_planar_yuv",
+        registered: false,
+        meaning: Some(
+            "Planar YUV textures of Direct3D 11, such as NV12, can be shared \
+            plane by plane.",
+        ),
+    },
+    Extension {
+        name: "cl_amd_popcnt",
+        registered: false,
+        meaning: Some("Kernels can count set bits before OpenCL 1.2."),
+    },
+    Extension {
+        name: "cl_amd_printf",
+        registered: false,
+        meaning: Some("Kernels can call printf before OpenCL 1.2."),
+    },
+    Extension {
+        name: "cl_amd_vec3",
+        registered: false,
+        meaning: Some("Kernels have vectors of three components before OpenCL 1.1."),
+    },
+    Extension {
+        name: "cl_arm_controlled_kernel_termination",
+        registered: true,
+        meaning: Some("A kernel can end its whole launch early, with success or failure."),
+    },
+    Extension {
+        name: "cl_arm_core_id",
+        registered: true,
+        meaning: Some("A kernel can ask which core it runs on."),
+    },
+    Extension {
+        name: "cl_arm_get_core_id",
+        registered: false,
+        meaning: Some(
+            "A kernel can ask which core it runs on; drivers list this as \
+            cl_arm_core_id.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_import_memory",
+        registered: true,
+        meaning: Some(
+            "Memory from elsewhere can be used as a buffer with no copy; other \
+            extensions add the kinds of memory.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_import_memory_android_hardware_buffer",
+        registered: false,
+        meaning: Some("An Android AHardwareBuffer can be imported with clImportMemoryARM."),
+    },
+    Extension {
+        name: "cl_arm_import_memory_dma_buf",
+        registered: false,
+        meaning: Some("A Linux dma-buf can be imported with clImportMemoryARM."),
+    },
+    Extension {
+        name: "cl_arm_import_memory_host",
+        registered: false,
+        meaning: Some("The process's own memory can be imported with clImportMemoryARM."),
+    },
+    Extension {
+        name: "cl_arm_import_memory_protected",
+        registered: false,
+        meaning: Some("Protected memory can be imported with clImportMemoryARM."),
+    },
+    Extension {
+        name: "cl_arm_integer_dot_product_accumulate_int16",
+        registered: false,
+        meaning: Some(
+            "Kernels can add the dot product of two 16-bit integers to a sum in \
+            one instruction.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_integer_dot_product_accumulate_int8",
+        registered: false,
+        meaning: Some(
+            "Kernels can add the dot product of four 8-bit integers to a sum in \
+            one instruction.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_integer_dot_product_accumulate_saturate_int8",
+        registered: false,
+        meaning: Some(
+            "Kernels can add the dot product of four 8-bit integers to a sum that \
+            saturates instead of wrapping.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_integer_dot_product_int8",
+        registered: false,
+        meaning: Some(
+            "Kernels can take the dot product of four 8-bit integers in one \
+            instruction.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_job_slot_selection",
+        registered: true,
+        meaning: Some(
+            "A queue can choose the job slot through which its work reaches the \
+            GPU.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_non_uniform_work_group_size",
+        registered: false,
+        meaning: Some("The local size need not divide the global size, in OpenCL C 1.x."),
+    },
+    Extension {
+        name: "cl_arm_printf",
+        registered: true,
+        meaning: Some(
+            "A context can set the buffer size and the callback for what kernels \
+            print.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_protected_memory_allocation",
+        registered: true,
+        meaning: Some(
+            "Buffers and images can be allocated in protected memory, for media \
+            that the host must not read.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_scheduling_controls",
+        registered: true,
+        meaning: Some(
+            "An application can tune how work is batched and handed to the GPU's \
+            cores.",
+        ),
+    },
+    Extension {
+        name: "cl_arm_shared_virtual_memory",
+        registered: true,
+        meaning: Some("Host and device can share pointers before OpenCL 2.0."),
+    },
+    Extension {
+        name: "cl_arm_thread_limit_hint",
+        registered: false,
+        meaning: Some(
+            "A kernel can ask for fewer threads on each core, to ease the \
+            pressure on caches.",
+        ),
+    },
+    Extension {
+        name: "cl_exp_defined_builtin_kernels",
+        registered: false,
+        meaning: Some(
+            "A draft in which built-in kernels, such as matrix multiplication, \
+            have standard definitions and take parameters.",
+        ),
+    },
+    Extension {
+        name: "cl_exp_tensor",
+        registered: false,
+        meaning: Some(
+            "A draft in which a buffer can carry the shape, type and layout of a \
+            tensor.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_atomic_counters_32",
+        registered: false,
+        meaning: Some(
+            "Kernels can take 32-bit counters that all work-items increment and \
+            decrement atomically.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_atomic_counters_64",
+        registered: false,
+        meaning: Some(
+            "Kernels can take 64-bit counters that all work-items increment and \
+            decrement atomically.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_buffer_device_address",
+        registered: true,
+        meaning: Some(
+            "A buffer can have a fixed address on the device, so that kernels can \
+            follow pointers to it.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_cxx_for_opencl",
+        registered: true,
+        meaning: Some(
+            "Kernels can be written in C++ for OpenCL, with the build option -cl-std=CLC++.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_device_fission",
+        registered: true,
+        meaning: Some("A device can be split into sub-devices before OpenCL 1.2."),
+    },
+    Extension {
+        name: "cl_ext_float_atomics",
+        registered: true,
+        meaning: Some(
+            "Some atomic operations work on floating-point values; the device's \
+            capability keys say which.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_image_from_buffer",
+        registered: true,
+        meaning: Some("An image of any type can be made from a buffer, sharing its memory."),
+    },
+    Extension {
+        name: "cl_ext_image_raw10_raw12",
+        registered: true,
+        meaning: Some(
+            "Images can hold the packed 10-bit and 12-bit data of a camera's \
+            sensor.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_image_requirements_info",
+        registered: true,
+        meaning: Some(
+            "The host can ask what size and alignment an image would need, \
+            without making it.",
+        ),
+    },
+    Extension {
+        name: "cl_ext_image_unorm_int_2_101010",
+        registered: true,
+        meaning: Some("Images can have 2 bits of alpha, then 10 bits for each colour."),
+    },
+    Extension {
+        name: "cl_ext_image_unsigned_10x6_12x4_14x2",
+        registered: true,
+        meaning: Some("Images can have channels of 10, 12 or 14 bits, each padded to 16."),
+    },
+    Extension {
+        name: "cl_ext_immutable_memory_objects",
+        registered: true,
+        meaning: Some("Buffers and images can be made so that their contents never change."),
+    },
+    Extension {
+        name: "cl_ext_migrate_memobject",
+        registered: true,
+        meaning: Some(
+            "Memory objects can be moved to a device ahead of their use, before \
+            OpenCL 1.2.",
+        ),
+    },
+    Extension {
+        name: "cl_img_bitwise_ops",
+        registered: false,
+        meaning: Some("Kernels can interleave bits with a built-in function."),
+    },
+    Extension {
+        name: "cl_img_cached_allocations",
+        registered: true,
+        meaning: Some("A memory object can choose whether the host caches it."),
+    },
+    Extension {
+        name: "cl_img_cancel_command",
+        registered: true,
+        meaning: Some("Commands that have not started can be cancelled."),
+    },
+    Extension {
+        name: "cl_img_egl_image",
+        registered: false,
+        meaning: Some(
+            "EGL images can be used as OpenCL images, in a forerunner of \
+            cl_khr_egl_image.",
+        ),
+    },
+    Extension {
+        name: "cl_img_generate_mipmap",
+        registered: true,
+        meaning: Some("The device can compute the mipmap levels of an image."),
+    },
+    Extension {
+        name: "cl_img_matrix_multiply",
+        registered: false,
+        meaning: Some("Kernels can multiply small matrices with the GPU's own instructions."),
+    },
+    Extension {
+        name: "cl_img_mem_properties",
+        registered: true,
+        meaning: Some(
+            "A buffer can choose its memory region and caching, and can pass the \
+            usual limit on size.",
+        ),
+    },
+    Extension {
+        name: "cl_img_memory_management",
+        registered: false,
+        meaning: Some("Kernels can control the GPU's caches and fences directly."),
+    },
+    Extension {
+        name: "cl_img_safety_mechanisms",
+        registered: true,
+        meaning: Some(
+            "A context can turn on mechanisms that detect faults and help recover \
+            from them.",
+        ),
+    },
+    Extension {
+        name: "cl_img_scheduling_controls",
+        registered: true,
+        meaning: Some(
+            "A queue can choose how work-groups are ordered and handed to compute \
+            units.",
+        ),
+    },
+    Extension {
+        name: "cl_img_swap_ops",
+        registered: false,
+        meaning: Some("Neighbouring work-items can swap values with built-in functions."),
+    },
     Extension {
         name: "cl_img_unified_svm_external_memory_dma_buf",
         registered: true,
-        meaning: None,
+        meaning: Some("A Linux dma-buf can be imported as shared virtual memory."),
     },
-    Extension { name: "cl_img_use_gralloc_ptr", registered: true, meaning: None },
-    Extension { name: "cl_img_yuv_image", registered: true, meaning: None },
-    Extension { name: "cl_intel_accelerator", registered: true, meaning: None },
-    Extension { name: "cl_intel_advanced_motion_estimation", registered: true, meaning: None },
-    Extension { name: "cl_intel_command_queue_families", registered: true, meaning: None },
-    Extension { name: "cl_intel_create_buffer_with_properties", registered: true, meaning: None },
-    Extension { name: "cl_intel_create_mem_object_properties", registered: true, meaning: None },
-    Extension { name: "cl_intel_device_attribute_query", registered: true, meaning: None },
-    Extension { name: "cl_intel_device_partition_by_names", registered: true, meaning: None },
+    Extension {
+        name: "cl_img_use_gralloc_ptr",
+        registered: true,
+        meaning: Some(
+            "An Android gralloc buffer can back a buffer or an image, with no \
+            copy.",
+        ),
+    },
+    Extension {
+        name: "cl_img_yuv_image",
+        registered: true,
+        meaning: Some("Kernels can read a camera's NV21 and YV12 images."),
+    },
+    Extension {
+        name: "cl_intel_accelerator",
+        registered: true,
+        meaning: Some(
+            "Fixed-function hardware can be handed to built-in kernels as an \
+            object.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_advanced_motion_estimation",
+        registered: true,
+        meaning: Some(
+            "More built-in kernels estimate motion, with finer control of the \
+            search.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_bfloat16",
+        registered: false,
+        meaning: Some("Kernels can compute with the bfloat16 type."),
+    },
+    Extension {
+        name: "cl_intel_bfloat16_conversions",
+        registered: false,
+        meaning: Some("Kernels can convert between float and bfloat16."),
+    },
+    Extension {
+        name: "cl_intel_channels",
+        registered: false,
+        meaning: Some("Kernels on an FPGA can pass data to each other through channels."),
+    },
+    Extension {
+        name: "cl_intel_command_queue_families",
+        registered: true,
+        meaning: Some(
+            "A queue can choose its hardware engine, such as a compute or a copy \
+            engine.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_concurrent_dispatch",
+        registered: false,
+        meaning: Some(
+            "All work-groups of a launch can be made to run at once, so that they \
+            can wait for each other.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_create_buffer_with_properties",
+        registered: true,
+        meaning: Some("Buffers can be made with a list of properties before OpenCL 3.0."),
+    },
+    Extension {
+        name: "cl_intel_create_mem_object_properties",
+        registered: true,
+        meaning: Some(
+            "Memory objects can be made with properties that choose their device \
+            and caching.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_d3d11_nv12_media_sharing",
+        registered: false,
+        meaning: Some(
+            "The planes of an NV12 texture of Direct3D 11 can be used as OpenCL \
+            images.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_device_attribute_query",
+        registered: true,
+        meaning: Some(
+            "The device tells its PCI id, its generation, and its numbers of \
+            slices and execution units.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_device_partition_by_names",
+        registered: true,
+        meaning: Some("A sub-device can be made of chosen compute units."),
+    },
     Extension {
         name: "cl_intel_device_side_avc_motion_estimation",
         registered: true,
-        meaning: None,
+        meaning: Some(
+            "Kernels can call the hardware for H.264 motion estimation \
+            themselves.",
+        ),
     },
-    Extension { name: "cl_intel_driver_diagnostics", registered: true, meaning: None },
-    Extension { name: "cl_intel_dx9_media_sharing", registered: true, meaning: None },
-    Extension { name: "cl_intel_egl_image_yuv", registered: true, meaning: None },
-    Extension { name: "cl_intel_exec_by_local_thread", registered: true, meaning: None },
-    Extension { name: "cl_intel_kernel_allocations_info", registered: true, meaning: None },
-    Extension { name: "cl_intel_mem_alloc_buffer_location", registered: true, meaning: None },
-    Extension { name: "cl_intel_mem_channel_property", registered: true, meaning: None },
-    Extension { name: "cl_intel_mem_force_host_memory", registered: true, meaning: None },
-    Extension { name: "cl_intel_motion_estimation", registered: true, meaning: None },
-    Extension { name: "cl_intel_packed_yuv", registered: true, meaning: None },
-    Extension { name: "cl_intel_planar_yuv", registered: true, meaning: None },
-    Extension { name: "cl_intel_program_scope_host_pipe", registered: true, meaning: None },
-    Extension { name: "cl_intel_queue_no_sync_operations", registered: true, meaning: None },
-    Extension { name: "cl_intel_required_subgroup_size", registered: true, meaning: None },
-    Extension { name: "cl_intel_sharing_format_query", registered: true, meaning: None },
-    Extension { name: "cl_intel_sharing_format_query_d3d10", registered: true, meaning: None },
-    Extension { name: "cl_intel_sharing_format_query_d3d11", registered: true, meaning: None },
-    Extension { name: "cl_intel_sharing_format_query_dx9", registered: true, meaning: None },
-    Extension { name: "cl_intel_sharing_format_query_gl", registered: true, meaning: None },
-    Extension { name: "cl_intel_sharing_format_query_va_api", registered: true, meaning: None },
-    Extension { name: "cl_intel_simultaneous_sharing", registered: true, meaning: None },
-    Extension { name: "cl_intel_unified_shared_memory", registered: true, meaning: None },
-    Extension { name: "cl_intel_va_api_media_sharing", registered: true, meaning: None },
-    Extension { name: "cl_khr_3d_image_writes", registered: true, meaning: None },
-    Extension { name: "cl_khr_async_work_group_copy_fence", registered: true, meaning: None },
-    Extension { name: "cl_khr_byte_addressable_store", registered: true, meaning: None },
-    Extension { name: "cl_khr_command_buffer", registered: true, meaning: None },
-    Extension { name: "cl_khr_command_buffer_multi_device", registered: true, meaning: None },
-    Extension { name: "cl_khr_command_buffer_mutable_dispatch", registered: true, meaning: None },
-    Extension { name: "cl_khr_create_command_queue", registered: true, meaning: None },
-    Extension { name: "cl_khr_d3d10_sharing", registered: true, meaning: None },
-    Extension { name: "cl_khr_d3d11_sharing", registered: true, meaning: None },
-    Extension { name: "cl_khr_depth_images", registered: true, meaning: None },
-    Extension { name: "cl_khr_device_enqueue_local_arg_types", registered: true, meaning: None },
-    Extension { name: "cl_khr_device_uuid", registered: true, meaning: None },
-    Extension { name: "cl_khr_dx9_media_sharing", registered: true, meaning: None },
-    Extension { name: "cl_khr_egl_event", registered: true, meaning: None },
-    Extension { name: "cl_khr_egl_image", registered: true, meaning: None },
-    Extension { name: "cl_khr_expect_assume", registered: true, meaning: None },
-    Extension { name: "cl_khr_extended_async_copies", registered: true, meaning: None },
-    Extension { name: "cl_khr_extended_bit_ops", registered: true, meaning: None },
-    Extension { name: "cl_khr_extended_versioning", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_memory", registered: true, meaning: None },
+    Extension {
+        name: "cl_intel_devicelib_assert",
+        registered: false,
+        meaning: Some("Kernels can use assert, which SYCL's device library needs."),
+    },
+    Extension {
+        name: "cl_intel_dot_accumulate",
+        registered: false,
+        meaning: Some(
+            "Kernels can add the dot product of four 8-bit integers to a sum in \
+            one instruction.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_driver_diagnostics",
+        registered: true,
+        meaning: Some("The driver can send performance hints to the context's callback."),
+    },
+    Extension {
+        name: "cl_intel_dx9_media_sharing",
+        registered: true,
+        meaning: Some("DirectX 9 video surfaces can be used as OpenCL images."),
+    },
+    Extension {
+        name: "cl_intel_egl_image_yuv",
+        registered: true,
+        meaning: Some("The planes of a YUV image of EGL can be used as OpenCL images."),
+    },
+    Extension {
+        name: "cl_intel_exec_by_local_thread",
+        registered: true,
+        meaning: Some("A queue can run its commands on the thread that enqueues them."),
+    },
+    Extension {
+        name: "cl_intel_fpga_host_pipe",
+        registered: false,
+        meaning: Some("The host can read and write pipes that are a kernel's arguments."),
+    },
+    Extension {
+        name: "cl_intel_kernel_allocations_info",
+        registered: true,
+        meaning: Some("A kernel tells which ranges of GPU memory it uses."),
+    },
+    Extension {
+        name: "cl_intel_media_block_io",
+        registered: false,
+        meaning: Some("A sub-group can read and write rectangular blocks of an image."),
+    },
+    Extension {
+        name: "cl_intel_mem_alloc_buffer_location",
+        registered: true,
+        meaning: Some(
+            "An allocation can choose which of the device's separate global \
+            memories holds it.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_mem_channel_property",
+        registered: true,
+        meaning: Some("A buffer can choose the channel, or bank, of memory that holds it."),
+    },
+    Extension {
+        name: "cl_intel_mem_force_host_memory",
+        registered: true,
+        meaning: Some("A buffer can be forced to stay in the host's memory."),
+    },
+    Extension {
+        name: "cl_intel_motion_estimation",
+        registered: true,
+        meaning: Some("A built-in kernel estimates motion between frames of video."),
+    },
+    Extension {
+        name: "cl_intel_packed_yuv",
+        registered: true,
+        meaning: Some("Images can hold packed YUV video, such as YUYV."),
+    },
+    Extension {
+        name: "cl_intel_planar_yuv",
+        registered: true,
+        meaning: Some("Images can hold planar YUV video, such as NV12."),
+    },
+    Extension {
+        name: "cl_intel_program_scope_host_pipe",
+        registered: true,
+        meaning: Some("The host can read and write pipes that a program declares."),
+    },
+    Extension {
+        name: "cl_intel_queue_no_sync_operations",
+        registered: true,
+        meaning: Some(
+            "A queue can be made with the promise that no operation on it \
+            synchronises.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_required_subgroup_size",
+        registered: true,
+        meaning: Some(
+            "A kernel can require a sub-group size, and the device tells which \
+            sizes it has.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_sharing_format_query",
+        registered: true,
+        meaning: Some("The host can ask which formats of a graphics API can be shared."),
+    },
+    Extension {
+        name: "cl_intel_sharing_format_query_d3d10",
+        registered: true,
+        meaning: Some(
+            "The host can ask which Direct3D 10 formats can be shared; drivers \
+            list this as cl_intel_sharing_format_query.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_sharing_format_query_d3d11",
+        registered: true,
+        meaning: Some(
+            "The host can ask which Direct3D 11 formats can be shared; drivers \
+            list this as cl_intel_sharing_format_query.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_sharing_format_query_dx9",
+        registered: true,
+        meaning: Some(
+            "The host can ask which DirectX 9 formats can be shared; drivers list \
+            this as cl_intel_sharing_format_query.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_sharing_format_query_gl",
+        registered: true,
+        meaning: Some(
+            "The host can ask which OpenGL formats can be shared; drivers list \
+            this as cl_intel_sharing_format_query.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_sharing_format_query_va_api",
+        registered: true,
+        meaning: Some(
+            "The host can ask which VA-API formats can be shared; drivers list \
+            this as cl_intel_sharing_format_query.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_sigmoid",
+        registered: false,
+        meaning: Some("Kernels have a built-in sigmoid function."),
+    },
+    Extension {
+        name: "cl_intel_simultaneous_sharing",
+        registered: true,
+        meaning: Some("One context can share with several graphics APIs at once."),
+    },
+    Extension {
+        name: "cl_intel_spirv_device_side_avc_motion_estimation",
+        registered: false,
+        meaning: Some("SPIR-V modules may use the functions for H.264 motion estimation."),
+    },
+    Extension {
+        name: "cl_intel_spirv_media_block_io",
+        registered: false,
+        meaning: Some("SPIR-V modules may read and write rectangular blocks of an image."),
+    },
+    Extension {
+        name: "cl_intel_spirv_subgroups",
+        registered: false,
+        meaning: Some(
+            "SPIR-V modules may use Intel's sub-group shuffles and block reads \
+            and writes.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_split_work_group_barrier",
+        registered: false,
+        meaning: Some(
+            "A barrier can be split into arriving and waiting, with other work \
+            between.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_subgroup_2d_block_io",
+        registered: false,
+        meaning: Some(
+            "A sub-group can read, write and prefetch 2D blocks of a matrix in \
+            memory.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_subgroup_buffer_prefetch",
+        registered: false,
+        meaning: Some("A sub-group can prefetch a block of a buffer into the cache."),
+    },
+    Extension {
+        name: "cl_intel_subgroup_extended_block_read",
+        registered: false,
+        meaning: Some(
+            "A sub-group can read 2D blocks of a matrix, in a forerunner of \
+            cl_intel_subgroup_2d_block_io.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_subgroup_local_block_io",
+        registered: false,
+        meaning: Some("Sub-group block reads and writes also work on local memory."),
+    },
+    Extension {
+        name: "cl_intel_subgroup_matrix_multiply_accumulate",
+        registered: false,
+        meaning: Some(
+            "A sub-group can multiply and add matrices on the GPU's matrix \
+            engines (XMX).",
+        ),
+    },
+    Extension {
+        name: "cl_intel_subgroup_matrix_multiply_accumulate_tf32",
+        registered: false,
+        meaning: Some("The matrix engines also take TensorFloat-32 values."),
+    },
+    Extension {
+        name: "cl_intel_subgroup_split_matrix_multiply_accumulate",
+        registered: false,
+        meaning: Some("Two sub-groups can share one operand of a matrix multiplication."),
+    },
+    Extension {
+        name: "cl_intel_subgroups",
+        registered: false,
+        meaning: Some(
+            "Kernels have sub-groups with shuffles and block reads and writes, \
+            even on OpenCL 1.2.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_subgroups_char",
+        registered: false,
+        meaning: Some("Intel's sub-group functions also take 8-bit integers."),
+    },
+    Extension {
+        name: "cl_intel_subgroups_long",
+        registered: false,
+        meaning: Some("Intel's sub-group block reads and writes also take 64-bit integers."),
+    },
+    Extension {
+        name: "cl_intel_subgroups_short",
+        registered: false,
+        meaning: Some("Intel's sub-group functions also take 16-bit integers."),
+    },
+    Extension {
+        name: "cl_intel_unified_shared_memory",
+        registered: true,
+        meaning: Some(
+            "Memory can be allocated as plain pointers (USM) on the host, on a \
+            device, or moving between them, as SYCL needs.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_unified_shared_memory_preview",
+        registered: false,
+        meaning: Some(
+            "Memory can be allocated as plain pointers, in a draft of \
+            cl_intel_unified_shared_memory.",
+        ),
+    },
+    Extension {
+        name: "cl_intel_va_api_media_sharing",
+        registered: true,
+        meaning: Some("VA-API video surfaces can be used as OpenCL images, with no copy."),
+    },
+    Extension {
+        name: "cl_intel_vec_len_hint",
+        registered: false,
+        meaning: Some(
+            "A kernel can tell the CPU compiler how many work-items to put in one \
+            vector.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_3d_image_writes",
+        registered: true,
+        meaning: Some("Kernels can write to 3D images."),
+    },
+    Extension {
+        name: "cl_khr_async_work_group_copy_fence",
+        registered: true,
+        meaning: Some(
+            "A fence orders one asynchronous copy of a work-group after earlier \
+            ones.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_byte_addressable_store",
+        registered: true,
+        meaning: Some(
+            "Kernels can write values smaller than 32 bits, as every device can \
+            from OpenCL 1.1.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_command_buffer",
+        registered: true,
+        meaning: Some(
+            "Commands can be recorded once and run many times; its drafts are \
+            incompatible with each other, so check the version.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_command_buffer_multi_device",
+        registered: true,
+        meaning: Some("One command buffer can record for the queues of several devices."),
+    },
+    Extension {
+        name: "cl_khr_command_buffer_mutable_dispatch",
+        registered: true,
+        meaning: Some(
+            "The arguments and sizes of a recorded kernel launch can be changed \
+            between runs.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_create_command_queue",
+        registered: true,
+        meaning: Some("Queues can be made with a list of properties before OpenCL 2.0."),
+    },
+    Extension {
+        name: "cl_khr_d3d10_sharing",
+        registered: true,
+        meaning: Some("Direct3D 10 buffers and textures can be used from OpenCL."),
+    },
+    Extension {
+        name: "cl_khr_d3d11_sharing",
+        registered: true,
+        meaning: Some("Direct3D 11 buffers and textures can be used from OpenCL."),
+    },
+    Extension {
+        name: "cl_khr_depth_images",
+        registered: true,
+        meaning: Some("Images can hold depth values."),
+    },
+    Extension {
+        name: "cl_khr_device_enqueue_local_arg_types",
+        registered: true,
+        meaning: Some(
+            "A block that a kernel enqueues may take local pointers of any type, \
+            and not only void.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_device_uuid",
+        registered: true,
+        meaning: Some(
+            "The device and its driver have ids by which other APIs, such as \
+            Vulkan, can be matched to them.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_dx9_media_sharing",
+        registered: true,
+        meaning: Some("DirectX 9 video surfaces can be used as OpenCL images."),
+    },
+    Extension {
+        name: "cl_khr_egl_event",
+        registered: true,
+        meaning: Some("EGL fences can become OpenCL events."),
+    },
+    Extension {
+        name: "cl_khr_egl_image",
+        registered: true,
+        meaning: Some("EGL images can be used as OpenCL images."),
+    },
+    Extension {
+        name: "cl_khr_expect_assume",
+        registered: true,
+        meaning: Some("SPIR-V modules may give the optimiser likely values and assumptions."),
+    },
+    Extension {
+        name: "cl_khr_extended_async_copies",
+        registered: true,
+        meaning: Some(
+            "Asynchronous copies between global and local memory can move 2D and 3D \
+            blocks.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_extended_bit_ops",
+        registered: true,
+        meaning: Some(
+            "Kernels can insert, extract and reverse bits with built-in \
+            functions.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_extended_versioning",
+        registered: true,
+        meaning: Some(
+            "The versions of the platform, the device and each extension can be \
+            asked as numbers before OpenCL 3.0.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_external_memory",
+        registered: true,
+        meaning: Some(
+            "Memory of another API, such as Vulkan, can be imported; other \
+            extensions add the kinds of handle.",
+        ),
+    },
     Extension {
         name: "cl_khr_external_memory_android_hardware_buffer",
         registered: true,
-        meaning: None,
+        meaning: Some("An Android AHardwareBuffer can be imported as a buffer or an image."),
     },
-    Extension { name: "cl_khr_external_memory_dma_buf", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_memory_opaque_fd", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_memory_win32", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_semaphore", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_semaphore_dx_fence", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_semaphore_opaque_fd", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_semaphore_sync_fd", registered: true, meaning: None },
-    Extension { name: "cl_khr_external_semaphore_win32", registered: true, meaning: None },
-    Extension { name: "cl_khr_fp16", registered: true, meaning: None },
-    Extension { name: "cl_khr_fp64", registered: true, meaning: None },
-    Extension { name: "cl_khr_gl_depth_images", registered: true, meaning: None },
-    Extension { name: "cl_khr_gl_event", registered: true, meaning: None },
-    Extension { name: "cl_khr_gl_msaa_sharing", registered: true, meaning: None },
-    Extension { name: "cl_khr_gl_sharing", registered: true, meaning: None },
-    Extension { name: "cl_khr_global_int32_base_atomics", registered: true, meaning: None },
-    Extension { name: "cl_khr_global_int32_extended_atomics", registered: true, meaning: None },
-    Extension { name: "cl_khr_icd", registered: true, meaning: None },
-    Extension { name: "cl_khr_icd_unloadable", registered: true, meaning: None },
-    Extension { name: "cl_khr_il_program", registered: true, meaning: None },
-    Extension { name: "cl_khr_image2d_from_buffer", registered: true, meaning: None },
-    Extension { name: "cl_khr_initialize_memory", registered: true, meaning: None },
-    Extension { name: "cl_khr_int64_base_atomics", registered: true, meaning: None },
-    Extension { name: "cl_khr_int64_extended_atomics", registered: true, meaning: None },
-    Extension { name: "cl_khr_integer_dot_product", registered: true, meaning: None },
-    Extension { name: "cl_khr_kernel_clock", registered: true, meaning: None },
-    Extension { name: "cl_khr_local_int32_base_atomics", registered: true, meaning: None },
-    Extension { name: "cl_khr_local_int32_extended_atomics", registered: true, meaning: None },
-    Extension { name: "cl_khr_mipmap_image", registered: true, meaning: None },
-    Extension { name: "cl_khr_mipmap_image_writes", registered: true, meaning: None },
-    Extension { name: "cl_khr_pci_bus_info", registered: true, meaning: None },
-    Extension { name: "cl_khr_priority_hints", registered: true, meaning: None },
-    Extension { name: "cl_khr_select_fprounding_mode", registered: true, meaning: None },
-    Extension { name: "cl_khr_semaphore", registered: true, meaning: None },
-    Extension { name: "cl_khr_spir", registered: true, meaning: None },
-    Extension { name: "cl_khr_spirv_extended_debug_info", registered: true, meaning: None },
-    Extension { name: "cl_khr_spirv_linkonce_odr", registered: true, meaning: None },
-    Extension { name: "cl_khr_spirv_no_integer_wrap_decoration", registered: true, meaning: None },
-    Extension { name: "cl_khr_spirv_queries", registered: true, meaning: None },
-    Extension { name: "cl_khr_srgb_image_writes", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_ballot", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_clustered_reduce", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_extended_types", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_named_barrier", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_non_uniform_arithmetic", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_non_uniform_vote", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_rotate", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_shuffle", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroup_shuffle_relative", registered: true, meaning: None },
-    Extension { name: "cl_khr_subgroups", registered: true, meaning: None },
-    Extension { name: "cl_khr_suggested_local_work_size", registered: true, meaning: None },
-    Extension { name: "cl_khr_terminate_context", registered: true, meaning: None },
-    Extension { name: "cl_khr_throttle_hints", registered: true, meaning: None },
-    Extension { name: "cl_khr_unified_svm", registered: true, meaning: None },
-    Extension { name: "cl_khr_work_group_uniform_arithmetic", registered: true, meaning: None },
-    Extension { name: "cl_loader_info", registered: true, meaning: None },
-    Extension { name: "cl_loader_layers", registered: true, meaning: None },
-    Extension { name: "cl_nv_device_attribute_query", registered: true, meaning: None },
-    Extension { name: "cl_pocl_content_size", registered: true, meaning: None },
-    Extension { name: "cl_qcom_android_native_buffer_host_ptr", registered: true, meaning: None },
-    Extension { name: "cl_qcom_ext_host_ptr", registered: true, meaning: None },
-    Extension { name: "cl_qcom_ext_host_ptr_iocoherent", registered: true, meaning: None },
-    Extension { name: "cl_qcom_ion_host_ptr", registered: true, meaning: None },
-    Extension { name: "cl_qcom_perf_hint", registered: true, meaning: None },
+    Extension {
+        name: "cl_khr_external_memory_dma_buf",
+        registered: true,
+        meaning: Some("A Linux dma-buf can be imported as a buffer or an image."),
+    },
+    Extension {
+        name: "cl_khr_external_memory_dx",
+        registered: false,
+        meaning: Some(
+            "Direct3D textures, heaps and resources can be imported, in a draft \
+            that was withdrawn.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_external_memory_opaque_fd",
+        registered: true,
+        meaning: Some(
+            "Memory can be imported from a file descriptor that a compatible \
+            driver exported.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_external_memory_win32",
+        registered: true,
+        meaning: Some(
+            "Memory can be imported from a Windows handle that a compatible \
+            driver exported.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_external_semaphore",
+        registered: true,
+        meaning: Some(
+            "Semaphores can be shared with another API, such as Vulkan; other \
+            extensions add the kinds of handle.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_external_semaphore_dx_fence",
+        registered: true,
+        meaning: Some("A Direct3D 12 fence can be used as a semaphore."),
+    },
+    Extension {
+        name: "cl_khr_external_semaphore_opaque_fd",
+        registered: true,
+        meaning: Some(
+            "Semaphores can be shared with a compatible driver through a file \
+            descriptor.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_external_semaphore_sync_fd",
+        registered: true,
+        meaning: Some("Semaphores can be shared as Linux sync files or Android fences."),
+    },
+    Extension {
+        name: "cl_khr_external_semaphore_win32",
+        registered: true,
+        meaning: Some(
+            "Semaphores can be shared with a compatible driver through a Windows \
+            handle.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_fp16",
+        registered: true,
+        meaning: Some(
+            "Kernels can compute in half precision; without it they can still \
+            load and store half values.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_fp64",
+        registered: true,
+        meaning: Some(
+            "Kernels can compute in double precision, which on consumer GPUs is \
+            often many times slower than float.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_gl_depth_images",
+        registered: true,
+        meaning: Some("OpenGL depth and depth-stencil textures can be shared."),
+    },
+    Extension {
+        name: "cl_khr_gl_event",
+        registered: true,
+        meaning: Some(
+            "OpenGL fences can become OpenCL events, and acquiring shared objects \
+            synchronises by itself.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_gl_msaa_sharing",
+        registered: true,
+        meaning: Some("Multisampled OpenGL textures can be shared."),
+    },
+    Extension {
+        name: "cl_khr_gl_sharing",
+        registered: true,
+        meaning: Some(
+            "OpenGL buffers and textures can be used from OpenCL, if both run on \
+            the same GPU and driver.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_global_int32_base_atomics",
+        registered: true,
+        meaning: Some(
+            "Atomic add, subtract, exchange and compare-exchange work on 32-bit \
+            integers in global memory.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_global_int32_extended_atomics",
+        registered: true,
+        meaning: Some(
+            "Atomic minimum, maximum and bitwise operations work on 32-bit \
+            integers in global memory.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_icd",
+        registered: true,
+        meaning: Some(
+            "The driver works behind the OpenCL loader, so that it can be \
+            installed beside other vendors' drivers.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_icd_unloadable",
+        registered: true,
+        meaning: Some("The driver tells whether the loader may unload it."),
+    },
+    Extension {
+        name: "cl_khr_il_program",
+        registered: true,
+        meaning: Some("Programs can be made from SPIR-V before OpenCL 2.1."),
+    },
+    Extension {
+        name: "cl_khr_image2d_from_buffer",
+        registered: true,
+        meaning: Some("A 2D image can be made from a buffer, sharing its memory."),
+    },
+    Extension {
+        name: "cl_khr_initialize_memory",
+        registered: true,
+        meaning: Some(
+            "A context can have local and private memory cleared before each \
+            kernel, so that no old data leaks.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_int64_base_atomics",
+        registered: true,
+        meaning: Some(
+            "Atomic add, subtract, exchange and compare-exchange work on 64-bit \
+            integers.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_int64_extended_atomics",
+        registered: true,
+        meaning: Some(
+            "Atomic minimum, maximum and bitwise operations work on 64-bit \
+            integers.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_integer_dot_product",
+        registered: true,
+        meaning: Some(
+            "Kernels can take dot products of 8-bit integers, as quantised neural \
+            networks do.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_kernel_clock",
+        registered: true,
+        meaning: Some("Kernels can read a clock, to time parts of themselves."),
+    },
+    Extension {
+        name: "cl_khr_local_int32_base_atomics",
+        registered: true,
+        meaning: Some(
+            "Atomic add, subtract, exchange and compare-exchange work on 32-bit \
+            integers in local memory.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_local_int32_extended_atomics",
+        registered: true,
+        meaning: Some(
+            "Atomic minimum, maximum and bitwise operations work on 32-bit \
+            integers in local memory.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_mipmap_image",
+        registered: true,
+        meaning: Some("Images can have mipmap levels, which kernels can read."),
+    },
+    Extension {
+        name: "cl_khr_mipmap_image_writes",
+        registered: true,
+        meaning: Some("Kernels can write to the mipmap levels of an image."),
+    },
+    Extension {
+        name: "cl_khr_pci_bus_info",
+        registered: true,
+        meaning: Some("The device tells its PCI address."),
+    },
+    Extension {
+        name: "cl_khr_priority_hints",
+        registered: true,
+        meaning: Some("A queue can be given a high, medium or low priority, as a hint."),
+    },
+    Extension {
+        name: "cl_khr_select_fprounding_mode",
+        registered: true,
+        meaning: Some(
+            "A pragma chooses the rounding mode of floating-point arithmetic, in \
+            OpenCL 1.0 only.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_semaphore",
+        registered: true,
+        meaning: Some(
+            "Queues can signal and wait for semaphores, which unlike events can \
+            be used again.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_spir",
+        registered: true,
+        meaning: Some(
+            "Programs can be made from SPIR, an old form of LLVM bitcode that is \
+            not SPIR-V.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_spirv_extended_debug_info",
+        registered: true,
+        meaning: Some(
+            "SPIR-V modules may carry debug information in the \
+            OpenCL.DebugInfo.100 set.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_spirv_linkonce_odr",
+        registered: true,
+        meaning: Some(
+            "SPIR-V modules may define the same function more than once, as C++ \
+            templates need.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_spirv_no_integer_wrap_decoration",
+        registered: true,
+        meaning: Some(
+            "SPIR-V modules may promise that integer arithmetic does not \
+            overflow.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_spirv_queries",
+        registered: true,
+        meaning: Some(
+            "The device tells which SPIR-V capabilities, extensions and \
+            instruction sets it supports.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_srgb_image_writes",
+        registered: true,
+        meaning: Some(
+            "Kernels can write to sRGB images, with the conversion from linear \
+            colour done for them.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroup_ballot",
+        registered: true,
+        meaning: Some(
+            "Work-items of a sub-group can gather a bit from each into a mask, \
+            and count its bits.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroup_clustered_reduce",
+        registered: true,
+        meaning: Some(
+            "Reductions can run over clusters of a few work-items within a \
+            sub-group.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroup_extended_types",
+        registered: true,
+        meaning: Some(
+            "Sub-group functions also take 8-bit and 16-bit integers, and \
+            broadcasts take vectors.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroup_named_barrier",
+        registered: true,
+        meaning: Some("A barrier can hold only some of a work-group's sub-groups."),
+    },
+    Extension {
+        name: "cl_khr_subgroup_non_uniform_arithmetic",
+        registered: true,
+        meaning: Some(
+            "Sub-group reductions and scans work where only some work-items are \
+            active.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroup_non_uniform_vote",
+        registered: true,
+        meaning: Some(
+            "The active work-items of a sub-group can vote on a condition, and \
+            elect one of their number.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroup_rotate",
+        registered: true,
+        meaning: Some("Values can be rotated among the work-items of a sub-group."),
+    },
+    Extension {
+        name: "cl_khr_subgroup_shuffle",
+        registered: true,
+        meaning: Some("A work-item can read a value from any other of its sub-group."),
+    },
+    Extension {
+        name: "cl_khr_subgroup_shuffle_relative",
+        registered: true,
+        meaning: Some(
+            "A work-item can read a value from one a given distance up or down \
+            its sub-group.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_subgroups",
+        registered: true,
+        meaning: Some(
+            "Kernels can synchronise and share data within a sub-group, such as a \
+            warp; an OpenCL 3.0 device may have sub-groups without listing this.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_suggested_local_work_size",
+        registered: true,
+        meaning: Some(
+            "The host can ask which work-group size the driver would choose for a \
+            launch.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_terminate_context",
+        registered: true,
+        meaning: Some("A context can be ended at once, abandoning its unfinished work."),
+    },
+    Extension {
+        name: "cl_khr_throttle_hints",
+        registered: true,
+        meaning: Some("A queue can be given a hint of how much power to spend on speed."),
+    },
+    Extension {
+        name: "cl_khr_unified_svm",
+        registered: true,
+        meaning: Some(
+            "Shared virtual memory comes in several types, such as host, device \
+            and shared, each with stated capabilities.",
+        ),
+    },
+    Extension {
+        name: "cl_khr_work_group_uniform_arithmetic",
+        registered: true,
+        meaning: Some(
+            "Work-group reductions and scans can also multiply, and use logical \
+            and bitwise operators.",
+        ),
+    },
+    Extension {
+        name: "cl_loader_info",
+        registered: true,
+        meaning: Some("The loader tells its name, vendor and version."),
+    },
+    Extension {
+        name: "cl_loader_layers",
+        registered: true,
+        meaning: Some(
+            "The loader can put layers, such as tracers and validators, between a \
+            program and its drivers.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_compiler_options",
+        registered: false,
+        meaning: Some(
+            "Builds take options for NVIDIA's assembler, such as -cl-nv-maxrregcount \
+            and -cl-nv-verbose.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_copy_opts",
+        registered: false,
+        meaning: Some(
+            "NVIDIA's driver lists this, and has published no specification of \
+            it.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_create_buffer",
+        registered: false,
+        meaning: Some("A buffer can be made with flags that keep it on the host or pin it."),
+    },
+    Extension {
+        name: "cl_nv_d3d10_sharing",
+        registered: false,
+        meaning: Some(
+            "Direct3D 10 resources can be used from OpenCL, in NVIDIA's form of \
+            cl_khr_d3d10_sharing.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_d3d11_sharing",
+        registered: false,
+        meaning: Some(
+            "Direct3D 11 resources can be used from OpenCL, in NVIDIA's form of \
+            cl_khr_d3d11_sharing.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_d3d9_sharing",
+        registered: false,
+        meaning: Some("Direct3D 9 resources can be used from OpenCL."),
+    },
+    Extension {
+        name: "cl_nv_device_attribute_query",
+        registered: true,
+        meaning: Some(
+            "The device tells its CUDA compute capability, warp size, registers \
+            and more.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_kernel_attribute",
+        registered: false,
+        meaning: Some(
+            "A kernel can be given attributes, such as its preferred size of \
+            local memory.",
+        ),
+    },
+    Extension {
+        name: "cl_nv_pragma_unroll",
+        registered: false,
+        meaning: Some("A pragma asks the compiler to unroll a loop."),
+    },
+    Extension {
+        name: "cl_pocl_command_buffer_host_buffer",
+        registered: false,
+        meaning: Some(
+            "Command buffers can record reads and writes between buffers and the \
+            host's memory.",
+        ),
+    },
+    Extension {
+        name: "cl_pocl_command_buffer_svm",
+        registered: false,
+        meaning: Some(
+            "Command buffers can record more kinds of copy and fill of shared \
+            virtual memory.",
+        ),
+    },
+    Extension {
+        name: "cl_pocl_content_size",
+        registered: true,
+        meaning: Some(
+            "One buffer can say how much of another is in use, so that only that \
+            part is transferred.",
+        ),
+    },
+    Extension {
+        name: "cl_pocl_svm_rect",
+        registered: false,
+        meaning: Some("Rectangles of shared virtual memory can be copied and filled."),
+    },
+    Extension {
+        name: "cl_qcom_accelerated_image_ops",
+        registered: false,
+        meaning: Some(
+            "Kernels can use the GPU's hardware for convolution, box filters and \
+            block matching.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_android_native_buffer_host_ptr",
+        registered: true,
+        meaning: Some(
+            "An Android graphics buffer can back a buffer or an image, with no \
+            copy.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_compressed_image",
+        registered: false,
+        meaning: Some(
+            "Images can be kept in Qualcomm's compressed format, which saves \
+            bandwidth.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_compressed_yuv_image_read",
+        registered: false,
+        meaning: Some("Kernels can read YUV images in Qualcomm's compressed format."),
+    },
+    Extension {
+        name: "cl_qcom_create_buffer_from_image",
+        registered: false,
+        meaning: Some("A buffer can be made that shares an image's memory."),
+    },
+    Extension {
+        name: "cl_qcom_dot_product8",
+        registered: false,
+        meaning: Some(
+            "Kernels can add the dot product of four 8-bit integers to a sum in \
+            one instruction.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_ext_host_ptr",
+        registered: true,
+        meaning: Some(
+            "External allocations can back buffers and images with no copy; other \
+            extensions add the kinds of allocation.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_ext_host_ptr_iocoherent",
+        registered: true,
+        meaning: Some(
+            "External allocations can stay coherent with the host's caches, with \
+            no flushing.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_extract_image_plane",
+        registered: false,
+        meaning: Some("One plane of a YUV image can be used as an image of its own."),
+    },
+    Extension {
+        name: "cl_qcom_ion_host_ptr",
+        registered: true,
+        meaning: Some("Android's ION memory can back a buffer or an image, with no copy."),
+    },
+    Extension {
+        name: "cl_qcom_ml_ops",
+        registered: false,
+        meaning: Some("The driver has ready-made operations for neural networks."),
+    },
+    Extension {
+        name: "cl_qcom_other_image",
+        registered: false,
+        meaning: Some(
+            "Images can have formats outside the standard, such as NV12, Bayer \
+            and MIPI.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_perf_hint",
+        registered: true,
+        meaning: Some("A context can ask for a high, normal or low level of performance."),
+    },
+    Extension {
+        name: "cl_qcom_priority_hint",
+        registered: false,
+        meaning: Some("A context can ask for a high, normal or low priority on the GPU."),
+    },
+    Extension {
+        name: "cl_qcom_protected_context",
+        registered: false,
+        meaning: Some("A context can work on protected media that the host must not read."),
+    },
+    Extension {
+        name: "cl_qcom_recordable_queues",
+        registered: false,
+        meaning: Some(
+            "Kernel launches can be recorded once and replayed with little \
+            overhead.",
+        ),
+    },
+    Extension {
+        name: "cl_qcom_reqd_sub_group_size",
+        registered: false,
+        meaning: Some("A kernel can require sub-groups of a half or a full wave."),
+    },
+    Extension {
+        name: "cl_qcom_subgroup_shuffle",
+        registered: false,
+        meaning: Some("Work-items of a sub-group can exchange values."),
+    },
+    Extension {
+        name: "cl_qcom_vector_image_ops",
+        registered: false,
+        meaning: Some("Kernels can read and write several pixels of an image in one call."),
+    },
+    Extension {
+        name: "cl_vc4cl_performance_counters",
+        registered: false,
+        meaning: Some("The host can read the performance counters of the VideoCore IV GPU."),
+    },
+    Extension {
+        name: "cles_khr_int64",
+        registered: false,
+        meaning: Some(
+            "Kernels have 64-bit integers, which are optional in the embedded \
+            profile.",
+        ),
+    },
 ];
 
 /// Sorted by number.
 #[allow(dead_code, reason = "a revision may lack the keys that use it")]
-pub const SPIRV: &[(u32, &str)] = &[];
+pub const SPIRV: &[(u32, &str)] = &[
+    (0, "Matrix"),
+    (1, "Shader"),
+    (2, "Geometry"),
+    (3, "Tessellation"),
+    (4, "Addresses"),
+    (5, "Linkage"),
+    (6, "Kernel"),
+    (7, "Vector16"),
+    (8, "Float16Buffer"),
+    (9, "Float16"),
+    (10, "Float64"),
+    (11, "Int64"),
+    (12, "Int64Atomics"),
+    (13, "ImageBasic"),
+    (14, "ImageReadWrite"),
+    (15, "ImageMipmap"),
+    (17, "Pipes"),
+    (18, "Groups"),
+    (19, "DeviceEnqueue"),
+    (20, "LiteralSampler"),
+    (21, "AtomicStorage"),
+    (22, "Int16"),
+    (23, "TessellationPointSize"),
+    (24, "GeometryPointSize"),
+    (25, "ImageGatherExtended"),
+    (27, "StorageImageMultisample"),
+    (28, "UniformBufferArrayDynamicIndexing"),
+    (29, "SampledImageArrayDynamicIndexing"),
+    (30, "StorageBufferArrayDynamicIndexing"),
+    (31, "StorageImageArrayDynamicIndexing"),
+    (32, "ClipDistance"),
+    (33, "CullDistance"),
+    (34, "ImageCubeArray"),
+    (35, "SampleRateShading"),
+    (36, "ImageRect"),
+    (37, "SampledRect"),
+    (38, "GenericPointer"),
+    (39, "Int8"),
+    (40, "InputAttachment"),
+    (41, "SparseResidency"),
+    (42, "MinLod"),
+    (43, "Sampled1D"),
+    (44, "Image1D"),
+    (45, "SampledCubeArray"),
+    (46, "SampledBuffer"),
+    (47, "ImageBuffer"),
+    (48, "ImageMSArray"),
+    (49, "StorageImageExtendedFormats"),
+    (50, "ImageQuery"),
+    (51, "DerivativeControl"),
+    (52, "InterpolationFunction"),
+    (53, "TransformFeedback"),
+    (54, "GeometryStreams"),
+    (55, "StorageImageReadWithoutFormat"),
+    (56, "StorageImageWriteWithoutFormat"),
+    (57, "MultiViewport"),
+    (58, "SubgroupDispatch"),
+    (59, "NamedBarrier"),
+    (60, "PipeStorage"),
+    (61, "GroupNonUniform"),
+    (62, "GroupNonUniformVote"),
+    (63, "GroupNonUniformArithmetic"),
+    (64, "GroupNonUniformBallot"),
+    (65, "GroupNonUniformShuffle"),
+    (66, "GroupNonUniformShuffleRelative"),
+    (67, "GroupNonUniformClustered"),
+    (68, "GroupNonUniformQuad"),
+    (69, "ShaderLayer"),
+    (70, "ShaderViewportIndex"),
+    (71, "UniformDecoration"),
+    (4165, "CoreBuiltinsARM"),
+    (4166, "TileImageColorReadAccessEXT"),
+    (4167, "TileImageDepthReadAccessEXT"),
+    (4168, "TileImageStencilReadAccessEXT"),
+    (4174, "TensorsARM"),
+    (4175, "StorageTensorArrayDynamicIndexingARM"),
+    (4176, "StorageTensorArrayNonUniformIndexingARM"),
+    (4191, "GraphARM"),
+    (4201, "CooperativeMatrixLayoutsARM"),
+    (4212, "Float8EXT"),
+    (4213, "Float8CooperativeMatrixEXT"),
+    (4228, "Float6EXT"),
+    (4229, "Float4EXT"),
+    (4230, "Float8UnsignedE8M0EXT"),
+    (4231, "MXInt8EXT"),
+    (4232, "BitcastExtractEXT"),
+    (4422, "FragmentShadingRateKHR"),
+    (4423, "SubgroupBallotKHR"),
+    (4427, "DrawParameters"),
+    (4428, "WorkgroupMemoryExplicitLayoutKHR"),
+    (4429, "WorkgroupMemoryExplicitLayout8BitAccessKHR"),
+    (4430, "WorkgroupMemoryExplicitLayout16BitAccessKHR"),
+    (4431, "SubgroupVoteKHR"),
+    (4433, "StorageBuffer16BitAccess"),
+    (4434, "UniformAndStorageBuffer16BitAccess"),
+    (4435, "StoragePushConstant16"),
+    (4436, "StorageInputOutput16"),
+    (4437, "DeviceGroup"),
+    (4439, "MultiView"),
+    (4441, "VariablePointersStorageBuffer"),
+    (4442, "VariablePointers"),
+    (4445, "AtomicStorageOps"),
+    (4447, "SampleMaskPostDepthCoverage"),
+    (4448, "StorageBuffer8BitAccess"),
+    (4449, "UniformAndStorageBuffer8BitAccess"),
+    (4450, "StoragePushConstant8"),
+    (4464, "DenormPreserve"),
+    (4465, "DenormFlushToZero"),
+    (4466, "SignedZeroInfNanPreserve"),
+    (4467, "RoundingModeRTE"),
+    (4468, "RoundingModeRTZ"),
+    (4471, "RayQueryProvisionalKHR"),
+    (4472, "RayQueryKHR"),
+    (4473, "UntypedPointersKHR"),
+    (4478, "RayTraversalPrimitiveCullingKHR"),
+    (4479, "RayTracingKHR"),
+    (4484, "TextureSampleWeightedQCOM"),
+    (4485, "TextureBoxFilterQCOM"),
+    (4486, "TextureBlockMatchQCOM"),
+    (4495, "TileShadingQCOM"),
+    (4496, "CooperativeMatrixConversionQCOM"),
+    (4498, "TextureBlockMatch2QCOM"),
+    (4539, "MultipleWaitQueuesQCOM"),
+    (4543, "ImageGatherLinearQCOM"),
+    (4544, "ImageGatherExtendedModesQCOM"),
+    (5008, "Float16ImageAMD"),
+    (5009, "ImageGatherBiasLodAMD"),
+    (5010, "FragmentMaskAMD"),
+    (5013, "StencilExportEXT"),
+    (5015, "ImageReadWriteLodAMD"),
+    (5016, "Int64ImageEXT"),
+    (5055, "ShaderClockKHR"),
+    (5067, "ShaderEnqueueAMDX"),
+    (5087, "QuadControlKHR"),
+    (5112, "Int4TypeINTEL"),
+    (5114, "Int4CooperativeMatrixINTEL"),
+    (5116, "BFloat16TypeKHR"),
+    (5117, "BFloat16DotProductKHR"),
+    (5118, "BFloat16CooperativeMatrixKHR"),
+    (5120, "AbortKHR"),
+    (5128, "DescriptorHeapEXT"),
+    (5146, "ConstantDataKHR"),
+    (5156, "PoisonFreezeKHR"),
+    (5181, "WeakLinkageAMD"),
+    (5249, "SampleMaskOverrideCoverageNV"),
+    (5251, "GeometryShaderPassthroughNV"),
+    (5254, "ShaderViewportIndexLayerEXT"),
+    (5255, "ShaderViewportMaskNV"),
+    (5259, "ShaderStereoViewNV"),
+    (5260, "PerViewAttributesNV"),
+    (5265, "FragmentFullyCoveredEXT"),
+    (5266, "MeshShadingNV"),
+    (5282, "ImageFootprintNV"),
+    (5283, "MeshShadingEXT"),
+    (5284, "FragmentBarycentricKHR"),
+    (5288, "ComputeDerivativeGroupQuadsKHR"),
+    (5291, "FragmentDensityEXT"),
+    (5297, "GroupNonUniformPartitionedEXT"),
+    (5301, "ShaderNonUniform"),
+    (5302, "RuntimeDescriptorArray"),
+    (5303, "InputAttachmentArrayDynamicIndexing"),
+    (5304, "UniformTexelBufferArrayDynamicIndexing"),
+    (5305, "StorageTexelBufferArrayDynamicIndexing"),
+    (5306, "UniformBufferArrayNonUniformIndexing"),
+    (5307, "SampledImageArrayNonUniformIndexing"),
+    (5308, "StorageBufferArrayNonUniformIndexing"),
+    (5309, "StorageImageArrayNonUniformIndexing"),
+    (5310, "InputAttachmentArrayNonUniformIndexing"),
+    (5311, "UniformTexelBufferArrayNonUniformIndexing"),
+    (5312, "StorageTexelBufferArrayNonUniformIndexing"),
+    (5336, "RayTracingPositionFetchKHR"),
+    (5340, "RayTracingNV"),
+    (5341, "RayTracingMotionBlurNV"),
+    (5345, "VulkanMemoryModel"),
+    (5346, "VulkanMemoryModelDeviceScope"),
+    (5347, "PhysicalStorageBufferAddresses"),
+    (5350, "ComputeDerivativeGroupLinearKHR"),
+    (5353, "RayTracingProvisionalKHR"),
+    (5357, "CooperativeMatrixNV"),
+    (5363, "FragmentShaderSampleInterlockEXT"),
+    (5372, "FragmentShaderShadingRateInterlockEXT"),
+    (5373, "ShaderSMBuiltinsNV"),
+    (5378, "FragmentShaderPixelInterlockEXT"),
+    (5379, "DemoteToHelperInvocation"),
+    (5380, "DisplacementMicromapNV"),
+    (5381, "RayTracingOpacityMicromapKHR"),
+    (5383, "ShaderInvocationReorderNV"),
+    (5388, "ShaderInvocationReorderEXT"),
+    (5390, "BindlessTextureNV"),
+    (5391, "RayQueryPositionFetchKHR"),
+    (5394, "CooperativeVectorNV"),
+    (5404, "AtomicFloat16VectorNV"),
+    (5409, "RayTracingDisplacementMicromapNV"),
+    (5414, "RawAccessChainsNV"),
+    (5418, "RayTracingSpheresGeometryNV"),
+    (5419, "RayTracingLinearSweptSpheresGeometryNV"),
+    (5423, "PushConstantBanksNV"),
+    (5425, "LongVectorEXT"),
+    (5426, "Shader64BitIndexingEXT"),
+    (5429, "CooperativeMatrixConversionsEXT"),
+    (5430, "CooperativeMatrixReductionsEXT"),
+    (5431, "CooperativeMatrixConversionsNV"),
+    (5432, "CooperativeMatrixPerElementOperationsEXT"),
+    (5433, "CooperativeMatrixTensorAddressingNV"),
+    (5434, "CooperativeMatrixBlockLoadsNV"),
+    (5435, "CooperativeVectorTrainingNV"),
+    (5437, "RayTracingClusterAccelerationStructureNV"),
+    (5438, "CooperativeMatrixGetCoordinateEXT"),
+    (5439, "TensorAddressingNV"),
+    (5447, "CooperativeMatrixDecodeVectorNV"),
+    (5568, "SubgroupShuffleINTEL"),
+    (5569, "SubgroupBufferBlockIOINTEL"),
+    (5570, "SubgroupImageBlockIOINTEL"),
+    (5579, "SubgroupImageMediaBlockIOINTEL"),
+    (5582, "RoundToInfinityINTEL"),
+    (5583, "FloatingPointModeINTEL"),
+    (5584, "IntegerFunctions2INTEL"),
+    (5603, "FunctionPointersINTEL"),
+    (5604, "IndirectReferencesINTEL"),
+    (5606, "AsmINTEL"),
+    (5612, "AtomicFloat32MinMaxEXT"),
+    (5613, "AtomicFloat64MinMaxEXT"),
+    (5616, "AtomicFloat16MinMaxEXT"),
+    (5617, "VectorComputeINTEL"),
+    (5619, "VectorAnyINTEL"),
+    (5629, "ExpectAssumeKHR"),
+    (5696, "SubgroupAvcMotionEstimationINTEL"),
+    (5697, "SubgroupAvcMotionEstimationIntraINTEL"),
+    (5698, "SubgroupAvcMotionEstimationChromaINTEL"),
+    (5817, "VariableLengthArrayINTEL"),
+    (5821, "FunctionFloatControlINTEL"),
+    (5824, "FPGAMemoryAttributesALTERA"),
+    (5837, "FPFastMathModeINTEL"),
+    (5844, "ArbitraryPrecisionIntegersALTERA"),
+    (5845, "ArbitraryPrecisionFloatingPointALTERA"),
+    (5886, "UnstructuredLoopControlsINTEL"),
+    (5888, "FPGALoopControlsALTERA"),
+    (5892, "KernelAttributesINTEL"),
+    (5897, "FPGAKernelAttributesINTEL"),
+    (5898, "FPGAMemoryAccessesALTERA"),
+    (5904, "FPGAClusterAttributesALTERA"),
+    (5906, "LoopFuseALTERA"),
+    (5908, "FPGADSPControlALTERA"),
+    (5910, "MemoryAccessAliasingINTEL"),
+    (5916, "FPGAInvocationPipeliningAttributesALTERA"),
+    (5920, "FPGABufferLocationALTERA"),
+    (5922, "ArbitraryPrecisionFixedPointALTERA"),
+    (5935, "USMStorageClassesALTERA"),
+    (5939, "RuntimeAlignedAttributeALTERA"),
+    (5943, "IOPipesALTERA"),
+    (5945, "BlockingPipesALTERA"),
+    (5948, "FPGARegALTERA"),
+    (6016, "DotProductInputAll"),
+    (6017, "DotProductInput4x8Bit"),
+    (6018, "DotProductInput4x8BitPacked"),
+    (6019, "DotProduct"),
+    (6020, "RayCullMaskKHR"),
+    (6022, "CooperativeMatrixKHR"),
+    (6024, "ReplicatedCompositesEXT"),
+    (6025, "BitInstructions"),
+    (6026, "GroupNonUniformRotateKHR"),
+    (6029, "FloatControls2"),
+    (6030, "FMAKHR"),
+    (6032, "RayTracingOpacityMicromapExecutionModeKHR"),
+    (6033, "AtomicFloat32AddEXT"),
+    (6034, "AtomicFloat64AddEXT"),
+    (6089, "LongCompositesINTEL"),
+    (6094, "OptNoneEXT"),
+    (6095, "AtomicFloat16AddEXT"),
+    (6114, "DebugInfoModuleINTEL"),
+    (6115, "BFloat16ConversionINTEL"),
+    (6141, "SplitBarrierEXT"),
+    (6144, "ArithmeticFenceEXT"),
+    (6150, "FPGAClusterAttributesV2ALTERA"),
+    (6161, "FPGAKernelAttributesv2INTEL"),
+    (6162, "TaskSequenceALTERA"),
+    (6169, "FPMaxErrorINTEL"),
+    (6171, "FPGALatencyControlALTERA"),
+    (6174, "FPGAArgumentInterfacesALTERA"),
+    (6187, "GlobalVariableHostAccessINTEL"),
+    (6189, "GlobalVariableFPGADecorationsALTERA"),
+    (6220, "SubgroupBufferPrefetchINTEL"),
+    (6228, "Subgroup2DBlockIOINTEL"),
+    (6229, "Subgroup2DBlockTransformINTEL"),
+    (6230, "Subgroup2DBlockTransposeINTEL"),
+    (6236, "SubgroupMatrixMultiplyAccumulateINTEL"),
+    (6241, "TernaryBitwiseFunctionINTEL"),
+    (6243, "UntypedVariableLengthArrayINTEL"),
+    (6245, "SpecConditionalINTEL"),
+    (6246, "FunctionVariantsINTEL"),
+    (6257, "PredicatedIOINTEL"),
+    (6265, "RoundedDivideSqrtINTEL"),
+    (6400, "GroupUniformArithmeticKHR"),
+    (6425, "TensorFloat32RoundingINTEL"),
+    (6427, "MaskedGatherScatterINTEL"),
+    (6441, "CacheControlsINTEL"),
+    (6460, "RegisterLimitsINTEL"),
+    (6528, "BindlessImagesINTEL"),
+    (6912, "DotProductFloat16AccFloat32VALVE"),
+    (6913, "DotProductFloat16AccFloat16VALVE"),
+    (6914, "DotProductBFloat16AccVALVE"),
+    (6915, "DotProductFloat8AccFloat32VALVE"),
+    (7041, "IntrinsicSAMSUNG"),
+];

@@ -46,6 +46,8 @@ impl MemAllocInfoIntel {
     ];
 }
 
+/// The flags, for caching and first placement, of an allocation of unified shared memory.
+///
 /// [`CL_MEM_ALLOC_FLAGS_INTEL`][specification], a `cl_mem_alloc_flags_intel`. Origin:
 /// `cl_intel_unified_shared_memory`.
 ///
@@ -53,6 +55,9 @@ impl MemAllocInfoIntel {
 pub const FLAGS_INTEL: Key<MemAllocInfoIntel, types::MemAllocFlagsIntel> =
     Key::new(COMMAND.row(0x4195));
 
+/// Whether the pointer is to host, device or shared memory; any other pointer gives
+/// unknown, and no error.
+///
 /// [`CL_MEM_ALLOC_TYPE_INTEL`][specification], a `cl_unified_shared_memory_type_intel`.
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
@@ -60,24 +65,33 @@ pub const FLAGS_INTEL: Key<MemAllocInfoIntel, types::MemAllocFlagsIntel> =
 pub const TYPE_INTEL: Key<MemAllocInfoIntel, types::UnifiedSharedMemoryTypeIntel> =
     Key::new(COMMAND.row(0x419A));
 
+/// The start of the unified shared memory that the pointer lies in, or null if it lies in
+/// none.
+///
 /// [`CL_MEM_ALLOC_BASE_PTR_INTEL`][specification], a `void*`. Origin:
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const BASE_PTR_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMAND.row(0x419B));
 
+/// The size of the whole allocation that the pointer lies in, or 0 if it lies in none.
+///
 /// [`CL_MEM_ALLOC_SIZE_INTEL`][specification], a `size_t` in bytes. Origin:
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const SIZE_INTEL: Key<MemAllocInfoIntel, usize> = Key::new(COMMAND.row(0x419C));
 
+/// The device that the allocation was made for, or null for host memory.
+///
 /// [`CL_MEM_ALLOC_DEVICE_INTEL`][specification], a `cl_device_id`. Origin:
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const DEVICE_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMAND.row(0x419D));
 
+/// Which of the device's separate global memories holds the allocation.
+///
 /// [`CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`][specification], a `cl_uint`. Origin:
 /// `cl_intel_mem_alloc_buffer_location`.
 ///
@@ -85,6 +99,8 @@ pub const DEVICE_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMAND
 pub const BUFFER_LOCATION_INTEL: Key<MemAllocInfoIntel, u32> = Key::new(COMMAND.row(0x419E));
 
 impl<S: Source> Info<MemAllocInfoIntel, S> {
+    /// The flags, for caching and first placement, of an allocation of unified shared memory.
+    ///
     /// [`CL_MEM_ALLOC_FLAGS_INTEL`][specification], a `cl_mem_alloc_flags_intel`. Origin:
     /// `cl_intel_unified_shared_memory`.
     ///
@@ -94,6 +110,9 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
         self.get(FLAGS_INTEL)
     }
 
+    /// Whether the pointer is to host, device or shared memory; any other pointer gives
+    /// unknown, and no error.
+    ///
     /// [`CL_MEM_ALLOC_TYPE_INTEL`][specification], a `cl_unified_shared_memory_type_intel`.
     /// Origin: `cl_intel_unified_shared_memory`.
     ///
@@ -103,6 +122,9 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
         self.get(TYPE_INTEL)
     }
 
+    /// The start of the unified shared memory that the pointer lies in, or null if it lies in
+    /// none.
+    ///
     /// [`CL_MEM_ALLOC_BASE_PTR_INTEL`][specification], a `void*`. Origin:
     /// `cl_intel_unified_shared_memory`.
     ///
@@ -112,6 +134,8 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
         self.get(BASE_PTR_INTEL)
     }
 
+    /// The size of the whole allocation that the pointer lies in, or 0 if it lies in none.
+    ///
     /// [`CL_MEM_ALLOC_SIZE_INTEL`][specification], a `size_t` in bytes. Origin:
     /// `cl_intel_unified_shared_memory`.
     ///
@@ -121,6 +145,8 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
         self.get(SIZE_INTEL)
     }
 
+    /// The device that the allocation was made for, or null for host memory.
+    ///
     /// [`CL_MEM_ALLOC_DEVICE_INTEL`][specification], a `cl_device_id`. Origin:
     /// `cl_intel_unified_shared_memory`.
     ///
@@ -130,6 +156,8 @@ impl<S: Source> Info<MemAllocInfoIntel, S> {
         self.get(DEVICE_INTEL)
     }
 
+    /// Which of the device's separate global memories holds the allocation.
+    ///
     /// [`CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`][specification], a `cl_uint`. Origin:
     /// `cl_intel_mem_alloc_buffer_location`.
     ///
@@ -156,6 +184,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x4195,
         name: "CL_MEM_ALLOC_FLAGS_INTEL",
         label: "Flags (Intel)",
+        meaning: Some(
+            "The flags, for caching and first placement, of an allocation of \
+            unified shared memory.",
+        ),
         method: "flags_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -167,6 +199,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x419A,
         name: "CL_MEM_ALLOC_TYPE_INTEL",
         label: "Type (Intel)",
+        meaning: Some(
+            "Whether the pointer is to host, device or shared memory; any other \
+            pointer gives unknown, and no error.",
+        ),
         method: "type_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -178,6 +214,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x419B,
         name: "CL_MEM_ALLOC_BASE_PTR_INTEL",
         label: "Base ptr (Intel)",
+        meaning: Some(
+            "The start of the unified shared memory that the pointer lies in, or \
+            null if it lies in none.",
+        ),
         method: "base_ptr_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -189,6 +229,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x419C,
         name: "CL_MEM_ALLOC_SIZE_INTEL",
         label: "Size (Intel)",
+        meaning: Some(
+            "The size of the whole allocation that the pointer lies in, or 0 if \
+            it lies in none.",
+        ),
         method: "size_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -201,6 +245,10 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x419D,
         name: "CL_MEM_ALLOC_DEVICE_INTEL",
         label: "Device (Intel)",
+        meaning: Some(
+            "The device that the allocation was made for, or null for host \
+            memory.",
+        ),
         method: "device_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
@@ -212,6 +260,7 @@ static KEYS: [KeyInfo; 6] = [
         id: 0x419E,
         name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
         label: "Buffer location (Intel)",
+        meaning: Some("Which of the device's separate global memories holds the allocation."),
         method: "buffer_location_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_mem_alloc_buffer_location",
         extensions: &["cl_intel_mem_alloc_buffer_location"],

@@ -106,61 +106,89 @@ impl MemObjectInfo {
     ];
 }
 
+/// Whether the object is a buffer, a pipe or some kind of image.
+///
 /// [`CL_MEM_TYPE`][specification], a `cl_mem_object_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const TYPE: Key<MemObjectInfo, types::MemObjectType> = Key::new(COMMAND.row(0x1100));
 
+/// The flags that the object was made with, and those that it inherits from a parent
+/// buffer.
+///
 /// [`CL_MEM_FLAGS`][specification], a `cl_mem_flags`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const FLAGS: Key<MemObjectInfo, types::MemFlags> = Key::new(COMMAND.row(0x1101));
 
+/// The size of the object's data.
+///
 /// [`CL_MEM_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const SIZE: Key<MemObjectInfo, usize> = Key::new(COMMAND.row(0x1102));
 
+/// The host memory behind the object if it was made with CL_MEM_USE_HOST_PTR, and
+/// otherwise null.
+///
 /// [`CL_MEM_HOST_PTR`][specification], a `void*`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const HOST_PTR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1103));
 
+/// How many mappings of the object are open; it is stale at once, and only good for
+/// debugging.
+///
 /// [`CL_MEM_MAP_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const MAP_COUNT: Key<MemObjectInfo, u32> = Key::new(COMMAND.row(0x1104));
 
+/// How many references to the object are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_MEM_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const REFERENCE_COUNT: Key<MemObjectInfo, u32> = Key::new(COMMAND.row(0x1105));
 
+/// The context that the object belongs to.
+///
 /// [`CL_MEM_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const CONTEXT: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1106));
 
+/// The buffer or image that this sub-buffer or image was made from, or null.
+///
 /// [`CL_MEM_ASSOCIATED_MEMOBJECT`][specification], a `cl_mem`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const ASSOCIATED_MEMOBJECT: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1107));
 
+/// Where a sub-buffer starts in its parent, or 0 for any other object.
+///
 /// [`CL_MEM_OFFSET`][specification], a `size_t` in bytes. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const OFFSET: Key<MemObjectInfo, usize> = Key::new(COMMAND.row(0x1108));
 
+/// Whether the buffer was made with CL_MEM_USE_HOST_PTR on shared virtual memory.
+///
 /// [`CL_MEM_USES_SVM_POINTER`][specification], a `cl_bool`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const USES_SVM_POINTER: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(0x1109));
 
+/// The list of properties that the object was made with; it is empty if none were given.
+///
 /// [`CL_MEM_PROPERTIES`][specification], a `cl_mem_properties[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(COMMAND.row(0x110A));
 
+/// The kind of DirectX 9 adapter that the shared surface comes from.
+///
 /// [`CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`][specification], a
 /// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
 /// met, or the driver may crash.
@@ -169,6 +197,8 @@ pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(COMMAND.r
 pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterTypeKhr> =
     Key::new(COMMAND.row(0x2028));
 
+/// The DirectX 9 surface that the object was made from, with its shared handle.
+///
 /// [`CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`][specification], a `cl_dx9_surface_info_khr`.
 /// Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
 /// met, or the driver may crash.
@@ -177,6 +207,8 @@ pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterT
 pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKhr> =
     Key::new(COMMAND.row(0x2029));
 
+/// The Direct3D 10 resource that the object was made from.
+///
 /// [`CL_MEM_D3D10_RESOURCE_KHR`][specification], a `void*`. Origin:
 /// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
 /// met, or the driver may crash.
@@ -184,6 +216,8 @@ pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKh
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4015));
 
+/// The Direct3D 11 resource that the object was made from.
+///
 /// [`CL_MEM_D3D11_RESOURCE_KHR`][specification], a `void*`. Origin:
 /// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
 /// met, or the driver may crash.
@@ -191,6 +225,8 @@ pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x401E));
 
+/// The DirectX 9 surface that the object was made from.
+///
 /// [`CL_MEM_DX9_RESOURCE_INTEL`][specification], a `void*`. Origin:
 /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
 /// met, or the driver may crash.
@@ -198,6 +234,8 @@ pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4027));
 
+/// The shared handle of the DirectX 9 surface that the object was made from.
+///
 /// [`CL_MEM_DX9_SHARED_HANDLE_INTEL`][specification], a `void*`. Origin:
 /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
 /// met, or the driver may crash.
@@ -206,6 +244,9 @@ pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
     Key::new(COMMAND.row(0x4074));
 
+/// The VA-API surface that the object was made from; Intel's driver crashes if any other
+/// object is asked.
+///
 /// [`CL_MEM_VA_API_MEDIA_SURFACE_INTEL`][specification], a `void*`. Origin:
 /// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
 /// met, or the driver may crash.
@@ -214,18 +255,25 @@ pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
 pub const VA_API_MEDIA_SURFACE_INTEL: Key<MemObjectInfo, crate::Handle> =
     Key::new(COMMAND.row(0x4098));
 
+/// Whether the buffer was made with CL_MEM_USE_HOST_PTR on memory from clSVMAllocARM.
+///
 /// [`CL_MEM_USES_SVM_POINTER_ARM`][specification], a `cl_bool`. Origin:
 /// `cl_arm_shared_virtual_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
 pub const USES_SVM_POINTER_ARM: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(0x40B7));
 
+/// The buffer's fixed address on each device of its context, if it was made with
+/// CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
+///
 /// [`CL_MEM_DEVICE_ADDRESS_EXT`][specification], a `cl_mem_device_address_ext[]`. Origin:
 /// `cl_ext_buffer_device_address`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address
 pub const DEVICE_ADDRESS_EXT: Key<MemObjectInfo, Vec<u64>> = Key::new(COMMAND.row(0x5001));
 
+/// Whether the GPU keeps the object's data compressed, to save bandwidth.
+///
 /// [`CL_MEM_USES_COMPRESSION_INTEL`][specification], a `cl_bool`. Origin: not in the
 /// registry.
 ///
@@ -233,6 +281,8 @@ pub const DEVICE_ADDRESS_EXT: Key<MemObjectInfo, Vec<u64>> = Key::new(COMMAND.ro
 pub const USES_COMPRESSION_INTEL: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(0x10051));
 
 impl<S: Source> Info<MemObjectInfo, S> {
+    /// Whether the object is a buffer, a pipe or some kind of image.
+    ///
     /// [`CL_MEM_TYPE`][specification], a `cl_mem_object_type`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -241,6 +291,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(TYPE)
     }
 
+    /// The flags that the object was made with, and those that it inherits from a parent
+    /// buffer.
+    ///
     /// [`CL_MEM_FLAGS`][specification], a `cl_mem_flags`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -249,6 +302,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(FLAGS)
     }
 
+    /// The size of the object's data.
+    ///
     /// [`CL_MEM_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -257,6 +312,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(SIZE)
     }
 
+    /// The host memory behind the object if it was made with CL_MEM_USE_HOST_PTR, and
+    /// otherwise null.
+    ///
     /// [`CL_MEM_HOST_PTR`][specification], a `void*`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -265,6 +323,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(HOST_PTR)
     }
 
+    /// How many mappings of the object are open; it is stale at once, and only good for
+    /// debugging.
+    ///
     /// [`CL_MEM_MAP_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -273,6 +334,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(MAP_COUNT)
     }
 
+    /// How many references to the object are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_MEM_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -281,6 +345,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// The context that the object belongs to.
+    ///
     /// [`CL_MEM_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -289,6 +355,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(CONTEXT)
     }
 
+    /// The buffer or image that this sub-buffer or image was made from, or null.
+    ///
     /// [`CL_MEM_ASSOCIATED_MEMOBJECT`][specification], a `cl_mem`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -297,6 +365,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(ASSOCIATED_MEMOBJECT)
     }
 
+    /// Where a sub-buffer starts in its parent, or 0 for any other object.
+    ///
     /// [`CL_MEM_OFFSET`][specification], a `size_t` in bytes. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -305,6 +375,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(OFFSET)
     }
 
+    /// Whether the buffer was made with CL_MEM_USE_HOST_PTR on shared virtual memory.
+    ///
     /// [`CL_MEM_USES_SVM_POINTER`][specification], a `cl_bool`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -313,6 +385,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(USES_SVM_POINTER)
     }
 
+    /// The list of properties that the object was made with; it is empty if none were given.
+    ///
     /// [`CL_MEM_PROPERTIES`][specification], a `cl_mem_properties[]`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
@@ -321,6 +395,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(PROPERTIES)
     }
 
+    /// The kind of DirectX 9 adapter that the shared surface comes from.
+    ///
     /// [`CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`][specification], a
     /// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
     /// met, or the driver may crash.
@@ -331,6 +407,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(DX9_MEDIA_ADAPTER_TYPE_KHR)
     }
 
+    /// The DirectX 9 surface that the object was made from, with its shared handle.
+    ///
     /// [`CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`][specification], a `cl_dx9_surface_info_khr`.
     /// Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
     /// met, or the driver may crash.
@@ -341,6 +419,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(DX9_MEDIA_SURFACE_INFO_KHR)
     }
 
+    /// The Direct3D 10 resource that the object was made from.
+    ///
     /// [`CL_MEM_D3D10_RESOURCE_KHR`][specification], a `void*`. Origin:
     /// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
     /// met, or the driver may crash.
@@ -351,6 +431,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(D3D10_RESOURCE_KHR)
     }
 
+    /// The Direct3D 11 resource that the object was made from.
+    ///
     /// [`CL_MEM_D3D11_RESOURCE_KHR`][specification], a `void*`. Origin:
     /// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
     /// met, or the driver may crash.
@@ -361,6 +443,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(D3D11_RESOURCE_KHR)
     }
 
+    /// The DirectX 9 surface that the object was made from.
+    ///
     /// [`CL_MEM_DX9_RESOURCE_INTEL`][specification], a `void*`. Origin:
     /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
     /// met, or the driver may crash.
@@ -371,6 +455,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(DX9_RESOURCE_INTEL)
     }
 
+    /// The shared handle of the DirectX 9 surface that the object was made from.
+    ///
     /// [`CL_MEM_DX9_SHARED_HANDLE_INTEL`][specification], a `void*`. Origin:
     /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
     /// met, or the driver may crash.
@@ -381,6 +467,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(DX9_SHARED_HANDLE_INTEL)
     }
 
+    /// The VA-API surface that the object was made from; Intel's driver crashes if any other
+    /// object is asked.
+    ///
     /// [`CL_MEM_VA_API_MEDIA_SURFACE_INTEL`][specification], a `void*`. Origin:
     /// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
     /// met, or the driver may crash.
@@ -391,6 +480,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(VA_API_MEDIA_SURFACE_INTEL)
     }
 
+    /// Whether the buffer was made with CL_MEM_USE_HOST_PTR on memory from clSVMAllocARM.
+    ///
     /// [`CL_MEM_USES_SVM_POINTER_ARM`][specification], a `cl_bool`. Origin:
     /// `cl_arm_shared_virtual_memory`.
     ///
@@ -400,6 +491,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(USES_SVM_POINTER_ARM)
     }
 
+    /// The buffer's fixed address on each device of its context, if it was made with
+    /// CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
+    ///
     /// [`CL_MEM_DEVICE_ADDRESS_EXT`][specification], a `cl_mem_device_address_ext[]`. Origin:
     /// `cl_ext_buffer_device_address`.
     ///
@@ -409,6 +503,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
         self.get(DEVICE_ADDRESS_EXT)
     }
 
+    /// Whether the GPU keeps the object's data compressed, to save bandwidth.
+    ///
     /// [`CL_MEM_USES_COMPRESSION_INTEL`][specification], a `cl_bool`. Origin: not in the
     /// registry.
     ///
@@ -435,6 +531,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1100,
         name: "CL_MEM_TYPE",
         label: "Type",
+        meaning: Some("Whether the object is a buffer, a pipe or some kind of image."),
         method: "mem_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -446,6 +543,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1101,
         name: "CL_MEM_FLAGS",
         label: "Flags",
+        meaning: Some(
+            "The flags that the object was made with, and those that it inherits \
+            from a parent buffer.",
+        ),
         method: "flags",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -457,6 +558,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1102,
         name: "CL_MEM_SIZE",
         label: "Size",
+        meaning: Some("The size of the object's data."),
         method: "size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -469,6 +571,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1103,
         name: "CL_MEM_HOST_PTR",
         label: "Host ptr",
+        meaning: Some(
+            "The host memory behind the object if it was made with \
+            CL_MEM_USE_HOST_PTR, and otherwise null.",
+        ),
         method: "host_ptr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -480,6 +586,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1104,
         name: "CL_MEM_MAP_COUNT",
         label: "Map count",
+        meaning: Some(
+            "How many mappings of the object are open; it is stale at once, and \
+            only good for debugging.",
+        ),
         method: "map_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -492,6 +602,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1105,
         name: "CL_MEM_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the object are held; it is stale at once, and \
+            only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -504,6 +618,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1106,
         name: "CL_MEM_CONTEXT",
         label: "Context",
+        meaning: Some("The context that the object belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 0)),
@@ -515,6 +630,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1107,
         name: "CL_MEM_ASSOCIATED_MEMOBJECT",
         label: "Associated memobject",
+        meaning: Some(
+            "The buffer or image that this sub-buffer or image was made from, or \
+            null.",
+        ),
         method: "associated_memobject",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 1)),
@@ -526,6 +645,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1108,
         name: "CL_MEM_OFFSET",
         label: "Offset",
+        meaning: Some("Where a sub-buffer starts in its parent, or 0 for any other object."),
         method: "offset",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((1, 1)),
@@ -538,6 +658,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x1109,
         name: "CL_MEM_USES_SVM_POINTER",
         label: "Uses SVM pointer",
+        meaning: Some(
+            "Whether the buffer was made with CL_MEM_USE_HOST_PTR on shared \
+            virtual memory.",
+        ),
         method: "uses_svm_pointer",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((2, 0)),
@@ -549,6 +673,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x110A,
         name: "CL_MEM_PROPERTIES",
         label: "Properties",
+        meaning: Some(
+            "The list of properties that the object was made with; it is empty if \
+            none were given.",
+        ),
         method: "properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         since: Some((3, 0)),
@@ -563,6 +691,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x2028,
         name: "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR",
         label: "Dx9 media adapter type",
+        meaning: Some("The kind of DirectX 9 adapter that the shared surface comes from."),
         method: "dx9_media_adapter_type_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         extensions: &["cl_khr_dx9_media_sharing"],
@@ -575,6 +704,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x2029,
         name: "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR",
         label: "Dx9 media surface info",
+        meaning: Some(
+            "The DirectX 9 surface that the object was made from, with its shared \
+            handle.",
+        ),
         method: "dx9_media_surface_info_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         extensions: &["cl_khr_dx9_media_sharing"],
@@ -587,6 +720,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x4015,
         name: "CL_MEM_D3D10_RESOURCE_KHR",
         label: "D3D10 resource",
+        meaning: Some("The Direct3D 10 resource that the object was made from."),
         method: "d3d10_resource_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         extensions: &["cl_khr_d3d10_sharing"],
@@ -599,6 +733,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x401E,
         name: "CL_MEM_D3D11_RESOURCE_KHR",
         label: "D3D11 resource",
+        meaning: Some("The Direct3D 11 resource that the object was made from."),
         method: "d3d11_resource_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         extensions: &["cl_khr_d3d11_sharing"],
@@ -611,6 +746,7 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x4027,
         name: "CL_MEM_DX9_RESOURCE_INTEL",
         label: "Dx9 resource (Intel)",
+        meaning: Some("The DirectX 9 surface that the object was made from."),
         method: "dx9_resource_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
         extensions: &["cl_intel_dx9_media_sharing"],
@@ -623,6 +759,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x4074,
         name: "CL_MEM_DX9_SHARED_HANDLE_INTEL",
         label: "Dx9 shared handle (Intel)",
+        meaning: Some(
+            "The shared handle of the DirectX 9 surface that the object was made \
+            from.",
+        ),
         method: "dx9_shared_handle_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
         extensions: &["cl_intel_dx9_media_sharing"],
@@ -635,6 +775,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x4098,
         name: "CL_MEM_VA_API_MEDIA_SURFACE_INTEL",
         label: "Va api media surface (Intel)",
+        meaning: Some(
+            "The VA-API surface that the object was made from; Intel's driver \
+            crashes if any other object is asked.",
+        ),
         method: "va_api_media_surface_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing",
         extensions: &["cl_intel_va_api_media_sharing"],
@@ -647,6 +791,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x40B7,
         name: "CL_MEM_USES_SVM_POINTER_ARM",
         label: "Uses SVM pointer (ARM)",
+        meaning: Some(
+            "Whether the buffer was made with CL_MEM_USE_HOST_PTR on memory from \
+            clSVMAllocARM.",
+        ),
         method: "uses_svm_pointer_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
         extensions: &["cl_arm_shared_virtual_memory"],
@@ -658,6 +806,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x5001,
         name: "CL_MEM_DEVICE_ADDRESS_EXT",
         label: "Device address",
+        meaning: Some(
+            "The buffer's fixed address on each device of its context, if it was \
+            made with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.",
+        ),
         method: "device_address_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address",
         extensions: &["cl_ext_buffer_device_address"],
@@ -670,6 +822,10 @@ static KEYS: [KeyInfo; 21] = [
         id: 0x10051,
         name: "CL_MEM_USES_COMPRESSION_INTEL",
         label: "Uses compression (Intel)",
+        meaning: Some(
+            "Whether the GPU keeps the object's data compressed, to save \
+            bandwidth.",
+        ),
         method: "uses_compression_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
         unregistered: true,

@@ -58,6 +58,8 @@ impl MutableCommandInfoKhr {
     ];
 }
 
+/// The queue that the command was recorded for.
+///
 /// [`CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`][specification], a `cl_command_queue`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -65,6 +67,8 @@ impl MutableCommandInfoKhr {
 pub const COMMAND_QUEUE_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
     Key::new(COMMAND.row(0x12A0));
 
+/// The command buffer that holds the command.
+///
 /// [`CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR`][specification], a `cl_command_buffer_khr`.
 /// Origin: `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -72,6 +76,8 @@ pub const COMMAND_QUEUE_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
 pub const COMMAND_BUFFER_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
     Key::new(COMMAND.row(0x12A1));
 
+/// The list of properties that the command was recorded with.
+///
 /// [`CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR`][specification], a
 /// `cl_command_properties_khr[]`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -79,6 +85,8 @@ pub const COMMAND_BUFFER_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
 pub const PROPERTIES_ARRAY_KHR: Key<MutableCommandInfoKhr, crate::Properties> =
     Key::new(COMMAND.row(0x12A2));
 
+/// The kernel that the recorded command launches.
+///
 /// [`CL_MUTABLE_DISPATCH_KERNEL_KHR`][specification], a `cl_kernel`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -86,12 +94,16 @@ pub const PROPERTIES_ARRAY_KHR: Key<MutableCommandInfoKhr, crate::Properties> =
 pub const DISPATCH_KERNEL_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
     Key::new(COMMAND.row(0x12A3));
 
+/// How many dimensions the recorded launch has.
+///
 /// [`CL_MUTABLE_DISPATCH_DIMENSIONS_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const DISPATCH_DIMENSIONS_KHR: Key<MutableCommandInfoKhr, u32> = Key::new(COMMAND.row(0x12A4));
 
+/// The global offset of the recorded launch, in each dimension.
+///
 /// [`CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR`][specification], a `size_t[]`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -99,6 +111,8 @@ pub const DISPATCH_DIMENSIONS_KHR: Key<MutableCommandInfoKhr, u32> = Key::new(CO
 pub const DISPATCH_GLOBAL_WORK_OFFSET_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
     Key::new(COMMAND.row(0x12A5));
 
+/// The global size of the recorded launch, in each dimension.
+///
 /// [`CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR`][specification], a `size_t[]`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -106,6 +120,8 @@ pub const DISPATCH_GLOBAL_WORK_OFFSET_KHR: Key<MutableCommandInfoKhr, Vec<usize>
 pub const DISPATCH_GLOBAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
     Key::new(COMMAND.row(0x12A6));
 
+/// The work-group size of the recorded launch, in each dimension.
+///
 /// [`CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR`][specification], a `size_t[]`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -113,6 +129,8 @@ pub const DISPATCH_GLOBAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> 
 pub const DISPATCH_LOCAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
     Key::new(COMMAND.row(0x12A7));
 
+/// The kind of command that was recorded.
+///
 /// [`CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR`][specification], a `cl_command_type`. Origin:
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
@@ -121,6 +139,8 @@ pub const COMMAND_TYPE_KHR: Key<MutableCommandInfoKhr, types::CommandType> =
     Key::new(COMMAND.row(0x12AD));
 
 impl<S: Source> Info<MutableCommandInfoKhr, S> {
+    /// The queue that the command was recorded for.
+    ///
     /// [`CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`][specification], a `cl_command_queue`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -130,6 +150,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(COMMAND_QUEUE_KHR)
     }
 
+    /// The command buffer that holds the command.
+    ///
     /// [`CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR`][specification], a `cl_command_buffer_khr`.
     /// Origin: `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -139,6 +161,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(COMMAND_BUFFER_KHR)
     }
 
+    /// The list of properties that the command was recorded with.
+    ///
     /// [`CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR`][specification], a
     /// `cl_command_properties_khr[]`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -148,6 +172,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(PROPERTIES_ARRAY_KHR)
     }
 
+    /// The kernel that the recorded command launches.
+    ///
     /// [`CL_MUTABLE_DISPATCH_KERNEL_KHR`][specification], a `cl_kernel`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -157,6 +183,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(DISPATCH_KERNEL_KHR)
     }
 
+    /// How many dimensions the recorded launch has.
+    ///
     /// [`CL_MUTABLE_DISPATCH_DIMENSIONS_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -166,6 +194,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(DISPATCH_DIMENSIONS_KHR)
     }
 
+    /// The global offset of the recorded launch, in each dimension.
+    ///
     /// [`CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR`][specification], a `size_t[]`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -175,6 +205,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(DISPATCH_GLOBAL_WORK_OFFSET_KHR)
     }
 
+    /// The global size of the recorded launch, in each dimension.
+    ///
     /// [`CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR`][specification], a `size_t[]`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -184,6 +216,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(DISPATCH_GLOBAL_WORK_SIZE_KHR)
     }
 
+    /// The work-group size of the recorded launch, in each dimension.
+    ///
     /// [`CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR`][specification], a `size_t[]`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -193,6 +227,8 @@ impl<S: Source> Info<MutableCommandInfoKhr, S> {
         self.get(DISPATCH_LOCAL_WORK_SIZE_KHR)
     }
 
+    /// The kind of command that was recorded.
+    ///
     /// [`CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR`][specification], a `cl_command_type`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     ///
@@ -219,6 +255,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A0,
         name: "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR",
         label: "Command queue",
+        meaning: Some("The queue that the command was recorded for."),
         method: "command_queue_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -230,6 +267,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A1,
         name: "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR",
         label: "Command buffer",
+        meaning: Some("The command buffer that holds the command."),
         method: "command_buffer_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -241,6 +279,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A2,
         name: "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR",
         label: "Properties array",
+        meaning: Some("The list of properties that the command was recorded with."),
         method: "properties_array_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -255,6 +294,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A3,
         name: "CL_MUTABLE_DISPATCH_KERNEL_KHR",
         label: "Dispatch kernel",
+        meaning: Some("The kernel that the recorded command launches."),
         method: "dispatch_kernel_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -266,6 +306,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A4,
         name: "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR",
         label: "Dispatch dimensions",
+        meaning: Some("How many dimensions the recorded launch has."),
         method: "dispatch_dimensions_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -277,6 +318,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A5,
         name: "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR",
         label: "Dispatch global work offset",
+        meaning: Some("The global offset of the recorded launch, in each dimension."),
         method: "dispatch_global_work_offset_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -289,6 +331,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A6,
         name: "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR",
         label: "Dispatch global work size",
+        meaning: Some("The global size of the recorded launch, in each dimension."),
         method: "dispatch_global_work_size_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -301,6 +344,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12A7,
         name: "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR",
         label: "Dispatch local work size",
+        meaning: Some("The work-group size of the recorded launch, in each dimension."),
         method: "dispatch_local_work_size_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
@@ -313,6 +357,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x12AD,
         name: "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR",
         label: "Command type",
+        meaning: Some("The kind of command that was recorded."),
         method: "command_type_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],

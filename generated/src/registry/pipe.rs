@@ -30,22 +30,30 @@ impl PipeInfo {
     pub const ALL: &[Self] = &[Self::PacketSize, Self::MaxPackets, Self::Properties];
 }
 
+/// The size of each packet in the pipe.
+///
 /// [`CL_PIPE_PACKET_SIZE`][specification], a `cl_uint` in bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
 pub const PACKET_SIZE: Key<PipeInfo, u32> = Key::new(COMMAND.row(0x1120));
 
+/// How many packets the pipe can hold.
+///
 /// [`CL_PIPE_MAX_PACKETS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
 pub const MAX_PACKETS: Key<PipeInfo, u32> = Key::new(COMMAND.row(0x1121));
 
+/// The list of properties that the pipe was made with; it is empty if none were given.
+///
 /// [`CL_PIPE_PROPERTIES`][specification], a `cl_pipe_properties[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
 pub const PROPERTIES: Key<PipeInfo, crate::Properties> = Key::new(COMMAND.row(0x1122));
 
 impl<S: Source> Info<PipeInfo, S> {
+    /// The size of each packet in the pipe.
+    ///
     /// [`CL_PIPE_PACKET_SIZE`][specification], a `cl_uint` in bytes. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
@@ -54,6 +62,8 @@ impl<S: Source> Info<PipeInfo, S> {
         self.get(PACKET_SIZE)
     }
 
+    /// How many packets the pipe can hold.
+    ///
     /// [`CL_PIPE_MAX_PACKETS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
@@ -62,6 +72,8 @@ impl<S: Source> Info<PipeInfo, S> {
         self.get(MAX_PACKETS)
     }
 
+    /// The list of properties that the pipe was made with; it is empty if none were given.
+    ///
     /// [`CL_PIPE_PROPERTIES`][specification], a `cl_pipe_properties[]`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
@@ -87,6 +99,7 @@ static KEYS: [KeyInfo; 3] = [
         id: 0x1120,
         name: "CL_PIPE_PACKET_SIZE",
         label: "Packet size",
+        meaning: Some("The size of each packet in the pipe."),
         method: "packet_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
         since: Some((2, 0)),
@@ -99,6 +112,7 @@ static KEYS: [KeyInfo; 3] = [
         id: 0x1121,
         name: "CL_PIPE_MAX_PACKETS",
         label: "Max packets",
+        meaning: Some("How many packets the pipe can hold."),
         method: "max_packets",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
         since: Some((2, 0)),
@@ -110,6 +124,10 @@ static KEYS: [KeyInfo; 3] = [
         id: 0x1122,
         name: "CL_PIPE_PROPERTIES",
         label: "Properties",
+        meaning: Some(
+            "The list of properties that the pipe was made with; it is empty if \
+            none were given.",
+        ),
         method: "properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
         since: Some((3, 0)),

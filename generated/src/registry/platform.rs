@@ -98,48 +98,72 @@ impl PlatformInfo {
     ];
 }
 
+/// FULL_PROFILE, or EMBEDDED_PROFILE for the subset of OpenCL in which 64-bit integers
+/// and the compiler are optional.
+///
 /// [`CL_PLATFORM_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const PROFILE: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0900));
 
+/// The OpenCL version of the platform's API, then the vendor's own text; a device of the
+/// platform may support less.
+///
 /// [`CL_PLATFORM_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const VERSION: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0901));
 
+/// The name of the driver's platform, which need not be unique or say who made its
+/// devices.
+///
 /// [`CL_PLATFORM_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const NAME: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0902));
 
+/// Who made the driver, which may not be who made its devices.
+///
 /// [`CL_PLATFORM_VENDOR`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const VENDOR: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0903));
 
+/// The extensions that every device of the platform supports; a device's own list is
+/// usually longer.
+///
 /// [`CL_PLATFORM_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0904));
 
+/// The step of the host clock that clGetHostTimer reads, or 0 if device and host timers
+/// cannot be synchronised.
+///
 /// [`CL_PLATFORM_HOST_TIMER_RESOLUTION`][specification], a `cl_ulong` in nanoseconds.
 /// Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const HOST_TIMER_RESOLUTION: Key<PlatformInfo, u64> = Key::new(COMMAND.row(0x0905));
 
+/// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
+///
 /// [`CL_PLATFORM_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const NUMERIC_VERSION: Key<PlatformInfo, crate::Version> = Key::new(COMMAND.row(0x0906));
 
+/// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
+///
 /// [`CL_PLATFORM_NUMERIC_VERSION_KHR`][specification], a `cl_version`. Origin:
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(COMMAND.row(0x0906));
 
+/// The platform's extensions, each with its version; one below 1.0 is a draft that may
+/// still change.
+///
 /// [`CL_PLATFORM_EXTENSIONS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin:
 /// OpenCL 3.0.
 ///
@@ -147,6 +171,9 @@ pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(COMM
 pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x0907));
 
+/// The platform's extensions, each with its version; one below 1.0 is a draft that may
+/// still change.
+///
 /// [`CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`.
 /// Origin: `cl_khr_extended_versioning`.
 ///
@@ -154,6 +181,8 @@ pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<PlatformInfo, Vec<crate::NameVersion>> =
     Key::new(COMMAND.row(0x0907));
 
+/// What the platform can do with a command buffer that spans several queues or devices.
+///
 /// [`CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR`][specification], a
 /// `cl_platform_command_buffer_capabilities_khr`. Origin:
 /// `cl_khr_command_buffer_multi_device`.
@@ -164,6 +193,9 @@ pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
     types::PlatformCommandBufferCapabilitiesKhr,
 > = Key::new(COMMAND.row(0x0908));
 
+/// The types of shared virtual memory that the platform has, each with the capabilities
+/// that all its supporting devices share.
+///
 /// [`CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`][specification], a
 /// `cl_svm_capabilities_khr[]`. Origin: `cl_khr_unified_svm`.
 ///
@@ -171,17 +203,23 @@ pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
 pub const SVM_TYPE_CAPABILITIES_KHR: Key<PlatformInfo, Vec<types::SvmCapabilitiesKhr>> =
     Key::new(COMMAND.row(0x0909));
 
+/// The ending, such as NV, by which the loader finds this platform's extension functions.
+///
 /// [`CL_PLATFORM_ICD_SUFFIX_KHR`][specification], a `char[]`. Origin: `cl_khr_icd`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const ICD_SUFFIX_KHR: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0920));
 
+/// Whether the loader may unload this platform's driver from the process.
+///
 /// [`CL_PLATFORM_UNLOADABLE_KHR`][specification], a `cl_bool`. Origin:
 /// `cl_khr_icd_unloadable`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const UNLOADABLE_KHR: Key<PlatformInfo, bool> = Key::new(COMMAND.row(0x0921));
 
+/// The types of semaphore that every device of the platform supports.
+///
 /// [`CL_PLATFORM_SEMAPHORE_TYPES_KHR`][specification], a `cl_semaphore_type_khr[]`.
 /// Origin: `cl_khr_semaphore`.
 ///
@@ -189,6 +227,9 @@ pub const UNLOADABLE_KHR: Key<PlatformInfo, bool> = Key::new(COMMAND.row(0x0921)
 pub const SEMAPHORE_TYPES_KHR: Key<PlatformInfo, Vec<types::SemaphoreTypeKhr>> =
     Key::new(COMMAND.row(0x2036));
 
+/// The kinds of external handle from which every device of the platform can import a
+/// semaphore.
+///
 /// [`CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
 ///
@@ -198,6 +239,9 @@ pub const SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x2037));
 
+/// The kinds of external handle to which every device of the platform can export a
+/// semaphore.
+///
 /// [`CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
 ///
@@ -207,6 +251,9 @@ pub const SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x2038));
 
+/// The kinds of external handle from which every device of the platform can import
+/// memory.
+///
 /// [`CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_memory_handle_type_khr[]`. Origin: `cl_khr_external_memory`.
 ///
@@ -216,6 +263,8 @@ pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalMemoryHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x2044));
 
+/// How many keys an application can create for attaching its own data to OpenCL objects.
+///
 /// [`CL_PLATFORM_MAX_KEYS_AMD`][specification], a `size_t`. Origin:
 /// `cl_amd_object_metadata`, not in the registry.
 ///
@@ -223,6 +272,9 @@ pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
 pub const MAX_KEYS_AMD: Key<PlatformInfo, usize> = Key::new(COMMAND.row(0x403C));
 
 impl<S: Source> Info<PlatformInfo, S> {
+    /// FULL_PROFILE, or EMBEDDED_PROFILE for the subset of OpenCL in which 64-bit integers
+    /// and the compiler are optional.
+    ///
     /// [`CL_PLATFORM_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -231,6 +283,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(PROFILE)
     }
 
+    /// The OpenCL version of the platform's API, then the vendor's own text; a device of the
+    /// platform may support less.
+    ///
     /// [`CL_PLATFORM_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -239,6 +294,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(VERSION)
     }
 
+    /// The name of the driver's platform, which need not be unique or say who made its
+    /// devices.
+    ///
     /// [`CL_PLATFORM_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -247,6 +305,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(NAME)
     }
 
+    /// Who made the driver, which may not be who made its devices.
+    ///
     /// [`CL_PLATFORM_VENDOR`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -255,6 +315,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(VENDOR)
     }
 
+    /// The extensions that every device of the platform supports; a device's own list is
+    /// usually longer.
+    ///
     /// [`CL_PLATFORM_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -263,6 +326,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(EXTENSIONS)
     }
 
+    /// The step of the host clock that clGetHostTimer reads, or 0 if device and host timers
+    /// cannot be synchronised.
+    ///
     /// [`CL_PLATFORM_HOST_TIMER_RESOLUTION`][specification], a `cl_ulong` in nanoseconds.
     /// Origin: OpenCL 2.1.
     ///
@@ -272,6 +338,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(HOST_TIMER_RESOLUTION)
     }
 
+    /// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
+    ///
     /// [`CL_PLATFORM_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -280,6 +348,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(NUMERIC_VERSION)
     }
 
+    /// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
+    ///
     /// [`CL_PLATFORM_NUMERIC_VERSION_KHR`][specification], a `cl_version`. Origin:
     /// `cl_khr_extended_versioning`.
     ///
@@ -289,6 +359,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(NUMERIC_VERSION_KHR)
     }
 
+    /// The platform's extensions, each with its version; one below 1.0 is a draft that may
+    /// still change.
+    ///
     /// [`CL_PLATFORM_EXTENSIONS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin:
     /// OpenCL 3.0.
     ///
@@ -298,6 +371,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(EXTENSIONS_WITH_VERSION)
     }
 
+    /// The platform's extensions, each with its version; one below 1.0 is a draft that may
+    /// still change.
+    ///
     /// [`CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR`][specification], a `cl_name_version[]`.
     /// Origin: `cl_khr_extended_versioning`.
     ///
@@ -307,6 +383,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(EXTENSIONS_WITH_VERSION_KHR)
     }
 
+    /// What the platform can do with a command buffer that spans several queues or devices.
+    ///
     /// [`CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR`][specification], a
     /// `cl_platform_command_buffer_capabilities_khr`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
@@ -319,6 +397,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(COMMAND_BUFFER_CAPABILITIES_KHR)
     }
 
+    /// The types of shared virtual memory that the platform has, each with the capabilities
+    /// that all its supporting devices share.
+    ///
     /// [`CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`][specification], a
     /// `cl_svm_capabilities_khr[]`. Origin: `cl_khr_unified_svm`.
     ///
@@ -328,6 +409,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(SVM_TYPE_CAPABILITIES_KHR)
     }
 
+    /// The ending, such as NV, by which the loader finds this platform's extension functions.
+    ///
     /// [`CL_PLATFORM_ICD_SUFFIX_KHR`][specification], a `char[]`. Origin: `cl_khr_icd`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
@@ -336,6 +419,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(ICD_SUFFIX_KHR)
     }
 
+    /// Whether the loader may unload this platform's driver from the process.
+    ///
     /// [`CL_PLATFORM_UNLOADABLE_KHR`][specification], a `cl_bool`. Origin:
     /// `cl_khr_icd_unloadable`.
     ///
@@ -345,6 +430,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(UNLOADABLE_KHR)
     }
 
+    /// The types of semaphore that every device of the platform supports.
+    ///
     /// [`CL_PLATFORM_SEMAPHORE_TYPES_KHR`][specification], a `cl_semaphore_type_khr[]`.
     /// Origin: `cl_khr_semaphore`.
     ///
@@ -354,6 +441,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(SEMAPHORE_TYPES_KHR)
     }
 
+    /// The kinds of external handle from which every device of the platform can import a
+    /// semaphore.
+    ///
     /// [`CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
     ///
@@ -365,6 +455,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(SEMAPHORE_IMPORT_HANDLE_TYPES_KHR)
     }
 
+    /// The kinds of external handle to which every device of the platform can export a
+    /// semaphore.
+    ///
     /// [`CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
     ///
@@ -376,6 +469,9 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(SEMAPHORE_EXPORT_HANDLE_TYPES_KHR)
     }
 
+    /// The kinds of external handle from which every device of the platform can import
+    /// memory.
+    ///
     /// [`CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_memory_handle_type_khr[]`. Origin: `cl_khr_external_memory`.
     ///
@@ -387,6 +483,8 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
     }
 
+    /// How many keys an application can create for attaching its own data to OpenCL objects.
+    ///
     /// [`CL_PLATFORM_MAX_KEYS_AMD`][specification], a `size_t`. Origin:
     /// `cl_amd_object_metadata`, not in the registry.
     ///
@@ -413,6 +511,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0900,
         name: "CL_PLATFORM_PROFILE",
         label: "Platform Profile",
+        meaning: Some(
+            "FULL_PROFILE, or EMBEDDED_PROFILE for the subset of OpenCL in which 64-bit \
+            integers and the compiler are optional.",
+        ),
         method: "profile",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
@@ -425,6 +527,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0901,
         name: "CL_PLATFORM_VERSION",
         label: "Platform Version",
+        meaning: Some(
+            "The OpenCL version of the platform's API, then the vendor's own \
+            text; a device of the platform may support less.",
+        ),
         method: "version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
@@ -439,6 +545,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0902,
         name: "CL_PLATFORM_NAME",
         label: "Platform Name",
+        meaning: Some(
+            "The name of the driver's platform, which need not be unique or say \
+            who made its devices.",
+        ),
         method: "name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
@@ -451,6 +561,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0903,
         name: "CL_PLATFORM_VENDOR",
         label: "Platform Vendor",
+        meaning: Some("Who made the driver, which may not be who made its devices."),
         method: "vendor",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
@@ -463,6 +574,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0904,
         name: "CL_PLATFORM_EXTENSIONS",
         label: "Platform Extensions",
+        meaning: Some(
+            "The extensions that every device of the platform supports; a \
+            device's own list is usually longer.",
+        ),
         method: "extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
@@ -477,6 +592,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0905,
         name: "CL_PLATFORM_HOST_TIMER_RESOLUTION",
         label: "Host timer resolution",
+        meaning: Some(
+            "The step of the host clock that clGetHostTimer reads, or 0 if device \
+            and host timers cannot be synchronised.",
+        ),
         method: "host_timer_resolution",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((2, 1)),
@@ -490,6 +609,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0906,
         name: "CL_PLATFORM_NUMERIC_VERSION",
         label: "Platform Numeric Version",
+        meaning: Some(
+            "The platform's OpenCL version as a number, which spares parsing \
+            CL_PLATFORM_VERSION.",
+        ),
         method: "numeric_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         aliases: &["CL_PLATFORM_NUMERIC_VERSION_KHR"],
@@ -505,6 +628,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0907,
         name: "CL_PLATFORM_EXTENSIONS_WITH_VERSION",
         label: "Extension versions",
+        meaning: Some(
+            "The platform's extensions, each with its version; one below 1.0 is a \
+            draft that may still change.",
+        ),
         method: "extensions_with_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         aliases: &["CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"],
@@ -521,6 +648,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0908,
         name: "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR",
         label: "Command buffer capabilities",
+        meaning: Some(
+            "What the platform can do with a command buffer that spans several \
+            queues or devices.",
+        ),
         method: "command_buffer_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_command_buffer_multi_device"],
@@ -533,6 +664,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0909,
         name: "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR",
         label: "SVM type capabilities",
+        meaning: Some(
+            "The types of shared virtual memory that the platform has, each with \
+            the capabilities that all its supporting devices share.",
+        ),
         method: "svm_type_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_unified_svm"],
@@ -546,6 +681,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0920,
         name: "CL_PLATFORM_ICD_SUFFIX_KHR",
         label: "ICD suffix",
+        meaning: Some(
+            "The ending, such as NV, by which the loader finds this platform's \
+            extension functions.",
+        ),
         method: "icd_suffix_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_icd"],
@@ -558,6 +697,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x0921,
         name: "CL_PLATFORM_UNLOADABLE_KHR",
         label: "Unloadable",
+        meaning: Some(
+            "Whether the loader may unload this platform's driver from the \
+            process.",
+        ),
         method: "unloadable_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_icd_unloadable"],
@@ -569,6 +712,7 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x2036,
         name: "CL_PLATFORM_SEMAPHORE_TYPES_KHR",
         label: "Semaphore types",
+        meaning: Some("The types of semaphore that every device of the platform supports."),
         method: "semaphore_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_semaphore"],
@@ -582,6 +726,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x2037,
         name: "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
         label: "Semaphore import handle types",
+        meaning: Some(
+            "The kinds of external handle from which every device of the platform \
+            can import a semaphore.",
+        ),
         method: "semaphore_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_external_semaphore"],
@@ -595,6 +743,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x2038,
         name: "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
         label: "Semaphore export handle types",
+        meaning: Some(
+            "The kinds of external handle to which every device of the platform \
+            can export a semaphore.",
+        ),
         method: "semaphore_export_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_external_semaphore"],
@@ -608,6 +760,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x2044,
         name: "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
         label: "External memory import handle types",
+        meaning: Some(
+            "The kinds of external handle from which every device of the platform \
+            can import memory.",
+        ),
         method: "external_memory_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_external_memory"],
@@ -621,6 +777,10 @@ static KEYS: [KeyInfo; 17] = [
         id: 0x403C,
         name: "CL_PLATFORM_MAX_KEYS_AMD",
         label: "Max keys (AMD)",
+        meaning: Some(
+            "How many keys an application can create for attaching its own data \
+            to OpenCL objects.",
+        ),
         method: "max_keys_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_object_metadata",
         extensions: &["cl_amd_object_metadata"],

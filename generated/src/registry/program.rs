@@ -82,79 +82,115 @@ impl ProgramInfo {
     ];
 }
 
+/// How many references to the program are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_PROGRAM_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const REFERENCE_COUNT: Key<ProgramInfo, u32> = Key::new(COMMAND.row(0x1160));
 
+/// The context that the program belongs to.
+///
 /// [`CL_PROGRAM_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const CONTEXT: Key<ProgramInfo, crate::Handle> = Key::new(COMMAND.row(0x1161));
 
+/// How many devices the program is for.
+///
 /// [`CL_PROGRAM_NUM_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const NUM_DEVICES: Key<ProgramInfo, u32> = Key::new(COMMAND.row(0x1162));
 
+/// The devices that the program is for, in the order of its binaries.
+///
 /// [`CL_PROGRAM_DEVICES`][specification], a `cl_device_id[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const DEVICES: Key<ProgramInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x1163));
 
+/// The program's source as one string; it may be empty if the program came from a binary
+/// or from SPIR-V.
+///
 /// [`CL_PROGRAM_SOURCE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const SOURCE: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x1164));
 
+/// The size of the program's binary for each device, or 0 where there is none.
+///
 /// [`CL_PROGRAM_BINARY_SIZES`][specification], a `size_t[]` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const BINARY_SIZES: Key<ProgramInfo, Vec<usize>> = Key::new(COMMAND.row(0x1165));
 
+/// The program's binary for each device, in the driver's own format; in C, the caller
+/// passes an array of buffers to fill.
+///
 /// [`CL_PROGRAM_BINARIES`][specification], a `cl_uchar*[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const BINARIES: Key<ProgramInfo, Vec<Vec<u8>>> = Key::new(COMMAND.row(0x1166));
 
+/// How many kernels the program has; it must have been built first.
+///
 /// [`CL_PROGRAM_NUM_KERNELS`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const NUM_KERNELS: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0x1167));
 
+/// The names of the program's kernels, parted by semicolons; it must have been built
+/// first.
+///
 /// [`CL_PROGRAM_KERNEL_NAMES`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const KERNEL_NAMES: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x1168));
 
+/// The intermediate language, such as SPIR-V, that the program was made from; it is empty
+/// for any other program.
+///
 /// [`CL_PROGRAM_IL`][specification], a `cl_uchar[]`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const IL: Key<ProgramInfo, Vec<u8>> = Key::new(COMMAND.row(0x1169));
 
+/// The intermediate language, such as SPIR-V, that the program was made from; it is empty
+/// for any other program.
+///
 /// [`CL_PROGRAM_IL_KHR`][specification], a `cl_uchar[]`. Origin: `cl_khr_il_program`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const IL_KHR: Key<ProgramInfo, Vec<u8>> = Key::new(COMMAND.row(0x1169));
 
+/// Whether the program has C++ constructors that run before its first kernel.
+///
 /// [`CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`][specification], a `cl_bool`. Origin: OpenCL 2.2;
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const SCOPE_GLOBAL_CTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(COMMAND.row(0x116A));
 
+/// Whether the program has C++ destructors that run when it is released.
+///
 /// [`CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`][specification], a `cl_bool`. Origin: OpenCL 2.2;
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const SCOPE_GLOBAL_DTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(COMMAND.row(0x116B));
 
+/// How many pipes to or from the host the program declares.
+///
 /// [`CL_PROGRAM_NUM_HOST_PIPES_INTEL`][specification], a `size_t`. Origin:
 /// `cl_intel_program_scope_host_pipe`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe
 pub const NUM_HOST_PIPES_INTEL: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0x4216));
 
+/// The names of the program's pipes to or from the host, parted by semicolons.
+///
 /// [`CL_PROGRAM_HOST_PIPE_NAMES_INTEL`][specification], a `char[]`. Origin:
 /// `cl_intel_program_scope_host_pipe`.
 ///
@@ -162,6 +198,9 @@ pub const NUM_HOST_PIPES_INTEL: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0
 pub const HOST_PIPE_NAMES_INTEL: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x4217));
 
 impl<S: Source> Info<ProgramInfo, S> {
+    /// How many references to the program are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_PROGRAM_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -170,6 +209,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// The context that the program belongs to.
+    ///
     /// [`CL_PROGRAM_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -178,6 +219,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(CONTEXT)
     }
 
+    /// How many devices the program is for.
+    ///
     /// [`CL_PROGRAM_NUM_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -186,6 +229,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(NUM_DEVICES)
     }
 
+    /// The devices that the program is for, in the order of its binaries.
+    ///
     /// [`CL_PROGRAM_DEVICES`][specification], a `cl_device_id[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -194,6 +239,9 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(DEVICES)
     }
 
+    /// The program's source as one string; it may be empty if the program came from a binary
+    /// or from SPIR-V.
+    ///
     /// [`CL_PROGRAM_SOURCE`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -202,6 +250,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(SOURCE)
     }
 
+    /// The size of the program's binary for each device, or 0 where there is none.
+    ///
     /// [`CL_PROGRAM_BINARY_SIZES`][specification], a `size_t[]` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -210,6 +260,9 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(BINARY_SIZES)
     }
 
+    /// The program's binary for each device, in the driver's own format; in C, the caller
+    /// passes an array of buffers to fill.
+    ///
     /// [`CL_PROGRAM_BINARIES`][specification], a `cl_uchar*[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -218,6 +271,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(BINARIES)
     }
 
+    /// How many kernels the program has; it must have been built first.
+    ///
     /// [`CL_PROGRAM_NUM_KERNELS`][specification], a `size_t`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -226,6 +281,9 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(NUM_KERNELS)
     }
 
+    /// The names of the program's kernels, parted by semicolons; it must have been built
+    /// first.
+    ///
     /// [`CL_PROGRAM_KERNEL_NAMES`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -234,6 +292,9 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(KERNEL_NAMES)
     }
 
+    /// The intermediate language, such as SPIR-V, that the program was made from; it is empty
+    /// for any other program.
+    ///
     /// [`CL_PROGRAM_IL`][specification], a `cl_uchar[]`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -242,6 +303,9 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(IL)
     }
 
+    /// The intermediate language, such as SPIR-V, that the program was made from; it is empty
+    /// for any other program.
+    ///
     /// [`CL_PROGRAM_IL_KHR`][specification], a `cl_uchar[]`. Origin: `cl_khr_il_program`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
@@ -250,6 +314,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(IL_KHR)
     }
 
+    /// Whether the program has C++ constructors that run before its first kernel.
+    ///
     /// [`CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`][specification], a `cl_bool`. Origin: OpenCL 2.2;
     /// deprecated in 3.0.
     ///
@@ -259,6 +325,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(SCOPE_GLOBAL_CTORS_PRESENT)
     }
 
+    /// Whether the program has C++ destructors that run when it is released.
+    ///
     /// [`CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`][specification], a `cl_bool`. Origin: OpenCL 2.2;
     /// deprecated in 3.0.
     ///
@@ -268,6 +336,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(SCOPE_GLOBAL_DTORS_PRESENT)
     }
 
+    /// How many pipes to or from the host the program declares.
+    ///
     /// [`CL_PROGRAM_NUM_HOST_PIPES_INTEL`][specification], a `size_t`. Origin:
     /// `cl_intel_program_scope_host_pipe`.
     ///
@@ -277,6 +347,8 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(NUM_HOST_PIPES_INTEL)
     }
 
+    /// The names of the program's pipes to or from the host, parted by semicolons.
+    ///
     /// [`CL_PROGRAM_HOST_PIPE_NAMES_INTEL`][specification], a `char[]`. Origin:
     /// `cl_intel_program_scope_host_pipe`.
     ///
@@ -303,6 +375,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1160,
         name: "CL_PROGRAM_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the program are held; it is stale at once, \
+            and only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -315,6 +391,7 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1161,
         name: "CL_PROGRAM_CONTEXT",
         label: "Context",
+        meaning: Some("The context that the program belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -326,6 +403,7 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1162,
         name: "CL_PROGRAM_NUM_DEVICES",
         label: "Num devices",
+        meaning: Some("How many devices the program is for."),
         method: "num_devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -337,6 +415,7 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1163,
         name: "CL_PROGRAM_DEVICES",
         label: "Devices",
+        meaning: Some("The devices that the program is for, in the order of its binaries."),
         method: "devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -348,6 +427,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1164,
         name: "CL_PROGRAM_SOURCE",
         label: "Source",
+        meaning: Some(
+            "The program's source as one string; it may be empty if the program \
+            came from a binary or from SPIR-V.",
+        ),
         method: "source",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -360,6 +443,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1165,
         name: "CL_PROGRAM_BINARY_SIZES",
         label: "Binary sizes",
+        meaning: Some(
+            "The size of the program's binary for each device, or 0 where there \
+            is none.",
+        ),
         method: "binary_sizes",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -373,6 +460,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1166,
         name: "CL_PROGRAM_BINARIES",
         label: "Binaries",
+        meaning: Some(
+            "The program's binary for each device, in the driver's own format; in \
+            C, the caller passes an array of buffers to fill.",
+        ),
         method: "binaries",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
@@ -387,6 +478,7 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1167,
         name: "CL_PROGRAM_NUM_KERNELS",
         label: "Num kernels",
+        meaning: Some("How many kernels the program has; it must have been built first."),
         method: "num_kernels",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 2)),
@@ -398,6 +490,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1168,
         name: "CL_PROGRAM_KERNEL_NAMES",
         label: "Kernel names",
+        meaning: Some(
+            "The names of the program's kernels, parted by semicolons; it must \
+            have been built first.",
+        ),
         method: "kernel_names",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 2)),
@@ -410,6 +506,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x1169,
         name: "CL_PROGRAM_IL",
         label: "IL",
+        meaning: Some(
+            "The intermediate language, such as SPIR-V, that the program was made \
+            from; it is empty for any other program.",
+        ),
         method: "il",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         aliases: &["CL_PROGRAM_IL_KHR"],
@@ -424,6 +524,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x116A,
         name: "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT",
         label: "Scope global ctors present",
+        meaning: Some(
+            "Whether the program has C++ constructors that run before its first \
+            kernel.",
+        ),
         method: "scope_global_ctors_present",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((2, 2)),
@@ -436,6 +540,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x116B,
         name: "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT",
         label: "Scope global dtors present",
+        meaning: Some(
+            "Whether the program has C++ destructors that run when it is \
+            released.",
+        ),
         method: "scope_global_dtors_present",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((2, 2)),
@@ -448,6 +556,7 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x4216,
         name: "CL_PROGRAM_NUM_HOST_PIPES_INTEL",
         label: "Num host pipes (Intel)",
+        meaning: Some("How many pipes to or from the host the program declares."),
         method: "num_host_pipes_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe",
         extensions: &["cl_intel_program_scope_host_pipe"],
@@ -459,6 +568,10 @@ static KEYS: [KeyInfo; 14] = [
         id: 0x4217,
         name: "CL_PROGRAM_HOST_PIPE_NAMES_INTEL",
         label: "Host pipe names (Intel)",
+        meaning: Some(
+            "The names of the program's pipes to or from the host, parted by \
+            semicolons.",
+        ),
         method: "host_pipe_names_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe",
         extensions: &["cl_intel_program_scope_host_pipe"],

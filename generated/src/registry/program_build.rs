@@ -37,27 +37,39 @@ impl ProgramBuildInfo {
         &[Self::Status, Self::Options, Self::Log, Self::BinaryType, Self::GlobalVariableTotalSize];
 }
 
+/// Whether the last build, compile or link for this device succeeded, failed or still
+/// runs.
+///
 /// [`CL_PROGRAM_BUILD_STATUS`][specification], a `cl_build_status`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
 pub const STATUS: Key<ProgramBuildInfo, types::BuildStatus> = Key::new(COMMAND.row(0x1181));
 
+/// The options of the last build, compile or link for this device.
+///
 /// [`CL_PROGRAM_BUILD_OPTIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
 pub const OPTIONS: Key<ProgramBuildInfo, String> = Key::new(COMMAND.row(0x1182));
 
+/// The compiler's errors and warnings for this device, and the first thing to read after
+/// a failed build.
+///
 /// [`CL_PROGRAM_BUILD_LOG`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
 pub const LOG: Key<ProgramBuildInfo, String> = Key::new(COMMAND.row(0x1183));
 
+/// Whether the program is a compiled object, a library or an executable for this device.
+///
 /// [`CL_PROGRAM_BINARY_TYPE`][specification], a `cl_program_binary_type`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
 pub const BINARY_TYPE: Key<ProgramBuildInfo, types::ProgramBinaryType> =
     Key::new(COMMAND.row(0x1184));
 
+/// How much memory the program's program-scope variables take.
+///
 /// [`CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE`][specification], a `size_t` in bytes.
 /// Origin: OpenCL 2.0.
 ///
@@ -65,6 +77,9 @@ pub const BINARY_TYPE: Key<ProgramBuildInfo, types::ProgramBinaryType> =
 pub const GLOBAL_VARIABLE_TOTAL_SIZE: Key<ProgramBuildInfo, usize> = Key::new(COMMAND.row(0x1185));
 
 impl<S: Source> Info<ProgramBuildInfo, S> {
+    /// Whether the last build, compile or link for this device succeeded, failed or still
+    /// runs.
+    ///
     /// [`CL_PROGRAM_BUILD_STATUS`][specification], a `cl_build_status`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
@@ -73,6 +88,8 @@ impl<S: Source> Info<ProgramBuildInfo, S> {
         self.get(STATUS)
     }
 
+    /// The options of the last build, compile or link for this device.
+    ///
     /// [`CL_PROGRAM_BUILD_OPTIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
@@ -81,6 +98,9 @@ impl<S: Source> Info<ProgramBuildInfo, S> {
         self.get(OPTIONS)
     }
 
+    /// The compiler's errors and warnings for this device, and the first thing to read after
+    /// a failed build.
+    ///
     /// [`CL_PROGRAM_BUILD_LOG`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
@@ -89,6 +109,8 @@ impl<S: Source> Info<ProgramBuildInfo, S> {
         self.get(LOG)
     }
 
+    /// Whether the program is a compiled object, a library or an executable for this device.
+    ///
     /// [`CL_PROGRAM_BINARY_TYPE`][specification], a `cl_program_binary_type`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
@@ -97,6 +119,8 @@ impl<S: Source> Info<ProgramBuildInfo, S> {
         self.get(BINARY_TYPE)
     }
 
+    /// How much memory the program's program-scope variables take.
+    ///
     /// [`CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE`][specification], a `size_t` in bytes.
     /// Origin: OpenCL 2.0.
     ///
@@ -123,6 +147,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1181,
         name: "CL_PROGRAM_BUILD_STATUS",
         label: "Status",
+        meaning: Some(
+            "Whether the last build, compile or link for this device succeeded, \
+            failed or still runs.",
+        ),
         method: "status",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
         since: Some((1, 0)),
@@ -134,6 +162,7 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1182,
         name: "CL_PROGRAM_BUILD_OPTIONS",
         label: "Options",
+        meaning: Some("The options of the last build, compile or link for this device."),
         method: "options",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
         since: Some((1, 0)),
@@ -145,6 +174,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1183,
         name: "CL_PROGRAM_BUILD_LOG",
         label: "Log",
+        meaning: Some(
+            "The compiler's errors and warnings for this device, and the first \
+            thing to read after a failed build.",
+        ),
         method: "log",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
         since: Some((1, 0)),
@@ -158,6 +191,10 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1184,
         name: "CL_PROGRAM_BINARY_TYPE",
         label: "Binary type",
+        meaning: Some(
+            "Whether the program is a compiled object, a library or an executable \
+            for this device.",
+        ),
         method: "binary_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
         since: Some((1, 2)),
@@ -169,6 +206,7 @@ static KEYS: [KeyInfo; 5] = [
         id: 0x1185,
         name: "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE",
         label: "Global variable total size",
+        meaning: Some("How much memory the program's program-scope variables take."),
         method: "global_variable_total_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
         since: Some((2, 0)),

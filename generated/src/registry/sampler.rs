@@ -58,52 +58,75 @@ impl SamplerInfo {
     ];
 }
 
+/// How many references to the sampler are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_SAMPLER_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const REFERENCE_COUNT: Key<SamplerInfo, u32> = Key::new(COMMAND.row(0x1150));
 
+/// The context that the sampler belongs to.
+///
 /// [`CL_SAMPLER_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const CONTEXT: Key<SamplerInfo, crate::Handle> = Key::new(COMMAND.row(0x1151));
 
+/// Whether coordinates run from 0 to 1, instead of counting pixels.
+///
 /// [`CL_SAMPLER_NORMALIZED_COORDS`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const NORMALIZED_COORDS: Key<SamplerInfo, bool> = Key::new(COMMAND.row(0x1152));
 
+/// What a read outside the image gives.
+///
 /// [`CL_SAMPLER_ADDRESSING_MODE`][specification], a `cl_addressing_mode`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const ADDRESSING_MODE: Key<SamplerInfo, types::AddressingMode> = Key::new(COMMAND.row(0x1153));
 
+/// Whether a read takes the nearest pixel or blends its neighbours.
+///
 /// [`CL_SAMPLER_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(COMMAND.row(0x1154));
 
+/// Whether a read takes the nearest mipmap level or blends two.
+///
 /// [`CL_SAMPLER_MIP_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const MIP_FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(COMMAND.row(0x1155));
 
+/// The lowest level of detail, and so the sharpest mipmap level, that a read may use.
+///
 /// [`CL_SAMPLER_LOD_MIN`][specification], a `cl_float`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const LOD_MIN: Key<SamplerInfo, f32> = Key::new(COMMAND.row(0x1156));
 
+/// The highest level of detail, and so the coarsest mipmap level, that a read may use.
+///
 /// [`CL_SAMPLER_LOD_MAX`][specification], a `cl_float`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const LOD_MAX: Key<SamplerInfo, f32> = Key::new(COMMAND.row(0x1157));
 
+/// The list of properties that the sampler was made with; it is empty for one from
+/// clCreateSampler.
+///
 /// [`CL_SAMPLER_PROPERTIES`][specification], a `cl_sampler_properties[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const PROPERTIES: Key<SamplerInfo, crate::Properties> = Key::new(COMMAND.row(0x1158));
 
 impl<S: Source> Info<SamplerInfo, S> {
+    /// How many references to the sampler are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_SAMPLER_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -112,6 +135,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(REFERENCE_COUNT)
     }
 
+    /// The context that the sampler belongs to.
+    ///
     /// [`CL_SAMPLER_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -120,6 +145,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(CONTEXT)
     }
 
+    /// Whether coordinates run from 0 to 1, instead of counting pixels.
+    ///
     /// [`CL_SAMPLER_NORMALIZED_COORDS`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -128,6 +155,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(NORMALIZED_COORDS)
     }
 
+    /// What a read outside the image gives.
+    ///
     /// [`CL_SAMPLER_ADDRESSING_MODE`][specification], a `cl_addressing_mode`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -136,6 +165,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(ADDRESSING_MODE)
     }
 
+    /// Whether a read takes the nearest pixel or blends its neighbours.
+    ///
     /// [`CL_SAMPLER_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -144,6 +175,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(FILTER_MODE)
     }
 
+    /// Whether a read takes the nearest mipmap level or blends two.
+    ///
     /// [`CL_SAMPLER_MIP_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -152,6 +185,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(MIP_FILTER_MODE)
     }
 
+    /// The lowest level of detail, and so the sharpest mipmap level, that a read may use.
+    ///
     /// [`CL_SAMPLER_LOD_MIN`][specification], a `cl_float`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -160,6 +195,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(LOD_MIN)
     }
 
+    /// The highest level of detail, and so the coarsest mipmap level, that a read may use.
+    ///
     /// [`CL_SAMPLER_LOD_MAX`][specification], a `cl_float`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -168,6 +205,9 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(LOD_MAX)
     }
 
+    /// The list of properties that the sampler was made with; it is empty for one from
+    /// clCreateSampler.
+    ///
     /// [`CL_SAMPLER_PROPERTIES`][specification], a `cl_sampler_properties[]`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
@@ -193,6 +233,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1150,
         name: "CL_SAMPLER_REFERENCE_COUNT",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the sampler are held; it is stale at once, \
+            and only good for finding leaks.",
+        ),
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((1, 0)),
@@ -205,6 +249,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1151,
         name: "CL_SAMPLER_CONTEXT",
         label: "Context",
+        meaning: Some("The context that the sampler belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((1, 0)),
@@ -216,6 +261,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1152,
         name: "CL_SAMPLER_NORMALIZED_COORDS",
         label: "Normalized coords",
+        meaning: Some("Whether coordinates run from 0 to 1, instead of counting pixels."),
         method: "normalized_coords",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((1, 0)),
@@ -227,6 +273,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1153,
         name: "CL_SAMPLER_ADDRESSING_MODE",
         label: "Addressing mode",
+        meaning: Some("What a read outside the image gives."),
         method: "addressing_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((1, 0)),
@@ -238,6 +285,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1154,
         name: "CL_SAMPLER_FILTER_MODE",
         label: "Filter mode",
+        meaning: Some("Whether a read takes the nearest pixel or blends its neighbours."),
         method: "filter_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((1, 0)),
@@ -249,6 +297,7 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1155,
         name: "CL_SAMPLER_MIP_FILTER_MODE",
         label: "Mip filter mode",
+        meaning: Some("Whether a read takes the nearest mipmap level or blends two."),
         method: "mip_filter_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((2, 0)),
@@ -260,6 +309,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1156,
         name: "CL_SAMPLER_LOD_MIN",
         label: "Lod min",
+        meaning: Some(
+            "The lowest level of detail, and so the sharpest mipmap level, that a \
+            read may use.",
+        ),
         method: "lod_min",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((2, 0)),
@@ -271,6 +324,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1157,
         name: "CL_SAMPLER_LOD_MAX",
         label: "Lod max",
+        meaning: Some(
+            "The highest level of detail, and so the coarsest mipmap level, that \
+            a read may use.",
+        ),
         method: "lod_max",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((2, 0)),
@@ -282,6 +339,10 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1158,
         name: "CL_SAMPLER_PROPERTIES",
         label: "Properties",
+        meaning: Some(
+            "The list of properties that the sampler was made with; it is empty \
+            for one from clCreateSampler.",
+        ),
         method: "properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((3, 0)),

@@ -54,36 +54,49 @@ impl SemaphoreInfoKhr {
     ];
 }
 
+/// The context that the semaphore belongs to.
+///
 /// [`CL_SEMAPHORE_CONTEXT_KHR`][specification], a `cl_context`. Origin:
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub const CONTEXT_KHR: Key<SemaphoreInfoKhr, crate::Handle> = Key::new(COMMAND.row(0x2039));
 
+/// How many references to the semaphore are held; it is stale at once, and only good for
+/// finding leaks.
+///
 /// [`CL_SEMAPHORE_REFERENCE_COUNT_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub const REFERENCE_COUNT_KHR: Key<SemaphoreInfoKhr, u32> = Key::new(COMMAND.row(0x203A));
 
+/// The list of properties that the semaphore was made with.
+///
 /// [`CL_SEMAPHORE_PROPERTIES_KHR`][specification], a `cl_semaphore_properties_khr[]`.
 /// Origin: `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub const PROPERTIES_KHR: Key<SemaphoreInfoKhr, crate::Properties> = Key::new(COMMAND.row(0x203B));
 
+/// The semaphore's state, which for a binary one is 1 if it is signalled and otherwise 0.
+///
 /// [`CL_SEMAPHORE_PAYLOAD_KHR`][specification], a `cl_semaphore_payload_khr`. Origin:
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub const PAYLOAD_KHR: Key<SemaphoreInfoKhr, u64> = Key::new(COMMAND.row(0x203C));
 
+/// The semaphore's type, such as binary.
+///
 /// [`CL_SEMAPHORE_TYPE_KHR`][specification], a `cl_semaphore_type_khr`. Origin:
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub const TYPE_KHR: Key<SemaphoreInfoKhr, types::SemaphoreTypeKhr> = Key::new(COMMAND.row(0x203D));
 
+/// The kinds of handle to which the semaphore can be exported.
+///
 /// [`CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`][specification], a
 /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
 ///
@@ -93,6 +106,8 @@ pub const EXPORT_HANDLE_TYPES_KHR: Key<
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
 > = Key::new(COMMAND.row(0x203F));
 
+/// The devices that can use the semaphore.
+///
 /// [`CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`][specification], a `cl_device_id[]`. Origin:
 /// `cl_khr_semaphore`.
 ///
@@ -100,6 +115,8 @@ pub const EXPORT_HANDLE_TYPES_KHR: Key<
 pub const DEVICE_HANDLE_LIST_KHR: Key<SemaphoreInfoKhr, Vec<crate::Handle>> =
     Key::new(COMMAND.row(0x2053));
 
+/// Whether the semaphore can be exported to another API or process.
+///
 /// [`CL_SEMAPHORE_EXPORTABLE_KHR`][specification], a `cl_bool`. Origin:
 /// `cl_khr_external_semaphore`.
 ///
@@ -107,6 +124,8 @@ pub const DEVICE_HANDLE_LIST_KHR: Key<SemaphoreInfoKhr, Vec<crate::Handle>> =
 pub const EXPORTABLE_KHR: Key<SemaphoreInfoKhr, bool> = Key::new(COMMAND.row(0x2054));
 
 impl<S: Source> Info<SemaphoreInfoKhr, S> {
+    /// The context that the semaphore belongs to.
+    ///
     /// [`CL_SEMAPHORE_CONTEXT_KHR`][specification], a `cl_context`. Origin:
     /// `cl_khr_semaphore`.
     ///
@@ -116,6 +135,9 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(CONTEXT_KHR)
     }
 
+    /// How many references to the semaphore are held; it is stale at once, and only good for
+    /// finding leaks.
+    ///
     /// [`CL_SEMAPHORE_REFERENCE_COUNT_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_semaphore`.
     ///
@@ -125,6 +147,8 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(REFERENCE_COUNT_KHR)
     }
 
+    /// The list of properties that the semaphore was made with.
+    ///
     /// [`CL_SEMAPHORE_PROPERTIES_KHR`][specification], a `cl_semaphore_properties_khr[]`.
     /// Origin: `cl_khr_semaphore`.
     ///
@@ -134,6 +158,8 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(PROPERTIES_KHR)
     }
 
+    /// The semaphore's state, which for a binary one is 1 if it is signalled and otherwise 0.
+    ///
     /// [`CL_SEMAPHORE_PAYLOAD_KHR`][specification], a `cl_semaphore_payload_khr`. Origin:
     /// `cl_khr_semaphore`.
     ///
@@ -143,6 +169,8 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(PAYLOAD_KHR)
     }
 
+    /// The semaphore's type, such as binary.
+    ///
     /// [`CL_SEMAPHORE_TYPE_KHR`][specification], a `cl_semaphore_type_khr`. Origin:
     /// `cl_khr_semaphore`.
     ///
@@ -152,6 +180,8 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(TYPE_KHR)
     }
 
+    /// The kinds of handle to which the semaphore can be exported.
+    ///
     /// [`CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`][specification], a
     /// `cl_external_semaphore_handle_type_khr[]`. Origin: `cl_khr_external_semaphore`.
     ///
@@ -161,6 +191,8 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(EXPORT_HANDLE_TYPES_KHR)
     }
 
+    /// The devices that can use the semaphore.
+    ///
     /// [`CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`][specification], a `cl_device_id[]`. Origin:
     /// `cl_khr_semaphore`.
     ///
@@ -170,6 +202,8 @@ impl<S: Source> Info<SemaphoreInfoKhr, S> {
         self.get(DEVICE_HANDLE_LIST_KHR)
     }
 
+    /// Whether the semaphore can be exported to another API or process.
+    ///
     /// [`CL_SEMAPHORE_EXPORTABLE_KHR`][specification], a `cl_bool`. Origin:
     /// `cl_khr_external_semaphore`.
     ///
@@ -196,6 +230,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x2039,
         name: "CL_SEMAPHORE_CONTEXT_KHR",
         label: "Context",
+        meaning: Some("The context that the semaphore belongs to."),
         method: "context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_semaphore"],
@@ -207,6 +242,10 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x203A,
         name: "CL_SEMAPHORE_REFERENCE_COUNT_KHR",
         label: "Reference count",
+        meaning: Some(
+            "How many references to the semaphore are held; it is stale at once, \
+            and only good for finding leaks.",
+        ),
         method: "reference_count_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_semaphore"],
@@ -219,6 +258,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x203B,
         name: "CL_SEMAPHORE_PROPERTIES_KHR",
         label: "Properties",
+        meaning: Some("The list of properties that the semaphore was made with."),
         method: "properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_semaphore"],
@@ -241,6 +281,10 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x203C,
         name: "CL_SEMAPHORE_PAYLOAD_KHR",
         label: "Payload",
+        meaning: Some(
+            "The semaphore's state, which for a binary one is 1 if it is \
+            signalled and otherwise 0.",
+        ),
         method: "payload_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_semaphore"],
@@ -253,6 +297,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x203D,
         name: "CL_SEMAPHORE_TYPE_KHR",
         label: "Type",
+        meaning: Some("The semaphore's type, such as binary."),
         method: "type_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_semaphore"],
@@ -264,6 +309,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x203F,
         name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
         label: "Export handle types",
+        meaning: Some("The kinds of handle to which the semaphore can be exported."),
         method: "export_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_external_semaphore"],
@@ -275,6 +321,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x2053,
         name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
         label: "Device handle list",
+        meaning: Some("The devices that can use the semaphore."),
         method: "device_handle_list_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_semaphore"],
@@ -286,6 +333,7 @@ static KEYS: [KeyInfo; 8] = [
         id: 0x2054,
         name: "CL_SEMAPHORE_EXPORTABLE_KHR",
         label: "Exportable",
+        meaning: Some("Whether the semaphore can be exported to another API or process."),
         method: "exportable_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
         extensions: &["cl_khr_external_semaphore"],

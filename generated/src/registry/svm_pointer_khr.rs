@@ -50,12 +50,16 @@ impl SvmPointerInfoKhr {
     ];
 }
 
+/// The allocation's type, as an index into CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR.
+///
 /// [`CL_SVM_INFO_TYPE_INDEX_KHR`][specification], a `cl_uint`. Origin:
 /// `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const TYPE_INDEX_KHR: Key<SvmPointerInfoKhr, u32> = Key::new(COMMAND.row(0x2088));
 
+/// What the given device can do with the allocation, or every device if none is given.
+///
 /// [`CL_SVM_INFO_CAPABILITIES_KHR`][specification], a `cl_svm_capabilities_khr`. Origin:
 /// `cl_khr_unified_svm`.
 ///
@@ -63,12 +67,16 @@ pub const TYPE_INDEX_KHR: Key<SvmPointerInfoKhr, u32> = Key::new(COMMAND.row(0x2
 pub const CAPABILITIES_KHR: Key<SvmPointerInfoKhr, types::SvmCapabilitiesKhr> =
     Key::new(COMMAND.row(0x2089));
 
+/// The list of properties that the allocation was made with.
+///
 /// [`CL_SVM_INFO_PROPERTIES_KHR`][specification], a `cl_svm_alloc_properties_khr[]`.
 /// Origin: `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const PROPERTIES_KHR: Key<SvmPointerInfoKhr, crate::Properties> = Key::new(COMMAND.row(0x208A));
 
+/// The kinds of access that the application promised not to make to the allocation.
+///
 /// [`CL_SVM_INFO_ACCESS_FLAGS_KHR`][specification], a `cl_svm_alloc_access_flags_khr`.
 /// Origin: `cl_khr_unified_svm`.
 ///
@@ -76,17 +84,24 @@ pub const PROPERTIES_KHR: Key<SvmPointerInfoKhr, crate::Properties> = Key::new(C
 pub const ACCESS_FLAGS_KHR: Key<SvmPointerInfoKhr, types::SvmAllocAccessFlagsKhr> =
     Key::new(COMMAND.row(0x208B));
 
+/// The start of the shared virtual memory that the pointer lies in, or null if it lies in
+/// none.
+///
 /// [`CL_SVM_INFO_BASE_PTR_KHR`][specification], a `void*`. Origin: `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const BASE_PTR_KHR: Key<SvmPointerInfoKhr, crate::Handle> = Key::new(COMMAND.row(0x419B));
 
+/// The size of the whole allocation that the pointer lies in, or 0 if it lies in none.
+///
 /// [`CL_SVM_INFO_SIZE_KHR`][specification], a `size_t` in bytes. Origin:
 /// `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const SIZE_KHR: Key<SvmPointerInfoKhr, usize> = Key::new(COMMAND.row(0x419C));
 
+/// The device that the allocation was made for, or null.
+///
 /// [`CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR`][specification], a `cl_device_id`. Origin:
 /// `cl_khr_unified_svm`.
 ///
@@ -95,6 +110,8 @@ pub const ASSOCIATED_DEVICE_HANDLE_KHR: Key<SvmPointerInfoKhr, crate::Handle> =
     Key::new(COMMAND.row(0x419D));
 
 impl<S: Source> Info<SvmPointerInfoKhr, S> {
+    /// The allocation's type, as an index into CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR.
+    ///
     /// [`CL_SVM_INFO_TYPE_INDEX_KHR`][specification], a `cl_uint`. Origin:
     /// `cl_khr_unified_svm`.
     ///
@@ -104,6 +121,8 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
         self.get(TYPE_INDEX_KHR)
     }
 
+    /// What the given device can do with the allocation, or every device if none is given.
+    ///
     /// [`CL_SVM_INFO_CAPABILITIES_KHR`][specification], a `cl_svm_capabilities_khr`. Origin:
     /// `cl_khr_unified_svm`.
     ///
@@ -113,6 +132,8 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
         self.get(CAPABILITIES_KHR)
     }
 
+    /// The list of properties that the allocation was made with.
+    ///
     /// [`CL_SVM_INFO_PROPERTIES_KHR`][specification], a `cl_svm_alloc_properties_khr[]`.
     /// Origin: `cl_khr_unified_svm`.
     ///
@@ -122,6 +143,8 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
         self.get(PROPERTIES_KHR)
     }
 
+    /// The kinds of access that the application promised not to make to the allocation.
+    ///
     /// [`CL_SVM_INFO_ACCESS_FLAGS_KHR`][specification], a `cl_svm_alloc_access_flags_khr`.
     /// Origin: `cl_khr_unified_svm`.
     ///
@@ -131,6 +154,9 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
         self.get(ACCESS_FLAGS_KHR)
     }
 
+    /// The start of the shared virtual memory that the pointer lies in, or null if it lies in
+    /// none.
+    ///
     /// [`CL_SVM_INFO_BASE_PTR_KHR`][specification], a `void*`. Origin: `cl_khr_unified_svm`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
@@ -139,6 +165,8 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
         self.get(BASE_PTR_KHR)
     }
 
+    /// The size of the whole allocation that the pointer lies in, or 0 if it lies in none.
+    ///
     /// [`CL_SVM_INFO_SIZE_KHR`][specification], a `size_t` in bytes. Origin:
     /// `cl_khr_unified_svm`.
     ///
@@ -148,6 +176,8 @@ impl<S: Source> Info<SvmPointerInfoKhr, S> {
         self.get(SIZE_KHR)
     }
 
+    /// The device that the allocation was made for, or null.
+    ///
     /// [`CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR`][specification], a `cl_device_id`. Origin:
     /// `cl_khr_unified_svm`.
     ///
@@ -174,6 +204,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x2088,
         name: "CL_SVM_INFO_TYPE_INDEX_KHR",
         label: "Type index",
+        meaning: Some(
+            "The allocation's type, as an index into \
+            CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR.",
+        ),
         method: "type_index_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],
@@ -185,6 +219,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x2089,
         name: "CL_SVM_INFO_CAPABILITIES_KHR",
         label: "Capabilities",
+        meaning: Some(
+            "What the given device can do with the allocation, or every device if \
+            none is given.",
+        ),
         method: "capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],
@@ -196,6 +234,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x208A,
         name: "CL_SVM_INFO_PROPERTIES_KHR",
         label: "Properties",
+        meaning: Some("The list of properties that the allocation was made with."),
         method: "properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],
@@ -213,6 +252,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x208B,
         name: "CL_SVM_INFO_ACCESS_FLAGS_KHR",
         label: "Access flags",
+        meaning: Some(
+            "The kinds of access that the application promised not to make to the \
+            allocation.",
+        ),
         method: "access_flags_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],
@@ -224,6 +267,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x419B,
         name: "CL_SVM_INFO_BASE_PTR_KHR",
         label: "Base ptr",
+        meaning: Some(
+            "The start of the shared virtual memory that the pointer lies in, or \
+            null if it lies in none.",
+        ),
         method: "base_ptr_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],
@@ -235,6 +282,10 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x419C,
         name: "CL_SVM_INFO_SIZE_KHR",
         label: "Size",
+        meaning: Some(
+            "The size of the whole allocation that the pointer lies in, or 0 if \
+            it lies in none.",
+        ),
         method: "size_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],
@@ -247,6 +298,7 @@ static KEYS: [KeyInfo; 7] = [
         id: 0x419D,
         name: "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR",
         label: "Associated device handle",
+        meaning: Some("The device that the allocation was made for, or null."),
         method: "associated_device_handle_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
         extensions: &["cl_khr_unified_svm"],

@@ -13,6 +13,8 @@ pub struct AcceleratorTypeIntel(u32);
 enum_type!(AcceleratorTypeIntel, u32);
 
 impl AcceleratorTypeIntel {
+    /// The accelerator estimates motion between frames of video.
+    ///
     /// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`. Origin: `cl_intel_motion_estimation`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL")]
     pub const MOTION_ESTIMATION_INTEL: Self = Self(0);
@@ -25,7 +27,7 @@ impl AcceleratorTypeIntel {
             value: 0,
             name: "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL",
             label: "Motion estimation (Intel)",
-            meaning: None,
+            meaning: Some("The accelerator estimates motion between frames of video."),
         }],
     };
 }
@@ -41,22 +43,32 @@ pub struct AddressingMode(u32);
 enum_type!(AddressingMode, u32);
 
 impl AddressingMode {
+    /// The kernel promises to stay inside the image, and a read outside it is undefined.
+    ///
     /// `CL_ADDRESS_NONE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_NONE")]
     pub const NONE: Self = Self(0x1130);
 
+    /// A read outside the image gives the nearest pixel of its edge.
+    ///
     /// `CL_ADDRESS_CLAMP_TO_EDGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_CLAMP_TO_EDGE")]
     pub const CLAMP_TO_EDGE: Self = Self(0x1131);
 
+    /// A read outside the image gives the border colour, which is black.
+    ///
     /// `CL_ADDRESS_CLAMP`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_CLAMP")]
     pub const CLAMP: Self = Self(0x1132);
 
+    /// The image repeats like a tile, which needs normalised coordinates.
+    ///
     /// `CL_ADDRESS_REPEAT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ADDRESS_REPEAT")]
     pub const REPEAT: Self = Self(0x1133);
 
+    /// The image repeats with every other tile mirrored, which needs normalised coordinates.
+    ///
     /// `CL_ADDRESS_MIRRORED_REPEAT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_ADDRESS_MIRRORED_REPEAT")]
     pub const MIRRORED_REPEAT: Self = Self(0x1134);
@@ -66,20 +78,41 @@ impl AddressingMode {
         c_type: "cl_addressing_mode",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 0x1130, name: "CL_ADDRESS_NONE", label: "None", meaning: None },
+            Constant {
+                value: 0x1130,
+                name: "CL_ADDRESS_NONE",
+                label: "None",
+                meaning: Some(
+                    "The kernel promises to stay inside the image, and a read outside it \
+                    is undefined.",
+                ),
+            },
             Constant {
                 value: 0x1131,
                 name: "CL_ADDRESS_CLAMP_TO_EDGE",
                 label: "Clamp to edge",
-                meaning: None,
+                meaning: Some("A read outside the image gives the nearest pixel of its edge."),
             },
-            Constant { value: 0x1132, name: "CL_ADDRESS_CLAMP", label: "Clamp", meaning: None },
-            Constant { value: 0x1133, name: "CL_ADDRESS_REPEAT", label: "Repeat", meaning: None },
+            Constant {
+                value: 0x1132,
+                name: "CL_ADDRESS_CLAMP",
+                label: "Clamp",
+                meaning: Some("A read outside the image gives the border colour, which is black."),
+            },
+            Constant {
+                value: 0x1133,
+                name: "CL_ADDRESS_REPEAT",
+                label: "Repeat",
+                meaning: Some("The image repeats like a tile, which needs normalised coordinates."),
+            },
             Constant {
                 value: 0x1134,
                 name: "CL_ADDRESS_MIRRORED_REPEAT",
                 label: "Mirrored repeat",
-                meaning: None,
+                meaning: Some(
+                    "The image repeats with every other tile mirrored, which needs \
+                    normalised coordinates.",
+                ),
             },
         ],
     };
@@ -96,18 +129,26 @@ pub struct BuildStatus(i32);
 enum_type!(BuildStatus, i32);
 
 impl BuildStatus {
+    /// The last build, compile or link succeeded.
+    ///
     /// `CL_BUILD_SUCCESS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_SUCCESS")]
     pub const SUCCESS: Self = Self(0);
 
+    /// The program has not been built for this device.
+    ///
     /// `CL_BUILD_NONE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_NONE")]
     pub const NONE: Self = Self(-1);
 
+    /// The last build, compile or link failed, and CL_PROGRAM_BUILD_LOG says why.
+    ///
     /// `CL_BUILD_ERROR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_ERROR")]
     pub const ERROR: Self = Self(-2);
 
+    /// A build, compile or link has not finished yet.
+    ///
     /// `CL_BUILD_IN_PROGRESS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_IN_PROGRESS")]
     pub const IN_PROGRESS: Self = Self(-3);
@@ -117,14 +158,32 @@ impl BuildStatus {
         c_type: "cl_build_status",
         base: &Type::Signed(Width::Bits32),
         constants: &[
-            Constant { value: 0, name: "CL_BUILD_SUCCESS", label: "Success", meaning: None },
-            Constant { value: -1, name: "CL_BUILD_NONE", label: "None", meaning: None },
-            Constant { value: -2, name: "CL_BUILD_ERROR", label: "Error", meaning: None },
+            Constant {
+                value: 0,
+                name: "CL_BUILD_SUCCESS",
+                label: "Success",
+                meaning: Some("The last build, compile or link succeeded."),
+            },
+            Constant {
+                value: -1,
+                name: "CL_BUILD_NONE",
+                label: "None",
+                meaning: Some("The program has not been built for this device."),
+            },
+            Constant {
+                value: -2,
+                name: "CL_BUILD_ERROR",
+                label: "Error",
+                meaning: Some(
+                    "The last build, compile or link failed, and CL_PROGRAM_BUILD_LOG \
+                    says why.",
+                ),
+            },
             Constant {
                 value: -3,
                 name: "CL_BUILD_IN_PROGRESS",
                 label: "In progress",
-                meaning: None,
+                meaning: Some("A build, compile or link has not finished yet."),
             },
         ],
     };
@@ -141,118 +200,176 @@ pub struct ChannelOrder(u32);
 enum_type!(ChannelOrder, u32);
 
 impl ChannelOrder {
+    /// One channel, read as red.
+    ///
     /// `CL_R`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_R")]
     pub const R: Self = Self(0x10B0);
 
+    /// One channel, read as alpha.
+    ///
     /// `CL_A`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_A")]
     pub const A: Self = Self(0x10B1);
 
+    /// Two channels: red and green.
+    ///
     /// `CL_RG`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RG")]
     pub const RG: Self = Self(0x10B2);
 
+    /// Two channels: red and alpha.
+    ///
     /// `CL_RA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RA")]
     pub const RA: Self = Self(0x10B3);
 
+    /// Red, green and blue, which most devices have only for packed data types.
+    ///
     /// `CL_RGB`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RGB")]
     pub const RGB: Self = Self(0x10B4);
 
+    /// Four channels, stored as red, green, blue and alpha.
+    ///
     /// `CL_RGBA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RGBA")]
     pub const RGBA: Self = Self(0x10B5);
 
+    /// Four channels, stored as blue, green, red and alpha.
+    ///
     /// `CL_BGRA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BGRA")]
     pub const BGRA: Self = Self(0x10B6);
 
+    /// Four channels, stored as alpha, red, green and blue.
+    ///
     /// `CL_ARGB`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_ARGB")]
     pub const ARGB: Self = Self(0x10B7);
 
+    /// One channel, read as red, green, blue and alpha alike.
+    ///
     /// `CL_INTENSITY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INTENSITY")]
     pub const INTENSITY: Self = Self(0x10B8);
 
+    /// One channel, read as red, green and blue alike, with an alpha of 1.
+    ///
     /// `CL_LUMINANCE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_LUMINANCE")]
     pub const LUMINANCE: Self = Self(0x10B9);
 
+    /// Red and an ignored channel; outside the image, alpha reads as 0.
+    ///
     /// `CL_Rx`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_Rx")]
     pub const RX: Self = Self(0x10BA);
 
+    /// Red, green and an ignored channel; outside the image, alpha reads as 0.
+    ///
     /// `CL_RGx`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_RGx")]
     pub const RGX: Self = Self(0x10BB);
 
+    /// Red, green, blue and an ignored channel; outside the image, alpha reads as 0.
+    ///
     /// `CL_RGBx`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_RGBx")]
     pub const RGBX: Self = Self(0x10BC);
 
+    /// One channel that holds a depth.
+    ///
     /// `CL_DEPTH`. Origin: OpenCL 2.0, `cl_khr_depth_images`.
     #[doc(alias = "CL_DEPTH")]
     pub const DEPTH: Self = Self(0x10BD);
 
+    /// A depth and a stencil value, for images that are shared with OpenGL.
+    ///
     /// `CL_DEPTH_STENCIL`. Origin: `cl_khr_gl_depth_images`.
     #[doc(alias = "CL_DEPTH_STENCIL")]
     pub const DEPTH_STENCIL: Self = Self(0x10BE);
 
+    /// Red, green and blue in the sRGB colour space, which a read makes linear.
+    ///
     /// `CL_sRGB`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sRGB")]
     pub const SRGB: Self = Self(0x10BF);
 
+    /// Red, green and blue in the sRGB colour space, and an ignored channel.
+    ///
     /// `CL_sRGBx`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sRGBx")]
     pub const SRGBX: Self = Self(0x10C0);
 
+    /// Red, green and blue in the sRGB colour space, and a linear alpha.
+    ///
     /// `CL_sRGBA`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sRGBA")]
     pub const SRGBA: Self = Self(0x10C1);
 
+    /// Blue, green and red in the sRGB colour space, and a linear alpha.
+    ///
     /// `CL_sBGRA`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_sBGRA")]
     pub const SBGRA: Self = Self(0x10C2);
 
+    /// Four channels, stored as alpha, blue, green and red.
+    ///
     /// `CL_ABGR`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_ABGR")]
     pub const ABGR: Self = Self(0x10C3);
 
+    /// Packed YUV 4:2:2 video, with two pixels stored as Y, U, Y, V.
+    ///
     /// `CL_YUYV_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_YUYV_INTEL")]
     pub const YUYV_INTEL: Self = Self(0x4076);
 
+    /// Packed YUV 4:2:2 video, with two pixels stored as U, Y, V, Y.
+    ///
     /// `CL_UYVY_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_UYVY_INTEL")]
     pub const UYVY_INTEL: Self = Self(0x4077);
 
+    /// Packed YUV 4:2:2 video, with two pixels stored as Y, V, Y, U.
+    ///
     /// `CL_YVYU_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_YVYU_INTEL")]
     pub const YVYU_INTEL: Self = Self(0x4078);
 
+    /// Packed YUV 4:2:2 video, with two pixels stored as V, Y, U, Y.
+    ///
     /// `CL_VYUY_INTEL`. Origin: `cl_intel_packed_yuv`.
     #[doc(alias = "CL_VYUY_INTEL")]
     pub const VYUY_INTEL: Self = Self(0x4079);
 
+    /// Planar YUV 4:2:0 video: a plane of Y, then one of V and U in turn.
+    ///
     /// `CL_NV21`. Origin: no version or extension.
     #[doc(alias = "CL_NV21")]
     pub const NV21: Self = Self(0x40D0);
 
+    /// Planar YUV 4:2:0 video: a plane of Y, then one of V and U in turn.
+    ///
     /// `CL_NV21_IMG`. Origin: `cl_img_yuv_image`.
     #[doc(alias = "CL_NV21_IMG")]
     pub const NV21_IMG: Self = Self(0x40D0);
 
+    /// Planar YUV 4:2:0 video: a plane of Y, then one of V, then one of U.
+    ///
     /// `CL_YV12`. Origin: no version or extension.
     #[doc(alias = "CL_YV12")]
     pub const YV12: Self = Self(0x40D1);
 
+    /// Planar YUV 4:2:0 video: a plane of Y, then one of V, then one of U.
+    ///
     /// `CL_YV12_IMG`. Origin: `cl_img_yuv_image`.
     #[doc(alias = "CL_YV12_IMG")]
     pub const YV12_IMG: Self = Self(0x40D1);
 
+    /// Planar YUV 4:2:0 video: a plane of Y, then one of U and V in turn.
+    ///
     /// `CL_NV12_INTEL`. Origin: `cl_intel_planar_yuv`.
     #[doc(alias = "CL_NV12_INTEL")]
     pub const NV12_INTEL: Self = Self(0x410E);
@@ -262,40 +379,202 @@ impl ChannelOrder {
         c_type: "cl_channel_order",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 0x10B0, name: "CL_R", label: "R", meaning: None },
-            Constant { value: 0x10B1, name: "CL_A", label: "A", meaning: None },
-            Constant { value: 0x10B2, name: "CL_RG", label: "Rg", meaning: None },
-            Constant { value: 0x10B3, name: "CL_RA", label: "Ra", meaning: None },
-            Constant { value: 0x10B4, name: "CL_RGB", label: "Rgb", meaning: None },
-            Constant { value: 0x10B5, name: "CL_RGBA", label: "Rgba", meaning: None },
-            Constant { value: 0x10B6, name: "CL_BGRA", label: "Bgra", meaning: None },
-            Constant { value: 0x10B7, name: "CL_ARGB", label: "Argb", meaning: None },
-            Constant { value: 0x10B8, name: "CL_INTENSITY", label: "Intensity", meaning: None },
-            Constant { value: 0x10B9, name: "CL_LUMINANCE", label: "Luminance", meaning: None },
-            Constant { value: 0x10BA, name: "CL_Rx", label: "Rx", meaning: None },
-            Constant { value: 0x10BB, name: "CL_RGx", label: "Rgx", meaning: None },
-            Constant { value: 0x10BC, name: "CL_RGBx", label: "Rgbx", meaning: None },
-            Constant { value: 0x10BD, name: "CL_DEPTH", label: "Depth", meaning: None },
+            Constant {
+                value: 0x10B0,
+                name: "CL_R",
+                label: "R",
+                meaning: Some("One channel, read as red."),
+            },
+            Constant {
+                value: 0x10B1,
+                name: "CL_A",
+                label: "A",
+                meaning: Some("One channel, read as alpha."),
+            },
+            Constant {
+                value: 0x10B2,
+                name: "CL_RG",
+                label: "Rg",
+                meaning: Some("Two channels: red and green."),
+            },
+            Constant {
+                value: 0x10B3,
+                name: "CL_RA",
+                label: "Ra",
+                meaning: Some("Two channels: red and alpha."),
+            },
+            Constant {
+                value: 0x10B4,
+                name: "CL_RGB",
+                label: "Rgb",
+                meaning: Some(
+                    "Red, green and blue, which most devices have only for packed data \
+                    types.",
+                ),
+            },
+            Constant {
+                value: 0x10B5,
+                name: "CL_RGBA",
+                label: "Rgba",
+                meaning: Some("Four channels, stored as red, green, blue and alpha."),
+            },
+            Constant {
+                value: 0x10B6,
+                name: "CL_BGRA",
+                label: "Bgra",
+                meaning: Some("Four channels, stored as blue, green, red and alpha."),
+            },
+            Constant {
+                value: 0x10B7,
+                name: "CL_ARGB",
+                label: "Argb",
+                meaning: Some("Four channels, stored as alpha, red, green and blue."),
+            },
+            Constant {
+                value: 0x10B8,
+                name: "CL_INTENSITY",
+                label: "Intensity",
+                meaning: Some("One channel, read as red, green, blue and alpha alike."),
+            },
+            Constant {
+                value: 0x10B9,
+                name: "CL_LUMINANCE",
+                label: "Luminance",
+                meaning: Some(
+                    "One channel, read as red, green and blue alike, with an alpha of 1.",
+                ),
+            },
+            Constant {
+                value: 0x10BA,
+                name: "CL_Rx",
+                label: "Rx",
+                meaning: Some("Red and an ignored channel; outside the image, alpha reads as 0."),
+            },
+            Constant {
+                value: 0x10BB,
+                name: "CL_RGx",
+                label: "Rgx",
+                meaning: Some(
+                    "Red, green and an ignored channel; outside the image, alpha reads as 0.",
+                ),
+            },
+            Constant {
+                value: 0x10BC,
+                name: "CL_RGBx",
+                label: "Rgbx",
+                meaning: Some(
+                    "Red, green, blue and an ignored channel; outside the image, alpha \
+                    reads as 0.",
+                ),
+            },
+            Constant {
+                value: 0x10BD,
+                name: "CL_DEPTH",
+                label: "Depth",
+                meaning: Some("One channel that holds a depth."),
+            },
             Constant {
                 value: 0x10BE,
                 name: "CL_DEPTH_STENCIL",
                 label: "Depth stencil",
-                meaning: None,
+                meaning: Some(
+                    "A depth and a stencil value, for images that are shared with OpenGL.",
+                ),
             },
-            Constant { value: 0x10BF, name: "CL_sRGB", label: "Srgb", meaning: None },
-            Constant { value: 0x10C0, name: "CL_sRGBx", label: "Srgbx", meaning: None },
-            Constant { value: 0x10C1, name: "CL_sRGBA", label: "Srgba", meaning: None },
-            Constant { value: 0x10C2, name: "CL_sBGRA", label: "Sbgra", meaning: None },
-            Constant { value: 0x10C3, name: "CL_ABGR", label: "Abgr", meaning: None },
-            Constant { value: 0x4076, name: "CL_YUYV_INTEL", label: "Yuyv (Intel)", meaning: None },
-            Constant { value: 0x4077, name: "CL_UYVY_INTEL", label: "Uyvy (Intel)", meaning: None },
-            Constant { value: 0x4078, name: "CL_YVYU_INTEL", label: "Yvyu (Intel)", meaning: None },
-            Constant { value: 0x4079, name: "CL_VYUY_INTEL", label: "Vyuy (Intel)", meaning: None },
-            Constant { value: 0x40D0, name: "CL_NV21", label: "Nv21", meaning: None },
-            Constant { value: 0x40D0, name: "CL_NV21_IMG", label: "Nv21 (IMG)", meaning: None },
-            Constant { value: 0x40D1, name: "CL_YV12", label: "Yv12", meaning: None },
-            Constant { value: 0x40D1, name: "CL_YV12_IMG", label: "Yv12 (IMG)", meaning: None },
-            Constant { value: 0x410E, name: "CL_NV12_INTEL", label: "Nv12 (Intel)", meaning: None },
+            Constant {
+                value: 0x10BF,
+                name: "CL_sRGB",
+                label: "Srgb",
+                meaning: Some(
+                    "Red, green and blue in the sRGB colour space, which a read makes \
+                    linear.",
+                ),
+            },
+            Constant {
+                value: 0x10C0,
+                name: "CL_sRGBx",
+                label: "Srgbx",
+                meaning: Some(
+                    "Red, green and blue in the sRGB colour space, and an ignored \
+                    channel.",
+                ),
+            },
+            Constant {
+                value: 0x10C1,
+                name: "CL_sRGBA",
+                label: "Srgba",
+                meaning: Some("Red, green and blue in the sRGB colour space, and a linear alpha."),
+            },
+            Constant {
+                value: 0x10C2,
+                name: "CL_sBGRA",
+                label: "Sbgra",
+                meaning: Some("Blue, green and red in the sRGB colour space, and a linear alpha."),
+            },
+            Constant {
+                value: 0x10C3,
+                name: "CL_ABGR",
+                label: "Abgr",
+                meaning: Some("Four channels, stored as alpha, blue, green and red."),
+            },
+            Constant {
+                value: 0x4076,
+                name: "CL_YUYV_INTEL",
+                label: "Yuyv (Intel)",
+                meaning: Some("Packed YUV 4:2:2 video, with two pixels stored as Y, U, Y, V."),
+            },
+            Constant {
+                value: 0x4077,
+                name: "CL_UYVY_INTEL",
+                label: "Uyvy (Intel)",
+                meaning: Some("Packed YUV 4:2:2 video, with two pixels stored as U, Y, V, Y."),
+            },
+            Constant {
+                value: 0x4078,
+                name: "CL_YVYU_INTEL",
+                label: "Yvyu (Intel)",
+                meaning: Some("Packed YUV 4:2:2 video, with two pixels stored as Y, V, Y, U."),
+            },
+            Constant {
+                value: 0x4079,
+                name: "CL_VYUY_INTEL",
+                label: "Vyuy (Intel)",
+                meaning: Some("Packed YUV 4:2:2 video, with two pixels stored as V, Y, U, Y."),
+            },
+            Constant {
+                value: 0x40D0,
+                name: "CL_NV21",
+                label: "Nv21",
+                meaning: Some("Planar YUV 4:2:0 video: a plane of Y, then one of V and U in turn."),
+            },
+            Constant {
+                value: 0x40D0,
+                name: "CL_NV21_IMG",
+                label: "Nv21 (IMG)",
+                meaning: Some("Planar YUV 4:2:0 video: a plane of Y, then one of V and U in turn."),
+            },
+            Constant {
+                value: 0x40D1,
+                name: "CL_YV12",
+                label: "Yv12",
+                meaning: Some(
+                    "Planar YUV 4:2:0 video: a plane of Y, then one of V, then one of U.",
+                ),
+            },
+            Constant {
+                value: 0x40D1,
+                name: "CL_YV12_IMG",
+                label: "Yv12 (IMG)",
+                meaning: Some(
+                    "Planar YUV 4:2:0 video: a plane of Y, then one of V, then one of U.",
+                ),
+            },
+            Constant {
+                value: 0x410E,
+                name: "CL_NV12_INTEL",
+                label: "Nv12 (Intel)",
+                meaning: Some("Planar YUV 4:2:0 video: a plane of Y, then one of U and V in turn."),
+            },
         ],
     };
 }
@@ -311,106 +590,158 @@ pub struct ChannelType(u32);
 enum_type!(ChannelType, u32);
 
 impl ChannelType {
+    /// Each channel is a signed 8-bit integer, read as a float from -1 to 1.
+    ///
     /// `CL_SNORM_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SNORM_INT8")]
     pub const SNORM_INT8: Self = Self(0x10D0);
 
+    /// Each channel is a signed 16-bit integer, read as a float from -1 to 1.
+    ///
     /// `CL_SNORM_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SNORM_INT16")]
     pub const SNORM_INT16: Self = Self(0x10D1);
 
+    /// Each channel is an unsigned 8-bit integer, read as a float from 0 to 1.
+    ///
     /// `CL_UNORM_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT8")]
     pub const UNORM_INT8: Self = Self(0x10D2);
 
+    /// Each channel is an unsigned 16-bit integer, read as a float from 0 to 1.
+    ///
     /// `CL_UNORM_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT16")]
     pub const UNORM_INT16: Self = Self(0x10D3);
 
+    /// A pixel is 16 bits: 5 of red, 6 of green and 5 of blue.
+    ///
     /// `CL_UNORM_SHORT_565`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_SHORT_565")]
     pub const UNORM_SHORT_565: Self = Self(0x10D4);
 
+    /// A pixel is 16 bits: one unused, and 5 each of red, green and blue.
+    ///
     /// `CL_UNORM_SHORT_555`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_SHORT_555")]
     pub const UNORM_SHORT_555: Self = Self(0x10D5);
 
+    /// A pixel is 32 bits: two unused, and 10 each of red, green and blue.
+    ///
     /// `CL_UNORM_INT_101010`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT_101010")]
     pub const UNORM_INT_101010: Self = Self(0x10D6);
 
+    /// Each channel is a signed 8-bit integer, read as it is.
+    ///
     /// `CL_SIGNED_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT8")]
     pub const SIGNED_INT8: Self = Self(0x10D7);
 
+    /// Each channel is a signed 16-bit integer, read as it is.
+    ///
     /// `CL_SIGNED_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT16")]
     pub const SIGNED_INT16: Self = Self(0x10D8);
 
+    /// Each channel is a signed 32-bit integer, read as it is.
+    ///
     /// `CL_SIGNED_INT32`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT32")]
     pub const SIGNED_INT32: Self = Self(0x10D9);
 
+    /// Each channel is an unsigned 8-bit integer, read as it is.
+    ///
     /// `CL_UNSIGNED_INT8`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT8")]
     pub const UNSIGNED_INT8: Self = Self(0x10DA);
 
+    /// Each channel is an unsigned 16-bit integer, read as it is.
+    ///
     /// `CL_UNSIGNED_INT16`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT16")]
     pub const UNSIGNED_INT16: Self = Self(0x10DB);
 
+    /// Each channel is an unsigned 32-bit integer, read as it is.
+    ///
     /// `CL_UNSIGNED_INT32`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT32")]
     pub const UNSIGNED_INT32: Self = Self(0x10DC);
 
+    /// Each channel is a 16-bit float, which needs no cl_khr_fp16.
+    ///
     /// `CL_HALF_FLOAT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_HALF_FLOAT")]
     pub const HALF_FLOAT: Self = Self(0x10DD);
 
+    /// Each channel is a 32-bit float.
+    ///
     /// `CL_FLOAT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FLOAT")]
     pub const FLOAT: Self = Self(0x10DE);
 
+    /// Each channel is an unsigned 24-bit integer, read as a float from 0 to 1.
+    ///
     /// `CL_UNORM_INT24`. Origin: `cl_khr_gl_depth_images`.
     #[doc(alias = "CL_UNORM_INT24")]
     pub const UNORM_INT24: Self = Self(0x10DF);
 
+    /// A pixel is 32 bits: 10 each of red, green and blue, then 2 of alpha.
+    ///
     /// `CL_UNORM_INT_101010_2`. Origin: OpenCL 2.1.
     #[doc(alias = "CL_UNORM_INT_101010_2")]
     pub const UNORM_INT_101010_2: Self = Self(0x10E0);
 
+    /// Each channel is the top 10 bits of a 16-bit word, read as a float from 0 to 1.
+    ///
     /// `CL_UNORM_INT10X6_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT10X6_EXT")]
     pub const UNORM_INT10X6_EXT: Self = Self(0x10E1);
 
+    /// Each pixel is a tightly packed 10-bit integer, as a camera's sensor gives it.
+    ///
     /// `CL_UNSIGNED_INT_RAW10_EXT`. Origin: `cl_ext_image_raw10_raw12`.
     #[doc(alias = "CL_UNSIGNED_INT_RAW10_EXT")]
     pub const UNSIGNED_INT_RAW10_EXT: Self = Self(0x10E3);
 
+    /// Each pixel is a tightly packed 12-bit integer, as a camera's sensor gives it.
+    ///
     /// `CL_UNSIGNED_INT_RAW12_EXT`. Origin: `cl_ext_image_raw10_raw12`.
     #[doc(alias = "CL_UNSIGNED_INT_RAW12_EXT")]
     pub const UNSIGNED_INT_RAW12_EXT: Self = Self(0x10E4);
 
+    /// A pixel is 32 bits: 2 of alpha, then 10 each of blue, green and red.
+    ///
     /// `CL_UNORM_INT_2_101010_EXT`. Origin: `cl_ext_image_unorm_int_2_101010`.
     #[doc(alias = "CL_UNORM_INT_2_101010_EXT")]
     pub const UNORM_INT_2_101010_EXT: Self = Self(0x10E5);
 
+    /// Each channel is the top 10 bits of a 16-bit word, read as an unsigned integer.
+    ///
     /// `CL_UNSIGNED_INT10X6_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT10X6_EXT")]
     pub const UNSIGNED_INT10X6_EXT: Self = Self(0x10E6);
 
+    /// Each channel is the top 12 bits of a 16-bit word, read as an unsigned integer.
+    ///
     /// `CL_UNSIGNED_INT12X4_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT12X4_EXT")]
     pub const UNSIGNED_INT12X4_EXT: Self = Self(0x10E7);
 
+    /// Each channel is the top 14 bits of a 16-bit word, read as an unsigned integer.
+    ///
     /// `CL_UNSIGNED_INT14X2_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT14X2_EXT")]
     pub const UNSIGNED_INT14X2_EXT: Self = Self(0x10E8);
 
+    /// Each channel is the top 12 bits of a 16-bit word, read as a float from 0 to 1.
+    ///
     /// `CL_UNORM_INT12X4_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT12X4_EXT")]
     pub const UNORM_INT12X4_EXT: Self = Self(0x10E9);
 
+    /// Each channel is the top 14 bits of a 16-bit word, read as a float from 0 to 1.
+    ///
     /// `CL_UNORM_INT14X2_EXT`. Origin: `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT14X2_EXT")]
     pub const UNORM_INT14X2_EXT: Self = Self(0x10EA);
@@ -420,121 +751,203 @@ impl ChannelType {
         c_type: "cl_channel_type",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 0x10D0, name: "CL_SNORM_INT8", label: "Snorm int8", meaning: None },
-            Constant { value: 0x10D1, name: "CL_SNORM_INT16", label: "Snorm int16", meaning: None },
-            Constant { value: 0x10D2, name: "CL_UNORM_INT8", label: "Unorm int8", meaning: None },
-            Constant { value: 0x10D3, name: "CL_UNORM_INT16", label: "Unorm int16", meaning: None },
+            Constant {
+                value: 0x10D0,
+                name: "CL_SNORM_INT8",
+                label: "Snorm int8",
+                meaning: Some(
+                    "Each channel is a signed 8-bit integer, read as a float from -1 to 1.",
+                ),
+            },
+            Constant {
+                value: 0x10D1,
+                name: "CL_SNORM_INT16",
+                label: "Snorm int16",
+                meaning: Some(
+                    "Each channel is a signed 16-bit integer, read as a float from -1 to 1.",
+                ),
+            },
+            Constant {
+                value: 0x10D2,
+                name: "CL_UNORM_INT8",
+                label: "Unorm int8",
+                meaning: Some(
+                    "Each channel is an unsigned 8-bit integer, read as a float from 0 to 1.",
+                ),
+            },
+            Constant {
+                value: 0x10D3,
+                name: "CL_UNORM_INT16",
+                label: "Unorm int16",
+                meaning: Some(
+                    "Each channel is an unsigned 16-bit integer, read as a float from 0 \
+                    to 1.",
+                ),
+            },
             Constant {
                 value: 0x10D4,
                 name: "CL_UNORM_SHORT_565",
                 label: "Unorm short 565",
-                meaning: None,
+                meaning: Some("A pixel is 16 bits: 5 of red, 6 of green and 5 of blue."),
             },
             Constant {
                 value: 0x10D5,
                 name: "CL_UNORM_SHORT_555",
                 label: "Unorm short 555",
-                meaning: None,
+                meaning: Some("A pixel is 16 bits: one unused, and 5 each of red, green and blue."),
             },
             Constant {
                 value: 0x10D6,
                 name: "CL_UNORM_INT_101010",
                 label: "Unorm int 101010",
-                meaning: None,
+                meaning: Some(
+                    "A pixel is 32 bits: two unused, and 10 each of red, green and blue.",
+                ),
             },
-            Constant { value: 0x10D7, name: "CL_SIGNED_INT8", label: "Signed int8", meaning: None },
+            Constant {
+                value: 0x10D7,
+                name: "CL_SIGNED_INT8",
+                label: "Signed int8",
+                meaning: Some("Each channel is a signed 8-bit integer, read as it is."),
+            },
             Constant {
                 value: 0x10D8,
                 name: "CL_SIGNED_INT16",
                 label: "Signed int16",
-                meaning: None,
+                meaning: Some("Each channel is a signed 16-bit integer, read as it is."),
             },
             Constant {
                 value: 0x10D9,
                 name: "CL_SIGNED_INT32",
                 label: "Signed int32",
-                meaning: None,
+                meaning: Some("Each channel is a signed 32-bit integer, read as it is."),
             },
             Constant {
                 value: 0x10DA,
                 name: "CL_UNSIGNED_INT8",
                 label: "Unsigned int8",
-                meaning: None,
+                meaning: Some("Each channel is an unsigned 8-bit integer, read as it is."),
             },
             Constant {
                 value: 0x10DB,
                 name: "CL_UNSIGNED_INT16",
                 label: "Unsigned int16",
-                meaning: None,
+                meaning: Some("Each channel is an unsigned 16-bit integer, read as it is."),
             },
             Constant {
                 value: 0x10DC,
                 name: "CL_UNSIGNED_INT32",
                 label: "Unsigned int32",
-                meaning: None,
+                meaning: Some("Each channel is an unsigned 32-bit integer, read as it is."),
             },
-            Constant { value: 0x10DD, name: "CL_HALF_FLOAT", label: "Half float", meaning: None },
-            Constant { value: 0x10DE, name: "CL_FLOAT", label: "Float", meaning: None },
-            Constant { value: 0x10DF, name: "CL_UNORM_INT24", label: "Unorm int24", meaning: None },
+            Constant {
+                value: 0x10DD,
+                name: "CL_HALF_FLOAT",
+                label: "Half float",
+                meaning: Some("Each channel is a 16-bit float, which needs no cl_khr_fp16."),
+            },
+            Constant {
+                value: 0x10DE,
+                name: "CL_FLOAT",
+                label: "Float",
+                meaning: Some("Each channel is a 32-bit float."),
+            },
+            Constant {
+                value: 0x10DF,
+                name: "CL_UNORM_INT24",
+                label: "Unorm int24",
+                meaning: Some(
+                    "Each channel is an unsigned 24-bit integer, read as a float from 0 \
+                    to 1.",
+                ),
+            },
             Constant {
                 value: 0x10E0,
                 name: "CL_UNORM_INT_101010_2",
                 label: "Unorm int 101010 2",
-                meaning: None,
+                meaning: Some(
+                    "A pixel is 32 bits: 10 each of red, green and blue, then 2 of alpha.",
+                ),
             },
             Constant {
                 value: 0x10E1,
                 name: "CL_UNORM_INT10X6_EXT",
                 label: "Unorm int10x6",
-                meaning: None,
+                meaning: Some(
+                    "Each channel is the top 10 bits of a 16-bit word, read as a float \
+                    from 0 to 1.",
+                ),
             },
             Constant {
                 value: 0x10E3,
                 name: "CL_UNSIGNED_INT_RAW10_EXT",
                 label: "Unsigned int raw10",
-                meaning: None,
+                meaning: Some(
+                    "Each pixel is a tightly packed 10-bit integer, as a camera's sensor \
+                    gives it.",
+                ),
             },
             Constant {
                 value: 0x10E4,
                 name: "CL_UNSIGNED_INT_RAW12_EXT",
                 label: "Unsigned int raw12",
-                meaning: None,
+                meaning: Some(
+                    "Each pixel is a tightly packed 12-bit integer, as a camera's sensor \
+                    gives it.",
+                ),
             },
             Constant {
                 value: 0x10E5,
                 name: "CL_UNORM_INT_2_101010_EXT",
                 label: "Unorm int 2 101010",
-                meaning: None,
+                meaning: Some(
+                    "A pixel is 32 bits: 2 of alpha, then 10 each of blue, green and red.",
+                ),
             },
             Constant {
                 value: 0x10E6,
                 name: "CL_UNSIGNED_INT10X6_EXT",
                 label: "Unsigned int10x6",
-                meaning: None,
+                meaning: Some(
+                    "Each channel is the top 10 bits of a 16-bit word, read as an \
+                    unsigned integer.",
+                ),
             },
             Constant {
                 value: 0x10E7,
                 name: "CL_UNSIGNED_INT12X4_EXT",
                 label: "Unsigned int12x4",
-                meaning: None,
+                meaning: Some(
+                    "Each channel is the top 12 bits of a 16-bit word, read as an \
+                    unsigned integer.",
+                ),
             },
             Constant {
                 value: 0x10E8,
                 name: "CL_UNSIGNED_INT14X2_EXT",
                 label: "Unsigned int14x2",
-                meaning: None,
+                meaning: Some(
+                    "Each channel is the top 14 bits of a 16-bit word, read as an \
+                    unsigned integer.",
+                ),
             },
             Constant {
                 value: 0x10E9,
                 name: "CL_UNORM_INT12X4_EXT",
                 label: "Unorm int12x4",
-                meaning: None,
+                meaning: Some(
+                    "Each channel is the top 12 bits of a 16-bit word, read as a float \
+                    from 0 to 1.",
+                ),
             },
             Constant {
                 value: 0x10EA,
                 name: "CL_UNORM_INT14X2_EXT",
                 label: "Unorm int14x2",
-                meaning: None,
+                meaning: Some(
+                    "Each channel is the top 14 bits of a 16-bit word, read as a float \
+                    from 0 to 1.",
+                ),
             },
         ],
     };
@@ -551,15 +964,21 @@ pub struct CommandBufferFlagsKhr(u64);
 flags_type!(CommandBufferFlagsKhr);
 
 impl CommandBufferFlagsKhr {
+    /// The command buffer may be enqueued again while an earlier run of it is unfinished.
+    ///
     /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR")]
     pub const SIMULTANEOUS_USE_KHR: Self = Self(1);
 
+    /// The command buffer's kernel launches may be changed after it is finalised.
+    ///
     /// `CL_COMMAND_BUFFER_MUTABLE_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_KHR")]
     pub const MUTABLE_KHR: Self = Self(2);
 
+    /// The commands must synchronise on the devices, and never fall back to the host.
+    ///
     /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR")]
@@ -574,19 +993,28 @@ impl CommandBufferFlagsKhr {
                 value: 1,
                 name: "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR",
                 label: "Simultaneous use",
-                meaning: None,
+                meaning: Some(
+                    "The command buffer may be enqueued again while an earlier run of it \
+                    is unfinished.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_COMMAND_BUFFER_MUTABLE_KHR",
                 label: "Mutable",
-                meaning: None,
+                meaning: Some(
+                    "The command buffer's kernel launches may be changed after it is \
+                    finalised.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR",
                 label: "Device side sync",
-                meaning: None,
+                meaning: Some(
+                    "The commands must synchronise on the devices, and never fall back to \
+                    the host.",
+                ),
             },
         ],
     };
@@ -603,10 +1031,14 @@ pub struct CommandBufferPropertiesKhr(u64);
 enum_type!(CommandBufferPropertiesKhr, u64);
 
 impl CommandBufferPropertiesKhr {
+    /// The flags that the command buffer is made with.
+    ///
     /// `CL_COMMAND_BUFFER_FLAGS_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
     pub const FLAGS_KHR: Self = Self(0x1293);
 
+    /// Promises about later changes to all the launches, such as that none adds work-groups.
+    ///
     /// `CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR")]
@@ -621,13 +1053,16 @@ impl CommandBufferPropertiesKhr {
                 value: 0x1293,
                 name: "CL_COMMAND_BUFFER_FLAGS_KHR",
                 label: "Flags",
-                meaning: None,
+                meaning: Some("The flags that the command buffer is made with."),
             },
             Constant {
                 value: 0x12B7,
                 name: "CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR",
                 label: "Mutable dispatch asserts",
-                meaning: None,
+                meaning: Some(
+                    "Promises about later changes to all the launches, such as that none \
+                    adds work-groups.",
+                ),
             },
         ],
     };
@@ -644,14 +1079,20 @@ pub struct CommandBufferStateKhr(u32);
 enum_type!(CommandBufferStateKhr, u32);
 
 impl CommandBufferStateKhr {
+    /// Commands can still be added, and the command buffer cannot run yet.
+    ///
     /// `CL_COMMAND_BUFFER_STATE_RECORDING_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_RECORDING_KHR")]
     pub const RECORDING_KHR: Self = Self(0);
 
+    /// Recording has ended, and the command buffer can be enqueued.
+    ///
     /// `CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR")]
     pub const EXECUTABLE_KHR: Self = Self(1);
 
+    /// Recording has ended, but some command still lacks an argument.
+    ///
     /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR")]
@@ -666,19 +1107,21 @@ impl CommandBufferStateKhr {
                 value: 0,
                 name: "CL_COMMAND_BUFFER_STATE_RECORDING_KHR",
                 label: "Recording",
-                meaning: None,
+                meaning: Some(
+                    "Commands can still be added, and the command buffer cannot run yet.",
+                ),
             },
             Constant {
                 value: 1,
                 name: "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR",
                 label: "Executable",
-                meaning: None,
+                meaning: Some("Recording has ended, and the command buffer can be enqueued."),
             },
             Constant {
                 value: 2,
                 name: "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR",
                 label: "Finalized",
-                meaning: None,
+                meaning: Some("Recording has ended, but some command still lacks an argument."),
             },
         ],
     };
@@ -695,18 +1138,26 @@ pub struct CommandExecutionStatus(i32);
 enum_type!(CommandExecutionStatus, i32);
 
 impl CommandExecutionStatus {
+    /// The command has finished.
+    ///
     /// `CL_COMPLETE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMPLETE")]
     pub const COMPLETE: Self = Self(0);
 
+    /// The device is running the command.
+    ///
     /// `CL_RUNNING`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_RUNNING")]
     pub const RUNNING: Self = Self(1);
 
+    /// The command has gone to the device, and has not started yet.
+    ///
     /// `CL_SUBMITTED`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SUBMITTED")]
     pub const SUBMITTED: Self = Self(2);
 
+    /// The command is in its queue, and has not gone to the device yet.
+    ///
     /// `CL_QUEUED`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUED")]
     pub const QUEUED: Self = Self(3);
@@ -716,10 +1167,30 @@ impl CommandExecutionStatus {
         c_type: "cl_command_execution_status",
         base: &Type::Signed(Width::Bits32),
         constants: &[
-            Constant { value: 0, name: "CL_COMPLETE", label: "Complete", meaning: None },
-            Constant { value: 1, name: "CL_RUNNING", label: "Running", meaning: None },
-            Constant { value: 2, name: "CL_SUBMITTED", label: "Submitted", meaning: None },
-            Constant { value: 3, name: "CL_QUEUED", label: "Queued", meaning: None },
+            Constant {
+                value: 0,
+                name: "CL_COMPLETE",
+                label: "Complete",
+                meaning: Some("The command has finished."),
+            },
+            Constant {
+                value: 1,
+                name: "CL_RUNNING",
+                label: "Running",
+                meaning: Some("The device is running the command."),
+            },
+            Constant {
+                value: 2,
+                name: "CL_SUBMITTED",
+                label: "Submitted",
+                meaning: Some("The command has gone to the device, and has not started yet."),
+            },
+            Constant {
+                value: 3,
+                name: "CL_QUEUED",
+                label: "Queued",
+                meaning: Some("The command is in its queue, and has not gone to the device yet."),
+            },
         ],
     };
 }
@@ -735,11 +1206,15 @@ pub struct CommandPropertiesKhr(u64);
 enum_type!(CommandPropertiesKhr, u64);
 
 impl CommandPropertiesKhr {
+    /// The parts of this launch that may be changed later.
+    ///
     /// `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
     pub const MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: Self = Self(0x12B1);
 
+    /// Promises about later changes to this launch, such as that none adds work-groups.
+    ///
     /// `CL_MUTABLE_DISPATCH_ASSERTS_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERTS_KHR")]
     pub const MUTABLE_DISPATCH_ASSERTS_KHR: Self = Self(0x12B8);
@@ -753,13 +1228,16 @@ impl CommandPropertiesKhr {
                 value: 0x12B1,
                 name: "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR",
                 label: "Mutable dispatch updatable fields",
-                meaning: None,
+                meaning: Some("The parts of this launch that may be changed later."),
             },
             Constant {
                 value: 0x12B8,
                 name: "CL_MUTABLE_DISPATCH_ASSERTS_KHR",
                 label: "Mutable dispatch asserts",
-                meaning: None,
+                meaning: Some(
+                    "Promises about later changes to this launch, such as that none adds \
+                    work-groups.",
+                ),
             },
         ],
     };
@@ -776,78 +1254,112 @@ pub struct CommandQueueCapabilitiesIntel(u64);
 flags_type!(CommandQueueCapabilitiesIntel);
 
 impl CommandQueueCapabilitiesIntel {
+    /// The family's queues take every command, so 0 here means no restriction.
+    ///
     /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL")]
     pub const DEFAULT_CAPABILITIES_INTEL: Self = Self(0);
 
+    /// Commands can give events for use on the same queue.
+    ///
     /// `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL")]
     pub const CREATE_SINGLE_QUEUE_EVENTS_INTEL: Self = Self(1);
 
+    /// Commands can give events for use on other queues.
+    ///
     /// `CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL")]
     pub const CREATE_CROSS_QUEUE_EVENTS_INTEL: Self = Self(2);
 
+    /// Commands can wait for events of the same queue.
+    ///
     /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL")]
     pub const SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self(4);
 
+    /// Commands can wait for events of other queues.
+    ///
     /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL")]
     pub const CROSS_QUEUE_EVENT_WAIT_LIST_INTEL: Self = Self(8);
 
+    /// The queues can read, write and copy buffers.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL")]
     pub const TRANSFER_BUFFER_INTEL: Self = Self(0x100);
 
+    /// The queues can read, write and copy rectangles of buffers.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL")]
     pub const TRANSFER_BUFFER_RECT_INTEL: Self = Self(0x200);
 
+    /// The queues can map and unmap buffers.
+    ///
     /// `CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL")]
     pub const MAP_BUFFER_INTEL: Self = Self(0x400);
 
+    /// The queues can fill buffers.
+    ///
     /// `CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL")]
     pub const FILL_BUFFER_INTEL: Self = Self(0x800);
 
+    /// The queues can read, write and copy images.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL")]
     pub const TRANSFER_IMAGE_INTEL: Self = Self(0x1000);
 
+    /// The queues can map and unmap images.
+    ///
     /// `CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL")]
     pub const MAP_IMAGE_INTEL: Self = Self(0x2000);
 
+    /// The queues can fill images.
+    ///
     /// `CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL")]
     pub const FILL_IMAGE_INTEL: Self = Self(0x4000);
 
+    /// The queues can copy from a buffer to an image.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL")]
     pub const TRANSFER_BUFFER_IMAGE_INTEL: Self = Self(0x8000);
 
+    /// The queues can copy from an image to a buffer.
+    ///
     /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`. Origin:
     /// `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL")]
     pub const TRANSFER_IMAGE_BUFFER_INTEL: Self = Self(0x10000);
 
+    /// The queues take markers.
+    ///
     /// `CL_QUEUE_CAPABILITY_MARKER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MARKER_INTEL")]
     pub const MARKER_INTEL: Self = Self(0x1000000);
 
+    /// The queues take barriers.
+    ///
     /// `CL_QUEUE_CAPABILITY_BARRIER_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_BARRIER_INTEL")]
     pub const BARRIER_INTEL: Self = Self(0x2000000);
 
+    /// The queues can launch kernels.
+    ///
     /// `CL_QUEUE_CAPABILITY_KERNEL_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_KERNEL_INTEL")]
     pub const KERNEL_INTEL: Self = Self(0x4000000);
@@ -861,103 +1373,106 @@ impl CommandQueueCapabilitiesIntel {
                 value: 0,
                 name: "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL",
                 label: "Default capabilities (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The family's queues take every command, so 0 here means no \
+                    restriction.",
+                ),
             },
             Constant {
                 value: 1,
                 name: "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL",
                 label: "Create single queue events (Intel)",
-                meaning: None,
+                meaning: Some("Commands can give events for use on the same queue."),
             },
             Constant {
                 value: 2,
                 name: "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL",
                 label: "Create cross queue events (Intel)",
-                meaning: None,
+                meaning: Some("Commands can give events for use on other queues."),
             },
             Constant {
                 value: 4,
                 name: "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL",
                 label: "Single queue event wait list (Intel)",
-                meaning: None,
+                meaning: Some("Commands can wait for events of the same queue."),
             },
             Constant {
                 value: 8,
                 name: "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL",
                 label: "Cross queue event wait list (Intel)",
-                meaning: None,
+                meaning: Some("Commands can wait for events of other queues."),
             },
             Constant {
                 value: 0x100,
                 name: "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL",
                 label: "Transfer buffer (Intel)",
-                meaning: None,
+                meaning: Some("The queues can read, write and copy buffers."),
             },
             Constant {
                 value: 0x200,
                 name: "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL",
                 label: "Transfer buffer rect (Intel)",
-                meaning: None,
+                meaning: Some("The queues can read, write and copy rectangles of buffers."),
             },
             Constant {
                 value: 0x400,
                 name: "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL",
                 label: "Map buffer (Intel)",
-                meaning: None,
+                meaning: Some("The queues can map and unmap buffers."),
             },
             Constant {
                 value: 0x800,
                 name: "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL",
                 label: "Fill buffer (Intel)",
-                meaning: None,
+                meaning: Some("The queues can fill buffers."),
             },
             Constant {
                 value: 0x1000,
                 name: "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL",
                 label: "Transfer image (Intel)",
-                meaning: None,
+                meaning: Some("The queues can read, write and copy images."),
             },
             Constant {
                 value: 0x2000,
                 name: "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL",
                 label: "Map image (Intel)",
-                meaning: None,
+                meaning: Some("The queues can map and unmap images."),
             },
             Constant {
                 value: 0x4000,
                 name: "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL",
                 label: "Fill image (Intel)",
-                meaning: None,
+                meaning: Some("The queues can fill images."),
             },
             Constant {
                 value: 0x8000,
                 name: "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL",
                 label: "Transfer buffer image (Intel)",
-                meaning: None,
+                meaning: Some("The queues can copy from a buffer to an image."),
             },
             Constant {
                 value: 0x10000,
                 name: "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL",
                 label: "Transfer image buffer (Intel)",
-                meaning: None,
+                meaning: Some("The queues can copy from an image to a buffer."),
             },
             Constant {
                 value: 0x1000000,
                 name: "CL_QUEUE_CAPABILITY_MARKER_INTEL",
                 label: "Marker (Intel)",
-                meaning: None,
+                meaning: Some("The queues take markers."),
             },
             Constant {
                 value: 0x2000000,
                 name: "CL_QUEUE_CAPABILITY_BARRIER_INTEL",
                 label: "Barrier (Intel)",
-                meaning: None,
+                meaning: Some("The queues take barriers."),
             },
             Constant {
                 value: 0x4000000,
                 name: "CL_QUEUE_CAPABILITY_KERNEL_INTEL",
                 label: "Kernel (Intel)",
-                meaning: None,
+                meaning: Some("The queues can launch kernels."),
             },
         ],
     };
@@ -974,30 +1489,44 @@ pub struct CommandQueueProperties(u64);
 flags_type!(CommandQueueProperties);
 
 impl CommandQueueProperties {
+    /// Commands may run in any order that their events allow.
+    ///
     /// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")]
     pub const OUT_OF_ORDER_EXEC_MODE_ENABLE: Self = Self(1);
 
+    /// Events record when their commands were queued, started and ended.
+    ///
     /// `CL_QUEUE_PROFILING_ENABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROFILING_ENABLE")]
     pub const PROFILING_ENABLE: Self = Self(2);
 
+    /// The queue is on the device, for kernels to launch kernels.
+    ///
     /// `CL_QUEUE_ON_DEVICE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_ON_DEVICE")]
     pub const ON_DEVICE: Self = Self(4);
 
+    /// The queue is the default one on the device.
+    ///
     /// `CL_QUEUE_ON_DEVICE_DEFAULT`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_ON_DEVICE_DEFAULT")]
     pub const ON_DEVICE_DEFAULT: Self = Self(8);
 
+    /// The application promises to use no operations on the queue that synchronise.
+    ///
     /// `CL_QUEUE_NO_SYNC_OPERATIONS_INTEL`. Origin: `cl_intel_queue_no_sync_operations`.
     #[doc(alias = "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL")]
     pub const NO_SYNC_OPERATIONS_INTEL: Self = Self(0x20000000);
 
+    /// Qualcomm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_QUEUE_RESERVED_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_QUEUE_RESERVED_QCOM")]
     pub const RESERVED_QCOM: Self = Self(0x40000000);
 
+    /// Commands run at once, on the thread that enqueues them.
+    ///
     /// `CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL`. Origin: `cl_intel_exec_by_local_thread`.
     #[doc(alias = "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL")]
     pub const THREAD_LOCAL_EXEC_ENABLE_INTEL: Self = Self(0x80000000);
@@ -1011,38 +1540,48 @@ impl CommandQueueProperties {
                 value: 1,
                 name: "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE",
                 label: "Out of order exec mode enable",
-                meaning: None,
+                meaning: Some("Commands may run in any order that their events allow."),
             },
             Constant {
                 value: 2,
                 name: "CL_QUEUE_PROFILING_ENABLE",
                 label: "Profiling enable",
-                meaning: None,
+                meaning: Some("Events record when their commands were queued, started and ended."),
             },
-            Constant { value: 4, name: "CL_QUEUE_ON_DEVICE", label: "On device", meaning: None },
+            Constant {
+                value: 4,
+                name: "CL_QUEUE_ON_DEVICE",
+                label: "On device",
+                meaning: Some("The queue is on the device, for kernels to launch kernels."),
+            },
             Constant {
                 value: 8,
                 name: "CL_QUEUE_ON_DEVICE_DEFAULT",
                 label: "On device default",
-                meaning: None,
+                meaning: Some("The queue is the default one on the device."),
             },
             Constant {
                 value: 0x20000000,
                 name: "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL",
                 label: "No sync operations (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The application promises to use no operations on the queue that \
+                    synchronise.",
+                ),
             },
             Constant {
                 value: 0x40000000,
                 name: "CL_QUEUE_RESERVED_QCOM",
                 label: "Reserved (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "Qualcomm has reserved this bit, and has published no meaning for it.",
+                ),
             },
             Constant {
                 value: 0x80000000,
                 name: "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL",
                 label: "Thread local exec enable (Intel)",
-                meaning: None,
+                meaning: Some("Commands run at once, on the thread that enqueues them."),
             },
         ],
     };
@@ -1059,21 +1598,29 @@ pub struct CommandTerminationReasonArm(u32);
 enum_type!(CommandTerminationReasonArm, u32);
 
 impl CommandTerminationReasonArm {
+    /// The kernel ran to its end.
+    ///
     /// `CL_COMMAND_TERMINATION_COMPLETION_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_COMPLETION_ARM")]
     pub const COMPLETION_ARM: Self = Self(0);
 
+    /// The kernel ended itself early, and reported success.
+    ///
     /// `CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM")]
     pub const CONTROLLED_SUCCESS_ARM: Self = Self(1);
 
+    /// The kernel ended itself early, and reported failure.
+    ///
     /// `CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM")]
     pub const CONTROLLED_FAILURE_ARM: Self = Self(2);
 
+    /// An error ended the command.
+    ///
     /// `CL_COMMAND_TERMINATION_ERROR_ARM`. Origin: `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATION_ERROR_ARM")]
     pub const ERROR_ARM: Self = Self(3);
@@ -1087,25 +1634,25 @@ impl CommandTerminationReasonArm {
                 value: 0,
                 name: "CL_COMMAND_TERMINATION_COMPLETION_ARM",
                 label: "Completion (ARM)",
-                meaning: None,
+                meaning: Some("The kernel ran to its end."),
             },
             Constant {
                 value: 1,
                 name: "CL_COMMAND_TERMINATION_CONTROLLED_SUCCESS_ARM",
                 label: "Controlled success (ARM)",
-                meaning: None,
+                meaning: Some("The kernel ended itself early, and reported success."),
             },
             Constant {
                 value: 2,
                 name: "CL_COMMAND_TERMINATION_CONTROLLED_FAILURE_ARM",
                 label: "Controlled failure (ARM)",
-                meaning: None,
+                meaning: Some("The kernel ended itself early, and reported failure."),
             },
             Constant {
                 value: 3,
                 name: "CL_COMMAND_TERMINATION_ERROR_ARM",
                 label: "Error (ARM)",
-                meaning: None,
+                meaning: Some("An error ended the command."),
             },
         ],
     };
@@ -1122,260 +1669,388 @@ pub struct CommandType(u32);
 enum_type!(CommandType, u32);
 
 impl CommandType {
+    /// Launches a kernel over a range of work-items.
+    ///
     /// `CL_COMMAND_NDRANGE_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_NDRANGE_KERNEL")]
     pub const NDRANGE_KERNEL: Self = Self(0x11F0);
 
+    /// Launches a kernel with a single work-item.
+    ///
     /// `CL_COMMAND_TASK`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_TASK")]
     pub const TASK: Self = Self(0x11F1);
 
+    /// Runs a function of the host program.
+    ///
     /// `CL_COMMAND_NATIVE_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(0x11F2);
 
+    /// Copies from a buffer to the host.
+    ///
     /// `CL_COMMAND_READ_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_READ_BUFFER")]
     pub const READ_BUFFER: Self = Self(0x11F3);
 
+    /// Copies from the host to a buffer.
+    ///
     /// `CL_COMMAND_WRITE_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_WRITE_BUFFER")]
     pub const WRITE_BUFFER: Self = Self(0x11F4);
 
+    /// Copies from one buffer to another.
+    ///
     /// `CL_COMMAND_COPY_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER")]
     pub const COPY_BUFFER: Self = Self(0x11F5);
 
+    /// Copies from an image to the host.
+    ///
     /// `CL_COMMAND_READ_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_READ_IMAGE")]
     pub const READ_IMAGE: Self = Self(0x11F6);
 
+    /// Copies from the host to an image.
+    ///
     /// `CL_COMMAND_WRITE_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_WRITE_IMAGE")]
     pub const WRITE_IMAGE: Self = Self(0x11F7);
 
+    /// Copies from one image to another.
+    ///
     /// `CL_COMMAND_COPY_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_IMAGE")]
     pub const COPY_IMAGE: Self = Self(0x11F8);
 
+    /// Copies from an image to a buffer.
+    ///
     /// `CL_COMMAND_COPY_IMAGE_TO_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_IMAGE_TO_BUFFER")]
     pub const COPY_IMAGE_TO_BUFFER: Self = Self(0x11F9);
 
+    /// Copies from a buffer to an image.
+    ///
     /// `CL_COMMAND_COPY_BUFFER_TO_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER_TO_IMAGE")]
     pub const COPY_BUFFER_TO_IMAGE: Self = Self(0x11FA);
 
+    /// Maps a buffer into the host's address space.
+    ///
     /// `CL_COMMAND_MAP_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MAP_BUFFER")]
     pub const MAP_BUFFER: Self = Self(0x11FB);
 
+    /// Maps an image into the host's address space.
+    ///
     /// `CL_COMMAND_MAP_IMAGE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MAP_IMAGE")]
     pub const MAP_IMAGE: Self = Self(0x11FC);
 
+    /// Ends a mapping of a buffer or an image.
+    ///
     /// `CL_COMMAND_UNMAP_MEM_OBJECT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_UNMAP_MEM_OBJECT")]
     pub const UNMAP_MEM_OBJECT: Self = Self(0x11FD);
 
+    /// Completes when earlier commands have, and holds up no later one.
+    ///
     /// `CL_COMMAND_MARKER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MARKER")]
     pub const MARKER: Self = Self(0x11FE);
 
+    /// Takes over shared OpenGL objects for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_GL_OBJECTS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_ACQUIRE_GL_OBJECTS")]
     pub const ACQUIRE_GL_OBJECTS: Self = Self(0x11FF);
 
+    /// Hands shared OpenGL objects back.
+    ///
     /// `CL_COMMAND_RELEASE_GL_OBJECTS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_RELEASE_GL_OBJECTS")]
     pub const RELEASE_GL_OBJECTS: Self = Self(0x1200);
 
+    /// Copies a 2D or 3D region from a buffer to the host.
+    ///
     /// `CL_COMMAND_READ_BUFFER_RECT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_READ_BUFFER_RECT")]
     pub const READ_BUFFER_RECT: Self = Self(0x1201);
 
+    /// Copies a 2D or 3D region from the host to a buffer.
+    ///
     /// `CL_COMMAND_WRITE_BUFFER_RECT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_WRITE_BUFFER_RECT")]
     pub const WRITE_BUFFER_RECT: Self = Self(0x1202);
 
+    /// Copies a 2D or 3D region from one buffer to another.
+    ///
     /// `CL_COMMAND_COPY_BUFFER_RECT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER_RECT")]
     pub const COPY_BUFFER_RECT: Self = Self(0x1203);
 
+    /// Stands for no command: the application sets this event's status itself.
+    ///
     /// `CL_COMMAND_USER`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_USER")]
     pub const USER: Self = Self(0x1204);
 
+    /// Holds up later commands until earlier ones have completed.
+    ///
     /// `CL_COMMAND_BARRIER`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_BARRIER")]
     pub const BARRIER: Self = Self(0x1205);
 
+    /// Moves memory objects to the queue's device or to the host.
+    ///
     /// `CL_COMMAND_MIGRATE_MEM_OBJECTS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_MIGRATE_MEM_OBJECTS")]
     pub const MIGRATE_MEM_OBJECTS: Self = Self(0x1206);
 
+    /// Fills a buffer with a pattern.
+    ///
     /// `CL_COMMAND_FILL_BUFFER`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_FILL_BUFFER")]
     pub const FILL_BUFFER: Self = Self(0x1207);
 
+    /// Fills an image with a colour.
+    ///
     /// `CL_COMMAND_FILL_IMAGE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_FILL_IMAGE")]
     pub const FILL_IMAGE: Self = Self(0x1208);
 
+    /// Frees shared virtual memory.
+    ///
     /// `CL_COMMAND_SVM_FREE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_FREE")]
     pub const SVM_FREE: Self = Self(0x1209);
 
+    /// Copies to or from shared virtual memory.
+    ///
     /// `CL_COMMAND_SVM_MEMCPY`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY")]
     pub const SVM_MEMCPY: Self = Self(0x120A);
 
+    /// Fills shared virtual memory with a pattern.
+    ///
     /// `CL_COMMAND_SVM_MEMFILL`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL")]
     pub const SVM_MEMFILL: Self = Self(0x120B);
 
+    /// Maps shared virtual memory for the host.
+    ///
     /// `CL_COMMAND_SVM_MAP`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MAP")]
     pub const SVM_MAP: Self = Self(0x120C);
 
+    /// Ends a mapping of shared virtual memory.
+    ///
     /// `CL_COMMAND_SVM_UNMAP`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP")]
     pub const SVM_UNMAP: Self = Self(0x120D);
 
+    /// Moves shared virtual memory to the queue's device or to the host.
+    ///
     /// `CL_COMMAND_SVM_MIGRATE_MEM`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_COMMAND_SVM_MIGRATE_MEM")]
     pub const SVM_MIGRATE_MEM: Self = Self(0x120E);
 
+    /// Runs a recorded command buffer.
+    ///
     /// `CL_COMMAND_COMMAND_BUFFER_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_COMMAND_BUFFER_KHR")]
     pub const COMMAND_BUFFER_KHR: Self = Self(0x12A8);
 
+    /// Completes when an OpenGL fence does.
+    ///
     /// `CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR`. Origin: `cl_khr_gl_event`.
     #[doc(alias = "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR")]
     pub const GL_FENCE_SYNC_OBJECT_KHR: Self = Self(0x200D);
 
+    /// Takes over shared DirectX 9 surfaces for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR")]
     pub const ACQUIRE_DX9_MEDIA_SURFACES_KHR: Self = Self(0x202B);
 
+    /// Hands shared DirectX 9 surfaces back.
+    ///
     /// `CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR")]
     pub const RELEASE_DX9_MEDIA_SURFACES_KHR: Self = Self(0x202C);
 
+    /// Waits for semaphores.
+    ///
     /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_COMMAND_SEMAPHORE_WAIT_KHR")]
     pub const SEMAPHORE_WAIT_KHR: Self = Self(0x2042);
 
+    /// Signals semaphores.
+    ///
     /// `CL_COMMAND_SEMAPHORE_SIGNAL_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_COMMAND_SEMAPHORE_SIGNAL_KHR")]
     pub const SEMAPHORE_SIGNAL_KHR: Self = Self(0x2043);
 
+    /// Takes over shared external memory objects for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR")]
     pub const ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self(0x2047);
 
+    /// Hands shared external memory objects back.
+    ///
     /// `CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR")]
     pub const RELEASE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self(0x2048);
 
+    /// Takes over shared Direct3D 10 resources for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR")]
     pub const ACQUIRE_D3D10_OBJECTS_KHR: Self = Self(0x4017);
 
+    /// Hands shared Direct3D 10 resources back.
+    ///
     /// `CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR")]
     pub const RELEASE_D3D10_OBJECTS_KHR: Self = Self(0x4018);
 
+    /// Takes over shared Direct3D 11 resources for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR")]
     pub const ACQUIRE_D3D11_OBJECTS_KHR: Self = Self(0x4020);
 
+    /// Hands shared Direct3D 11 resources back.
+    ///
     /// `CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR")]
     pub const RELEASE_D3D11_OBJECTS_KHR: Self = Self(0x4021);
 
+    /// Takes over shared Direct3D 9 surfaces for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL")]
     pub const ACQUIRE_D3D9_OBJECTS_INTEL: Self = Self(0x402A);
 
+    /// Takes over shared Direct3D 9 surfaces for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL")]
     pub const ACQUIRE_DX9_OBJECTS_INTEL: Self = Self(0x402A);
 
+    /// Hands shared Direct3D 9 surfaces back.
+    ///
     /// `CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL")]
     pub const RELEASE_D3D9_OBJECTS_INTEL: Self = Self(0x402B);
 
+    /// Hands shared Direct3D 9 surfaces back.
+    ///
     /// `CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL")]
     pub const RELEASE_DX9_OBJECTS_INTEL: Self = Self(0x402B);
 
+    /// Moves memory objects to the queue's device or to the host, before OpenCL 1.2.
+    ///
     /// `CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`. Origin: `cl_ext_migrate_memobject`.
     #[doc(alias = "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT")]
     pub const MIGRATE_MEM_OBJECT_EXT: Self = Self(0x4040);
 
+    /// Takes over shared VA-API surfaces for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`. Origin:
     /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL")]
     pub const ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: Self = Self(0x409A);
 
+    /// Hands shared VA-API surfaces back.
+    ///
     /// `CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL`. Origin:
     /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL")]
     pub const RELEASE_VA_API_MEDIA_SURFACES_INTEL: Self = Self(0x409B);
 
+    /// Frees shared virtual memory, in Arm's extension.
+    ///
     /// `CL_COMMAND_SVM_FREE_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_FREE_ARM")]
     pub const SVM_FREE_ARM: Self = Self(0x40BA);
 
+    /// Copies to or from shared virtual memory, in Arm's extension.
+    ///
     /// `CL_COMMAND_SVM_MEMCPY_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY_ARM")]
     pub const SVM_MEMCPY_ARM: Self = Self(0x40BB);
 
+    /// Fills shared virtual memory with a pattern, in Arm's extension.
+    ///
     /// `CL_COMMAND_SVM_MEMFILL_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL_ARM")]
     pub const SVM_MEMFILL_ARM: Self = Self(0x40BC);
 
+    /// Maps shared virtual memory for the host, in Arm's extension.
+    ///
     /// `CL_COMMAND_SVM_MAP_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MAP_ARM")]
     pub const SVM_MAP_ARM: Self = Self(0x40BD);
 
+    /// Ends a mapping of shared virtual memory, in Arm's extension.
+    ///
     /// `CL_COMMAND_SVM_UNMAP_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP_ARM")]
     pub const SVM_UNMAP_ARM: Self = Self(0x40BE);
 
+    /// Takes over shared Android gralloc buffers for OpenCL's use.
+    ///
     /// `CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG`. Origin: `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG")]
     pub const ACQUIRE_GRALLOC_OBJECTS_IMG: Self = Self(0x40D2);
 
+    /// Hands shared Android gralloc buffers back.
+    ///
     /// `CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG`. Origin: `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG")]
     pub const RELEASE_GRALLOC_OBJECTS_IMG: Self = Self(0x40D3);
 
+    /// Computes the mipmap levels of an image.
+    ///
     /// `CL_COMMAND_GENERATE_MIPMAP_IMG`. Origin: `cl_img_generate_mipmap`.
     #[doc(alias = "CL_COMMAND_GENERATE_MIPMAP_IMG")]
     pub const GENERATE_MIPMAP_IMG: Self = Self(0x40D6);
 
+    /// Fills unified shared memory with a pattern.
+    ///
     /// `CL_COMMAND_MEMFILL_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMFILL_INTEL")]
     pub const MEMFILL_INTEL: Self = Self(0x4204);
 
+    /// Copies to or from unified shared memory.
+    ///
     /// `CL_COMMAND_MEMCPY_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMCPY_INTEL")]
     pub const MEMCPY_INTEL: Self = Self(0x4205);
 
+    /// Moves unified shared memory to the queue's device or to the host.
+    ///
     /// `CL_COMMAND_MIGRATEMEM_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MIGRATEMEM_INTEL")]
     pub const MIGRATEMEM_INTEL: Self = Self(0x4206);
 
+    /// Tells the driver how unified shared memory will be used.
+    ///
     /// `CL_COMMAND_MEMADVISE_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMADVISE_INTEL")]
     pub const MEMADVISE_INTEL: Self = Self(0x4207);
 
+    /// Reads from a program's pipe to the host.
+    ///
     /// `CL_COMMAND_READ_HOST_PIPE_INTEL`. Origin: `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_READ_HOST_PIPE_INTEL")]
     pub const READ_HOST_PIPE_INTEL: Self = Self(0x4214);
 
+    /// Writes from the host to a program's pipe.
+    ///
     /// `CL_COMMAND_WRITE_HOST_PIPE_INTEL`. Origin: `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_WRITE_HOST_PIPE_INTEL")]
     pub const WRITE_HOST_PIPE_INTEL: Self = Self(0x4215);
@@ -1389,360 +2064,391 @@ impl CommandType {
                 value: 0x11F0,
                 name: "CL_COMMAND_NDRANGE_KERNEL",
                 label: "Ndrange kernel",
-                meaning: None,
+                meaning: Some("Launches a kernel over a range of work-items."),
             },
-            Constant { value: 0x11F1, name: "CL_COMMAND_TASK", label: "Task", meaning: None },
+            Constant {
+                value: 0x11F1,
+                name: "CL_COMMAND_TASK",
+                label: "Task",
+                meaning: Some("Launches a kernel with a single work-item."),
+            },
             Constant {
                 value: 0x11F2,
                 name: "CL_COMMAND_NATIVE_KERNEL",
                 label: "Native kernel",
-                meaning: None,
+                meaning: Some("Runs a function of the host program."),
             },
             Constant {
                 value: 0x11F3,
                 name: "CL_COMMAND_READ_BUFFER",
                 label: "Read buffer",
-                meaning: None,
+                meaning: Some("Copies from a buffer to the host."),
             },
             Constant {
                 value: 0x11F4,
                 name: "CL_COMMAND_WRITE_BUFFER",
                 label: "Write buffer",
-                meaning: None,
+                meaning: Some("Copies from the host to a buffer."),
             },
             Constant {
                 value: 0x11F5,
                 name: "CL_COMMAND_COPY_BUFFER",
                 label: "Copy buffer",
-                meaning: None,
+                meaning: Some("Copies from one buffer to another."),
             },
             Constant {
                 value: 0x11F6,
                 name: "CL_COMMAND_READ_IMAGE",
                 label: "Read image",
-                meaning: None,
+                meaning: Some("Copies from an image to the host."),
             },
             Constant {
                 value: 0x11F7,
                 name: "CL_COMMAND_WRITE_IMAGE",
                 label: "Write image",
-                meaning: None,
+                meaning: Some("Copies from the host to an image."),
             },
             Constant {
                 value: 0x11F8,
                 name: "CL_COMMAND_COPY_IMAGE",
                 label: "Copy image",
-                meaning: None,
+                meaning: Some("Copies from one image to another."),
             },
             Constant {
                 value: 0x11F9,
                 name: "CL_COMMAND_COPY_IMAGE_TO_BUFFER",
                 label: "Copy image to buffer",
-                meaning: None,
+                meaning: Some("Copies from an image to a buffer."),
             },
             Constant {
                 value: 0x11FA,
                 name: "CL_COMMAND_COPY_BUFFER_TO_IMAGE",
                 label: "Copy buffer to image",
-                meaning: None,
+                meaning: Some("Copies from a buffer to an image."),
             },
             Constant {
                 value: 0x11FB,
                 name: "CL_COMMAND_MAP_BUFFER",
                 label: "Map buffer",
-                meaning: None,
+                meaning: Some("Maps a buffer into the host's address space."),
             },
             Constant {
                 value: 0x11FC,
                 name: "CL_COMMAND_MAP_IMAGE",
                 label: "Map image",
-                meaning: None,
+                meaning: Some("Maps an image into the host's address space."),
             },
             Constant {
                 value: 0x11FD,
                 name: "CL_COMMAND_UNMAP_MEM_OBJECT",
                 label: "Unmap mem object",
-                meaning: None,
+                meaning: Some("Ends a mapping of a buffer or an image."),
             },
-            Constant { value: 0x11FE, name: "CL_COMMAND_MARKER", label: "Marker", meaning: None },
+            Constant {
+                value: 0x11FE,
+                name: "CL_COMMAND_MARKER",
+                label: "Marker",
+                meaning: Some("Completes when earlier commands have, and holds up no later one."),
+            },
             Constant {
                 value: 0x11FF,
                 name: "CL_COMMAND_ACQUIRE_GL_OBJECTS",
                 label: "Acquire gl objects",
-                meaning: None,
+                meaning: Some("Takes over shared OpenGL objects for OpenCL's use."),
             },
             Constant {
                 value: 0x1200,
                 name: "CL_COMMAND_RELEASE_GL_OBJECTS",
                 label: "Release gl objects",
-                meaning: None,
+                meaning: Some("Hands shared OpenGL objects back."),
             },
             Constant {
                 value: 0x1201,
                 name: "CL_COMMAND_READ_BUFFER_RECT",
                 label: "Read buffer rect",
-                meaning: None,
+                meaning: Some("Copies a 2D or 3D region from a buffer to the host."),
             },
             Constant {
                 value: 0x1202,
                 name: "CL_COMMAND_WRITE_BUFFER_RECT",
                 label: "Write buffer rect",
-                meaning: None,
+                meaning: Some("Copies a 2D or 3D region from the host to a buffer."),
             },
             Constant {
                 value: 0x1203,
                 name: "CL_COMMAND_COPY_BUFFER_RECT",
                 label: "Copy buffer rect",
-                meaning: None,
+                meaning: Some("Copies a 2D or 3D region from one buffer to another."),
             },
-            Constant { value: 0x1204, name: "CL_COMMAND_USER", label: "User", meaning: None },
-            Constant { value: 0x1205, name: "CL_COMMAND_BARRIER", label: "Barrier", meaning: None },
+            Constant {
+                value: 0x1204,
+                name: "CL_COMMAND_USER",
+                label: "User",
+                meaning: Some(
+                    "Stands for no command: the application sets this event's status \
+                    itself.",
+                ),
+            },
+            Constant {
+                value: 0x1205,
+                name: "CL_COMMAND_BARRIER",
+                label: "Barrier",
+                meaning: Some("Holds up later commands until earlier ones have completed."),
+            },
             Constant {
                 value: 0x1206,
                 name: "CL_COMMAND_MIGRATE_MEM_OBJECTS",
                 label: "Migrate mem objects",
-                meaning: None,
+                meaning: Some("Moves memory objects to the queue's device or to the host."),
             },
             Constant {
                 value: 0x1207,
                 name: "CL_COMMAND_FILL_BUFFER",
                 label: "Fill buffer",
-                meaning: None,
+                meaning: Some("Fills a buffer with a pattern."),
             },
             Constant {
                 value: 0x1208,
                 name: "CL_COMMAND_FILL_IMAGE",
                 label: "Fill image",
-                meaning: None,
+                meaning: Some("Fills an image with a colour."),
             },
             Constant {
                 value: 0x1209,
                 name: "CL_COMMAND_SVM_FREE",
                 label: "SVM free",
-                meaning: None,
+                meaning: Some("Frees shared virtual memory."),
             },
             Constant {
                 value: 0x120A,
                 name: "CL_COMMAND_SVM_MEMCPY",
                 label: "SVM memcpy",
-                meaning: None,
+                meaning: Some("Copies to or from shared virtual memory."),
             },
             Constant {
                 value: 0x120B,
                 name: "CL_COMMAND_SVM_MEMFILL",
                 label: "SVM memfill",
-                meaning: None,
+                meaning: Some("Fills shared virtual memory with a pattern."),
             },
-            Constant { value: 0x120C, name: "CL_COMMAND_SVM_MAP", label: "SVM map", meaning: None },
+            Constant {
+                value: 0x120C,
+                name: "CL_COMMAND_SVM_MAP",
+                label: "SVM map",
+                meaning: Some("Maps shared virtual memory for the host."),
+            },
             Constant {
                 value: 0x120D,
                 name: "CL_COMMAND_SVM_UNMAP",
                 label: "SVM unmap",
-                meaning: None,
+                meaning: Some("Ends a mapping of shared virtual memory."),
             },
             Constant {
                 value: 0x120E,
                 name: "CL_COMMAND_SVM_MIGRATE_MEM",
                 label: "SVM migrate mem",
-                meaning: None,
+                meaning: Some("Moves shared virtual memory to the queue's device or to the host."),
             },
             Constant {
                 value: 0x12A8,
                 name: "CL_COMMAND_COMMAND_BUFFER_KHR",
                 label: "Command buffer",
-                meaning: None,
+                meaning: Some("Runs a recorded command buffer."),
             },
             Constant {
                 value: 0x200D,
                 name: "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR",
                 label: "Gl fence sync object",
-                meaning: None,
+                meaning: Some("Completes when an OpenGL fence does."),
             },
             Constant {
                 value: 0x202B,
                 name: "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR",
                 label: "Acquire dx9 media surfaces",
-                meaning: None,
+                meaning: Some("Takes over shared DirectX 9 surfaces for OpenCL's use."),
             },
             Constant {
                 value: 0x202C,
                 name: "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR",
                 label: "Release dx9 media surfaces",
-                meaning: None,
+                meaning: Some("Hands shared DirectX 9 surfaces back."),
             },
             Constant {
                 value: 0x2042,
                 name: "CL_COMMAND_SEMAPHORE_WAIT_KHR",
                 label: "Semaphore wait",
-                meaning: None,
+                meaning: Some("Waits for semaphores."),
             },
             Constant {
                 value: 0x2043,
                 name: "CL_COMMAND_SEMAPHORE_SIGNAL_KHR",
                 label: "Semaphore signal",
-                meaning: None,
+                meaning: Some("Signals semaphores."),
             },
             Constant {
                 value: 0x2047,
                 name: "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR",
                 label: "Acquire external mem objects",
-                meaning: None,
+                meaning: Some("Takes over shared external memory objects for OpenCL's use."),
             },
             Constant {
                 value: 0x2048,
                 name: "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR",
                 label: "Release external mem objects",
-                meaning: None,
+                meaning: Some("Hands shared external memory objects back."),
             },
             Constant {
                 value: 0x4017,
                 name: "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR",
                 label: "Acquire D3D10 objects",
-                meaning: None,
+                meaning: Some("Takes over shared Direct3D 10 resources for OpenCL's use."),
             },
             Constant {
                 value: 0x4018,
                 name: "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR",
                 label: "Release D3D10 objects",
-                meaning: None,
+                meaning: Some("Hands shared Direct3D 10 resources back."),
             },
             Constant {
                 value: 0x4020,
                 name: "CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR",
                 label: "Acquire D3D11 objects",
-                meaning: None,
+                meaning: Some("Takes over shared Direct3D 11 resources for OpenCL's use."),
             },
             Constant {
                 value: 0x4021,
                 name: "CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR",
                 label: "Release D3D11 objects",
-                meaning: None,
+                meaning: Some("Hands shared Direct3D 11 resources back."),
             },
             Constant {
                 value: 0x402A,
                 name: "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL",
                 label: "Acquire d3d9 objects (Intel)",
-                meaning: None,
+                meaning: Some("Takes over shared Direct3D 9 surfaces for OpenCL's use."),
             },
             Constant {
                 value: 0x402A,
                 name: "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL",
                 label: "Acquire dx9 objects (Intel)",
-                meaning: None,
+                meaning: Some("Takes over shared Direct3D 9 surfaces for OpenCL's use."),
             },
             Constant {
                 value: 0x402B,
                 name: "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL",
                 label: "Release d3d9 objects (Intel)",
-                meaning: None,
+                meaning: Some("Hands shared Direct3D 9 surfaces back."),
             },
             Constant {
                 value: 0x402B,
                 name: "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL",
                 label: "Release dx9 objects (Intel)",
-                meaning: None,
+                meaning: Some("Hands shared Direct3D 9 surfaces back."),
             },
             Constant {
                 value: 0x4040,
                 name: "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT",
                 label: "Migrate mem object",
-                meaning: None,
+                meaning: Some(
+                    "Moves memory objects to the queue's device or to the host, before \
+                    OpenCL 1.2.",
+                ),
             },
             Constant {
                 value: 0x409A,
                 name: "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL",
                 label: "Acquire va api media surfaces (Intel)",
-                meaning: None,
+                meaning: Some("Takes over shared VA-API surfaces for OpenCL's use."),
             },
             Constant {
                 value: 0x409B,
                 name: "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL",
                 label: "Release va api media surfaces (Intel)",
-                meaning: None,
+                meaning: Some("Hands shared VA-API surfaces back."),
             },
             Constant {
                 value: 0x40BA,
                 name: "CL_COMMAND_SVM_FREE_ARM",
                 label: "SVM free (ARM)",
-                meaning: None,
+                meaning: Some("Frees shared virtual memory, in Arm's extension."),
             },
             Constant {
                 value: 0x40BB,
                 name: "CL_COMMAND_SVM_MEMCPY_ARM",
                 label: "SVM memcpy (ARM)",
-                meaning: None,
+                meaning: Some("Copies to or from shared virtual memory, in Arm's extension."),
             },
             Constant {
                 value: 0x40BC,
                 name: "CL_COMMAND_SVM_MEMFILL_ARM",
                 label: "SVM memfill (ARM)",
-                meaning: None,
+                meaning: Some("Fills shared virtual memory with a pattern, in Arm's extension."),
             },
             Constant {
                 value: 0x40BD,
                 name: "CL_COMMAND_SVM_MAP_ARM",
                 label: "SVM map (ARM)",
-                meaning: None,
+                meaning: Some("Maps shared virtual memory for the host, in Arm's extension."),
             },
             Constant {
                 value: 0x40BE,
                 name: "CL_COMMAND_SVM_UNMAP_ARM",
                 label: "SVM unmap (ARM)",
-                meaning: None,
+                meaning: Some("Ends a mapping of shared virtual memory, in Arm's extension."),
             },
             Constant {
                 value: 0x40D2,
                 name: "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG",
                 label: "Acquire gralloc objects (IMG)",
-                meaning: None,
+                meaning: Some("Takes over shared Android gralloc buffers for OpenCL's use."),
             },
             Constant {
                 value: 0x40D3,
                 name: "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG",
                 label: "Release gralloc objects (IMG)",
-                meaning: None,
+                meaning: Some("Hands shared Android gralloc buffers back."),
             },
             Constant {
                 value: 0x40D6,
                 name: "CL_COMMAND_GENERATE_MIPMAP_IMG",
                 label: "Generate mipmap (IMG)",
-                meaning: None,
+                meaning: Some("Computes the mipmap levels of an image."),
             },
             Constant {
                 value: 0x4204,
                 name: "CL_COMMAND_MEMFILL_INTEL",
                 label: "Memfill (Intel)",
-                meaning: None,
+                meaning: Some("Fills unified shared memory with a pattern."),
             },
             Constant {
                 value: 0x4205,
                 name: "CL_COMMAND_MEMCPY_INTEL",
                 label: "Memcpy (Intel)",
-                meaning: None,
+                meaning: Some("Copies to or from unified shared memory."),
             },
             Constant {
                 value: 0x4206,
                 name: "CL_COMMAND_MIGRATEMEM_INTEL",
                 label: "Migratemem (Intel)",
-                meaning: None,
+                meaning: Some("Moves unified shared memory to the queue's device or to the host."),
             },
             Constant {
                 value: 0x4207,
                 name: "CL_COMMAND_MEMADVISE_INTEL",
                 label: "Memadvise (Intel)",
-                meaning: None,
+                meaning: Some("Tells the driver how unified shared memory will be used."),
             },
             Constant {
                 value: 0x4214,
                 name: "CL_COMMAND_READ_HOST_PIPE_INTEL",
                 label: "Read host pipe (Intel)",
-                meaning: None,
+                meaning: Some("Reads from a program's pipe to the host."),
             },
             Constant {
                 value: 0x4215,
                 name: "CL_COMMAND_WRITE_HOST_PIPE_INTEL",
                 label: "Write host pipe (Intel)",
-                meaning: None,
+                meaning: Some("Writes from the host to a program's pipe."),
             },
         ],
     };
@@ -1759,94 +2465,141 @@ pub struct ContextProperties(i64);
 enum_type!(ContextProperties, i64);
 
 impl ContextProperties {
+    /// The platform that the context is made on.
+    ///
     /// `CL_CONTEXT_PLATFORM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_CONTEXT_PLATFORM")]
     pub const PLATFORM: Self = Self(0x1084);
 
+    /// Whether the application itself synchronises OpenCL with the graphics API.
+    ///
     /// `CL_CONTEXT_INTEROP_USER_SYNC`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_CONTEXT_INTEROP_USER_SYNC")]
     pub const INTEROP_USER_SYNC: Self = Self(0x1085);
 
+    /// The OpenGL context to share objects with.
+    ///
     /// `CL_GL_CONTEXT_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GL_CONTEXT_KHR")]
     pub const GL_CONTEXT_KHR: Self = Self(0x2008);
 
+    /// The EGL display of the shared OpenGL context.
+    ///
     /// `CL_EGL_DISPLAY_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_EGL_DISPLAY_KHR")]
     pub const EGL_DISPLAY_KHR: Self = Self(0x2009);
 
+    /// The X11 display of the shared OpenGL context.
+    ///
     /// `CL_GLX_DISPLAY_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_GLX_DISPLAY_KHR")]
     pub const GLX_DISPLAY_KHR: Self = Self(0x200A);
 
+    /// The Windows device context of the shared OpenGL context.
+    ///
     /// `CL_WGL_HDC_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_WGL_HDC_KHR")]
     pub const WGL_HDC_KHR: Self = Self(0x200B);
 
+    /// The share group of the shared OpenGL context, on macOS.
+    ///
     /// `CL_CGL_SHAREGROUP_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_CGL_SHAREGROUP_KHR")]
     pub const CGL_SHAREGROUP_KHR: Self = Self(0x200C);
 
+    /// The Direct3D 9 device to share surfaces with.
+    ///
     /// `CL_CONTEXT_ADAPTER_D3D9_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
     pub const ADAPTER_D3D9_KHR: Self = Self(0x2025);
 
+    /// The Direct3D 9Ex device to share surfaces with.
+    ///
     /// `CL_CONTEXT_ADAPTER_D3D9EX_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
     pub const ADAPTER_D3D9EX_KHR: Self = Self(0x2026);
 
+    /// The DXVA video device to share surfaces with.
+    ///
     /// `CL_CONTEXT_ADAPTER_DXVA_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
     pub const ADAPTER_DXVA_KHR: Self = Self(0x2027);
 
+    /// Which of local and private memory is cleared before each kernel, so that no old data
+    /// leaks.
+    ///
     /// `CL_CONTEXT_MEMORY_INITIALIZE_KHR`. Origin: `cl_khr_initialize_memory`.
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_KHR")]
     pub const MEMORY_INITIALIZE_KHR: Self = Self(0x2030);
 
+    /// Whether the context may be ended with clTerminateContextKHR.
+    ///
     /// `CL_CONTEXT_TERMINATE_KHR`. Origin: `cl_khr_terminate_context`.
     #[doc(alias = "CL_CONTEXT_TERMINATE_KHR")]
     pub const TERMINATE_KHR: Self = Self(0x2032);
 
+    /// The Direct3D 10 device to share resources with.
+    ///
     /// `CL_CONTEXT_D3D10_DEVICE_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
     pub const D3D10_DEVICE_KHR: Self = Self(0x4014);
 
+    /// The Direct3D 11 device to share resources with.
+    ///
     /// `CL_CONTEXT_D3D11_DEVICE_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D11_DEVICE_KHR")]
     pub const D3D11_DEVICE_KHR: Self = Self(0x401D);
 
+    /// The Direct3D 9 device to share surfaces with, in Intel's extension.
+    ///
     /// `CL_CONTEXT_D3D9_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D9_DEVICE_INTEL")]
     pub const D3D9_DEVICE_INTEL: Self = Self(0x4026);
 
+    /// The Direct3D 9Ex device to share surfaces with, in Intel's extension.
+    ///
     /// `CL_CONTEXT_D3D9EX_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_D3D9EX_DEVICE_INTEL")]
     pub const D3D9EX_DEVICE_INTEL: Self = Self(0x4072);
 
+    /// The DXVA video device to share surfaces with, in Intel's extension.
+    ///
     /// `CL_CONTEXT_DXVA_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_CONTEXT_DXVA_DEVICE_INTEL")]
     pub const DXVA_DEVICE_INTEL: Self = Self(0x4073);
 
+    /// The VA-API display to share video surfaces with.
+    ///
     /// `CL_CONTEXT_VA_API_DISPLAY_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
     pub const VA_API_DISPLAY_INTEL: Self = Self(0x4097);
 
+    /// The host's function that receives what kernels print.
+    ///
     /// `CL_PRINTF_CALLBACK_ARM`. Origin: `cl_arm_printf`.
     #[doc(alias = "CL_PRINTF_CALLBACK_ARM")]
     pub const PRINTF_CALLBACK_ARM: Self = Self(0x40B0);
 
+    /// The size of the buffer for what kernels print.
+    ///
     /// `CL_PRINTF_BUFFERSIZE_ARM`. Origin: `cl_arm_printf`.
     #[doc(alias = "CL_PRINTF_BUFFERSIZE_ARM")]
     pub const PRINTF_BUFFERSIZE_ARM: Self = Self(0x40B1);
 
+    /// The level of performance, and so of power use, that the context asks for.
+    ///
     /// `CL_CONTEXT_PERF_HINT_QCOM`. Origin: `cl_qcom_perf_hint`.
     #[doc(alias = "CL_CONTEXT_PERF_HINT_QCOM")]
     pub const PERF_HINT_QCOM: Self = Self(0x40C2);
 
+    /// The mechanisms for detecting faults that apply to the context's commands.
+    ///
     /// `CL_CONTEXT_SAFETY_PROPERTIES_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_CONTEXT_SAFETY_PROPERTIES_IMG")]
     pub const SAFETY_PROPERTIES_IMG: Self = Self(0x40D9);
 
+    /// Which of the driver's performance hints go to the context's callback.
+    ///
     /// `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`. Origin: `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL")]
     pub const SHOW_DIAGNOSTICS_INTEL: Self = Self(0x4106);
@@ -1860,134 +2613,161 @@ impl ContextProperties {
                 value: 0x1084,
                 name: "CL_CONTEXT_PLATFORM",
                 label: "Platform",
-                meaning: None,
+                meaning: Some("The platform that the context is made on."),
             },
             Constant {
                 value: 0x1085,
                 name: "CL_CONTEXT_INTEROP_USER_SYNC",
                 label: "Interop user sync",
-                meaning: None,
+                meaning: Some(
+                    "Whether the application itself synchronises OpenCL with the graphics \
+                    API.",
+                ),
             },
             Constant {
                 value: 0x2008,
                 name: "CL_GL_CONTEXT_KHR",
                 label: "Gl context",
-                meaning: None,
+                meaning: Some("The OpenGL context to share objects with."),
             },
             Constant {
                 value: 0x2009,
                 name: "CL_EGL_DISPLAY_KHR",
                 label: "Egl display",
-                meaning: None,
+                meaning: Some("The EGL display of the shared OpenGL context."),
             },
             Constant {
                 value: 0x200A,
                 name: "CL_GLX_DISPLAY_KHR",
                 label: "Glx display",
-                meaning: None,
+                meaning: Some("The X11 display of the shared OpenGL context."),
             },
-            Constant { value: 0x200B, name: "CL_WGL_HDC_KHR", label: "Wgl hdc", meaning: None },
+            Constant {
+                value: 0x200B,
+                name: "CL_WGL_HDC_KHR",
+                label: "Wgl hdc",
+                meaning: Some("The Windows device context of the shared OpenGL context."),
+            },
             Constant {
                 value: 0x200C,
                 name: "CL_CGL_SHAREGROUP_KHR",
                 label: "Cgl sharegroup",
-                meaning: None,
+                meaning: Some("The share group of the shared OpenGL context, on macOS."),
             },
             Constant {
                 value: 0x2025,
                 name: "CL_CONTEXT_ADAPTER_D3D9_KHR",
                 label: "Adapter d3d9",
-                meaning: None,
+                meaning: Some("The Direct3D 9 device to share surfaces with."),
             },
             Constant {
                 value: 0x2026,
                 name: "CL_CONTEXT_ADAPTER_D3D9EX_KHR",
                 label: "Adapter d3d9ex",
-                meaning: None,
+                meaning: Some("The Direct3D 9Ex device to share surfaces with."),
             },
             Constant {
                 value: 0x2027,
                 name: "CL_CONTEXT_ADAPTER_DXVA_KHR",
                 label: "Adapter dxva",
-                meaning: None,
+                meaning: Some("The DXVA video device to share surfaces with."),
             },
             Constant {
                 value: 0x2030,
                 name: "CL_CONTEXT_MEMORY_INITIALIZE_KHR",
                 label: "Memory initialize",
-                meaning: None,
+                meaning: Some(
+                    "Which of local and private memory is cleared before each kernel, so \
+                    that no old data leaks.",
+                ),
             },
             Constant {
                 value: 0x2032,
                 name: "CL_CONTEXT_TERMINATE_KHR",
                 label: "Terminate",
-                meaning: None,
+                meaning: Some("Whether the context may be ended with clTerminateContextKHR."),
             },
             Constant {
                 value: 0x4014,
                 name: "CL_CONTEXT_D3D10_DEVICE_KHR",
                 label: "D3D10 device",
-                meaning: None,
+                meaning: Some("The Direct3D 10 device to share resources with."),
             },
             Constant {
                 value: 0x401D,
                 name: "CL_CONTEXT_D3D11_DEVICE_KHR",
                 label: "D3D11 device",
-                meaning: None,
+                meaning: Some("The Direct3D 11 device to share resources with."),
             },
             Constant {
                 value: 0x4026,
                 name: "CL_CONTEXT_D3D9_DEVICE_INTEL",
                 label: "D3d9 device (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 9 device to share surfaces with, in Intel's extension.",
+                ),
             },
             Constant {
                 value: 0x4072,
                 name: "CL_CONTEXT_D3D9EX_DEVICE_INTEL",
                 label: "D3d9ex device (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 9Ex device to share surfaces with, in Intel's \
+                    extension.",
+                ),
             },
             Constant {
                 value: 0x4073,
                 name: "CL_CONTEXT_DXVA_DEVICE_INTEL",
                 label: "Dxva device (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The DXVA video device to share surfaces with, in Intel's extension.",
+                ),
             },
             Constant {
                 value: 0x4097,
                 name: "CL_CONTEXT_VA_API_DISPLAY_INTEL",
                 label: "Va api display (Intel)",
-                meaning: None,
+                meaning: Some("The VA-API display to share video surfaces with."),
             },
             Constant {
                 value: 0x40B0,
                 name: "CL_PRINTF_CALLBACK_ARM",
                 label: "Printf callback (ARM)",
-                meaning: None,
+                meaning: Some("The host's function that receives what kernels print."),
             },
             Constant {
                 value: 0x40B1,
                 name: "CL_PRINTF_BUFFERSIZE_ARM",
                 label: "Printf buffersize (ARM)",
-                meaning: None,
+                meaning: Some("The size of the buffer for what kernels print."),
             },
             Constant {
                 value: 0x40C2,
                 name: "CL_CONTEXT_PERF_HINT_QCOM",
                 label: "Perf hint (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "The level of performance, and so of power use, that the context asks \
+                    for.",
+                ),
             },
             Constant {
                 value: 0x40D9,
                 name: "CL_CONTEXT_SAFETY_PROPERTIES_IMG",
                 label: "Safety properties (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "The mechanisms for detecting faults that apply to the context's \
+                    commands.",
+                ),
             },
             Constant {
                 value: 0x4106,
                 name: "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL",
                 label: "Show diagnostics (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "Which of the driver's performance hints go to the context's \
+                    callback.",
+                ),
             },
         ],
     };
@@ -2004,26 +2784,39 @@ pub struct DeviceAffinityDomain(u64);
 flags_type!(DeviceAffinityDomain);
 
 impl DeviceAffinityDomain {
+    /// One sub-device for each NUMA node.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_NUMA`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NUMA")]
     pub const NUMA: Self = Self(1);
 
+    /// One sub-device for each level 4 cache.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE")]
     pub const L4_CACHE: Self = Self(2);
 
+    /// One sub-device for each level 3 cache.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE")]
     pub const L3_CACHE: Self = Self(4);
 
+    /// One sub-device for each level 2 cache.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE")]
     pub const L2_CACHE: Self = Self(8);
 
+    /// One sub-device for each level 1 cache.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE")]
     pub const L1_CACHE: Self = Self(0x10);
 
+    /// The widest level at which the device can still be split, from NUMA nodes down to level 1
+    /// caches.
+    ///
     /// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE")]
     pub const NEXT_PARTITIONABLE: Self = Self(0x20);
@@ -2037,37 +2830,40 @@ impl DeviceAffinityDomain {
                 value: 1,
                 name: "CL_DEVICE_AFFINITY_DOMAIN_NUMA",
                 label: "NUMA",
-                meaning: None,
+                meaning: Some("One sub-device for each NUMA node."),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE",
                 label: "L4 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 4 cache."),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE",
                 label: "L3 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 3 cache."),
             },
             Constant {
                 value: 8,
                 name: "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE",
                 label: "L2 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 2 cache."),
             },
             Constant {
                 value: 0x10,
                 name: "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE",
                 label: "L1 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 1 cache."),
             },
             Constant {
                 value: 0x20,
                 name: "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE",
                 label: "Next partitionable",
-                meaning: None,
+                meaning: Some(
+                    "The widest level at which the device can still be split, from NUMA \
+                    nodes down to level 1 caches.",
+                ),
             },
         ],
     };
@@ -2084,30 +2880,44 @@ pub struct DeviceAtomicCapabilities(u64);
 flags_type!(DeviceAtomicCapabilities);
 
 impl DeviceAtomicCapabilities {
+    /// The relaxed memory order, which orders nothing but the operation itself, is supported.
+    ///
     /// `CL_DEVICE_ATOMIC_ORDER_RELAXED`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_RELAXED")]
     pub const ORDER_RELAXED: Self = Self(1);
 
+    /// The acquire and release memory orders are supported.
+    ///
     /// `CL_DEVICE_ATOMIC_ORDER_ACQ_REL`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_ACQ_REL")]
     pub const ORDER_ACQ_REL: Self = Self(2);
 
+    /// The sequentially consistent memory order is supported.
+    ///
     /// `CL_DEVICE_ATOMIC_ORDER_SEQ_CST`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_SEQ_CST")]
     pub const ORDER_SEQ_CST: Self = Self(4);
 
+    /// Memory can be ordered within one work-item, as fences on images need.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM")]
     pub const SCOPE_WORK_ITEM: Self = Self(8);
 
+    /// Memory can be ordered across a work-group.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP")]
     pub const SCOPE_WORK_GROUP: Self = Self(0x10);
 
+    /// Memory can be ordered across the whole device.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_DEVICE`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_DEVICE")]
     pub const SCOPE_DEVICE: Self = Self(0x20);
 
+    /// Memory can be ordered across the host and all devices that share it.
+    ///
     /// `CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES")]
     pub const SCOPE_ALL_DEVICES: Self = Self(0x40);
@@ -2121,43 +2931,51 @@ impl DeviceAtomicCapabilities {
                 value: 1,
                 name: "CL_DEVICE_ATOMIC_ORDER_RELAXED",
                 label: "Order relaxed",
-                meaning: None,
+                meaning: Some(
+                    "The relaxed memory order, which orders nothing but the operation \
+                    itself, is supported.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_ATOMIC_ORDER_ACQ_REL",
                 label: "Order acq rel",
-                meaning: None,
+                meaning: Some("The acquire and release memory orders are supported."),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_ATOMIC_ORDER_SEQ_CST",
                 label: "Order seq cst",
-                meaning: None,
+                meaning: Some("The sequentially consistent memory order is supported."),
             },
             Constant {
                 value: 8,
                 name: "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM",
                 label: "Scope work item",
-                meaning: None,
+                meaning: Some(
+                    "Memory can be ordered within one work-item, as fences on images \
+                    need.",
+                ),
             },
             Constant {
                 value: 0x10,
                 name: "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP",
                 label: "Scope work group",
-                meaning: None,
+                meaning: Some("Memory can be ordered across a work-group."),
             },
             Constant {
                 value: 0x20,
                 name: "CL_DEVICE_ATOMIC_SCOPE_DEVICE",
                 label: "Scope device",
-                meaning: None,
+                meaning: Some("Memory can be ordered across the whole device."),
             },
             Constant {
                 value: 0x40,
                 name: "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES",
                 label: "Scope all devices",
-                meaning: None,
+                meaning: Some(
+                    "Memory can be ordered across the host and all devices that share it.",
+                ),
             },
         ],
     };
@@ -2174,20 +2992,28 @@ pub struct DeviceCommandBufferCapabilitiesKhr(u64);
 flags_type!(DeviceCommandBufferCapabilitiesKhr);
 
 impl DeviceCommandBufferCapabilitiesKhr {
+    /// Recorded kernels may call printf.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR")]
     pub const KERNEL_PRINTF_KHR: Self = Self(1);
 
+    /// Recorded kernels may launch kernels.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`. Origin:
     /// `cl_khr_command_buffer`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR")]
     pub const DEVICE_SIDE_ENQUEUE_KHR: Self = Self(2);
 
+    /// A command buffer may be enqueued again while an earlier run of it is unfinished.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR")]
     pub const SIMULTANEOUS_USE_KHR: Self = Self(4);
 
+    /// One command buffer may record for several queues.
+    ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")]
@@ -2202,25 +3028,28 @@ impl DeviceCommandBufferCapabilitiesKhr {
                 value: 1,
                 name: "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR",
                 label: "Kernel printf",
-                meaning: None,
+                meaning: Some("Recorded kernels may call printf."),
             },
             Constant {
                 value: 2,
                 name: "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR",
                 label: "Device side enqueue",
-                meaning: None,
+                meaning: Some("Recorded kernels may launch kernels."),
             },
             Constant {
                 value: 4,
                 name: "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR",
                 label: "Simultaneous use",
-                meaning: None,
+                meaning: Some(
+                    "A command buffer may be enqueued again while an earlier run of it is \
+                    unfinished.",
+                ),
             },
             Constant {
                 value: 0x10,
                 name: "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR",
                 label: "Multiple queue",
-                meaning: None,
+                meaning: Some("One command buffer may record for several queues."),
             },
         ],
     };
@@ -2237,16 +3066,22 @@ pub struct DeviceControlledTerminationCapabilitiesArm(u64);
 flags_type!(DeviceControlledTerminationCapabilitiesArm);
 
 impl DeviceControlledTerminationCapabilitiesArm {
+    /// A kernel can end itself early and report success.
+    ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM")]
     pub const SUCCESS_ARM: Self = Self(1);
 
+    /// A kernel can end itself early and report failure.
+    ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM")]
     pub const FAILURE_ARM: Self = Self(2);
 
+    /// The host can ask why a kernel ended.
+    ///
     /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM")]
@@ -2261,19 +3096,19 @@ impl DeviceControlledTerminationCapabilitiesArm {
                 value: 1,
                 name: "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM",
                 label: "Success (ARM)",
-                meaning: None,
+                meaning: Some("A kernel can end itself early and report success."),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM",
                 label: "Failure (ARM)",
-                meaning: None,
+                meaning: Some("A kernel can end itself early and report failure."),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM",
                 label: "Query (ARM)",
-                meaning: None,
+                meaning: Some("The host can ask why a kernel ended."),
             },
         ],
     };
@@ -2290,10 +3125,14 @@ pub struct DeviceDeviceEnqueueCapabilities(u64);
 flags_type!(DeviceDeviceEnqueueCapabilities);
 
 impl DeviceDeviceEnqueueCapabilities {
+    /// Kernels can launch kernels, through queues on the device.
+    ///
     /// `CL_DEVICE_QUEUE_SUPPORTED`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_QUEUE_SUPPORTED")]
     pub const SUPPORTED: Self = Self(1);
 
+    /// The default queue on the device can be replaced by another.
+    ///
     /// `CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT`. Origin: OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT")]
     pub const REPLACEABLE_DEFAULT: Self = Self(2);
@@ -2307,13 +3146,13 @@ impl DeviceDeviceEnqueueCapabilities {
                 value: 1,
                 name: "CL_DEVICE_QUEUE_SUPPORTED",
                 label: "Supported",
-                meaning: None,
+                meaning: Some("Kernels can launch kernels, through queues on the device."),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT",
                 label: "Replaceable default",
-                meaning: None,
+                meaning: Some("The default queue on the device can be replaced by another."),
             },
         ],
     };
@@ -2330,10 +3169,14 @@ pub struct DeviceExecCapabilities(u64);
 flags_type!(DeviceExecCapabilities);
 
 impl DeviceExecCapabilities {
+    /// The device runs OpenCL kernels.
+    ///
     /// `CL_EXEC_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_EXEC_KERNEL")]
     pub const KERNEL: Self = Self(1);
 
+    /// The device also runs functions of the host program, through clEnqueueNativeKernel.
+    ///
     /// `CL_EXEC_NATIVE_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_EXEC_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(2);
@@ -2343,12 +3186,20 @@ impl DeviceExecCapabilities {
         c_type: "cl_device_exec_capabilities",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
-            Constant { value: 1, name: "CL_EXEC_KERNEL", label: "Kernel", meaning: None },
+            Constant {
+                value: 1,
+                name: "CL_EXEC_KERNEL",
+                label: "Kernel",
+                meaning: Some("The device runs OpenCL kernels."),
+            },
             Constant {
                 value: 2,
                 name: "CL_EXEC_NATIVE_KERNEL",
                 label: "Native kernel",
-                meaning: None,
+                meaning: Some(
+                    "The device also runs functions of the host program, through \
+                    clEnqueueNativeKernel.",
+                ),
             },
         ],
     };
@@ -2365,10 +3216,14 @@ pub struct DeviceFeatureCapabilitiesIntel(u64);
 flags_type!(DeviceFeatureCapabilitiesIntel);
 
 impl DeviceFeatureCapabilitiesIntel {
+    /// The GPU has an instruction for the dot product of four 8-bit values.
+    ///
     /// `CL_DEVICE_FEATURE_FLAG_DP4A_INTEL`. Origin: `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL")]
     pub const DP4A_INTEL: Self = Self(1);
 
+    /// The GPU has systolic matrix engines (XMX).
+    ///
     /// `CL_DEVICE_FEATURE_FLAG_DPAS_INTEL`. Origin: `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL")]
     pub const DPAS_INTEL: Self = Self(2);
@@ -2382,13 +3237,15 @@ impl DeviceFeatureCapabilitiesIntel {
                 value: 1,
                 name: "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL",
                 label: "DP4A (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The GPU has an instruction for the dot product of four 8-bit values.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL",
                 label: "DPAS (Intel)",
-                meaning: None,
+                meaning: Some("The GPU has systolic matrix engines (XMX)."),
             },
         ],
     };
@@ -2405,26 +3262,38 @@ pub struct DeviceFpAtomicCapabilitiesExt(u64);
 flags_type!(DeviceFpAtomicCapabilitiesExt);
 
 impl DeviceFpAtomicCapabilitiesExt {
+    /// Atomic load, store and exchange work on this type in global memory.
+    ///
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT")]
     pub const GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self(1);
 
+    /// Atomic addition and subtraction work on this type in global memory.
+    ///
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT")]
     pub const GLOBAL_FP_ATOMIC_ADD_EXT: Self = Self(2);
 
+    /// Atomic minimum and maximum work on this type in global memory.
+    ///
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const GLOBAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(4);
 
+    /// Atomic load, store and exchange work on this type in local memory.
+    ///
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT")]
     pub const LOCAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self(0x10000);
 
+    /// Atomic addition and subtraction work on this type in local memory.
+    ///
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT")]
     pub const LOCAL_FP_ATOMIC_ADD_EXT: Self = Self(0x20000);
 
+    /// Atomic minimum and maximum work on this type in local memory.
+    ///
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT`. Origin: `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const LOCAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(0x40000);
@@ -2438,37 +3307,41 @@ impl DeviceFpAtomicCapabilitiesExt {
                 value: 1,
                 name: "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT",
                 label: "Global FP atomic load store",
-                meaning: None,
+                meaning: Some(
+                    "Atomic load, store and exchange work on this type in global memory.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
                 label: "Global FP atomic add",
-                meaning: None,
+                meaning: Some(
+                    "Atomic addition and subtraction work on this type in global memory.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
                 label: "Global FP atomic min max",
-                meaning: None,
+                meaning: Some("Atomic minimum and maximum work on this type in global memory."),
             },
             Constant {
                 value: 0x10000,
                 name: "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT",
                 label: "Local FP atomic load store",
-                meaning: None,
+                meaning: Some("Atomic load, store and exchange work on this type in local memory."),
             },
             Constant {
                 value: 0x20000,
                 name: "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
                 label: "Local FP atomic add",
-                meaning: None,
+                meaning: Some("Atomic addition and subtraction work on this type in local memory."),
             },
             Constant {
                 value: 0x40000,
                 name: "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
                 label: "Local FP atomic min max",
-                meaning: None,
+                meaning: Some("Atomic minimum and maximum work on this type in local memory."),
             },
         ],
     };
@@ -2485,34 +3358,50 @@ pub struct DeviceFpConfig(u64);
 flags_type!(DeviceFpConfig);
 
 impl DeviceFpConfig {
+    /// Denormal numbers are kept, and not flushed to zero.
+    ///
     /// `CL_FP_DENORM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_DENORM")]
     pub const DENORM: Self = Self(1);
 
+    /// Infinities and quiet NaNs are supported.
+    ///
     /// `CL_FP_INF_NAN`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_INF_NAN")]
     pub const INF_NAN: Self = Self(2);
 
+    /// Results can be rounded to the nearest value, with ties to even.
+    ///
     /// `CL_FP_ROUND_TO_NEAREST`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_NEAREST")]
     pub const ROUND_TO_NEAREST: Self = Self(4);
 
+    /// Results can be rounded towards zero.
+    ///
     /// `CL_FP_ROUND_TO_ZERO`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_ZERO")]
     pub const ROUND_TO_ZERO: Self = Self(8);
 
+    /// Results can be rounded up and down, towards either infinity.
+    ///
     /// `CL_FP_ROUND_TO_INF`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_INF")]
     pub const ROUND_TO_INF: Self = Self(0x10);
 
+    /// Fused multiply-add, with one rounding, is supported.
+    ///
     /// `CL_FP_FMA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_FMA")]
     pub const FMA: Self = Self(0x20);
 
+    /// Basic arithmetic is emulated in software, and so is slow.
+    ///
     /// `CL_FP_SOFT_FLOAT`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_FP_SOFT_FLOAT")]
     pub const SOFT_FLOAT: Self = Self(0x40);
 
+    /// Division and square root can be exact to IEEE 754, with the build option -cl-fp32-correctly-rounded-divide-sqrt.
+    ///
     /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")]
     pub const CORRECTLY_ROUNDED_DIVIDE_SQRT: Self = Self(0x80);
@@ -2522,33 +3411,56 @@ impl DeviceFpConfig {
         c_type: "cl_device_fp_config",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
-            Constant { value: 1, name: "CL_FP_DENORM", label: "Denorm", meaning: None },
-            Constant { value: 2, name: "CL_FP_INF_NAN", label: "Inf NaN", meaning: None },
+            Constant {
+                value: 1,
+                name: "CL_FP_DENORM",
+                label: "Denorm",
+                meaning: Some("Denormal numbers are kept, and not flushed to zero."),
+            },
+            Constant {
+                value: 2,
+                name: "CL_FP_INF_NAN",
+                label: "Inf NaN",
+                meaning: Some("Infinities and quiet NaNs are supported."),
+            },
             Constant {
                 value: 4,
                 name: "CL_FP_ROUND_TO_NEAREST",
                 label: "Round to nearest",
-                meaning: None,
+                meaning: Some("Results can be rounded to the nearest value, with ties to even."),
             },
             Constant {
                 value: 8,
                 name: "CL_FP_ROUND_TO_ZERO",
                 label: "Round to zero",
-                meaning: None,
+                meaning: Some("Results can be rounded towards zero."),
             },
             Constant {
                 value: 0x10,
                 name: "CL_FP_ROUND_TO_INF",
                 label: "Round to inf",
-                meaning: None,
+                meaning: Some("Results can be rounded up and down, towards either infinity."),
             },
-            Constant { value: 0x20, name: "CL_FP_FMA", label: "FMA", meaning: None },
-            Constant { value: 0x40, name: "CL_FP_SOFT_FLOAT", label: "Soft float", meaning: None },
+            Constant {
+                value: 0x20,
+                name: "CL_FP_FMA",
+                label: "FMA",
+                meaning: Some("Fused multiply-add, with one rounding, is supported."),
+            },
+            Constant {
+                value: 0x40,
+                name: "CL_FP_SOFT_FLOAT",
+                label: "Soft float",
+                meaning: Some("Basic arithmetic is emulated in software, and so is slow."),
+            },
             Constant {
                 value: 0x80,
                 name: "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT",
                 label: "Correctly rounded divide sqrt",
-                meaning: None,
+                meaning: Some(
+                    "Division and square root can be exact to IEEE 754, with the build \
+                    option -cl-fp32-correctly-rounded-divide-sqrt.",
+                ),
             },
         ],
     };
@@ -2565,10 +3477,14 @@ pub struct DeviceIntegerDotProductCapabilities(u64);
 flags_type!(DeviceIntegerDotProductCapabilities);
 
 impl DeviceIntegerDotProductCapabilities {
+    /// Dot products take four 8-bit values that are packed in a 32-bit integer.
+    ///
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED`. Origin: OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED")]
     pub const INPUT_4X8BIT_PACKED: Self = Self(1);
 
+    /// Dot products take vectors of four 8-bit values.
+    ///
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT`. Origin: OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT")]
     pub const INPUT_4X8BIT: Self = Self(2);
@@ -2582,13 +3498,16 @@ impl DeviceIntegerDotProductCapabilities {
                 value: 1,
                 name: "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED",
                 label: "Input 4x8bit packed",
-                meaning: None,
+                meaning: Some(
+                    "Dot products take four 8-bit values that are packed in a 32-bit \
+                    integer.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT",
                 label: "Input 4x8bit",
-                meaning: None,
+                meaning: Some("Dot products take vectors of four 8-bit values."),
             },
         ],
     };
@@ -2605,14 +3524,20 @@ pub struct DeviceKernelClockCapabilitiesKhr(u64);
 flags_type!(DeviceKernelClockCapabilitiesKhr);
 
 impl DeviceKernelClockCapabilitiesKhr {
+    /// Kernels can read a clock that the whole device shares.
+    ///
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR`. Origin: `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR")]
     pub const SCOPE_DEVICE_KHR: Self = Self(1);
 
+    /// Kernels can read a clock that a work-group shares.
+    ///
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR`. Origin: `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR")]
     pub const SCOPE_WORK_GROUP_KHR: Self = Self(2);
 
+    /// Kernels can read a clock that a sub-group shares.
+    ///
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR`. Origin: `cl_khr_kernel_clock`.
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR")]
     pub const SCOPE_SUB_GROUP_KHR: Self = Self(4);
@@ -2626,19 +3551,19 @@ impl DeviceKernelClockCapabilitiesKhr {
                 value: 1,
                 name: "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR",
                 label: "Scope device",
-                meaning: None,
+                meaning: Some("Kernels can read a clock that the whole device shares."),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR",
                 label: "Scope work group",
-                meaning: None,
+                meaning: Some("Kernels can read a clock that a work-group shares."),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR",
                 label: "Scope sub group",
-                meaning: None,
+                meaning: Some("Kernels can read a clock that a sub-group shares."),
             },
         ],
     };
@@ -2655,10 +3580,14 @@ pub struct DeviceLocalMemType(u32);
 enum_type!(DeviceLocalMemType, u32);
 
 impl DeviceLocalMemType {
+    /// Local memory is fast storage of its own on the chip.
+    ///
     /// `CL_LOCAL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_LOCAL")]
     pub const LOCAL: Self = Self(1);
 
+    /// Local memory is a part of global memory, so copying data to it gains little.
+    ///
     /// `CL_GLOBAL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_GLOBAL")]
     pub const GLOBAL: Self = Self(2);
@@ -2668,8 +3597,21 @@ impl DeviceLocalMemType {
         c_type: "cl_device_local_mem_type",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 1, name: "CL_LOCAL", label: "Local", meaning: None },
-            Constant { value: 2, name: "CL_GLOBAL", label: "Global", meaning: None },
+            Constant {
+                value: 1,
+                name: "CL_LOCAL",
+                label: "Local",
+                meaning: Some("Local memory is fast storage of its own on the chip."),
+            },
+            Constant {
+                value: 2,
+                name: "CL_GLOBAL",
+                label: "Global",
+                meaning: Some(
+                    "Local memory is a part of global memory, so copying data to it gains \
+                    little.",
+                ),
+            },
         ],
     };
 }
@@ -2685,14 +3627,20 @@ pub struct DeviceMemCacheType(u32);
 enum_type!(DeviceMemCacheType, u32);
 
 impl DeviceMemCacheType {
+    /// The device has no memory of this kind, or no cache.
+    ///
     /// `CL_NONE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_NONE")]
     pub const NONE: Self = Self(0);
 
+    /// Only reads of global memory are cached.
+    ///
     /// `CL_READ_ONLY_CACHE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_READ_ONLY_CACHE")]
     pub const READ_ONLY_CACHE: Self = Self(1);
 
+    /// Both reads and writes of global memory are cached.
+    ///
     /// `CL_READ_WRITE_CACHE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_READ_WRITE_CACHE")]
     pub const READ_WRITE_CACHE: Self = Self(2);
@@ -2702,18 +3650,23 @@ impl DeviceMemCacheType {
         c_type: "cl_device_mem_cache_type",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 0, name: "CL_NONE", label: "None", meaning: None },
+            Constant {
+                value: 0,
+                name: "CL_NONE",
+                label: "None",
+                meaning: Some("The device has no memory of this kind, or no cache."),
+            },
             Constant {
                 value: 1,
                 name: "CL_READ_ONLY_CACHE",
                 label: "Read only cache",
-                meaning: None,
+                meaning: Some("Only reads of global memory are cached."),
             },
             Constant {
                 value: 2,
                 name: "CL_READ_WRITE_CACHE",
                 label: "Read write cache",
-                meaning: None,
+                meaning: Some("Both reads and writes of global memory are cached."),
             },
         ],
     };
@@ -2730,22 +3683,33 @@ pub struct DevicePartitionProperty(i64);
 enum_type!(DevicePartitionProperty, i64);
 
 impl DevicePartitionProperty {
+    /// Ends the list of counts.
+    ///
     /// `CL_DEVICE_PARTITION_BY_COUNTS_LIST_END`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END")]
     pub const BY_COUNTS_LIST_END: Self = Self(0);
 
+    /// Splits into as many sub-devices as fit, each with the same given number of compute
+    /// units.
+    ///
     /// `CL_DEVICE_PARTITION_EQUALLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
     pub const EQUALLY: Self = Self(0x1086);
 
+    /// Splits into sub-devices with a listed number of compute units each.
+    ///
     /// `CL_DEVICE_PARTITION_BY_COUNTS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
     pub const BY_COUNTS: Self = Self(0x1087);
 
+    /// Splits into sub-devices whose compute units share a cache or a NUMA node.
+    ///
     /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
     pub const BY_AFFINITY_DOMAIN: Self = Self(0x1088);
 
+    /// Makes a sub-device of the compute units whose numbers are listed.
+    ///
     /// `CL_DEVICE_PARTITION_BY_NAMES_INTEL`. Origin: `cl_intel_device_partition_by_names`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_INTEL")]
     pub const BY_NAMES_INTEL: Self = Self(0x4052);
@@ -2759,31 +3723,39 @@ impl DevicePartitionProperty {
                 value: 0,
                 name: "CL_DEVICE_PARTITION_BY_COUNTS_LIST_END",
                 label: "By counts list end",
-                meaning: None,
+                meaning: Some("Ends the list of counts."),
             },
             Constant {
                 value: 0x1086,
                 name: "CL_DEVICE_PARTITION_EQUALLY",
                 label: "Equally",
-                meaning: None,
+                meaning: Some(
+                    "Splits into as many sub-devices as fit, each with the same given \
+                    number of compute units.",
+                ),
             },
             Constant {
                 value: 0x1087,
                 name: "CL_DEVICE_PARTITION_BY_COUNTS",
                 label: "By counts",
-                meaning: None,
+                meaning: Some(
+                    "Splits into sub-devices with a listed number of compute units each.",
+                ),
             },
             Constant {
                 value: 0x1088,
                 name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN",
                 label: "By affinity domain",
-                meaning: None,
+                meaning: Some(
+                    "Splits into sub-devices whose compute units share a cache or a NUMA \
+                    node.",
+                ),
             },
             Constant {
                 value: 0x4052,
                 name: "CL_DEVICE_PARTITION_BY_NAMES_INTEL",
                 label: "By names (Intel)",
-                meaning: None,
+                meaning: Some("Makes a sub-device of the compute units whose numbers are listed."),
             },
         ],
     };
@@ -2800,42 +3772,64 @@ pub struct DevicePartitionPropertyExt(u64);
 enum_type!(DevicePartitionPropertyExt, u64);
 
 impl DevicePartitionPropertyExt {
+    /// One sub-device for each level 1 cache.
+    ///
     /// `CL_AFFINITY_DOMAIN_L1_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L1_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L1_CACHE_EXT: Self = Self(1);
 
+    /// One sub-device for each level 2 cache.
+    ///
     /// `CL_AFFINITY_DOMAIN_L2_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L2_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L2_CACHE_EXT: Self = Self(2);
 
+    /// One sub-device for each level 3 cache.
+    ///
     /// `CL_AFFINITY_DOMAIN_L3_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L3_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L3_CACHE_EXT: Self = Self(3);
 
+    /// One sub-device for each level 4 cache.
+    ///
     /// `CL_AFFINITY_DOMAIN_L4_CACHE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_L4_CACHE_EXT")]
     pub const AFFINITY_DOMAIN_L4_CACHE_EXT: Self = Self(4);
 
+    /// One sub-device for each NUMA node.
+    ///
     /// `CL_AFFINITY_DOMAIN_NUMA_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_NUMA_EXT")]
     pub const AFFINITY_DOMAIN_NUMA_EXT: Self = Self(0x10);
 
+    /// The widest level at which the device can still be split, from NUMA nodes down to level 1
+    /// caches.
+    ///
     /// `CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT")]
     pub const AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT: Self = Self(0x100);
 
+    /// Splits into as many sub-devices as fit, each with the same given number of compute
+    /// units.
+    ///
     /// `CL_DEVICE_PARTITION_EQUALLY_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
     pub const EQUALLY_EXT: Self = Self(0x4050);
 
+    /// Splits into sub-devices with a listed number of compute units each.
+    ///
     /// `CL_DEVICE_PARTITION_BY_COUNTS_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
     pub const BY_COUNTS_EXT: Self = Self(0x4051);
 
+    /// Makes a sub-device of the compute units whose numbers are listed.
+    ///
     /// `CL_DEVICE_PARTITION_BY_NAMES_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_NAMES_EXT")]
     pub const BY_NAMES_EXT: Self = Self(0x4052);
 
+    /// Splits into sub-devices whose compute units share a cache or a NUMA node.
+    ///
     /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     pub const BY_AFFINITY_DOMAIN_EXT: Self = Self(0x4053);
@@ -2849,61 +3843,72 @@ impl DevicePartitionPropertyExt {
                 value: 1,
                 name: "CL_AFFINITY_DOMAIN_L1_CACHE_EXT",
                 label: "Affinity domain L1 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 1 cache."),
             },
             Constant {
                 value: 2,
                 name: "CL_AFFINITY_DOMAIN_L2_CACHE_EXT",
                 label: "Affinity domain L2 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 2 cache."),
             },
             Constant {
                 value: 3,
                 name: "CL_AFFINITY_DOMAIN_L3_CACHE_EXT",
                 label: "Affinity domain L3 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 3 cache."),
             },
             Constant {
                 value: 4,
                 name: "CL_AFFINITY_DOMAIN_L4_CACHE_EXT",
                 label: "Affinity domain L4 cache",
-                meaning: None,
+                meaning: Some("One sub-device for each level 4 cache."),
             },
             Constant {
                 value: 0x10,
                 name: "CL_AFFINITY_DOMAIN_NUMA_EXT",
                 label: "Affinity domain NUMA",
-                meaning: None,
+                meaning: Some("One sub-device for each NUMA node."),
             },
             Constant {
                 value: 0x100,
                 name: "CL_AFFINITY_DOMAIN_NEXT_FISSIONABLE_EXT",
                 label: "Affinity domain next fissionable",
-                meaning: None,
+                meaning: Some(
+                    "The widest level at which the device can still be split, from NUMA \
+                    nodes down to level 1 caches.",
+                ),
             },
             Constant {
                 value: 0x4050,
                 name: "CL_DEVICE_PARTITION_EQUALLY_EXT",
                 label: "Equally",
-                meaning: None,
+                meaning: Some(
+                    "Splits into as many sub-devices as fit, each with the same given \
+                    number of compute units.",
+                ),
             },
             Constant {
                 value: 0x4051,
                 name: "CL_DEVICE_PARTITION_BY_COUNTS_EXT",
                 label: "By counts",
-                meaning: None,
+                meaning: Some(
+                    "Splits into sub-devices with a listed number of compute units each.",
+                ),
             },
             Constant {
                 value: 0x4052,
                 name: "CL_DEVICE_PARTITION_BY_NAMES_EXT",
                 label: "By names",
-                meaning: None,
+                meaning: Some("Makes a sub-device of the compute units whose numbers are listed."),
             },
             Constant {
                 value: 0x4053,
                 name: "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT",
                 label: "By affinity domain",
-                meaning: None,
+                meaning: Some(
+                    "Splits into sub-devices whose compute units share a cache or a NUMA \
+                    node.",
+                ),
             },
         ],
     };
@@ -2920,36 +3925,52 @@ pub struct DeviceSchedulingControlsCapabilitiesArm(u64);
 flags_type!(DeviceSchedulingControlsCapabilitiesArm);
 
 impl DeviceSchedulingControlsCapabilitiesArm {
+    /// A queue can choose whether kernels go to the GPU in batches.
+    ///
     /// `CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM")]
     pub const KERNEL_BATCHING_ARM: Self = Self(1);
 
+    /// A kernel can set how many work-groups go to a compute unit at a time.
+    ///
     /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM")]
     pub const WORKGROUP_BATCH_SIZE_ARM: Self = Self(2);
 
+    /// A kernel can adjust the size of a batch of work-groups up or down.
+    ///
     /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`. Origin:
     /// `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM")]
     pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Self = Self(4);
 
+    /// A queue can choose whether flushes are left to a thread of the driver.
+    ///
     /// `CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM")]
     pub const DEFERRED_FLUSH_ARM: Self = Self(8);
 
+    /// A build can choose how many registers kernels get.
+    ///
     /// `CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM")]
     pub const REGISTER_ALLOCATION_ARM: Self = Self(0x10);
 
+    /// A kernel can limit how many of its warps run on a compute unit.
+    ///
     /// `CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM")]
     pub const WARP_THROTTLING_ARM: Self = Self(0x20);
 
+    /// A kernel can limit how many batches wait at a compute unit.
+    ///
     /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`. Origin:
     /// `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM")]
     pub const COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: Self = Self(0x40);
 
+    /// A queue can limit how many compute units it uses.
+    ///
     /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM")]
     pub const COMPUTE_UNIT_LIMIT_ARM: Self = Self(0x80);
@@ -2963,49 +3984,55 @@ impl DeviceSchedulingControlsCapabilitiesArm {
                 value: 1,
                 name: "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM",
                 label: "Kernel batching (ARM)",
-                meaning: None,
+                meaning: Some("A queue can choose whether kernels go to the GPU in batches."),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM",
                 label: "Workgroup batch size (ARM)",
-                meaning: None,
+                meaning: Some(
+                    "A kernel can set how many work-groups go to a compute unit at a \
+                    time.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
                 label: "Workgroup batch size modifier (ARM)",
-                meaning: None,
+                meaning: Some("A kernel can adjust the size of a batch of work-groups up or down."),
             },
             Constant {
                 value: 8,
                 name: "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM",
                 label: "Deferred flush (ARM)",
-                meaning: None,
+                meaning: Some(
+                    "A queue can choose whether flushes are left to a thread of the \
+                    driver.",
+                ),
             },
             Constant {
                 value: 0x10,
                 name: "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM",
                 label: "Register allocation (ARM)",
-                meaning: None,
+                meaning: Some("A build can choose how many registers kernels get."),
             },
             Constant {
                 value: 0x20,
                 name: "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM",
                 label: "Warp throttling (ARM)",
-                meaning: None,
+                meaning: Some("A kernel can limit how many of its warps run on a compute unit."),
             },
             Constant {
                 value: 0x40,
                 name: "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM",
                 label: "Compute unit batch queue size (ARM)",
-                meaning: None,
+                meaning: Some("A kernel can limit how many batches wait at a compute unit."),
             },
             Constant {
                 value: 0x80,
                 name: "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM",
                 label: "Compute unit limit (ARM)",
-                meaning: None,
+                meaning: Some("A queue can limit how many compute units it uses."),
             },
         ],
     };
@@ -3022,36 +4049,50 @@ pub struct DeviceSchedulingControlsCapabilitiesImg(u64);
 flags_type!(DeviceSchedulingControlsCapabilitiesImg);
 
 impl DeviceSchedulingControlsCapabilitiesImg {
+    /// Work-groups can be started in linear order.
+    ///
     /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG: Self = Self(1);
 
+    /// Work-groups can be started in Morton order, which keeps neighbours close in time.
+    ///
     /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG: Self = Self(2);
 
+    /// Work-groups can be started in two-dimensional Morton order.
+    ///
     /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG: Self = Self(4);
 
+    /// Work-groups can be started in three-dimensional Morton order.
+    ///
     /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG: Self = Self(8);
 
+    /// Work-groups can be handed to compute units on demand.
+    ///
     /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG")]
     pub const WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG: Self = Self(0x100);
 
+    /// Work-groups can be handed to compute units in turn.
+    ///
     /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG")]
     pub const WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: Self = Self(0x200);
 
+    /// A queue can set how many work-groups are run together.
+    ///
     /// `CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG`. Origin: `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG")]
     pub const WORK_GROUP_EXECUTE_COUNT_IMG: Self = Self(0x400);
@@ -3065,43 +4106,46 @@ impl DeviceSchedulingControlsCapabilitiesImg {
                 value: 1,
                 name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
                 label: "Work group scheduling algorithm linear order (IMG)",
-                meaning: None,
+                meaning: Some("Work-groups can be started in linear order."),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
                 label: "Work group scheduling algorithm morton order (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "Work-groups can be started in Morton order, which keeps neighbours \
+                    close in time.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
                 label: "Work group scheduling algorithm twod morton order (IMG)",
-                meaning: None,
+                meaning: Some("Work-groups can be started in two-dimensional Morton order."),
             },
             Constant {
                 value: 8,
                 name: "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
                 label: "Work group scheduling algorithm threed morton order (IMG)",
-                meaning: None,
+                meaning: Some("Work-groups can be started in three-dimensional Morton order."),
             },
             Constant {
                 value: 0x100,
                 name: "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
                 label: "Work group arbitration algorithm task demand (IMG)",
-                meaning: None,
+                meaning: Some("Work-groups can be handed to compute units on demand."),
             },
             Constant {
                 value: 0x200,
                 name: "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
                 label: "Work group arbitration algorithm round robin (IMG)",
-                meaning: None,
+                meaning: Some("Work-groups can be handed to compute units in turn."),
             },
             Constant {
                 value: 0x400,
                 name: "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG",
                 label: "Work group execute count (IMG)",
-                meaning: None,
+                meaning: Some("A queue can set how many work-groups are run together."),
             },
         ],
     };
@@ -3118,18 +4162,28 @@ pub struct DeviceSvmCapabilities(u64);
 flags_type!(DeviceSvmCapabilities);
 
 impl DeviceSvmCapabilities {
+    /// Memory from clSVMAlloc has the same address on host and device, but the host must map
+    /// it before use.
+    ///
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER")]
     pub const COARSE_GRAIN_BUFFER: Self = Self(1);
 
+    /// Memory from clSVMAlloc can be used by host and device with no mapping.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")]
     pub const FINE_GRAIN_BUFFER: Self = Self(2);
 
+    /// Kernels can use any pointer of the host, such as one from malloc.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM")]
     pub const FINE_GRAIN_SYSTEM: Self = Self(4);
 
+    /// Atomics on fine-grained shared memory work between host and device while a kernel
+    /// runs.
+    ///
     /// `CL_DEVICE_SVM_ATOMICS`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS")]
     pub const ATOMICS: Self = Self(8);
@@ -3143,21 +4197,35 @@ impl DeviceSvmCapabilities {
                 value: 1,
                 name: "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER",
                 label: "Coarse grain buffer",
-                meaning: None,
+                meaning: Some(
+                    "Memory from clSVMAlloc has the same address on host and device, but \
+                    the host must map it before use.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_SVM_FINE_GRAIN_BUFFER",
                 label: "Fine grain buffer",
-                meaning: None,
+                meaning: Some(
+                    "Memory from clSVMAlloc can be used by host and device with no \
+                    mapping.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM",
                 label: "Fine grain system",
-                meaning: None,
+                meaning: Some("Kernels can use any pointer of the host, such as one from malloc."),
             },
-            Constant { value: 8, name: "CL_DEVICE_SVM_ATOMICS", label: "Atomics", meaning: None },
+            Constant {
+                value: 8,
+                name: "CL_DEVICE_SVM_ATOMICS",
+                label: "Atomics",
+                meaning: Some(
+                    "Atomics on fine-grained shared memory work between host and device \
+                    while a kernel runs.",
+                ),
+            },
         ],
     };
 }
@@ -3173,18 +4241,28 @@ pub struct DeviceSvmCapabilitiesArm(u64);
 flags_type!(DeviceSvmCapabilitiesArm);
 
 impl DeviceSvmCapabilitiesArm {
+    /// Memory from clSVMAllocARM has the same address on host and device, but the host must
+    /// map it before use.
+    ///
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM")]
     pub const COARSE_GRAIN_BUFFER_ARM: Self = Self(1);
 
+    /// Memory from clSVMAllocARM can be used by host and device with no mapping.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM")]
     pub const FINE_GRAIN_BUFFER_ARM: Self = Self(2);
 
+    /// Kernels can use any pointer of the host, such as one from malloc.
+    ///
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM")]
     pub const FINE_GRAIN_SYSTEM_ARM: Self = Self(4);
 
+    /// Atomics on fine-grained shared memory work between host and device while a kernel
+    /// runs.
+    ///
     /// `CL_DEVICE_SVM_ATOMICS_ARM`. Origin: `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS_ARM")]
     pub const ATOMICS_ARM: Self = Self(8);
@@ -3198,25 +4276,34 @@ impl DeviceSvmCapabilitiesArm {
                 value: 1,
                 name: "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM",
                 label: "Coarse grain buffer (ARM)",
-                meaning: None,
+                meaning: Some(
+                    "Memory from clSVMAllocARM has the same address on host and device, \
+                    but the host must map it before use.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM",
                 label: "Fine grain buffer (ARM)",
-                meaning: None,
+                meaning: Some(
+                    "Memory from clSVMAllocARM can be used by host and device with no \
+                    mapping.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM",
                 label: "Fine grain system (ARM)",
-                meaning: None,
+                meaning: Some("Kernels can use any pointer of the host, such as one from malloc."),
             },
             Constant {
                 value: 8,
                 name: "CL_DEVICE_SVM_ATOMICS_ARM",
                 label: "Atomics (ARM)",
-                meaning: None,
+                meaning: Some(
+                    "Atomics on fine-grained shared memory work between host and device \
+                    while a kernel runs.",
+                ),
             },
         ],
     };
@@ -3233,6 +4320,8 @@ pub struct DeviceTerminateCapabilityKhr(u64);
 flags_type!(DeviceTerminateCapabilityKhr);
 
 impl DeviceTerminateCapabilityKhr {
+    /// A context on the device can be terminated with its work unfinished.
+    ///
     /// `CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR`. Origin: `cl_khr_terminate_context`.
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")]
     pub const CONTEXT_KHR: Self = Self(1);
@@ -3245,7 +4334,7 @@ impl DeviceTerminateCapabilityKhr {
             value: 1,
             name: "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR",
             label: "Context",
-            meaning: None,
+            meaning: Some("A context on the device can be terminated with its work unfinished."),
         }],
     };
 }
@@ -3261,30 +4350,44 @@ pub struct DeviceType(u64);
 flags_type!(DeviceType);
 
 impl DeviceType {
+    /// The device that the platform picks when no type is asked for.
+    ///
     /// `CL_DEVICE_TYPE_DEFAULT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_DEFAULT")]
     pub const DEFAULT: Self = Self(1);
 
+    /// The host's own processor.
+    ///
     /// `CL_DEVICE_TYPE_CPU`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_CPU")]
     pub const CPU: Self = Self(2);
 
+    /// A graphics processor, whether discrete or integrated.
+    ///
     /// `CL_DEVICE_TYPE_GPU`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_GPU")]
     pub const GPU: Self = Self(4);
 
+    /// A dedicated compute device, such as an FPGA or a DSP.
+    ///
     /// `CL_DEVICE_TYPE_ACCELERATOR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_ACCELERATOR")]
     pub const ACCELERATOR: Self = Self(8);
 
+    /// A specialised device that need not run OpenCL C, and may have only built-in kernels.
+    ///
     /// `CL_DEVICE_TYPE_CUSTOM`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_TYPE_CUSTOM")]
     pub const CUSTOM: Self = Self(0x10);
 
+    /// A mask that asks for devices of every type, and is no type of its own.
+    ///
     /// `CL_DEVICE_TYPE_ALL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_ALL")]
     pub const ALL: Self = Self(0xFFFFFFFF);
 
+    /// Qualcomm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_DEVICE_TYPE_RESERVED0_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_DEVICE_TYPE_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(0x100000000);
@@ -3294,22 +4397,55 @@ impl DeviceType {
         c_type: "cl_device_type",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
-            Constant { value: 1, name: "CL_DEVICE_TYPE_DEFAULT", label: "Default", meaning: None },
-            Constant { value: 2, name: "CL_DEVICE_TYPE_CPU", label: "CPU", meaning: None },
-            Constant { value: 4, name: "CL_DEVICE_TYPE_GPU", label: "GPU", meaning: None },
+            Constant {
+                value: 1,
+                name: "CL_DEVICE_TYPE_DEFAULT",
+                label: "Default",
+                meaning: Some("The device that the platform picks when no type is asked for."),
+            },
+            Constant {
+                value: 2,
+                name: "CL_DEVICE_TYPE_CPU",
+                label: "CPU",
+                meaning: Some("The host's own processor."),
+            },
+            Constant {
+                value: 4,
+                name: "CL_DEVICE_TYPE_GPU",
+                label: "GPU",
+                meaning: Some("A graphics processor, whether discrete or integrated."),
+            },
             Constant {
                 value: 8,
                 name: "CL_DEVICE_TYPE_ACCELERATOR",
                 label: "Accelerator",
-                meaning: None,
+                meaning: Some("A dedicated compute device, such as an FPGA or a DSP."),
             },
-            Constant { value: 0x10, name: "CL_DEVICE_TYPE_CUSTOM", label: "Custom", meaning: None },
-            Constant { value: 0xFFFFFFFF, name: "CL_DEVICE_TYPE_ALL", label: "All", meaning: None },
+            Constant {
+                value: 0x10,
+                name: "CL_DEVICE_TYPE_CUSTOM",
+                label: "Custom",
+                meaning: Some(
+                    "A specialised device that need not run OpenCL C, and may have only \
+                    built-in kernels.",
+                ),
+            },
+            Constant {
+                value: 0xFFFFFFFF,
+                name: "CL_DEVICE_TYPE_ALL",
+                label: "All",
+                meaning: Some(
+                    "A mask that asks for devices of every type, and is no type of its \
+                    own.",
+                ),
+            },
             Constant {
                 value: 0x100000000,
                 name: "CL_DEVICE_TYPE_RESERVED0_QCOM",
                 label: "Reserved0 (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "Qualcomm has reserved this bit, and has published no meaning for it.",
+                ),
             },
         ],
     };
@@ -3326,20 +4462,29 @@ pub struct DeviceUnifiedSharedMemoryCapabilitiesIntel(u64);
 flags_type!(DeviceUnifiedSharedMemoryCapabilitiesIntel);
 
 impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
+    /// The device can read and write this kind of memory.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL")]
     pub const ACCESS_INTEL: Self = Self(1);
 
+    /// The device can use atomics on this kind of memory.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`. Origin:
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL")]
     pub const ATOMIC_ACCESS_INTEL: Self = Self(2);
 
+    /// The device can use this kind of memory while the host or another device does.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`. Origin:
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL")]
     pub const CONCURRENT_ACCESS_INTEL: Self = Self(4);
 
+    /// The device can use atomics on this kind of memory while the host or another device
+    /// does.
+    ///
     /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`. Origin:
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL")]
@@ -3354,25 +4499,31 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
                 value: 1,
                 name: "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL",
                 label: "Access (Intel)",
-                meaning: None,
+                meaning: Some("The device can read and write this kind of memory."),
             },
             Constant {
                 value: 2,
                 name: "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL",
                 label: "Atomic access (Intel)",
-                meaning: None,
+                meaning: Some("The device can use atomics on this kind of memory."),
             },
             Constant {
                 value: 4,
                 name: "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL",
                 label: "Concurrent access (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The device can use this kind of memory while the host or another \
+                    device does.",
+                ),
             },
             Constant {
                 value: 8,
                 name: "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL",
                 label: "Concurrent atomic access (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The device can use atomics on this kind of memory while the host or \
+                    another device does.",
+                ),
             },
         ],
     };
@@ -3389,14 +4540,20 @@ pub struct Dx9MediaAdapterTypeKhr(u32);
 enum_type!(Dx9MediaAdapterTypeKhr, u32);
 
 impl Dx9MediaAdapterTypeKhr {
+    /// The adapter is a Direct3D 9 device.
+    ///
     /// `CL_ADAPTER_D3D9_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_ADAPTER_D3D9_KHR")]
     pub const D3D9_KHR: Self = Self(0x2020);
 
+    /// The adapter is a Direct3D 9Ex device.
+    ///
     /// `CL_ADAPTER_D3D9EX_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_ADAPTER_D3D9EX_KHR")]
     pub const D3D9EX_KHR: Self = Self(0x2021);
 
+    /// The adapter is a DXVA video device.
+    ///
     /// `CL_ADAPTER_DXVA_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_ADAPTER_DXVA_KHR")]
     pub const DXVA_KHR: Self = Self(0x2022);
@@ -3406,14 +4563,24 @@ impl Dx9MediaAdapterTypeKhr {
         c_type: "cl_dx9_media_adapter_type_khr",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 0x2020, name: "CL_ADAPTER_D3D9_KHR", label: "D3d9", meaning: None },
+            Constant {
+                value: 0x2020,
+                name: "CL_ADAPTER_D3D9_KHR",
+                label: "D3d9",
+                meaning: Some("The adapter is a Direct3D 9 device."),
+            },
             Constant {
                 value: 0x2021,
                 name: "CL_ADAPTER_D3D9EX_KHR",
                 label: "D3d9ex",
-                meaning: None,
+                meaning: Some("The adapter is a Direct3D 9Ex device."),
             },
-            Constant { value: 0x2022, name: "CL_ADAPTER_DXVA_KHR", label: "Dxva", meaning: None },
+            Constant {
+                value: 0x2022,
+                name: "CL_ADAPTER_DXVA_KHR",
+                label: "Dxva",
+                meaning: Some("The adapter is a DXVA video device."),
+            },
         ],
     };
 }
@@ -3429,452 +4596,732 @@ pub struct ErrorCode(i32);
 enum_type!(ErrorCode, i32);
 
 impl ErrorCode {
+    /// The call worked, though a command that it enqueued may still fail later.
+    ///
     /// `CL_SUCCESS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SUCCESS")]
     pub const SUCCESS: Self = Self(0);
 
+    /// The platform has no device of the requested type, usually because the driver does not
+    /// support the GPU or may not open it.
+    ///
     /// `CL_DEVICE_NOT_FOUND`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_NOT_FOUND")]
     pub const DEVICE_NOT_FOUND: Self = Self(-1);
 
+    /// The device exists but cannot be used now, as when another process holds it in
+    /// exclusive mode.
+    ///
     /// `CL_DEVICE_NOT_AVAILABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_NOT_AVAILABLE")]
     pub const DEVICE_NOT_AVAILABLE: Self = Self(-2);
 
+    /// The driver cannot build from source, because the device has no compiler or the
+    /// compiler's libraries are missing.
+    ///
     /// `CL_COMPILER_NOT_AVAILABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_COMPILER_NOT_AVAILABLE")]
     pub const COMPILER_NOT_AVAILABLE: Self = Self(-3);
 
+    /// The device is out of memory for a buffer or image; drivers allocate late, so it often
+    /// comes at first use and not at creation.
+    ///
     /// `CL_MEM_OBJECT_ALLOCATION_FAILURE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_ALLOCATION_FAILURE")]
     pub const MEM_OBJECT_ALLOCATION_FAILURE: Self = Self(-4);
 
+    /// The device ran out of something or faulted, usually from a kernel's access out of
+    /// bounds, too large a work-group, or a watchdog's timeout.
+    ///
     /// `CL_OUT_OF_RESOURCES`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_OUT_OF_RESOURCES")]
     pub const OUT_OF_RESOURCES: Self = Self(-5);
 
+    /// The driver could not get memory on the host; some drivers also say this when they find
+    /// no usable GPU or may not open it.
+    ///
     /// `CL_OUT_OF_HOST_MEMORY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_OUT_OF_HOST_MEMORY")]
     pub const OUT_OF_HOST_MEMORY: Self = Self(-6);
 
+    /// The event has no timestamps, because its queue lacks CL_QUEUE_PROFILING_ENABLE, it has
+    /// not completed, or it is a user event.
+    ///
     /// `CL_PROFILING_INFO_NOT_AVAILABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_PROFILING_INFO_NOT_AVAILABLE")]
     pub const PROFILING_INFO_NOT_AVAILABLE: Self = Self(-7);
 
+    /// The source and the destination of a copy overlap in the same memory.
+    ///
     /// `CL_MEM_COPY_OVERLAP`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_OVERLAP")]
     pub const MEM_COPY_OVERLAP: Self = Self(-8);
 
+    /// The two images of a copy have different formats.
+    ///
     /// `CL_IMAGE_FORMAT_MISMATCH`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_FORMAT_MISMATCH")]
     pub const IMAGE_FORMAT_MISMATCH: Self = Self(-9);
 
+    /// The device lacks this image format for this type of image and access, as is usual for
+    /// three-channel formats.
+    ///
     /// `CL_IMAGE_FORMAT_NOT_SUPPORTED`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_FORMAT_NOT_SUPPORTED")]
     pub const IMAGE_FORMAT_NOT_SUPPORTED: Self = Self(-10);
 
+    /// The program did not build, usually from an error in the kernel's source;
+    /// CL_PROGRAM_BUILD_LOG says why.
+    ///
     /// `CL_BUILD_PROGRAM_FAILURE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_BUILD_PROGRAM_FAILURE")]
     pub const BUILD_PROGRAM_FAILURE: Self = Self(-11);
 
+    /// The memory could not be mapped into the host's address space, usually because the
+    /// region is too large.
+    ///
     /// `CL_MAP_FAILURE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MAP_FAILURE")]
     pub const MAP_FAILURE: Self = Self(-12);
 
+    /// A sub-buffer's offset is no multiple of CL_DEVICE_MEM_BASE_ADDR_ALIGN, which is in
+    /// bits.
+    ///
     /// `CL_MISALIGNED_SUB_BUFFER_OFFSET`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_MISALIGNED_SUB_BUFFER_OFFSET")]
     pub const MISALIGNED_SUB_BUFFER_OFFSET: Self = Self(-13);
 
+    /// A command that this call waited for has failed; that event's status has the real
+    /// error.
+    ///
     /// `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST")]
     pub const EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: Self = Self(-14);
 
+    /// clCompileProgram failed, usually from an error in the source or a missing header;
+    /// CL_PROGRAM_BUILD_LOG says why.
+    ///
     /// `CL_COMPILE_PROGRAM_FAILURE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_COMPILE_PROGRAM_FAILURE")]
     pub const COMPILE_PROGRAM_FAILURE: Self = Self(-15);
 
+    /// The driver has no linker for this device.
+    ///
     /// `CL_LINKER_NOT_AVAILABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_LINKER_NOT_AVAILABLE")]
     pub const LINKER_NOT_AVAILABLE: Self = Self(-16);
 
+    /// clLinkProgram failed, usually from a function that is missing or defined twice;
+    /// CL_PROGRAM_BUILD_LOG says why.
+    ///
     /// `CL_LINK_PROGRAM_FAILURE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_LINK_PROGRAM_FAILURE")]
     pub const LINK_PROGRAM_FAILURE: Self = Self(-17);
 
+    /// The device supports this way of splitting, but cannot be split any further.
+    ///
     /// `CL_DEVICE_PARTITION_FAILED`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_FAILED")]
     pub const DEVICE_PARTITION_FAILED: Self = Self(-18);
 
+    /// The driver kept nothing about the kernel's arguments; build from source with -cl-kernel-arg-info.
+    ///
     /// `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_INFO_NOT_AVAILABLE")]
     pub const KERNEL_ARG_INFO_NOT_AVAILABLE: Self = Self(-19);
 
+    /// Some argument is wrong, such as a null pointer or a range out of bounds; from a query
+    /// it means an unknown key or too small a buffer.
+    ///
     /// `CL_INVALID_VALUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_VALUE")]
     pub const INVALID_VALUE: Self = Self(-30);
 
+    /// The device type has bits that the driver does not know, as CL_DEVICE_TYPE_CUSTOM is
+    /// before OpenCL 1.2.
+    ///
     /// `CL_INVALID_DEVICE_TYPE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_DEVICE_TYPE")]
     pub const INVALID_DEVICE_TYPE: Self = Self(-31);
 
+    /// The platform handle is not valid, usually because it is null and the loader picks no
+    /// default.
+    ///
     /// `CL_INVALID_PLATFORM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PLATFORM")]
     pub const INVALID_PLATFORM: Self = Self(-32);
 
+    /// The device handle is not valid, or the device is not in the context, program or
+    /// platform that it is used with.
+    ///
     /// `CL_INVALID_DEVICE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_DEVICE")]
     pub const INVALID_DEVICE: Self = Self(-33);
 
+    /// The context is not valid, or the call mixes objects from different contexts.
+    ///
     /// `CL_INVALID_CONTEXT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_CONTEXT")]
     pub const INVALID_CONTEXT: Self = Self(-34);
 
+    /// The device does not support a property of the queue, most often out-of-order
+    /// execution.
+    ///
     /// `CL_INVALID_QUEUE_PROPERTIES`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_QUEUE_PROPERTIES")]
     pub const INVALID_QUEUE_PROPERTIES: Self = Self(-35);
 
+    /// The queue is not valid or was released; NVIDIA's driver also says this after a kernel
+    /// on it has crashed.
+    ///
     /// `CL_INVALID_COMMAND_QUEUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_COMMAND_QUEUE")]
     pub const INVALID_COMMAND_QUEUE: Self = Self(-36);
 
+    /// A host pointer was given without CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, or one
+    /// of those flags without a pointer.
+    ///
     /// `CL_INVALID_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_HOST_PTR")]
     pub const INVALID_HOST_PTR: Self = Self(-37);
 
+    /// The buffer or image is not valid, usually because it was released, its creation
+    /// failed, or a kernel got the handle instead of its address.
+    ///
     /// `CL_INVALID_MEM_OBJECT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_MEM_OBJECT")]
     pub const INVALID_MEM_OBJECT: Self = Self(-38);
 
+    /// The image format is null, or its channel order and data type do not go together.
+    ///
     /// `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR")]
     pub const INVALID_IMAGE_FORMAT_DESCRIPTOR: Self = Self(-39);
 
+    /// The image is larger in some dimension than the device allows.
+    ///
     /// `CL_INVALID_IMAGE_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_SIZE")]
     pub const INVALID_IMAGE_SIZE: Self = Self(-40);
 
+    /// The sampler is not valid, usually because it was released or the argument is something
+    /// else.
+    ///
     /// `CL_INVALID_SAMPLER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_SAMPLER")]
     pub const INVALID_SAMPLER: Self = Self(-41);
 
+    /// The program's binary does not suit the device, usually because it was cached for
+    /// another device or driver version.
+    ///
     /// `CL_INVALID_BINARY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BINARY")]
     pub const INVALID_BINARY: Self = Self(-42);
 
+    /// The compiler rejects a build option, usually another vendor's or a -cl-std that the
+    /// device lacks.
+    ///
     /// `CL_INVALID_BUILD_OPTIONS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BUILD_OPTIONS")]
     pub const INVALID_BUILD_OPTIONS: Self = Self(-43);
 
+    /// The program is not valid, usually because it was released or its creation failed.
+    ///
     /// `CL_INVALID_PROGRAM`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PROGRAM")]
     pub const INVALID_PROGRAM: Self = Self(-44);
 
+    /// The program has not been built for this device, usually because a failed build went
+    /// unnoticed.
+    ///
     /// `CL_INVALID_PROGRAM_EXECUTABLE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PROGRAM_EXECUTABLE")]
     pub const INVALID_PROGRAM_EXECUTABLE: Self = Self(-45);
 
+    /// The program has no kernel of this name, usually from a typo or a function that is not
+    /// marked as a kernel.
+    ///
     /// `CL_INVALID_KERNEL_NAME`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_NAME")]
     pub const INVALID_KERNEL_NAME: Self = Self(-46);
 
+    /// The kernel's arguments differ between the devices that the program was built for.
+    ///
     /// `CL_INVALID_KERNEL_DEFINITION`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_DEFINITION")]
     pub const INVALID_KERNEL_DEFINITION: Self = Self(-47);
 
+    /// The kernel is not valid, usually because it was released or its creation failed.
+    ///
     /// `CL_INVALID_KERNEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL")]
     pub const INVALID_KERNEL: Self = Self(-48);
 
+    /// The kernel has no argument with this index, which counts from 0.
+    ///
     /// `CL_INVALID_ARG_INDEX`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_INDEX")]
     pub const INVALID_ARG_INDEX: Self = Self(-49);
 
+    /// The value does not suit the argument, as when it is null for a number or not null for
+    /// local memory.
+    ///
     /// `CL_INVALID_ARG_VALUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_VALUE")]
     pub const INVALID_ARG_VALUE: Self = Self(-50);
 
+    /// The size does not match the argument's type, as with a double for a float, or a
+    /// buffer's length instead of the size of its handle.
+    ///
     /// `CL_INVALID_ARG_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_SIZE")]
     pub const INVALID_ARG_SIZE: Self = Self(-51);
 
+    /// The kernel was launched before all its arguments were set.
+    ///
     /// `CL_INVALID_KERNEL_ARGS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_ARGS")]
     pub const INVALID_KERNEL_ARGS: Self = Self(-52);
 
+    /// The number of dimensions is 0 or more than the device has, which is nearly always 3.
+    ///
     /// `CL_INVALID_WORK_DIMENSION`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_DIMENSION")]
     pub const INVALID_WORK_DIMENSION: Self = Self(-53);
 
+    /// The local size does not divide the global size, is above CL_KERNEL_WORK_GROUP_SIZE, or
+    /// is not the one that the kernel requires.
+    ///
     /// `CL_INVALID_WORK_GROUP_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_GROUP_SIZE")]
     pub const INVALID_WORK_GROUP_SIZE: Self = Self(-54);
 
+    /// One dimension of the local size is above its limit in CL_DEVICE_MAX_WORK_ITEM_SIZES.
+    ///
     /// `CL_INVALID_WORK_ITEM_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_ITEM_SIZE")]
     pub const INVALID_WORK_ITEM_SIZE: Self = Self(-55);
 
+    /// The global offset plus the global size overflows the device's size_t, or an offset was
+    /// given on OpenCL 1.0.
+    ///
     /// `CL_INVALID_GLOBAL_OFFSET`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GLOBAL_OFFSET")]
     pub const INVALID_GLOBAL_OFFSET: Self = Self(-56);
 
+    /// The wait list has an event that is not valid, or disagrees with its count, as when it
+    /// is empty but not null.
+    ///
     /// `CL_INVALID_EVENT_WAIT_LIST`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_EVENT_WAIT_LIST")]
     pub const INVALID_EVENT_WAIT_LIST: Self = Self(-57);
 
+    /// The event is not valid, usually because it was released or the call that should have
+    /// made it failed.
+    ///
     /// `CL_INVALID_EVENT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_EVENT")]
     pub const INVALID_EVENT: Self = Self(-58);
 
+    /// The call is not allowed in this state or on this device, usually because it needs an
+    /// optional feature that the device lacks.
+    ///
     /// `CL_INVALID_OPERATION`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_OPERATION")]
     pub const INVALID_OPERATION: Self = Self(-59);
 
+    /// The OpenGL object is not valid or has no storage, or the memory object was not made
+    /// from one.
+    ///
     /// `CL_INVALID_GL_OBJECT`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GL_OBJECT")]
     pub const INVALID_GL_OBJECT: Self = Self(-60);
 
+    /// The buffer's size is 0, or above CL_DEVICE_MAX_MEM_ALLOC_SIZE however much memory is
+    /// free.
+    ///
     /// `CL_INVALID_BUFFER_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BUFFER_SIZE")]
     pub const INVALID_BUFFER_SIZE: Self = Self(-61);
 
+    /// The texture has no such mipmap level, or the driver can share only level 0.
+    ///
     /// `CL_INVALID_MIP_LEVEL`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_MIP_LEVEL")]
     pub const INVALID_MIP_LEVEL: Self = Self(-62);
 
+    /// The global size is too large for the device's size_t or, before OpenCL 2.1, is null or 0.
+    ///
     /// `CL_INVALID_GLOBAL_WORK_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GLOBAL_WORK_SIZE")]
     pub const INVALID_GLOBAL_WORK_SIZE: Self = Self(-63);
 
+    /// A list of properties has a name or value that is not supported, or a name twice, often
+    /// because its closing 0 is missing.
+    ///
     /// `CL_INVALID_PROPERTY`. Origin: OpenCL 1.1.
     #[doc(alias = "CL_INVALID_PROPERTY")]
     pub const INVALID_PROPERTY: Self = Self(-64);
 
+    /// The image's description is null or inconsistent, usually from a wrong pitch or fields
+    /// that were not zeroed.
+    ///
     /// `CL_INVALID_IMAGE_DESCRIPTOR`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_IMAGE_DESCRIPTOR")]
     pub const INVALID_IMAGE_DESCRIPTOR: Self = Self(-65);
 
+    /// clCompileProgram rejects one of its options.
+    ///
     /// `CL_INVALID_COMPILER_OPTIONS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_COMPILER_OPTIONS")]
     pub const INVALID_COMPILER_OPTIONS: Self = Self(-66);
 
+    /// clLinkProgram rejects one of its options, usually one that is meant for the compiler.
+    ///
     /// `CL_INVALID_LINKER_OPTIONS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_LINKER_OPTIONS")]
     pub const INVALID_LINKER_OPTIONS: Self = Self(-67);
 
+    /// The split asks for more sub-devices or compute units than the device has.
+    ///
     /// `CL_INVALID_DEVICE_PARTITION_COUNT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_INVALID_DEVICE_PARTITION_COUNT")]
     pub const INVALID_DEVICE_PARTITION_COUNT: Self = Self(-68);
 
+    /// The pipe's packet size or number of packets is 0, or the packets are larger than the
+    /// device allows.
+    ///
     /// `CL_INVALID_PIPE_SIZE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_INVALID_PIPE_SIZE")]
     pub const INVALID_PIPE_SIZE: Self = Self(-69);
 
+    /// A kernel's argument of type queue_t was given something other than a queue on the
+    /// device.
+    ///
     /// `CL_INVALID_DEVICE_QUEUE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_INVALID_DEVICE_QUEUE")]
     pub const INVALID_DEVICE_QUEUE: Self = Self(-70);
 
+    /// The SPIR-V module has no specialisation constant with this id.
+    ///
     /// `CL_INVALID_SPEC_ID`. Origin: OpenCL 2.2.
     #[doc(alias = "CL_INVALID_SPEC_ID")]
     pub const INVALID_SPEC_ID: Self = Self(-71);
 
+    /// The argument is larger than the limit that the kernel's SPIR-V declares for it.
+    ///
     /// `CL_MAX_SIZE_RESTRICTION_EXCEEDED`. Origin: OpenCL 2.2.
     #[doc(alias = "CL_MAX_SIZE_RESTRICTION_EXCEEDED")]
     pub const MAX_SIZE_RESTRICTION_EXCEEDED: Self = Self(-72);
 
+    /// The OpenGL context cannot be shared, usually because its handles are wrong or it runs
+    /// on another GPU or driver.
+    ///
     /// `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`. Origin: `cl_khr_gl_sharing`.
     #[doc(alias = "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR")]
     pub const INVALID_GL_SHAREGROUP_REFERENCE_KHR: Self = Self(-1000);
 
+    /// The loader found no working driver, because none is installed or registered, or each
+    /// one failed to load.
+    ///
     /// `CL_PLATFORM_NOT_FOUND_KHR`. Origin: `cl_khr_icd`.
     #[doc(alias = "CL_PLATFORM_NOT_FOUND_KHR")]
     pub const PLATFORM_NOT_FOUND_KHR: Self = Self(-1001);
 
+    /// The Direct3D 10 device cannot share with these OpenCL devices, usually because it is
+    /// on another GPU.
+    ///
     /// `CL_INVALID_D3D10_DEVICE_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_INVALID_D3D10_DEVICE_KHR")]
     pub const INVALID_D3D10_DEVICE_KHR: Self = Self(-1002);
 
+    /// The Direct3D 10 resource is immutable, of another device or shared already, or the
+    /// memory object was not made from one.
+    ///
     /// `CL_INVALID_D3D10_RESOURCE_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_INVALID_D3D10_RESOURCE_KHR")]
     pub const INVALID_D3D10_RESOURCE_KHR: Self = Self(-1003);
 
+    /// The Direct3D 10 resource was acquired twice with no release between.
+    ///
     /// `CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR")]
     pub const D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: Self = Self(-1004);
 
+    /// The Direct3D 10 resource was used or released before OpenCL had acquired it.
+    ///
     /// `CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_d3d10_sharing`.
     #[doc(alias = "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const D3D10_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(-1005);
 
+    /// The Direct3D 11 device cannot share with these OpenCL devices, usually because it is
+    /// on another GPU.
+    ///
     /// `CL_INVALID_D3D11_DEVICE_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_INVALID_D3D11_DEVICE_KHR")]
     pub const INVALID_D3D11_DEVICE_KHR: Self = Self(-1006);
 
+    /// The Direct3D 11 resource is immutable, of another device or shared already, or the
+    /// memory object was not made from one.
+    ///
     /// `CL_INVALID_D3D11_RESOURCE_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_INVALID_D3D11_RESOURCE_KHR")]
     pub const INVALID_D3D11_RESOURCE_KHR: Self = Self(-1007);
 
+    /// The Direct3D 11 resource was acquired twice with no release between.
+    ///
     /// `CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR")]
     pub const D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: Self = Self(-1008);
 
+    /// The Direct3D 11 resource was used or released before OpenCL had acquired it.
+    ///
     /// `CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_d3d11_sharing`.
     #[doc(alias = "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const D3D11_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(-1009);
 
+    /// The DirectX 9 adapter cannot share with these OpenCL devices, usually because it is on
+    /// another GPU.
+    ///
     /// `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_MEDIA_ADAPTER_KHR")]
     pub const INVALID_DX9_MEDIA_ADAPTER_KHR: Self = Self(-1010);
 
+    /// The DirectX 9 adapter cannot share with these OpenCL devices, usually because it is on
+    /// another GPU.
+    ///
     /// `CL_INVALID_DX9_DEVICE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_DEVICE_INTEL")]
     pub const INVALID_DX9_DEVICE_INTEL: Self = Self(-1010);
 
+    /// The DirectX 9 surface is not valid for sharing, or the memory object was not made from
+    /// one.
+    ///
     /// `CL_INVALID_DX9_MEDIA_SURFACE_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_MEDIA_SURFACE_KHR")]
     pub const INVALID_DX9_MEDIA_SURFACE_KHR: Self = Self(-1011);
 
+    /// The DirectX 9 surface is not valid for sharing, or the memory object was not made from
+    /// one.
+    ///
     /// `CL_INVALID_DX9_RESOURCE_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_RESOURCE_INTEL")]
     pub const INVALID_DX9_RESOURCE_INTEL: Self = Self(-1011);
 
+    /// The DirectX 9 surface was acquired twice with no release between.
+    ///
     /// `CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR")]
     pub const DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: Self = Self(-1012);
 
+    /// The DirectX 9 surface was acquired twice with no release between.
+    ///
     /// `CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL")]
     pub const DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: Self = Self(-1012);
 
+    /// The DirectX 9 surface was used or released before OpenCL had acquired it.
+    ///
     /// `CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR")]
     pub const DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: Self = Self(-1013);
 
+    /// The DirectX 9 surface was used or released before OpenCL had acquired it.
+    ///
     /// `CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL`. Origin: `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL")]
     pub const DX9_RESOURCE_NOT_ACQUIRED_INTEL: Self = Self(-1013);
 
+    /// cl_ext_device_fission supports this way of splitting, but cannot split the device any
+    /// further.
+    ///
     /// `CL_DEVICE_PARTITION_FAILED_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_FAILED_EXT")]
     pub const DEVICE_PARTITION_FAILED_EXT: Self = Self(-1057);
 
+    /// The split by cl_ext_device_fission asks for more compute units than the device has.
+    ///
     /// `CL_INVALID_PARTITION_COUNT_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_INVALID_PARTITION_COUNT_EXT")]
     pub const INVALID_PARTITION_COUNT_EXT: Self = Self(-1058);
 
+    /// The split by cl_ext_device_fission names a compute unit that the device lacks.
+    ///
     /// `CL_INVALID_PARTITION_NAME_EXT`. Origin: `cl_ext_device_fission`.
     #[doc(alias = "CL_INVALID_PARTITION_NAME_EXT")]
     pub const INVALID_PARTITION_NAME_EXT: Self = Self(-1059);
 
+    /// An image that is shared with EGL was used or released before OpenCL had acquired it.
+    ///
     /// `CL_EGL_RESOURCE_NOT_ACQUIRED_KHR`. Origin: `cl_khr_egl_image`.
     #[doc(alias = "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const EGL_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(-1092);
 
+    /// The EGL image or sync object is not valid, or the memory object was not made from one.
+    ///
     /// `CL_INVALID_EGL_OBJECT_KHR`. Origin: `cl_khr_egl_image`.
     #[doc(alias = "CL_INVALID_EGL_OBJECT_KHR")]
     pub const INVALID_EGL_OBJECT_KHR: Self = Self(-1093);
 
+    /// The accelerator is not valid, usually because it was released or its creation failed.
+    ///
     /// `CL_INVALID_ACCELERATOR_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_INTEL")]
     pub const INVALID_ACCELERATOR_INTEL: Self = Self(-1094);
 
+    /// The driver knows no such type of accelerator.
+    ///
     /// `CL_INVALID_ACCELERATOR_TYPE_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_TYPE_INTEL")]
     pub const INVALID_ACCELERATOR_TYPE_INTEL: Self = Self(-1095);
 
+    /// The accelerator's descriptor has values that are wrong for its type.
+    ///
     /// `CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL")]
     pub const INVALID_ACCELERATOR_DESCRIPTOR_INTEL: Self = Self(-1096);
 
+    /// No device in the context has this type of accelerator.
+    ///
     /// `CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL")]
     pub const ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: Self = Self(-1097);
 
+    /// The VA-API display cannot share with these OpenCL devices, usually because it is on
+    /// another GPU.
+    ///
     /// `CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL")]
     pub const INVALID_VA_API_MEDIA_ADAPTER_INTEL: Self = Self(-1098);
 
+    /// The VA-API surface is not valid for sharing, or the memory object was not made from
+    /// one.
+    ///
     /// `CL_INVALID_VA_API_MEDIA_SURFACE_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL")]
     pub const INVALID_VA_API_MEDIA_SURFACE_INTEL: Self = Self(-1099);
 
+    /// The VA-API surface was acquired twice with no release between.
+    ///
     /// `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`. Origin:
     /// `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL")]
     pub const VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: Self = Self(-1100);
 
+    /// The VA-API surface was used or released before OpenCL had acquired it.
+    ///
     /// `CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`. Origin: `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL")]
     pub const VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: Self = Self(-1101);
 
+    /// The host wrote to a pipe that is full, because the kernel has not read from it yet.
+    ///
     /// `CL_PIPE_FULL_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_PIPE_FULL_INTEL")]
     pub const PIPE_FULL_INTEL: Self = Self(-1106);
 
+    /// The host read from a pipe that is empty, because the kernel has not written to it yet.
+    ///
     /// `CL_PIPE_EMPTY_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_PIPE_EMPTY_INTEL")]
     pub const PIPE_EMPTY_INTEL: Self = Self(-1107);
 
+    /// The kernel called arm_terminate_kernel to report a failure.
+    ///
     /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`. Origin:
     /// `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM")]
     pub const COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: Self = Self(-1108);
 
+    /// The context was ended with clTerminateContextKHR, so its objects can only be released.
+    ///
     /// `CL_CONTEXT_TERMINATED_KHR`. Origin: `cl_khr_terminate_context`.
     #[doc(alias = "CL_CONTEXT_TERMINATED_KHR")]
     pub const CONTEXT_TERMINATED_KHR: Self = Self(-1121);
 
+    /// Imagination has reserved this code, and has published no meaning for it.
+    ///
     /// `CL_ERROR_RESERVED0_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED0_IMG")]
     pub const ERROR_RESERVED0_IMG: Self = Self(-1122);
 
+    /// Imagination has reserved this code, and has published no meaning for it.
+    ///
     /// `CL_ERROR_RESERVED1_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED1_IMG")]
     pub const ERROR_RESERVED1_IMG: Self = Self(-1123);
 
+    /// Imagination has reserved this code, and has published no meaning for it.
+    ///
     /// `CL_ERROR_RESERVED2_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED2_IMG")]
     pub const ERROR_RESERVED2_IMG: Self = Self(-1124);
 
+    /// Imagination has reserved this code, and has published no meaning for it.
+    ///
     /// `CL_ERROR_RESERVED3_IMG`. Origin: no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED3_IMG")]
     pub const ERROR_RESERVED3_IMG: Self = Self(-1125);
 
+    /// The command was cancelled with clCancelCommandsIMG before it ran.
+    ///
     /// `CL_CANCELLED_IMG`. Origin: `cl_img_cancel_command`.
     #[doc(alias = "CL_CANCELLED_IMG")]
     pub const CANCELLED_IMG: Self = Self(-1126);
 
+    /// The GPU had a page fault while the command ran, usually from an access out of bounds.
+    ///
     /// `CL_PAGE_FAULT_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_PAGE_FAULT_IMG")]
     pub const PAGE_FAULT_IMG: Self = Self(-1127);
 
+    /// Work-group protection found an error while the command ran.
+    ///
     /// `CL_SAFETY_FAULT_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_SAFETY_FAULT_IMG")]
     pub const SAFETY_FAULT_IMG: Self = Self(-1128);
 
+    /// The GPU faulted while the command ran, for a reason that has no code of its own.
+    ///
     /// `CL_GENERAL_FAULT_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_GENERAL_FAULT_IMG")]
     pub const GENERAL_FAULT_IMG: Self = Self(-1129);
 
+    /// A memory error that could not be corrected happened while the command ran.
+    ///
     /// `CL_ECC_UNRECOVERED_IMG`. Origin: `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_ECC_UNRECOVERED_IMG")]
     pub const ECC_UNRECOVERED_IMG: Self = Self(-1130);
 
+    /// The command buffer is not valid, usually because it was released or its creation
+    /// failed.
+    ///
     /// `CL_INVALID_COMMAND_BUFFER_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_INVALID_COMMAND_BUFFER_KHR")]
     pub const INVALID_COMMAND_BUFFER_KHR: Self = Self(-1138);
 
+    /// The list of sync points disagrees with its count, or has one that is not of this
+    /// command buffer.
+    ///
     /// `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR")]
     pub const INVALID_SYNC_POINT_WAIT_LIST_KHR: Self = Self(-1139);
 
+    /// The queue cannot run the command buffer, usually because its properties are not those
+    /// that the device requires.
+    ///
     /// `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`. Origin: `cl_khr_command_buffer`.
     #[doc(alias = "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR")]
     pub const INCOMPATIBLE_COMMAND_QUEUE_KHR: Self = Self(-1140);
 
+    /// The handle is not a changeable command of this command buffer.
+    ///
     /// `CL_INVALID_MUTABLE_COMMAND_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_INVALID_MUTABLE_COMMAND_KHR")]
     pub const INVALID_MUTABLE_COMMAND_KHR: Self = Self(-1141);
 
+    /// The semaphore is not valid, usually because it was released or its creation failed.
+    ///
     /// `CL_INVALID_SEMAPHORE_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_INVALID_SEMAPHORE_KHR")]
     pub const INVALID_SEMAPHORE_KHR: Self = Self(-1142);
@@ -3884,667 +5331,965 @@ impl ErrorCode {
         c_type: "cl_error_code",
         base: &Type::Signed(Width::Bits32),
         constants: &[
-            Constant { value: 0, name: "CL_SUCCESS", label: "Success", meaning: None },
+            Constant {
+                value: 0,
+                name: "CL_SUCCESS",
+                label: "Success",
+                meaning: Some(
+                    "The call worked, though a command that it enqueued may still fail \
+                    later.",
+                ),
+            },
             Constant {
                 value: -1,
                 name: "CL_DEVICE_NOT_FOUND",
                 label: "Device not found",
-                meaning: None,
+                meaning: Some(
+                    "The platform has no device of the requested type, usually because \
+                    the driver does not support the GPU or may not open it.",
+                ),
             },
             Constant {
                 value: -2,
                 name: "CL_DEVICE_NOT_AVAILABLE",
                 label: "Device not available",
-                meaning: None,
+                meaning: Some(
+                    "The device exists but cannot be used now, as when another process \
+                    holds it in exclusive mode.",
+                ),
             },
             Constant {
                 value: -3,
                 name: "CL_COMPILER_NOT_AVAILABLE",
                 label: "Compiler not available",
-                meaning: None,
+                meaning: Some(
+                    "The driver cannot build from source, because the device has no \
+                    compiler or the compiler's libraries are missing.",
+                ),
             },
             Constant {
                 value: -4,
                 name: "CL_MEM_OBJECT_ALLOCATION_FAILURE",
                 label: "Mem object allocation failure",
-                meaning: None,
+                meaning: Some(
+                    "The device is out of memory for a buffer or image; drivers allocate \
+                    late, so it often comes at first use and not at creation.",
+                ),
             },
             Constant {
                 value: -5,
                 name: "CL_OUT_OF_RESOURCES",
                 label: "Out of resources",
-                meaning: None,
+                meaning: Some(
+                    "The device ran out of something or faulted, usually from a kernel's \
+                    access out of bounds, too large a work-group, or a watchdog's \
+                    timeout.",
+                ),
             },
             Constant {
                 value: -6,
                 name: "CL_OUT_OF_HOST_MEMORY",
                 label: "Out of host memory",
-                meaning: None,
+                meaning: Some(
+                    "The driver could not get memory on the host; some drivers also say \
+                    this when they find no usable GPU or may not open it.",
+                ),
             },
             Constant {
                 value: -7,
                 name: "CL_PROFILING_INFO_NOT_AVAILABLE",
                 label: "Profiling info not available",
-                meaning: None,
+                meaning: Some(
+                    "The event has no timestamps, because its queue lacks \
+                    CL_QUEUE_PROFILING_ENABLE, it has not completed, or it is a user \
+                    event.",
+                ),
             },
             Constant {
                 value: -8,
                 name: "CL_MEM_COPY_OVERLAP",
                 label: "Mem copy overlap",
-                meaning: None,
+                meaning: Some(
+                    "The source and the destination of a copy overlap in the same memory.",
+                ),
             },
             Constant {
                 value: -9,
                 name: "CL_IMAGE_FORMAT_MISMATCH",
                 label: "Image format mismatch",
-                meaning: None,
+                meaning: Some("The two images of a copy have different formats."),
             },
             Constant {
                 value: -10,
                 name: "CL_IMAGE_FORMAT_NOT_SUPPORTED",
                 label: "Image format not supported",
-                meaning: None,
+                meaning: Some(
+                    "The device lacks this image format for this type of image and \
+                    access, as is usual for three-channel formats.",
+                ),
             },
             Constant {
                 value: -11,
                 name: "CL_BUILD_PROGRAM_FAILURE",
                 label: "Build program failure",
-                meaning: None,
+                meaning: Some(
+                    "The program did not build, usually from an error in the kernel's \
+                    source; CL_PROGRAM_BUILD_LOG says why.",
+                ),
             },
-            Constant { value: -12, name: "CL_MAP_FAILURE", label: "Map failure", meaning: None },
+            Constant {
+                value: -12,
+                name: "CL_MAP_FAILURE",
+                label: "Map failure",
+                meaning: Some(
+                    "The memory could not be mapped into the host's address space, \
+                    usually because the region is too large.",
+                ),
+            },
             Constant {
                 value: -13,
                 name: "CL_MISALIGNED_SUB_BUFFER_OFFSET",
                 label: "Misaligned sub buffer offset",
-                meaning: None,
+                meaning: Some(
+                    "A sub-buffer's offset is no multiple of \
+                    CL_DEVICE_MEM_BASE_ADDR_ALIGN, which is in bits.",
+                ),
             },
             Constant {
                 value: -14,
                 name: "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
                 label: "Exec status error for events in wait list",
-                meaning: None,
+                meaning: Some(
+                    "A command that this call waited for has failed; that event's status \
+                    has the real error.",
+                ),
             },
             Constant {
                 value: -15,
                 name: "CL_COMPILE_PROGRAM_FAILURE",
                 label: "Compile program failure",
-                meaning: None,
+                meaning: Some(
+                    "clCompileProgram failed, usually from an error in the source or a \
+                    missing header; CL_PROGRAM_BUILD_LOG says why.",
+                ),
             },
             Constant {
                 value: -16,
                 name: "CL_LINKER_NOT_AVAILABLE",
                 label: "Linker not available",
-                meaning: None,
+                meaning: Some("The driver has no linker for this device."),
             },
             Constant {
                 value: -17,
                 name: "CL_LINK_PROGRAM_FAILURE",
                 label: "Link program failure",
-                meaning: None,
+                meaning: Some(
+                    "clLinkProgram failed, usually from a function that is missing or \
+                    defined twice; CL_PROGRAM_BUILD_LOG says why.",
+                ),
             },
             Constant {
                 value: -18,
                 name: "CL_DEVICE_PARTITION_FAILED",
                 label: "Device partition failed",
-                meaning: None,
+                meaning: Some(
+                    "The device supports this way of splitting, but cannot be split any \
+                    further.",
+                ),
             },
             Constant {
                 value: -19,
                 name: "CL_KERNEL_ARG_INFO_NOT_AVAILABLE",
                 label: "Kernel arg info not available",
-                meaning: None,
+                meaning: Some(
+                    "The driver kept nothing about the kernel's arguments; build from \
+                    source with -cl-kernel-arg-info.",
+                ),
             },
             Constant {
                 value: -30,
                 name: "CL_INVALID_VALUE",
                 label: "Invalid value",
-                meaning: None,
+                meaning: Some(
+                    "Some argument is wrong, such as a null pointer or a range out of \
+                    bounds; from a query it means an unknown key or too small a buffer.",
+                ),
             },
             Constant {
                 value: -31,
                 name: "CL_INVALID_DEVICE_TYPE",
                 label: "Invalid device type",
-                meaning: None,
+                meaning: Some(
+                    "The device type has bits that the driver does not know, as \
+                    CL_DEVICE_TYPE_CUSTOM is before OpenCL 1.2.",
+                ),
             },
             Constant {
                 value: -32,
                 name: "CL_INVALID_PLATFORM",
                 label: "Invalid platform",
-                meaning: None,
+                meaning: Some(
+                    "The platform handle is not valid, usually because it is null and the \
+                    loader picks no default.",
+                ),
             },
             Constant {
                 value: -33,
                 name: "CL_INVALID_DEVICE",
                 label: "Invalid device",
-                meaning: None,
+                meaning: Some(
+                    "The device handle is not valid, or the device is not in the context, \
+                    program or platform that it is used with.",
+                ),
             },
             Constant {
                 value: -34,
                 name: "CL_INVALID_CONTEXT",
                 label: "Invalid context",
-                meaning: None,
+                meaning: Some(
+                    "The context is not valid, or the call mixes objects from different \
+                    contexts.",
+                ),
             },
             Constant {
                 value: -35,
                 name: "CL_INVALID_QUEUE_PROPERTIES",
                 label: "Invalid queue properties",
-                meaning: None,
+                meaning: Some(
+                    "The device does not support a property of the queue, most often \
+                    out-of-order execution.",
+                ),
             },
             Constant {
                 value: -36,
                 name: "CL_INVALID_COMMAND_QUEUE",
                 label: "Invalid command queue",
-                meaning: None,
+                meaning: Some(
+                    "The queue is not valid or was released; NVIDIA's driver also says \
+                    this after a kernel on it has crashed.",
+                ),
             },
             Constant {
                 value: -37,
                 name: "CL_INVALID_HOST_PTR",
                 label: "Invalid host ptr",
-                meaning: None,
+                meaning: Some(
+                    "A host pointer was given without CL_MEM_USE_HOST_PTR or \
+                    CL_MEM_COPY_HOST_PTR, or one of those flags without a pointer.",
+                ),
             },
             Constant {
                 value: -38,
                 name: "CL_INVALID_MEM_OBJECT",
                 label: "Invalid mem object",
-                meaning: None,
+                meaning: Some(
+                    "The buffer or image is not valid, usually because it was released, \
+                    its creation failed, or a kernel got the handle instead of its \
+                    address.",
+                ),
             },
             Constant {
                 value: -39,
                 name: "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR",
                 label: "Invalid image format descriptor",
-                meaning: None,
+                meaning: Some(
+                    "The image format is null, or its channel order and data type do not \
+                    go together.",
+                ),
             },
             Constant {
                 value: -40,
                 name: "CL_INVALID_IMAGE_SIZE",
                 label: "Invalid image size",
-                meaning: None,
+                meaning: Some("The image is larger in some dimension than the device allows."),
             },
             Constant {
                 value: -41,
                 name: "CL_INVALID_SAMPLER",
                 label: "Invalid sampler",
-                meaning: None,
+                meaning: Some(
+                    "The sampler is not valid, usually because it was released or the \
+                    argument is something else.",
+                ),
             },
             Constant {
                 value: -42,
                 name: "CL_INVALID_BINARY",
                 label: "Invalid binary",
-                meaning: None,
+                meaning: Some(
+                    "The program's binary does not suit the device, usually because it \
+                    was cached for another device or driver version.",
+                ),
             },
             Constant {
                 value: -43,
                 name: "CL_INVALID_BUILD_OPTIONS",
                 label: "Invalid build options",
-                meaning: None,
+                meaning: Some(
+                    "The compiler rejects a build option, usually another vendor's or a -cl-std \
+                    that the device lacks.",
+                ),
             },
             Constant {
                 value: -44,
                 name: "CL_INVALID_PROGRAM",
                 label: "Invalid program",
-                meaning: None,
+                meaning: Some(
+                    "The program is not valid, usually because it was released or its \
+                    creation failed.",
+                ),
             },
             Constant {
                 value: -45,
                 name: "CL_INVALID_PROGRAM_EXECUTABLE",
                 label: "Invalid program executable",
-                meaning: None,
+                meaning: Some(
+                    "The program has not been built for this device, usually because a \
+                    failed build went unnoticed.",
+                ),
             },
             Constant {
                 value: -46,
                 name: "CL_INVALID_KERNEL_NAME",
                 label: "Invalid kernel name",
-                meaning: None,
+                meaning: Some(
+                    "The program has no kernel of this name, usually from a typo or a \
+                    function that is not marked as a kernel.",
+                ),
             },
             Constant {
                 value: -47,
                 name: "CL_INVALID_KERNEL_DEFINITION",
                 label: "Invalid kernel definition",
-                meaning: None,
+                meaning: Some(
+                    "The kernel's arguments differ between the devices that the program \
+                    was built for.",
+                ),
             },
             Constant {
                 value: -48,
                 name: "CL_INVALID_KERNEL",
                 label: "Invalid kernel",
-                meaning: None,
+                meaning: Some(
+                    "The kernel is not valid, usually because it was released or its \
+                    creation failed.",
+                ),
             },
             Constant {
                 value: -49,
                 name: "CL_INVALID_ARG_INDEX",
                 label: "Invalid arg index",
-                meaning: None,
+                meaning: Some("The kernel has no argument with this index, which counts from 0."),
             },
             Constant {
                 value: -50,
                 name: "CL_INVALID_ARG_VALUE",
                 label: "Invalid arg value",
-                meaning: None,
+                meaning: Some(
+                    "The value does not suit the argument, as when it is null for a \
+                    number or not null for local memory.",
+                ),
             },
             Constant {
                 value: -51,
                 name: "CL_INVALID_ARG_SIZE",
                 label: "Invalid arg size",
-                meaning: None,
+                meaning: Some(
+                    "The size does not match the argument's type, as with a double for a \
+                    float, or a buffer's length instead of the size of its handle.",
+                ),
             },
             Constant {
                 value: -52,
                 name: "CL_INVALID_KERNEL_ARGS",
                 label: "Invalid kernel args",
-                meaning: None,
+                meaning: Some("The kernel was launched before all its arguments were set."),
             },
             Constant {
                 value: -53,
                 name: "CL_INVALID_WORK_DIMENSION",
                 label: "Invalid work dimension",
-                meaning: None,
+                meaning: Some(
+                    "The number of dimensions is 0 or more than the device has, which is \
+                    nearly always 3.",
+                ),
             },
             Constant {
                 value: -54,
                 name: "CL_INVALID_WORK_GROUP_SIZE",
                 label: "Invalid work group size",
-                meaning: None,
+                meaning: Some(
+                    "The local size does not divide the global size, is above \
+                    CL_KERNEL_WORK_GROUP_SIZE, or is not the one that the kernel \
+                    requires.",
+                ),
             },
             Constant {
                 value: -55,
                 name: "CL_INVALID_WORK_ITEM_SIZE",
                 label: "Invalid work item size",
-                meaning: None,
+                meaning: Some(
+                    "One dimension of the local size is above its limit in \
+                    CL_DEVICE_MAX_WORK_ITEM_SIZES.",
+                ),
             },
             Constant {
                 value: -56,
                 name: "CL_INVALID_GLOBAL_OFFSET",
                 label: "Invalid global offset",
-                meaning: None,
+                meaning: Some(
+                    "The global offset plus the global size overflows the device's \
+                    size_t, or an offset was given on OpenCL 1.0.",
+                ),
             },
             Constant {
                 value: -57,
                 name: "CL_INVALID_EVENT_WAIT_LIST",
                 label: "Invalid event wait list",
-                meaning: None,
+                meaning: Some(
+                    "The wait list has an event that is not valid, or disagrees with its \
+                    count, as when it is empty but not null.",
+                ),
             },
             Constant {
                 value: -58,
                 name: "CL_INVALID_EVENT",
                 label: "Invalid event",
-                meaning: None,
+                meaning: Some(
+                    "The event is not valid, usually because it was released or the call \
+                    that should have made it failed.",
+                ),
             },
             Constant {
                 value: -59,
                 name: "CL_INVALID_OPERATION",
                 label: "Invalid operation",
-                meaning: None,
+                meaning: Some(
+                    "The call is not allowed in this state or on this device, usually \
+                    because it needs an optional feature that the device lacks.",
+                ),
             },
             Constant {
                 value: -60,
                 name: "CL_INVALID_GL_OBJECT",
                 label: "Invalid gl object",
-                meaning: None,
+                meaning: Some(
+                    "The OpenGL object is not valid or has no storage, or the memory \
+                    object was not made from one.",
+                ),
             },
             Constant {
                 value: -61,
                 name: "CL_INVALID_BUFFER_SIZE",
                 label: "Invalid buffer size",
-                meaning: None,
+                meaning: Some(
+                    "The buffer's size is 0, or above CL_DEVICE_MAX_MEM_ALLOC_SIZE \
+                    however much memory is free.",
+                ),
             },
             Constant {
                 value: -62,
                 name: "CL_INVALID_MIP_LEVEL",
                 label: "Invalid mip level",
-                meaning: None,
+                meaning: Some(
+                    "The texture has no such mipmap level, or the driver can share only \
+                    level 0.",
+                ),
             },
             Constant {
                 value: -63,
                 name: "CL_INVALID_GLOBAL_WORK_SIZE",
                 label: "Invalid global work size",
-                meaning: None,
+                meaning: Some(
+                    "The global size is too large for the device's size_t or, before \
+                    OpenCL 2.1, is null or 0.",
+                ),
             },
             Constant {
                 value: -64,
                 name: "CL_INVALID_PROPERTY",
                 label: "Invalid property",
-                meaning: None,
+                meaning: Some(
+                    "A list of properties has a name or value that is not supported, or a \
+                    name twice, often because its closing 0 is missing.",
+                ),
             },
             Constant {
                 value: -65,
                 name: "CL_INVALID_IMAGE_DESCRIPTOR",
                 label: "Invalid image descriptor",
-                meaning: None,
+                meaning: Some(
+                    "The image's description is null or inconsistent, usually from a \
+                    wrong pitch or fields that were not zeroed.",
+                ),
             },
             Constant {
                 value: -66,
                 name: "CL_INVALID_COMPILER_OPTIONS",
                 label: "Invalid compiler options",
-                meaning: None,
+                meaning: Some("clCompileProgram rejects one of its options."),
             },
             Constant {
                 value: -67,
                 name: "CL_INVALID_LINKER_OPTIONS",
                 label: "Invalid linker options",
-                meaning: None,
+                meaning: Some(
+                    "clLinkProgram rejects one of its options, usually one that is meant \
+                    for the compiler.",
+                ),
             },
             Constant {
                 value: -68,
                 name: "CL_INVALID_DEVICE_PARTITION_COUNT",
                 label: "Invalid device partition count",
-                meaning: None,
+                meaning: Some(
+                    "The split asks for more sub-devices or compute units than the device \
+                    has.",
+                ),
             },
             Constant {
                 value: -69,
                 name: "CL_INVALID_PIPE_SIZE",
                 label: "Invalid pipe size",
-                meaning: None,
+                meaning: Some(
+                    "The pipe's packet size or number of packets is 0, or the packets are \
+                    larger than the device allows.",
+                ),
             },
             Constant {
                 value: -70,
                 name: "CL_INVALID_DEVICE_QUEUE",
                 label: "Invalid device queue",
-                meaning: None,
+                meaning: Some(
+                    "A kernel's argument of type queue_t was given something other than a \
+                    queue on the device.",
+                ),
             },
             Constant {
                 value: -71,
                 name: "CL_INVALID_SPEC_ID",
                 label: "Invalid spec ID",
-                meaning: None,
+                meaning: Some("The SPIR-V module has no specialisation constant with this id."),
             },
             Constant {
                 value: -72,
                 name: "CL_MAX_SIZE_RESTRICTION_EXCEEDED",
                 label: "Max size restriction exceeded",
-                meaning: None,
+                meaning: Some(
+                    "The argument is larger than the limit that the kernel's SPIR-V \
+                    declares for it.",
+                ),
             },
             Constant {
                 value: -1000,
                 name: "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR",
                 label: "Invalid gl sharegroup reference",
-                meaning: None,
+                meaning: Some(
+                    "The OpenGL context cannot be shared, usually because its handles are \
+                    wrong or it runs on another GPU or driver.",
+                ),
             },
             Constant {
                 value: -1001,
                 name: "CL_PLATFORM_NOT_FOUND_KHR",
                 label: "Platform not found",
-                meaning: None,
+                meaning: Some(
+                    "The loader found no working driver, because none is installed or \
+                    registered, or each one failed to load.",
+                ),
             },
             Constant {
                 value: -1002,
                 name: "CL_INVALID_D3D10_DEVICE_KHR",
                 label: "Invalid D3D10 device",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 10 device cannot share with these OpenCL devices, \
+                    usually because it is on another GPU.",
+                ),
             },
             Constant {
                 value: -1003,
                 name: "CL_INVALID_D3D10_RESOURCE_KHR",
                 label: "Invalid D3D10 resource",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 10 resource is immutable, of another device or shared \
+                    already, or the memory object was not made from one.",
+                ),
             },
             Constant {
                 value: -1004,
                 name: "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR",
                 label: "D3D10 resource already acquired",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 10 resource was acquired twice with no release between.",
+                ),
             },
             Constant {
                 value: -1005,
                 name: "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR",
                 label: "D3D10 resource not acquired",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 10 resource was used or released before OpenCL had \
+                    acquired it.",
+                ),
             },
             Constant {
                 value: -1006,
                 name: "CL_INVALID_D3D11_DEVICE_KHR",
                 label: "Invalid D3D11 device",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 11 device cannot share with these OpenCL devices, \
+                    usually because it is on another GPU.",
+                ),
             },
             Constant {
                 value: -1007,
                 name: "CL_INVALID_D3D11_RESOURCE_KHR",
                 label: "Invalid D3D11 resource",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 11 resource is immutable, of another device or shared \
+                    already, or the memory object was not made from one.",
+                ),
             },
             Constant {
                 value: -1008,
                 name: "CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR",
                 label: "D3D11 resource already acquired",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 11 resource was acquired twice with no release between.",
+                ),
             },
             Constant {
                 value: -1009,
                 name: "CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR",
                 label: "D3D11 resource not acquired",
-                meaning: None,
+                meaning: Some(
+                    "The Direct3D 11 resource was used or released before OpenCL had \
+                    acquired it.",
+                ),
             },
             Constant {
                 value: -1010,
                 name: "CL_INVALID_DX9_MEDIA_ADAPTER_KHR",
                 label: "Invalid dx9 media adapter",
-                meaning: None,
+                meaning: Some(
+                    "The DirectX 9 adapter cannot share with these OpenCL devices, \
+                    usually because it is on another GPU.",
+                ),
             },
             Constant {
                 value: -1010,
                 name: "CL_INVALID_DX9_DEVICE_INTEL",
                 label: "Invalid dx9 device (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The DirectX 9 adapter cannot share with these OpenCL devices, \
+                    usually because it is on another GPU.",
+                ),
             },
             Constant {
                 value: -1011,
                 name: "CL_INVALID_DX9_MEDIA_SURFACE_KHR",
                 label: "Invalid dx9 media surface",
-                meaning: None,
+                meaning: Some(
+                    "The DirectX 9 surface is not valid for sharing, or the memory object \
+                    was not made from one.",
+                ),
             },
             Constant {
                 value: -1011,
                 name: "CL_INVALID_DX9_RESOURCE_INTEL",
                 label: "Invalid dx9 resource (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The DirectX 9 surface is not valid for sharing, or the memory object \
+                    was not made from one.",
+                ),
             },
             Constant {
                 value: -1012,
                 name: "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR",
                 label: "Dx9 media surface already acquired",
-                meaning: None,
+                meaning: Some("The DirectX 9 surface was acquired twice with no release between."),
             },
             Constant {
                 value: -1012,
                 name: "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL",
                 label: "Dx9 resource already acquired (Intel)",
-                meaning: None,
+                meaning: Some("The DirectX 9 surface was acquired twice with no release between."),
             },
             Constant {
                 value: -1013,
                 name: "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR",
                 label: "Dx9 media surface not acquired",
-                meaning: None,
+                meaning: Some(
+                    "The DirectX 9 surface was used or released before OpenCL had \
+                    acquired it.",
+                ),
             },
             Constant {
                 value: -1013,
                 name: "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL",
                 label: "Dx9 resource not acquired (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The DirectX 9 surface was used or released before OpenCL had \
+                    acquired it.",
+                ),
             },
             Constant {
                 value: -1057,
                 name: "CL_DEVICE_PARTITION_FAILED_EXT",
                 label: "Device partition failed",
-                meaning: None,
+                meaning: Some(
+                    "cl_ext_device_fission supports this way of splitting, but cannot \
+                    split the device any further.",
+                ),
             },
             Constant {
                 value: -1058,
                 name: "CL_INVALID_PARTITION_COUNT_EXT",
                 label: "Invalid partition count",
-                meaning: None,
+                meaning: Some(
+                    "The split by cl_ext_device_fission asks for more compute units than \
+                    the device has.",
+                ),
             },
             Constant {
                 value: -1059,
                 name: "CL_INVALID_PARTITION_NAME_EXT",
                 label: "Invalid partition name",
-                meaning: None,
+                meaning: Some(
+                    "The split by cl_ext_device_fission names a compute unit that the \
+                    device lacks.",
+                ),
             },
             Constant {
                 value: -1092,
                 name: "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR",
                 label: "Egl resource not acquired",
-                meaning: None,
+                meaning: Some(
+                    "An image that is shared with EGL was used or released before OpenCL \
+                    had acquired it.",
+                ),
             },
             Constant {
                 value: -1093,
                 name: "CL_INVALID_EGL_OBJECT_KHR",
                 label: "Invalid egl object",
-                meaning: None,
+                meaning: Some(
+                    "The EGL image or sync object is not valid, or the memory object was \
+                    not made from one.",
+                ),
             },
             Constant {
                 value: -1094,
                 name: "CL_INVALID_ACCELERATOR_INTEL",
                 label: "Invalid accelerator (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The accelerator is not valid, usually because it was released or its \
+                    creation failed.",
+                ),
             },
             Constant {
                 value: -1095,
                 name: "CL_INVALID_ACCELERATOR_TYPE_INTEL",
                 label: "Invalid accelerator type (Intel)",
-                meaning: None,
+                meaning: Some("The driver knows no such type of accelerator."),
             },
             Constant {
                 value: -1096,
                 name: "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL",
                 label: "Invalid accelerator descriptor (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The accelerator's descriptor has values that are wrong for its type.",
+                ),
             },
             Constant {
                 value: -1097,
                 name: "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL",
                 label: "Accelerator type not supported (Intel)",
-                meaning: None,
+                meaning: Some("No device in the context has this type of accelerator."),
             },
             Constant {
                 value: -1098,
                 name: "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL",
                 label: "Invalid va api media adapter (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The VA-API display cannot share with these OpenCL devices, usually \
+                    because it is on another GPU.",
+                ),
             },
             Constant {
                 value: -1099,
                 name: "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL",
                 label: "Invalid va api media surface (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The VA-API surface is not valid for sharing, or the memory object \
+                    was not made from one.",
+                ),
             },
             Constant {
                 value: -1100,
                 name: "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL",
                 label: "Va api media surface already acquired (Intel)",
-                meaning: None,
+                meaning: Some("The VA-API surface was acquired twice with no release between."),
             },
             Constant {
                 value: -1101,
                 name: "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL",
                 label: "Va api media surface not acquired (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The VA-API surface was used or released before OpenCL had acquired \
+                    it.",
+                ),
             },
             Constant {
                 value: -1106,
                 name: "CL_PIPE_FULL_INTEL",
                 label: "Pipe full (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The host wrote to a pipe that is full, because the kernel has not \
+                    read from it yet.",
+                ),
             },
             Constant {
                 value: -1107,
                 name: "CL_PIPE_EMPTY_INTEL",
                 label: "Pipe empty (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The host read from a pipe that is empty, because the kernel has not \
+                    written to it yet.",
+                ),
             },
             Constant {
                 value: -1108,
                 name: "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM",
                 label: "Command terminated itself with failure (ARM)",
-                meaning: None,
+                meaning: Some("The kernel called arm_terminate_kernel to report a failure."),
             },
             Constant {
                 value: -1121,
                 name: "CL_CONTEXT_TERMINATED_KHR",
                 label: "Context terminated",
-                meaning: None,
+                meaning: Some(
+                    "The context was ended with clTerminateContextKHR, so its objects can \
+                    only be released.",
+                ),
             },
             Constant {
                 value: -1122,
                 name: "CL_ERROR_RESERVED0_IMG",
                 label: "Error reserved0 (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "Imagination has reserved this code, and has published no meaning for \
+                    it.",
+                ),
             },
             Constant {
                 value: -1123,
                 name: "CL_ERROR_RESERVED1_IMG",
                 label: "Error reserved1 (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "Imagination has reserved this code, and has published no meaning for \
+                    it.",
+                ),
             },
             Constant {
                 value: -1124,
                 name: "CL_ERROR_RESERVED2_IMG",
                 label: "Error reserved2 (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "Imagination has reserved this code, and has published no meaning for \
+                    it.",
+                ),
             },
             Constant {
                 value: -1125,
                 name: "CL_ERROR_RESERVED3_IMG",
                 label: "Error reserved3 (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "Imagination has reserved this code, and has published no meaning for \
+                    it.",
+                ),
             },
             Constant {
                 value: -1126,
                 name: "CL_CANCELLED_IMG",
                 label: "Cancelled (IMG)",
-                meaning: None,
+                meaning: Some("The command was cancelled with clCancelCommandsIMG before it ran."),
             },
             Constant {
                 value: -1127,
                 name: "CL_PAGE_FAULT_IMG",
                 label: "Page fault (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "The GPU had a page fault while the command ran, usually from an \
+                    access out of bounds.",
+                ),
             },
             Constant {
                 value: -1128,
                 name: "CL_SAFETY_FAULT_IMG",
                 label: "Safety fault (IMG)",
-                meaning: None,
+                meaning: Some("Work-group protection found an error while the command ran."),
             },
             Constant {
                 value: -1129,
                 name: "CL_GENERAL_FAULT_IMG",
                 label: "General fault (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "The GPU faulted while the command ran, for a reason that has no code \
+                    of its own.",
+                ),
             },
             Constant {
                 value: -1130,
                 name: "CL_ECC_UNRECOVERED_IMG",
                 label: "Ecc unrecovered (IMG)",
-                meaning: None,
+                meaning: Some(
+                    "A memory error that could not be corrected happened while the \
+                    command ran.",
+                ),
             },
             Constant {
                 value: -1138,
                 name: "CL_INVALID_COMMAND_BUFFER_KHR",
                 label: "Invalid command buffer",
-                meaning: None,
+                meaning: Some(
+                    "The command buffer is not valid, usually because it was released or \
+                    its creation failed.",
+                ),
             },
             Constant {
                 value: -1139,
                 name: "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR",
                 label: "Invalid sync point wait list",
-                meaning: None,
+                meaning: Some(
+                    "The list of sync points disagrees with its count, or has one that is \
+                    not of this command buffer.",
+                ),
             },
             Constant {
                 value: -1140,
                 name: "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR",
                 label: "Incompatible command queue",
-                meaning: None,
+                meaning: Some(
+                    "The queue cannot run the command buffer, usually because its \
+                    properties are not those that the device requires.",
+                ),
             },
             Constant {
                 value: -1141,
                 name: "CL_INVALID_MUTABLE_COMMAND_KHR",
                 label: "Invalid mutable command",
-                meaning: None,
+                meaning: Some("The handle is not a changeable command of this command buffer."),
             },
             Constant {
                 value: -1142,
                 name: "CL_INVALID_SEMAPHORE_KHR",
                 label: "Invalid semaphore",
-                meaning: None,
+                meaning: Some(
+                    "The semaphore is not valid, usually because it was released or its \
+                    creation failed.",
+                ),
             },
         ],
     };
@@ -4561,28 +6306,41 @@ pub struct ExternalMemoryHandleTypeKhr(u32);
 enum_type!(ExternalMemoryHandleTypeKhr, u32);
 
 impl ExternalMemoryHandleTypeKhr {
+    /// Memory as a file descriptor that only a compatible driver understands, as Vulkan
+    /// exports it on Linux.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_memory_opaque_fd`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD_KHR: Self = Self(0x2060);
 
+    /// Memory as a Windows NT handle that only a compatible driver understands.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
     pub const OPAQUE_WIN32_KHR: Self = Self(0x2061);
 
+    /// Memory as a Windows global share handle, which does not keep the memory alive.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin:
     /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self(0x2062);
 
+    /// Memory as a Linux dma-buf, which cameras, video decoders and other drivers can share.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. Origin: `cl_khr_external_memory_dma_buf`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     pub const DMA_BUF_KHR: Self = Self(0x2067);
 
+    /// Memory as the name of a Windows NT handle.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
     /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const OPAQUE_WIN32_NAME_KHR: Self = Self(0x2069);
 
+    /// Memory as an Android AHardwareBuffer.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. Origin:
     /// `cl_khr_external_memory_android_hardware_buffer`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
@@ -4597,37 +6355,49 @@ impl ExternalMemoryHandleTypeKhr {
                 value: 0x2060,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
                 label: "Opaque FD",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a file descriptor that only a compatible driver \
+                    understands, as Vulkan exports it on Linux.",
+                ),
             },
             Constant {
                 value: 0x2061,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
                 label: "Opaque Win32",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a Windows NT handle that only a compatible driver \
+                    understands.",
+                ),
             },
             Constant {
                 value: 0x2062,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
                 label: "Opaque Win32 KMT",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a Windows global share handle, which does not keep the \
+                    memory alive.",
+                ),
             },
             Constant {
                 value: 0x2067,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
                 label: "DMA buf",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a Linux dma-buf, which cameras, video decoders and other \
+                    drivers can share.",
+                ),
             },
             Constant {
                 value: 0x2069,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
                 label: "Opaque Win32 name",
-                meaning: None,
+                meaning: Some("Memory as the name of a Windows NT handle."),
             },
             Constant {
                 value: 0x2070,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
                 label: "Android hardware buffer",
-                meaning: None,
+                meaning: Some("Memory as an Android AHardwareBuffer."),
             },
         ],
     };
@@ -4644,26 +6414,38 @@ pub struct ExternalSemaphoreHandleTypeKhr(u32);
 enum_type!(ExternalSemaphoreHandleTypeKhr, u32);
 
 impl ExternalSemaphoreHandleTypeKhr {
+    /// A semaphore as a file descriptor that only a compatible driver understands.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_semaphore_opaque_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD_KHR: Self = Self(0x2055);
 
+    /// A semaphore as a Windows NT handle that only a compatible driver understands.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
     pub const OPAQUE_WIN32_KHR: Self = Self(0x2056);
 
+    /// A semaphore as a Windows global share handle, which does not keep it alive.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const OPAQUE_WIN32_KMT_KHR: Self = Self(0x2057);
 
+    /// A semaphore as a Linux sync file or an Android fence, which serves for one signal.
+    ///
     /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. Origin: `cl_khr_external_semaphore_sync_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
     pub const SYNC_FD_KHR: Self = Self(0x2058);
 
+    /// A semaphore as a Direct3D 12 fence.
+    ///
     /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. Origin: `cl_khr_external_semaphore_dx_fence`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     pub const D3D12_FENCE_KHR: Self = Self(0x2059);
 
+    /// A semaphore as the name of a Windows NT handle.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
     /// `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
@@ -4678,37 +6460,49 @@ impl ExternalSemaphoreHandleTypeKhr {
                 value: 0x2055,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
                 label: "Opaque FD",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a file descriptor that only a compatible driver \
+                    understands.",
+                ),
             },
             Constant {
                 value: 0x2056,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
                 label: "Opaque Win32",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a Windows NT handle that only a compatible driver \
+                    understands.",
+                ),
             },
             Constant {
                 value: 0x2057,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
                 label: "Opaque Win32 KMT",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a Windows global share handle, which does not keep it \
+                    alive.",
+                ),
             },
             Constant {
                 value: 0x2058,
                 name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
                 label: "Sync FD",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a Linux sync file or an Android fence, which serves \
+                    for one signal.",
+                ),
             },
             Constant {
                 value: 0x2059,
                 name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
                 label: "D3D12 fence",
-                meaning: None,
+                meaning: Some("A semaphore as a Direct3D 12 fence."),
             },
             Constant {
                 value: 0x2068,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
                 label: "Opaque Win32 name",
-                meaning: None,
+                meaning: Some("A semaphore as the name of a Windows NT handle."),
             },
         ],
     };
@@ -4725,10 +6519,14 @@ pub struct FilterMode(u32);
 enum_type!(FilterMode, u32);
 
 impl FilterMode {
+    /// A read takes the nearest pixel.
+    ///
     /// `CL_FILTER_NEAREST`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FILTER_NEAREST")]
     pub const NEAREST: Self = Self(0x1140);
 
+    /// A read blends the neighbouring pixels.
+    ///
     /// `CL_FILTER_LINEAR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FILTER_LINEAR")]
     pub const LINEAR: Self = Self(0x1141);
@@ -4738,8 +6536,18 @@ impl FilterMode {
         c_type: "cl_filter_mode",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
-            Constant { value: 0x1140, name: "CL_FILTER_NEAREST", label: "Nearest", meaning: None },
-            Constant { value: 0x1141, name: "CL_FILTER_LINEAR", label: "Linear", meaning: None },
+            Constant {
+                value: 0x1140,
+                name: "CL_FILTER_NEAREST",
+                label: "Nearest",
+                meaning: Some("A read takes the nearest pixel."),
+            },
+            Constant {
+                value: 0x1141,
+                name: "CL_FILTER_LINEAR",
+                label: "Linear",
+                meaning: Some("A read blends the neighbouring pixels."),
+            },
         ],
     };
 }
@@ -4755,18 +6563,26 @@ pub struct KernelArgAccessQualifier(u32);
 enum_type!(KernelArgAccessQualifier, u32);
 
 impl KernelArgAccessQualifier {
+    /// The kernel only reads the image or pipe.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_READ_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_READ_ONLY")]
     pub const READ_ONLY: Self = Self(0x11A0);
 
+    /// The kernel only writes the image or pipe.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_WRITE_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(0x11A1);
 
+    /// The kernel reads and writes the image.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_READ_WRITE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_READ_WRITE")]
     pub const READ_WRITE: Self = Self(0x11A2);
 
+    /// The argument is neither an image nor a pipe.
+    ///
     /// `CL_KERNEL_ARG_ACCESS_NONE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_NONE")]
     pub const NONE: Self = Self(0x11A3);
@@ -4780,25 +6596,25 @@ impl KernelArgAccessQualifier {
                 value: 0x11A0,
                 name: "CL_KERNEL_ARG_ACCESS_READ_ONLY",
                 label: "Read only",
-                meaning: None,
+                meaning: Some("The kernel only reads the image or pipe."),
             },
             Constant {
                 value: 0x11A1,
                 name: "CL_KERNEL_ARG_ACCESS_WRITE_ONLY",
                 label: "Write only",
-                meaning: None,
+                meaning: Some("The kernel only writes the image or pipe."),
             },
             Constant {
                 value: 0x11A2,
                 name: "CL_KERNEL_ARG_ACCESS_READ_WRITE",
                 label: "Read write",
-                meaning: None,
+                meaning: Some("The kernel reads and writes the image."),
             },
             Constant {
                 value: 0x11A3,
                 name: "CL_KERNEL_ARG_ACCESS_NONE",
                 label: "None",
-                meaning: None,
+                meaning: Some("The argument is neither an image nor a pipe."),
             },
         ],
     };
@@ -4815,18 +6631,26 @@ pub struct KernelArgAddressQualifier(u32);
 enum_type!(KernelArgAddressQualifier, u32);
 
 impl KernelArgAddressQualifier {
+    /// The argument is in global memory, which all work-items share.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_GLOBAL`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_GLOBAL")]
     pub const GLOBAL: Self = Self(0x119B);
 
+    /// The argument is in local memory, which each work-group has for itself.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_LOCAL`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_LOCAL")]
     pub const LOCAL: Self = Self(0x119C);
 
+    /// The argument is in constant memory, which kernels only read.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_CONSTANT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_CONSTANT")]
     pub const CONSTANT: Self = Self(0x119D);
 
+    /// The argument is passed by value.
+    ///
     /// `CL_KERNEL_ARG_ADDRESS_PRIVATE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_PRIVATE")]
     pub const PRIVATE: Self = Self(0x119E);
@@ -4840,25 +6664,28 @@ impl KernelArgAddressQualifier {
                 value: 0x119B,
                 name: "CL_KERNEL_ARG_ADDRESS_GLOBAL",
                 label: "Global",
-                meaning: None,
+                meaning: Some("The argument is in global memory, which all work-items share."),
             },
             Constant {
                 value: 0x119C,
                 name: "CL_KERNEL_ARG_ADDRESS_LOCAL",
                 label: "Local",
-                meaning: None,
+                meaning: Some(
+                    "The argument is in local memory, which each work-group has for \
+                    itself.",
+                ),
             },
             Constant {
                 value: 0x119D,
                 name: "CL_KERNEL_ARG_ADDRESS_CONSTANT",
                 label: "Constant",
-                meaning: None,
+                meaning: Some("The argument is in constant memory, which kernels only read."),
             },
             Constant {
                 value: 0x119E,
                 name: "CL_KERNEL_ARG_ADDRESS_PRIVATE",
                 label: "Private",
-                meaning: None,
+                meaning: Some("The argument is passed by value."),
             },
         ],
     };
@@ -4875,22 +6702,32 @@ pub struct KernelArgTypeQualifier(u64);
 flags_type!(KernelArgTypeQualifier);
 
 impl KernelArgTypeQualifier {
+    /// The argument has no qualifier, as is always so for one passed by value.
+    ///
     /// `CL_KERNEL_ARG_TYPE_NONE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_NONE")]
     pub const NONE: Self = Self(0);
 
+    /// The argument points to const data or to constant memory.
+    ///
     /// `CL_KERNEL_ARG_TYPE_CONST`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_CONST")]
     pub const CONST: Self = Self(1);
 
+    /// The argument is a restrict pointer, which no other pointer aliases.
+    ///
     /// `CL_KERNEL_ARG_TYPE_RESTRICT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_RESTRICT")]
     pub const RESTRICT: Self = Self(2);
 
+    /// The argument points to volatile data.
+    ///
     /// `CL_KERNEL_ARG_TYPE_VOLATILE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_VOLATILE")]
     pub const VOLATILE: Self = Self(4);
 
+    /// The argument is a pipe.
+    ///
     /// `CL_KERNEL_ARG_TYPE_PIPE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_PIPE")]
     pub const PIPE: Self = Self(8);
@@ -4900,21 +6737,41 @@ impl KernelArgTypeQualifier {
         c_type: "cl_kernel_arg_type_qualifier",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
-            Constant { value: 0, name: "CL_KERNEL_ARG_TYPE_NONE", label: "None", meaning: None },
-            Constant { value: 1, name: "CL_KERNEL_ARG_TYPE_CONST", label: "Const", meaning: None },
+            Constant {
+                value: 0,
+                name: "CL_KERNEL_ARG_TYPE_NONE",
+                label: "None",
+                meaning: Some(
+                    "The argument has no qualifier, as is always so for one passed by \
+                    value.",
+                ),
+            },
+            Constant {
+                value: 1,
+                name: "CL_KERNEL_ARG_TYPE_CONST",
+                label: "Const",
+                meaning: Some("The argument points to const data or to constant memory."),
+            },
             Constant {
                 value: 2,
                 name: "CL_KERNEL_ARG_TYPE_RESTRICT",
                 label: "Restrict",
-                meaning: None,
+                meaning: Some(
+                    "The argument is a restrict pointer, which no other pointer aliases.",
+                ),
             },
             Constant {
                 value: 4,
                 name: "CL_KERNEL_ARG_TYPE_VOLATILE",
                 label: "Volatile",
-                meaning: None,
+                meaning: Some("The argument points to volatile data."),
             },
-            Constant { value: 8, name: "CL_KERNEL_ARG_TYPE_PIPE", label: "Pipe", meaning: None },
+            Constant {
+                value: 8,
+                name: "CL_KERNEL_ARG_TYPE_PIPE",
+                label: "Pipe",
+                meaning: Some("The argument is a pipe."),
+            },
         ],
     };
 }
@@ -4930,26 +6787,38 @@ pub struct MemAllocFlagsImg(u64);
 flags_type!(MemAllocFlagsImg);
 
 impl MemAllocFlagsImg {
+    /// The buffer may be larger than CL_DEVICE_MAX_MEM_ALLOC_SIZE.
+    ///
     /// `CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG")]
     pub const RELAX_REQUIREMENTS_IMG: Self = Self(1);
 
+    /// The GPU combines its writes to the memory instead of caching it.
+    ///
     /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG")]
     pub const GPU_WRITE_COMBINE_IMG: Self = Self(2);
 
+    /// The GPU caches the memory.
+    ///
     /// `CL_MEM_ALLOC_GPU_CACHED_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_CACHED_IMG")]
     pub const GPU_CACHED_IMG: Self = Self(4);
 
+    /// The memory is on the CPU's side, and the GPU can reach it too.
+    ///
     /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_CPU_LOCAL_IMG")]
     pub const CPU_LOCAL_IMG: Self = Self(8);
 
+    /// The memory is on the GPU's side, and the CPU can reach it too.
+    ///
     /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_LOCAL_IMG")]
     pub const GPU_LOCAL_IMG: Self = Self(0x10);
 
+    /// Only the GPU can reach the memory.
+    ///
     /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_PRIVATE_IMG")]
     pub const GPU_PRIVATE_IMG: Self = Self(0x20);
@@ -4963,37 +6832,37 @@ impl MemAllocFlagsImg {
                 value: 1,
                 name: "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG",
                 label: "Relax requirements (IMG)",
-                meaning: None,
+                meaning: Some("The buffer may be larger than CL_DEVICE_MAX_MEM_ALLOC_SIZE."),
             },
             Constant {
                 value: 2,
                 name: "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG",
                 label: "GPU write combine (IMG)",
-                meaning: None,
+                meaning: Some("The GPU combines its writes to the memory instead of caching it."),
             },
             Constant {
                 value: 4,
                 name: "CL_MEM_ALLOC_GPU_CACHED_IMG",
                 label: "GPU cached (IMG)",
-                meaning: None,
+                meaning: Some("The GPU caches the memory."),
             },
             Constant {
                 value: 8,
                 name: "CL_MEM_ALLOC_CPU_LOCAL_IMG",
                 label: "CPU local (IMG)",
-                meaning: None,
+                meaning: Some("The memory is on the CPU's side, and the GPU can reach it too."),
             },
             Constant {
                 value: 0x10,
                 name: "CL_MEM_ALLOC_GPU_LOCAL_IMG",
                 label: "GPU local (IMG)",
-                meaning: None,
+                meaning: Some("The memory is on the GPU's side, and the CPU can reach it too."),
             },
             Constant {
                 value: 0x20,
                 name: "CL_MEM_ALLOC_GPU_PRIVATE_IMG",
                 label: "GPU private (IMG)",
-                meaning: None,
+                meaning: Some("Only the GPU can reach the memory."),
             },
         ],
     };
@@ -5010,15 +6879,22 @@ pub struct MemAllocFlagsIntel(u64);
 flags_type!(MemAllocFlagsIntel);
 
 impl MemAllocFlagsIntel {
+    /// The memory is write-combined, which is fast for the host to write and slow for it to
+    /// read.
+    ///
     /// `CL_MEM_ALLOC_WRITE_COMBINED_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_WRITE_COMBINED_INTEL")]
     pub const WRITE_COMBINED_INTEL: Self = Self(1);
 
+    /// The shared memory should start on the device.
+    ///
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`. Origin:
     /// `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL")]
     pub const INITIAL_PLACEMENT_DEVICE_INTEL: Self = Self(2);
 
+    /// The shared memory should start on the host.
+    ///
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL")]
     pub const INITIAL_PLACEMENT_HOST_INTEL: Self = Self(4);
@@ -5032,19 +6908,22 @@ impl MemAllocFlagsIntel {
                 value: 1,
                 name: "CL_MEM_ALLOC_WRITE_COMBINED_INTEL",
                 label: "Write combined (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The memory is write-combined, which is fast for the host to write \
+                    and slow for it to read.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL",
                 label: "Initial placement device (Intel)",
-                meaning: None,
+                meaning: Some("The shared memory should start on the device."),
             },
             Constant {
                 value: 4,
                 name: "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL",
                 label: "Initial placement host (Intel)",
-                meaning: None,
+                meaning: Some("The shared memory should start on the host."),
             },
         ],
     };
@@ -5061,126 +6940,189 @@ pub struct MemFlags(u64);
 flags_type!(MemFlags);
 
 impl MemFlags {
+    /// Kernels may read and write the object, which is the default.
+    ///
     /// `CL_MEM_READ_WRITE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_WRITE")]
     pub const READ_WRITE: Self = Self(1);
 
+    /// Kernels only write the object; the host is not restricted.
+    ///
     /// `CL_MEM_WRITE_ONLY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(2);
 
+    /// Kernels only read the object; the host is not restricted.
+    ///
     /// `CL_MEM_READ_ONLY`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_ONLY")]
     pub const READ_ONLY: Self = Self(4);
 
+    /// The application's memory backs the object, though the device may keep a copy.
+    ///
     /// `CL_MEM_USE_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_USE_HOST_PTR")]
     pub const USE_HOST_PTR: Self = Self(8);
 
+    /// The driver allocates memory that the host can reach, which is usually pinned.
+    ///
     /// `CL_MEM_ALLOC_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_ALLOC_HOST_PTR")]
     pub const ALLOC_HOST_PTR: Self = Self(0x10);
 
+    /// The object starts as a copy of the application's data.
+    ///
     /// `CL_MEM_COPY_HOST_PTR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_HOST_PTR")]
     pub const COPY_HOST_PTR: Self = Self(0x20);
 
+    /// The object's contents cannot be changed after it is made.
+    ///
     /// `CL_MEM_IMMUTABLE_EXT`. Origin: `cl_ext_immutable_memory_objects`.
     #[doc(alias = "CL_MEM_IMMUTABLE_EXT")]
     pub const IMMUTABLE_EXT: Self = Self(0x40);
 
+    /// The host only writes the object.
+    ///
     /// `CL_MEM_HOST_WRITE_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_WRITE_ONLY")]
     pub const HOST_WRITE_ONLY: Self = Self(0x80);
 
+    /// The host only reads the object.
+    ///
     /// `CL_MEM_HOST_READ_ONLY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_READ_ONLY")]
     pub const HOST_READ_ONLY: Self = Self(0x100);
 
+    /// The host neither reads nor writes the object.
+    ///
     /// `CL_MEM_HOST_NO_ACCESS`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_NO_ACCESS")]
     pub const HOST_NO_ACCESS: Self = Self(0x200);
 
+    /// The shared virtual memory can be used with no mapping.
+    ///
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_FINE_GRAIN_BUFFER")]
     pub const SVM_FINE_GRAIN_BUFFER: Self = Self(0x400);
 
+    /// The shared virtual memory supports atomics between host and device.
+    ///
     /// `CL_MEM_SVM_ATOMICS`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_ATOMICS")]
     pub const SVM_ATOMICS: Self = Self(0x800);
 
+    /// Asks for the image formats that one kernel can both read and write.
+    ///
     /// `CL_MEM_KERNEL_READ_AND_WRITE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_KERNEL_READ_AND_WRITE")]
     pub const KERNEL_READ_AND_WRITE: Self = Self(0x1000);
 
+    /// The buffer stays in the host's memory, whatever the driver would choose.
+    ///
     /// `CL_MEM_FORCE_HOST_MEMORY_INTEL`. Origin: `cl_intel_mem_force_host_memory`.
     #[doc(alias = "CL_MEM_FORCE_HOST_MEMORY_INTEL")]
     pub const FORCE_HOST_MEMORY_INTEL: Self = Self(0x100000);
 
+    /// Intel has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED21_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED21_INTEL")]
     pub const RESERVED21_INTEL: Self = Self(0x200000);
 
+    /// Intel has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED22_INTEL`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED22_INTEL")]
     pub const RESERVED22_INTEL: Self = Self(0x400000);
 
+    /// Kernels use only the planes of this YUV image, and not the image itself.
+    ///
     /// `CL_MEM_NO_ACCESS_INTEL`. Origin: `cl_intel_planar_yuv`.
     #[doc(alias = "CL_MEM_NO_ACCESS_INTEL")]
     pub const NO_ACCESS_INTEL: Self = Self(0x1000000);
 
+    /// Images that are made from this one may have wider access than it has.
+    ///
     /// `CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL`. Origin: `cl_intel_planar_yuv`.
     #[doc(alias = "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL")]
     pub const ACCESS_FLAGS_UNRESTRICTED_INTEL: Self = Self(0x2000000);
 
+    /// The host does not cache the object's memory.
+    ///
     /// `CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG`. Origin: `cl_img_cached_allocations`.
     #[doc(alias = "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG")]
     pub const USE_UNCACHED_CPU_MEMORY_IMG: Self = Self(0x4000000);
 
+    /// The host caches the object's memory.
+    ///
     /// `CL_MEM_USE_CACHED_CPU_MEMORY_IMG`. Origin: `cl_img_cached_allocations`.
     #[doc(alias = "CL_MEM_USE_CACHED_CPU_MEMORY_IMG")]
     pub const USE_CACHED_CPU_MEMORY_IMG: Self = Self(0x8000000);
 
+    /// An Android gralloc buffer backs the object.
+    ///
     /// `CL_MEM_USE_GRALLOC_PTR_IMG`. Origin: `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_MEM_USE_GRALLOC_PTR_IMG")]
     pub const USE_GRALLOC_PTR_IMG: Self = Self(0x10000000);
 
+    /// The host pointer describes an external allocation, such as ION memory, that backs the
+    /// object.
+    ///
     /// `CL_MEM_EXT_HOST_PTR_QCOM`. Origin: `cl_qcom_ext_host_ptr`.
     #[doc(alias = "CL_MEM_EXT_HOST_PTR_QCOM")]
     pub const EXT_HOST_PTR_QCOM: Self = Self(0x20000000);
 
+    /// Arm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED0_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED0_ARM")]
     pub const RESERVED0_ARM: Self = Self(0x100000000);
 
+    /// Arm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED1_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED1_ARM")]
     pub const RESERVED1_ARM: Self = Self(0x200000000);
 
+    /// Arm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED2_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED2_ARM")]
     pub const RESERVED2_ARM: Self = Self(0x400000000);
 
+    /// Arm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED3_ARM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED3_ARM")]
     pub const RESERVED3_ARM: Self = Self(0x800000000);
 
+    /// The object is in protected memory, which the host cannot read.
+    ///
     /// `CL_MEM_PROTECTED_ALLOC_ARM`. Origin: `cl_arm_protected_memory_allocation`.
     #[doc(alias = "CL_MEM_PROTECTED_ALLOC_ARM")]
     pub const PROTECTED_ALLOC_ARM: Self = Self(0x1000000000);
 
+    /// Qualcomm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED0_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(0x2000000000);
 
+    /// Qualcomm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED1_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED1_QCOM")]
     pub const RESERVED1_QCOM: Self = Self(0x4000000000);
 
+    /// Qualcomm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED2_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED2_QCOM")]
     pub const RESERVED2_QCOM: Self = Self(0x8000000000);
 
+    /// Qualcomm has reserved this bit, and has published no meaning for it.
+    ///
     /// `CL_MEM_RESERVED3_QCOM`. Origin: no version or extension.
     #[doc(alias = "CL_MEM_RESERVED3_QCOM")]
     pub const RESERVED3_QCOM: Self = Self(0x10000000000);
@@ -5190,176 +7132,221 @@ impl MemFlags {
         c_type: "cl_mem_flags",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
-            Constant { value: 1, name: "CL_MEM_READ_WRITE", label: "Read write", meaning: None },
-            Constant { value: 2, name: "CL_MEM_WRITE_ONLY", label: "Write only", meaning: None },
-            Constant { value: 4, name: "CL_MEM_READ_ONLY", label: "Read only", meaning: None },
+            Constant {
+                value: 1,
+                name: "CL_MEM_READ_WRITE",
+                label: "Read write",
+                meaning: Some("Kernels may read and write the object, which is the default."),
+            },
+            Constant {
+                value: 2,
+                name: "CL_MEM_WRITE_ONLY",
+                label: "Write only",
+                meaning: Some("Kernels only write the object; the host is not restricted."),
+            },
+            Constant {
+                value: 4,
+                name: "CL_MEM_READ_ONLY",
+                label: "Read only",
+                meaning: Some("Kernels only read the object; the host is not restricted."),
+            },
             Constant {
                 value: 8,
                 name: "CL_MEM_USE_HOST_PTR",
                 label: "Use host ptr",
-                meaning: None,
+                meaning: Some(
+                    "The application's memory backs the object, though the device may \
+                    keep a copy.",
+                ),
             },
             Constant {
                 value: 0x10,
                 name: "CL_MEM_ALLOC_HOST_PTR",
                 label: "Alloc host ptr",
-                meaning: None,
+                meaning: Some(
+                    "The driver allocates memory that the host can reach, which is \
+                    usually pinned.",
+                ),
             },
             Constant {
                 value: 0x20,
                 name: "CL_MEM_COPY_HOST_PTR",
                 label: "Copy host ptr",
-                meaning: None,
+                meaning: Some("The object starts as a copy of the application's data."),
             },
             Constant {
                 value: 0x40,
                 name: "CL_MEM_IMMUTABLE_EXT",
                 label: "Immutable",
-                meaning: None,
+                meaning: Some("The object's contents cannot be changed after it is made."),
             },
             Constant {
                 value: 0x80,
                 name: "CL_MEM_HOST_WRITE_ONLY",
                 label: "Host write only",
-                meaning: None,
+                meaning: Some("The host only writes the object."),
             },
             Constant {
                 value: 0x100,
                 name: "CL_MEM_HOST_READ_ONLY",
                 label: "Host read only",
-                meaning: None,
+                meaning: Some("The host only reads the object."),
             },
             Constant {
                 value: 0x200,
                 name: "CL_MEM_HOST_NO_ACCESS",
                 label: "Host no access",
-                meaning: None,
+                meaning: Some("The host neither reads nor writes the object."),
             },
             Constant {
                 value: 0x400,
                 name: "CL_MEM_SVM_FINE_GRAIN_BUFFER",
                 label: "SVM fine grain buffer",
-                meaning: None,
+                meaning: Some("The shared virtual memory can be used with no mapping."),
             },
             Constant {
                 value: 0x800,
                 name: "CL_MEM_SVM_ATOMICS",
                 label: "SVM atomics",
-                meaning: None,
+                meaning: Some(
+                    "The shared virtual memory supports atomics between host and device.",
+                ),
             },
             Constant {
                 value: 0x1000,
                 name: "CL_MEM_KERNEL_READ_AND_WRITE",
                 label: "Kernel read and write",
-                meaning: None,
+                meaning: Some(
+                    "Asks for the image formats that one kernel can both read and write.",
+                ),
             },
             Constant {
                 value: 0x100000,
                 name: "CL_MEM_FORCE_HOST_MEMORY_INTEL",
                 label: "Force host memory (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The buffer stays in the host's memory, whatever the driver would \
+                    choose.",
+                ),
             },
             Constant {
                 value: 0x200000,
                 name: "CL_MEM_RESERVED21_INTEL",
                 label: "Reserved21 (Intel)",
-                meaning: None,
+                meaning: Some("Intel has reserved this bit, and has published no meaning for it."),
             },
             Constant {
                 value: 0x400000,
                 name: "CL_MEM_RESERVED22_INTEL",
                 label: "Reserved22 (Intel)",
-                meaning: None,
+                meaning: Some("Intel has reserved this bit, and has published no meaning for it."),
             },
             Constant {
                 value: 0x1000000,
                 name: "CL_MEM_NO_ACCESS_INTEL",
                 label: "No access (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "Kernels use only the planes of this YUV image, and not the image \
+                    itself.",
+                ),
             },
             Constant {
                 value: 0x2000000,
                 name: "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL",
                 label: "Access flags unrestricted (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "Images that are made from this one may have wider access than it \
+                    has.",
+                ),
             },
             Constant {
                 value: 0x4000000,
                 name: "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG",
                 label: "Use uncached CPU memory (IMG)",
-                meaning: None,
+                meaning: Some("The host does not cache the object's memory."),
             },
             Constant {
                 value: 0x8000000,
                 name: "CL_MEM_USE_CACHED_CPU_MEMORY_IMG",
                 label: "Use cached CPU memory (IMG)",
-                meaning: None,
+                meaning: Some("The host caches the object's memory."),
             },
             Constant {
                 value: 0x10000000,
                 name: "CL_MEM_USE_GRALLOC_PTR_IMG",
                 label: "Use gralloc ptr (IMG)",
-                meaning: None,
+                meaning: Some("An Android gralloc buffer backs the object."),
             },
             Constant {
                 value: 0x20000000,
                 name: "CL_MEM_EXT_HOST_PTR_QCOM",
                 label: "Ext host ptr (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "The host pointer describes an external allocation, such as ION \
+                    memory, that backs the object.",
+                ),
             },
             Constant {
                 value: 0x100000000,
                 name: "CL_MEM_RESERVED0_ARM",
                 label: "Reserved0 (ARM)",
-                meaning: None,
+                meaning: Some("Arm has reserved this bit, and has published no meaning for it."),
             },
             Constant {
                 value: 0x200000000,
                 name: "CL_MEM_RESERVED1_ARM",
                 label: "Reserved1 (ARM)",
-                meaning: None,
+                meaning: Some("Arm has reserved this bit, and has published no meaning for it."),
             },
             Constant {
                 value: 0x400000000,
                 name: "CL_MEM_RESERVED2_ARM",
                 label: "Reserved2 (ARM)",
-                meaning: None,
+                meaning: Some("Arm has reserved this bit, and has published no meaning for it."),
             },
             Constant {
                 value: 0x800000000,
                 name: "CL_MEM_RESERVED3_ARM",
                 label: "Reserved3 (ARM)",
-                meaning: None,
+                meaning: Some("Arm has reserved this bit, and has published no meaning for it."),
             },
             Constant {
                 value: 0x1000000000,
                 name: "CL_MEM_PROTECTED_ALLOC_ARM",
                 label: "Protected alloc (ARM)",
-                meaning: None,
+                meaning: Some("The object is in protected memory, which the host cannot read."),
             },
             Constant {
                 value: 0x2000000000,
                 name: "CL_MEM_RESERVED0_QCOM",
                 label: "Reserved0 (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "Qualcomm has reserved this bit, and has published no meaning for it.",
+                ),
             },
             Constant {
                 value: 0x4000000000,
                 name: "CL_MEM_RESERVED1_QCOM",
                 label: "Reserved1 (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "Qualcomm has reserved this bit, and has published no meaning for it.",
+                ),
             },
             Constant {
                 value: 0x8000000000,
                 name: "CL_MEM_RESERVED2_QCOM",
                 label: "Reserved2 (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "Qualcomm has reserved this bit, and has published no meaning for it.",
+                ),
             },
             Constant {
                 value: 0x10000000000,
                 name: "CL_MEM_RESERVED3_QCOM",
                 label: "Reserved3 (QCOM)",
-                meaning: None,
+                meaning: Some(
+                    "Qualcomm has reserved this bit, and has published no meaning for it.",
+                ),
             },
         ],
     };
@@ -5376,34 +7363,50 @@ pub struct MemObjectType(u32);
 enum_type!(MemObjectType, u32);
 
 impl MemObjectType {
+    /// A plain array of bytes.
+    ///
     /// `CL_MEM_OBJECT_BUFFER`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_BUFFER")]
     pub const BUFFER: Self = Self(0x10F0);
 
+    /// An image with a width and a height.
+    ///
     /// `CL_MEM_OBJECT_IMAGE2D`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE2D")]
     pub const IMAGE2D: Self = Self(0x10F1);
 
+    /// An image with a width, a height and a depth.
+    ///
     /// `CL_MEM_OBJECT_IMAGE3D`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE3D")]
     pub const IMAGE3D: Self = Self(0x10F2);
 
+    /// An array of 2D images of one size.
+    ///
     /// `CL_MEM_OBJECT_IMAGE2D_ARRAY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE2D_ARRAY")]
     pub const IMAGE2D_ARRAY: Self = Self(0x10F3);
 
+    /// An image with one row.
+    ///
     /// `CL_MEM_OBJECT_IMAGE1D`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D")]
     pub const IMAGE1D: Self = Self(0x10F4);
 
+    /// An array of 1D images of one size.
+    ///
     /// `CL_MEM_OBJECT_IMAGE1D_ARRAY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D_ARRAY")]
     pub const IMAGE1D_ARRAY: Self = Self(0x10F5);
 
+    /// An image with one row, whose pixels are a buffer's bytes.
+    ///
     /// `CL_MEM_OBJECT_IMAGE1D_BUFFER`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D_BUFFER")]
     pub const IMAGE1D_BUFFER: Self = Self(0x10F6);
 
+    /// A queue of packets between kernels.
+    ///
     /// `CL_MEM_OBJECT_PIPE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_MEM_OBJECT_PIPE")]
     pub const PIPE: Self = Self(0x10F7);
@@ -5417,45 +7420,50 @@ impl MemObjectType {
                 value: 0x10F0,
                 name: "CL_MEM_OBJECT_BUFFER",
                 label: "Buffer",
-                meaning: None,
+                meaning: Some("A plain array of bytes."),
             },
             Constant {
                 value: 0x10F1,
                 name: "CL_MEM_OBJECT_IMAGE2D",
                 label: "Image2d",
-                meaning: None,
+                meaning: Some("An image with a width and a height."),
             },
             Constant {
                 value: 0x10F2,
                 name: "CL_MEM_OBJECT_IMAGE3D",
                 label: "Image3d",
-                meaning: None,
+                meaning: Some("An image with a width, a height and a depth."),
             },
             Constant {
                 value: 0x10F3,
                 name: "CL_MEM_OBJECT_IMAGE2D_ARRAY",
                 label: "Image2d array",
-                meaning: None,
+                meaning: Some("An array of 2D images of one size."),
             },
             Constant {
                 value: 0x10F4,
                 name: "CL_MEM_OBJECT_IMAGE1D",
                 label: "Image1d",
-                meaning: None,
+                meaning: Some("An image with one row."),
             },
             Constant {
                 value: 0x10F5,
                 name: "CL_MEM_OBJECT_IMAGE1D_ARRAY",
                 label: "Image1d array",
-                meaning: None,
+                meaning: Some("An array of 1D images of one size."),
             },
             Constant {
                 value: 0x10F6,
                 name: "CL_MEM_OBJECT_IMAGE1D_BUFFER",
                 label: "Image1d buffer",
-                meaning: None,
+                meaning: Some("An image with one row, whose pixels are a buffer's bytes."),
             },
-            Constant { value: 0x10F7, name: "CL_MEM_OBJECT_PIPE", label: "Pipe", meaning: None },
+            Constant {
+                value: 0x10F7,
+                name: "CL_MEM_OBJECT_PIPE",
+                label: "Pipe",
+                meaning: Some("A queue of packets between kernels."),
+            },
         ],
     };
 }
@@ -5471,66 +7479,98 @@ pub struct MemProperties(u64);
 enum_type!(MemProperties, u64);
 
 impl MemProperties {
+    /// Ends the list of devices.
+    ///
     /// `CL_MEM_DEVICE_HANDLE_LIST_END_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_END_KHR")]
     pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
 
+    /// The devices that may use the imported memory.
+    ///
     /// `CL_MEM_DEVICE_HANDLE_LIST_KHR`. Origin: `cl_khr_external_memory`.
     #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
     pub const DEVICE_HANDLE_LIST_KHR: Self = Self(0x2051);
 
+    /// Memory as a file descriptor that only a compatible driver understands, as Vulkan
+    /// exports it on Linux.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_memory_opaque_fd`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: Self = Self(0x2060);
 
+    /// Memory as a Windows NT handle that only a compatible driver understands.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR: Self = Self(0x2061);
 
+    /// Memory as a Windows global share handle, which does not keep the memory alive.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin:
     /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR: Self = Self(0x2062);
 
+    /// Memory as a Linux dma-buf, which cameras, video decoders and other drivers can share.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`. Origin: `cl_khr_external_memory_dma_buf`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: Self = Self(0x2067);
 
+    /// Memory as the name of a Windows NT handle.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
     /// `cl_khr_external_memory_win32`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR: Self = Self(0x2069);
 
+    /// Memory as an Android AHardwareBuffer.
+    ///
     /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`. Origin:
     /// `cl_khr_external_memory_android_hardware_buffer`.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
     pub const EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: Self = Self(0x2070);
 
+    /// Flags that choose where and how the buffer is allocated.
+    ///
     /// `CL_MEM_ALLOC_FLAGS_IMG`. Origin: `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_IMG")]
     pub const ALLOC_FLAGS_IMG: Self = Self(0x40D7);
 
+    /// The flags, for caching and first placement, of an allocation of unified shared memory.
+    ///
     /// `CL_MEM_ALLOC_FLAGS_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     pub const ALLOC_FLAGS_INTEL: Self = Self(0x4195);
 
+    /// Which of the device's separate global memories holds the allocation.
+    ///
     /// `CL_MEM_ALLOC_BUFFER_LOCATION_INTEL`. Origin: `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     pub const ALLOC_BUFFER_LOCATION_INTEL: Self = Self(0x419E);
 
+    /// The channel, or bank, of the device's memory that should hold the buffer.
+    ///
     /// `CL_MEM_CHANNEL_INTEL`. Origin: `cl_intel_mem_channel_property`.
     #[doc(alias = "CL_MEM_CHANNEL_INTEL")]
     pub const CHANNEL_INTEL: Self = Self(0x4213);
 
+    /// The object bypasses the GPU's own caches.
+    ///
     /// `CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL`. Origin:
     /// `cl_intel_create_mem_object_properties`.
     #[doc(alias = "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL")]
     pub const LOCALLY_UNCACHED_RESOURCE_INTEL: Self = Self(0x4218);
 
+    /// The device of the context whose memory should hold the object.
+    ///
     /// `CL_MEM_DEVICE_ID_INTEL`. Origin: `cl_intel_create_mem_object_properties`.
     #[doc(alias = "CL_MEM_DEVICE_ID_INTEL")]
     pub const DEVICE_ID_INTEL: Self = Self(0x4219);
 
+    /// Whether the buffer keeps one address on each device, so that kernels can store
+    /// pointers to it.
+    ///
     /// `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`. Origin: `cl_ext_buffer_device_address`.
     #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
     pub const DEVICE_PRIVATE_ADDRESS_EXT: Self = Self(0x5000);
@@ -5544,91 +7584,114 @@ impl MemProperties {
                 value: 0,
                 name: "CL_MEM_DEVICE_HANDLE_LIST_END_KHR",
                 label: "Device handle list end",
-                meaning: None,
+                meaning: Some("Ends the list of devices."),
             },
             Constant {
                 value: 0x2051,
                 name: "CL_MEM_DEVICE_HANDLE_LIST_KHR",
                 label: "Device handle list",
-                meaning: None,
+                meaning: Some("The devices that may use the imported memory."),
             },
             Constant {
                 value: 0x2060,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR",
                 label: "External memory handle opaque FD",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a file descriptor that only a compatible driver \
+                    understands, as Vulkan exports it on Linux.",
+                ),
             },
             Constant {
                 value: 0x2061,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR",
                 label: "External memory handle opaque Win32",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a Windows NT handle that only a compatible driver \
+                    understands.",
+                ),
             },
             Constant {
                 value: 0x2062,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR",
                 label: "External memory handle opaque Win32 KMT",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a Windows global share handle, which does not keep the \
+                    memory alive.",
+                ),
             },
             Constant {
                 value: 0x2067,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR",
                 label: "External memory handle DMA buf",
-                meaning: None,
+                meaning: Some(
+                    "Memory as a Linux dma-buf, which cameras, video decoders and other \
+                    drivers can share.",
+                ),
             },
             Constant {
                 value: 0x2069,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR",
                 label: "External memory handle opaque Win32 name",
-                meaning: None,
+                meaning: Some("Memory as the name of a Windows NT handle."),
             },
             Constant {
                 value: 0x2070,
                 name: "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR",
                 label: "External memory handle android hardware buffer",
-                meaning: None,
+                meaning: Some("Memory as an Android AHardwareBuffer."),
             },
             Constant {
                 value: 0x40D7,
                 name: "CL_MEM_ALLOC_FLAGS_IMG",
                 label: "Alloc flags (IMG)",
-                meaning: None,
+                meaning: Some("Flags that choose where and how the buffer is allocated."),
             },
             Constant {
                 value: 0x4195,
                 name: "CL_MEM_ALLOC_FLAGS_INTEL",
                 label: "Alloc flags (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The flags, for caching and first placement, of an allocation of \
+                    unified shared memory.",
+                ),
             },
             Constant {
                 value: 0x419E,
                 name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
                 label: "Alloc buffer location (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "Which of the device's separate global memories holds the allocation.",
+                ),
             },
             Constant {
                 value: 0x4213,
                 name: "CL_MEM_CHANNEL_INTEL",
                 label: "Channel (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The channel, or bank, of the device's memory that should hold the \
+                    buffer.",
+                ),
             },
             Constant {
                 value: 0x4218,
                 name: "CL_MEM_LOCALLY_UNCACHED_RESOURCE_INTEL",
                 label: "Locally uncached resource (Intel)",
-                meaning: None,
+                meaning: Some("The object bypasses the GPU's own caches."),
             },
             Constant {
                 value: 0x4219,
                 name: "CL_MEM_DEVICE_ID_INTEL",
                 label: "Device ID (Intel)",
-                meaning: None,
+                meaning: Some("The device of the context whose memory should hold the object."),
             },
             Constant {
                 value: 0x5000,
                 name: "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT",
                 label: "Device private address",
-                meaning: None,
+                meaning: Some(
+                    "Whether the buffer keeps one address on each device, so that kernels \
+                    can store pointers to it.",
+                ),
             },
         ],
     };
@@ -5645,25 +7708,35 @@ pub struct MutableDispatchFieldsKhr(u64);
 flags_type!(MutableDispatchFieldsKhr);
 
 impl MutableDispatchFieldsKhr {
+    /// The global offset of a recorded launch can be changed.
+    ///
     /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR")]
     pub const GLOBAL_OFFSET_KHR: Self = Self(1);
 
+    /// The global size of a recorded launch can be changed.
+    ///
     /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR")]
     pub const GLOBAL_SIZE_KHR: Self = Self(2);
 
+    /// The work-group size of a recorded launch can be changed.
+    ///
     /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR")]
     pub const LOCAL_SIZE_KHR: Self = Self(4);
 
+    /// The arguments of a recorded launch can be changed.
+    ///
     /// `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR")]
     pub const ARGUMENTS_KHR: Self = Self(8);
 
+    /// What clSetKernelExecInfo sets can be changed for a recorded launch.
+    ///
     /// `CL_MUTABLE_DISPATCH_EXEC_INFO_KHR`. Origin: `cl_khr_command_buffer_mutable_dispatch`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR")]
     pub const EXEC_INFO_KHR: Self = Self(0x10);
@@ -5677,31 +7750,33 @@ impl MutableDispatchFieldsKhr {
                 value: 1,
                 name: "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR",
                 label: "Global offset",
-                meaning: None,
+                meaning: Some("The global offset of a recorded launch can be changed."),
             },
             Constant {
                 value: 2,
                 name: "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR",
                 label: "Global size",
-                meaning: None,
+                meaning: Some("The global size of a recorded launch can be changed."),
             },
             Constant {
                 value: 4,
                 name: "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR",
                 label: "Local size",
-                meaning: None,
+                meaning: Some("The work-group size of a recorded launch can be changed."),
             },
             Constant {
                 value: 8,
                 name: "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR",
                 label: "Arguments",
-                meaning: None,
+                meaning: Some("The arguments of a recorded launch can be changed."),
             },
             Constant {
                 value: 0x10,
                 name: "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR",
                 label: "Exec info",
-                meaning: None,
+                meaning: Some(
+                    "What clSetKernelExecInfo sets can be changed for a recorded launch.",
+                ),
             },
         ],
     };
@@ -5718,16 +7793,23 @@ pub struct PlatformCommandBufferCapabilitiesKhr(u64);
 flags_type!(PlatformCommandBufferCapabilitiesKhr);
 
 impl PlatformCommandBufferCapabilitiesKhr {
+    /// Sync points work between any commands of a command buffer, whichever queues they are
+    /// for.
+    ///
     /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR")]
     pub const UNIVERSAL_SYNC_KHR: Self = Self(1);
 
+    /// A command buffer can be copied for other queues.
+    ///
     /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR")]
     pub const REMAP_QUEUES_KHR: Self = Self(2);
 
+    /// The driver can choose the queue for each command when it copies a command buffer.
+    ///
     /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`. Origin:
     /// `cl_khr_command_buffer_multi_device`.
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR")]
@@ -5742,19 +7824,25 @@ impl PlatformCommandBufferCapabilitiesKhr {
                 value: 1,
                 name: "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR",
                 label: "Universal sync",
-                meaning: None,
+                meaning: Some(
+                    "Sync points work between any commands of a command buffer, whichever \
+                    queues they are for.",
+                ),
             },
             Constant {
                 value: 2,
                 name: "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR",
                 label: "Remap queues",
-                meaning: None,
+                meaning: Some("A command buffer can be copied for other queues."),
             },
             Constant {
                 value: 4,
                 name: "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR",
                 label: "Automatic remap",
-                meaning: None,
+                meaning: Some(
+                    "The driver can choose the queue for each command when it copies a \
+                    command buffer.",
+                ),
             },
         ],
     };
@@ -5771,22 +7859,32 @@ pub struct ProgramBinaryType(u32);
 enum_type!(ProgramBinaryType, u32);
 
 impl ProgramBinaryType {
+    /// The program has no binary for this device.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_NONE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_NONE")]
     pub const NONE: Self = Self(0);
 
+    /// The program is compiled, but must be linked before it can run.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT")]
     pub const COMPILED_OBJECT: Self = Self(1);
 
+    /// The program is a library for other programs to link with.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_LIBRARY`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_LIBRARY")]
     pub const LIBRARY: Self = Self(2);
 
+    /// The program is ready for kernels to be made from it.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_EXECUTABLE`. Origin: OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_EXECUTABLE")]
     pub const EXECUTABLE: Self = Self(4);
 
+    /// The program is SPIR, which must still be compiled or built.
+    ///
     /// `CL_PROGRAM_BINARY_TYPE_INTERMEDIATE`. Origin: `cl_khr_spir`.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE")]
     pub const INTERMEDIATE: Self = Self(0x40E1);
@@ -5800,31 +7898,31 @@ impl ProgramBinaryType {
                 value: 0,
                 name: "CL_PROGRAM_BINARY_TYPE_NONE",
                 label: "None",
-                meaning: None,
+                meaning: Some("The program has no binary for this device."),
             },
             Constant {
                 value: 1,
                 name: "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT",
                 label: "Compiled object",
-                meaning: None,
+                meaning: Some("The program is compiled, but must be linked before it can run."),
             },
             Constant {
                 value: 2,
                 name: "CL_PROGRAM_BINARY_TYPE_LIBRARY",
                 label: "Library",
-                meaning: None,
+                meaning: Some("The program is a library for other programs to link with."),
             },
             Constant {
                 value: 4,
                 name: "CL_PROGRAM_BINARY_TYPE_EXECUTABLE",
                 label: "Executable",
-                meaning: None,
+                meaning: Some("The program is ready for kernels to be made from it."),
             },
             Constant {
                 value: 0x40E1,
                 name: "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE",
                 label: "Intermediate",
-                meaning: None,
+                meaning: Some("The program is SPIR, which must still be compiled or built."),
             },
         ],
     };
@@ -5841,56 +7939,83 @@ pub struct QueueProperties(u64);
 enum_type!(QueueProperties, u64);
 
 impl QueueProperties {
+    /// The queue's flags, such as profiling and out-of-order execution.
+    ///
     /// `CL_QUEUE_PROPERTIES`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     pub const PROPERTIES: Self = Self(0x1093);
 
+    /// The size of a queue on the device; asking a queue on the host is an error.
+    ///
     /// `CL_QUEUE_SIZE`. Origin: OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_SIZE")]
     pub const SIZE: Self = Self(0x1094);
 
+    /// A hint of how urgent the queue's work is: high, medium or low.
+    ///
     /// `CL_QUEUE_PRIORITY_KHR`. Origin: `cl_khr_priority_hints`.
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     pub const PRIORITY_KHR: Self = Self(0x1096);
 
+    /// A hint of how much power the queue's work may use: high, medium or low.
+    ///
     /// `CL_QUEUE_THROTTLE_KHR`. Origin: `cl_khr_throttle_hints`.
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     pub const THROTTLE_KHR: Self = Self(0x1097);
 
+    /// The family of hardware queues that the queue uses, as an index into
+    /// CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.
+    ///
     /// `CL_QUEUE_FAMILY_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
     pub const FAMILY_INTEL: Self = Self(0x418C);
 
+    /// Which hardware queue of its family the queue uses.
+    ///
     /// `CL_QUEUE_INDEX_INTEL`. Origin: `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
     pub const INDEX_INTEL: Self = Self(0x418D);
 
+    /// The job slot of the GPU to which the queue sends its work.
+    ///
     /// `CL_QUEUE_JOB_SLOT_ARM`. Origin: `cl_arm_job_slot_selection`.
     #[doc(alias = "CL_QUEUE_JOB_SLOT_ARM")]
     pub const JOB_SLOT_ARM: Self = Self(0x41E1);
 
+    /// Whether kernels go to the GPU in batches.
+    ///
     /// `CL_QUEUE_KERNEL_BATCHING_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_KERNEL_BATCHING_ARM")]
     pub const KERNEL_BATCHING_ARM: Self = Self(0x41E7);
 
+    /// Whether flushes are left to a thread of the driver.
+    ///
     /// `CL_QUEUE_DEFERRED_FLUSH_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_DEFERRED_FLUSH_ARM")]
     pub const DEFERRED_FLUSH_ARM: Self = Self(0x41EC);
 
+    /// The most compute units that the queue may use.
+    ///
     /// `CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM`. Origin: `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM")]
     pub const COMPUTE_UNIT_LIMIT_ARM: Self = Self(0x41F3);
 
+    /// The order in which the queue's work-groups are started.
+    ///
     /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG")]
     pub const COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG: Self = Self(0x4223);
 
+    /// How the queue's work-groups are handed to compute units.
+    ///
     /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG")]
     pub const COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG: Self = Self(0x4224);
 
+    /// How many of the queue's work-groups are run together.
+    ///
     /// `CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG`. Origin:
     /// `cl_img_scheduling_controls`.
     #[doc(alias = "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG")]
@@ -5905,74 +8030,88 @@ impl QueueProperties {
                 value: 0x1093,
                 name: "CL_QUEUE_PROPERTIES",
                 label: "Properties",
-                meaning: None,
+                meaning: Some("The queue's flags, such as profiling and out-of-order execution."),
             },
-            Constant { value: 0x1094, name: "CL_QUEUE_SIZE", label: "Size", meaning: None },
+            Constant {
+                value: 0x1094,
+                name: "CL_QUEUE_SIZE",
+                label: "Size",
+                meaning: Some(
+                    "The size of a queue on the device; asking a queue on the host is an \
+                    error.",
+                ),
+            },
             Constant {
                 value: 0x1096,
                 name: "CL_QUEUE_PRIORITY_KHR",
                 label: "Priority",
-                meaning: None,
+                meaning: Some("A hint of how urgent the queue's work is: high, medium or low."),
             },
             Constant {
                 value: 0x1097,
                 name: "CL_QUEUE_THROTTLE_KHR",
                 label: "Throttle",
-                meaning: None,
+                meaning: Some(
+                    "A hint of how much power the queue's work may use: high, medium or \
+                    low.",
+                ),
             },
             Constant {
                 value: 0x418C,
                 name: "CL_QUEUE_FAMILY_INTEL",
                 label: "Family (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The family of hardware queues that the queue uses, as an index into \
+                    CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.",
+                ),
             },
             Constant {
                 value: 0x418D,
                 name: "CL_QUEUE_INDEX_INTEL",
                 label: "Index (Intel)",
-                meaning: None,
+                meaning: Some("Which hardware queue of its family the queue uses."),
             },
             Constant {
                 value: 0x41E1,
                 name: "CL_QUEUE_JOB_SLOT_ARM",
                 label: "Job slot (ARM)",
-                meaning: None,
+                meaning: Some("The job slot of the GPU to which the queue sends its work."),
             },
             Constant {
                 value: 0x41E7,
                 name: "CL_QUEUE_KERNEL_BATCHING_ARM",
                 label: "Kernel batching (ARM)",
-                meaning: None,
+                meaning: Some("Whether kernels go to the GPU in batches."),
             },
             Constant {
                 value: 0x41EC,
                 name: "CL_QUEUE_DEFERRED_FLUSH_ARM",
                 label: "Deferred flush (ARM)",
-                meaning: None,
+                meaning: Some("Whether flushes are left to a thread of the driver."),
             },
             Constant {
                 value: 0x41F3,
                 name: "CL_QUEUE_COMPUTE_UNIT_LIMIT_ARM",
                 label: "Compute unit limit (ARM)",
-                meaning: None,
+                meaning: Some("The most compute units that the queue may use."),
             },
             Constant {
                 value: 0x4223,
                 name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_SCHEDULING_ALGORITHM_IMG",
                 label: "Command queue scheduling work group scheduling algorithm (IMG)",
-                meaning: None,
+                meaning: Some("The order in which the queue's work-groups are started."),
             },
             Constant {
                 value: 0x4224,
                 name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_ARBITRATION_ALGORITHM_IMG",
                 label: "Command queue scheduling work group arbitration algorithm (IMG)",
-                meaning: None,
+                meaning: Some("How the queue's work-groups are handed to compute units."),
             },
             Constant {
                 value: 0x422B,
                 name: "CL_COMMAND_QUEUE_SCHEDULING_WORK_GROUP_EXECUTE_COUNT_IMG",
                 label: "Command queue scheduling work group execute count (IMG)",
-                meaning: None,
+                meaning: Some("How many of the queue's work-groups are run together."),
             },
         ],
     };
@@ -5989,26 +8128,38 @@ pub struct SamplerProperties(u64);
 enum_type!(SamplerProperties, u64);
 
 impl SamplerProperties {
+    /// Whether coordinates run from 0 to 1, instead of counting pixels.
+    ///
     /// `CL_SAMPLER_NORMALIZED_COORDS`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
     pub const NORMALIZED_COORDS: Self = Self(0x1152);
 
+    /// What a read outside the image gives.
+    ///
     /// `CL_SAMPLER_ADDRESSING_MODE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
     pub const ADDRESSING_MODE: Self = Self(0x1153);
 
+    /// Whether a read takes the nearest pixel or blends its neighbours.
+    ///
     /// `CL_SAMPLER_FILTER_MODE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
     pub const FILTER_MODE: Self = Self(0x1154);
 
+    /// Whether a read takes the nearest mipmap level or blends two.
+    ///
     /// `CL_SAMPLER_MIP_FILTER_MODE_KHR`. Origin: `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE_KHR")]
     pub const MIP_FILTER_MODE_KHR: Self = Self(0x1155);
 
+    /// The lowest level of detail, and so the sharpest mipmap level, that a read may use.
+    ///
     /// `CL_SAMPLER_LOD_MIN_KHR`. Origin: `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MIN_KHR")]
     pub const LOD_MIN_KHR: Self = Self(0x1156);
 
+    /// The highest level of detail, and so the coarsest mipmap level, that a read may use.
+    ///
     /// `CL_SAMPLER_LOD_MAX_KHR`. Origin: `cl_khr_mipmap_image`.
     #[doc(alias = "CL_SAMPLER_LOD_MAX_KHR")]
     pub const LOD_MAX_KHR: Self = Self(0x1157);
@@ -6022,37 +8173,43 @@ impl SamplerProperties {
                 value: 0x1152,
                 name: "CL_SAMPLER_NORMALIZED_COORDS",
                 label: "Normalized coords",
-                meaning: None,
+                meaning: Some("Whether coordinates run from 0 to 1, instead of counting pixels."),
             },
             Constant {
                 value: 0x1153,
                 name: "CL_SAMPLER_ADDRESSING_MODE",
                 label: "Addressing mode",
-                meaning: None,
+                meaning: Some("What a read outside the image gives."),
             },
             Constant {
                 value: 0x1154,
                 name: "CL_SAMPLER_FILTER_MODE",
                 label: "Filter mode",
-                meaning: None,
+                meaning: Some("Whether a read takes the nearest pixel or blends its neighbours."),
             },
             Constant {
                 value: 0x1155,
                 name: "CL_SAMPLER_MIP_FILTER_MODE_KHR",
                 label: "Mip filter mode",
-                meaning: None,
+                meaning: Some("Whether a read takes the nearest mipmap level or blends two."),
             },
             Constant {
                 value: 0x1156,
                 name: "CL_SAMPLER_LOD_MIN_KHR",
                 label: "Lod min",
-                meaning: None,
+                meaning: Some(
+                    "The lowest level of detail, and so the sharpest mipmap level, that a \
+                    read may use.",
+                ),
             },
             Constant {
                 value: 0x1157,
                 name: "CL_SAMPLER_LOD_MAX_KHR",
                 label: "Lod max",
-                meaning: None,
+                meaning: Some(
+                    "The highest level of detail, and so the coarsest mipmap level, that \
+                    a read may use.",
+                ),
             },
         ],
     };
@@ -6069,46 +8226,68 @@ pub struct SemaphorePropertiesKhr(u64);
 enum_type!(SemaphorePropertiesKhr, u64);
 
 impl SemaphorePropertiesKhr {
+    /// Ends the list of devices.
+    ///
     /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR")]
     pub const DEVICE_HANDLE_LIST_END_KHR: Self = Self(0);
 
+    /// Ends the list of handle types.
+    ///
     /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR`. Origin: `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR")]
     pub const EXPORT_HANDLE_TYPES_LIST_END_KHR: Self = Self(0);
 
+    /// The semaphore's type, such as binary.
+    ///
     /// `CL_SEMAPHORE_TYPE_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     pub const TYPE_KHR: Self = Self(0x203D);
 
+    /// The kinds of handle to which the semaphore can be exported.
+    ///
     /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`. Origin: `cl_khr_external_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     pub const EXPORT_HANDLE_TYPES_KHR: Self = Self(0x203F);
 
+    /// The devices that can use the semaphore.
+    ///
     /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
     pub const DEVICE_HANDLE_LIST_KHR: Self = Self(0x2053);
 
+    /// A semaphore as a file descriptor that only a compatible driver understands.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`. Origin: `cl_khr_external_semaphore_opaque_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     pub const HANDLE_OPAQUE_FD_KHR: Self = Self(0x2055);
 
+    /// A semaphore as a Windows NT handle that only a compatible driver understands.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
     pub const HANDLE_OPAQUE_WIN32_KHR: Self = Self(0x2056);
 
+    /// A semaphore as a Windows global share handle, which does not keep it alive.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`. Origin: `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const HANDLE_OPAQUE_WIN32_KMT_KHR: Self = Self(0x2057);
 
+    /// A semaphore as a Linux sync file or an Android fence, which serves for one signal.
+    ///
     /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`. Origin: `cl_khr_external_semaphore_sync_fd`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
     pub const HANDLE_SYNC_FD_KHR: Self = Self(0x2058);
 
+    /// A semaphore as a Direct3D 12 fence.
+    ///
     /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`. Origin: `cl_khr_external_semaphore_dx_fence`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     pub const HANDLE_D3D12_FENCE_KHR: Self = Self(0x2059);
 
+    /// A semaphore as the name of a Windows NT handle.
+    ///
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`. Origin:
     /// `cl_khr_external_semaphore_win32`.
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
@@ -6123,62 +8302,79 @@ impl SemaphorePropertiesKhr {
                 value: 0,
                 name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR",
                 label: "Device handle list end",
-                meaning: None,
+                meaning: Some("Ends the list of devices."),
             },
             Constant {
                 value: 0,
                 name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR",
                 label: "Export handle types list end",
-                meaning: None,
+                meaning: Some("Ends the list of handle types."),
             },
-            Constant { value: 0x203D, name: "CL_SEMAPHORE_TYPE_KHR", label: "Type", meaning: None },
+            Constant {
+                value: 0x203D,
+                name: "CL_SEMAPHORE_TYPE_KHR",
+                label: "Type",
+                meaning: Some("The semaphore's type, such as binary."),
+            },
             Constant {
                 value: 0x203F,
                 name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
                 label: "Export handle types",
-                meaning: None,
+                meaning: Some("The kinds of handle to which the semaphore can be exported."),
             },
             Constant {
                 value: 0x2053,
                 name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
                 label: "Device handle list",
-                meaning: None,
+                meaning: Some("The devices that can use the semaphore."),
             },
             Constant {
                 value: 0x2055,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR",
                 label: "Handle opaque FD",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a file descriptor that only a compatible driver \
+                    understands.",
+                ),
             },
             Constant {
                 value: 0x2056,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR",
                 label: "Handle opaque Win32",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a Windows NT handle that only a compatible driver \
+                    understands.",
+                ),
             },
             Constant {
                 value: 0x2057,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR",
                 label: "Handle opaque Win32 KMT",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a Windows global share handle, which does not keep it \
+                    alive.",
+                ),
             },
             Constant {
                 value: 0x2058,
                 name: "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR",
                 label: "Handle sync FD",
-                meaning: None,
+                meaning: Some(
+                    "A semaphore as a Linux sync file or an Android fence, which serves \
+                    for one signal.",
+                ),
             },
             Constant {
                 value: 0x2059,
                 name: "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR",
                 label: "Handle D3D12 fence",
-                meaning: None,
+                meaning: Some("A semaphore as a Direct3D 12 fence."),
             },
             Constant {
                 value: 0x2068,
                 name: "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR",
                 label: "Handle opaque Win32 name",
-                meaning: None,
+                meaning: Some("A semaphore as the name of a Windows NT handle."),
             },
         ],
     };
@@ -6195,6 +8391,8 @@ pub struct SemaphoreTypeKhr(u32);
 enum_type!(SemaphoreTypeKhr, u32);
 
 impl SemaphoreTypeKhr {
+    /// A semaphore that is either signalled or not, and that a wait resets.
+    ///
     /// `CL_SEMAPHORE_TYPE_BINARY_KHR`. Origin: `cl_khr_semaphore`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_BINARY_KHR")]
     pub const BINARY_KHR: Self = Self(1);
@@ -6207,7 +8405,7 @@ impl SemaphoreTypeKhr {
             value: 1,
             name: "CL_SEMAPHORE_TYPE_BINARY_KHR",
             label: "Binary",
-            meaning: None,
+            meaning: Some("A semaphore that is either signalled or not, and that a wait resets."),
         }],
     };
 }
@@ -6223,18 +8421,26 @@ pub struct SvmAllocAccessFlagsKhr(u64);
 flags_type!(SvmAllocAccessFlagsKhr);
 
 impl SvmAllocAccessFlagsKhr {
+    /// The host will not read the memory.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR")]
     pub const HOST_NOREAD_KHR: Self = Self(1);
 
+    /// The host will not write the memory.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR")]
     pub const HOST_NOWRITE_KHR: Self = Self(2);
 
+    /// Kernels will not read the memory.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR")]
     pub const DEVICE_NOREAD_KHR: Self = Self(0x100);
 
+    /// Kernels will not write the memory.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR")]
     pub const DEVICE_NOWRITE_KHR: Self = Self(0x200);
@@ -6248,25 +8454,25 @@ impl SvmAllocAccessFlagsKhr {
                 value: 1,
                 name: "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR",
                 label: "Host noread",
-                meaning: None,
+                meaning: Some("The host will not read the memory."),
             },
             Constant {
                 value: 2,
                 name: "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR",
                 label: "Host nowrite",
-                meaning: None,
+                meaning: Some("The host will not write the memory."),
             },
             Constant {
                 value: 0x100,
                 name: "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR",
                 label: "Device noread",
-                meaning: None,
+                meaning: Some("Kernels will not read the memory."),
             },
             Constant {
                 value: 0x200,
                 name: "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR",
                 label: "Device nowrite",
-                meaning: None,
+                meaning: Some("Kernels will not write the memory."),
             },
         ],
     };
@@ -6283,23 +8489,33 @@ pub struct SvmAllocPropertiesKhr(u64);
 enum_type!(SvmAllocPropertiesKhr, u64);
 
 impl SvmAllocPropertiesKhr {
+    /// The device that the memory is allocated for.
+    ///
     /// `CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR")]
     pub const ASSOCIATED_DEVICE_HANDLE_KHR: Self = Self(0x2078);
 
+    /// The kinds of access that the application promises not to make.
+    ///
     /// `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_FLAGS_KHR")]
     pub const ACCESS_FLAGS_KHR: Self = Self(0x2079);
 
+    /// The least alignment of the allocation, in bytes.
+    ///
     /// `CL_SVM_ALLOC_ALIGNMENT_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_ALLOC_ALIGNMENT_KHR")]
     pub const ALIGNMENT_KHR: Self = Self(0x207A);
 
+    /// The virtual address of the dma-buf that backs the allocation.
+    ///
     /// `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG`. Origin:
     /// `cl_img_unified_svm_external_memory_dma_buf`.
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG")]
     pub const EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: Self = Self(0x4220);
 
+    /// The Linux dma-buf that backs the allocation.
+    ///
     /// `CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG`. Origin:
     /// `cl_img_unified_svm_external_memory_dma_buf`.
     #[doc(alias = "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG")]
@@ -6314,31 +8530,31 @@ impl SvmAllocPropertiesKhr {
                 value: 0x2078,
                 name: "CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR",
                 label: "Associated device handle",
-                meaning: None,
+                meaning: Some("The device that the memory is allocated for."),
             },
             Constant {
                 value: 0x2079,
                 name: "CL_SVM_ALLOC_ACCESS_FLAGS_KHR",
                 label: "Access flags",
-                meaning: None,
+                meaning: Some("The kinds of access that the application promises not to make."),
             },
             Constant {
                 value: 0x207A,
                 name: "CL_SVM_ALLOC_ALIGNMENT_KHR",
                 label: "Alignment",
-                meaning: None,
+                meaning: Some("The least alignment of the allocation, in bytes."),
             },
             Constant {
                 value: 0x4220,
                 name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG",
                 label: "External memory DMA buf virtual address (IMG)",
-                meaning: None,
+                meaning: Some("The virtual address of the dma-buf that backs the allocation."),
             },
             Constant {
                 value: 0x4221,
                 name: "CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG",
                 label: "External memory DMA buf (IMG)",
-                meaning: None,
+                meaning: Some("The Linux dma-buf that backs the allocation."),
             },
         ],
     };
@@ -6355,62 +8571,92 @@ pub struct SvmCapabilitiesKhr(u64);
 flags_type!(SvmCapabilitiesKhr);
 
 impl SvmCapabilitiesKhr {
+    /// A pointer has the same value on the host and on the devices.
+    ///
     /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR")]
     pub const SINGLE_ADDRESS_SPACE_KHR: Self = Self(1);
 
+    /// The memory comes from the system's allocator, such as malloc.
+    ///
     /// `CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR")]
     pub const SYSTEM_ALLOCATED_KHR: Self = Self(2);
 
+    /// The memory lives on one device, and is not meant to move.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_OWNED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR")]
     pub const DEVICE_OWNED_KHR: Self = Self(4);
 
+    /// The memory can be allocated without naming a device.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR")]
     pub const DEVICE_UNASSOCIATED_KHR: Self = Self(8);
 
+    /// Other devices of the context can use the memory too.
+    ///
     /// `CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR")]
     pub const CONTEXT_ACCESS_KHR: Self = Self(0x10);
 
+    /// The memory lives on the host, and is not meant to move.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_OWNED_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_OWNED_KHR")]
     pub const HOST_OWNED_KHR: Self = Self(0x20);
 
+    /// The host can read the memory without mapping it.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_READ_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_READ_KHR")]
     pub const HOST_READ_KHR: Self = Self(0x40);
 
+    /// The host can write the memory without mapping it.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_WRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_WRITE_KHR")]
     pub const HOST_WRITE_KHR: Self = Self(0x80);
 
+    /// The host can use the memory after mapping it.
+    ///
     /// `CL_SVM_CAPABILITY_HOST_MAP_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_MAP_KHR")]
     pub const HOST_MAP_KHR: Self = Self(0x100);
 
+    /// Kernels can read the memory.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_READ_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_READ_KHR")]
     pub const DEVICE_READ_KHR: Self = Self(0x200);
 
+    /// Kernels can write the memory.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_WRITE_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR")]
     pub const DEVICE_WRITE_KHR: Self = Self(0x400);
 
+    /// Kernels can use atomics on the memory.
+    ///
     /// `CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR")]
     pub const DEVICE_ATOMIC_ACCESS_KHR: Self = Self(0x800);
 
+    /// Host and devices can use the memory at the same time.
+    ///
     /// `CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR")]
     pub const CONCURRENT_ACCESS_KHR: Self = Self(0x1000);
 
+    /// Host and devices can use atomics on the memory at the same time.
+    ///
     /// `CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR")]
     pub const CONCURRENT_ATOMIC_ACCESS_KHR: Self = Self(0x2000);
 
+    /// One setting lets a kernel reach all memory of this type, with no list of pointers.
+    ///
     /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`. Origin: `cl_khr_unified_svm`.
     #[doc(alias = "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR")]
     pub const INDIRECT_ACCESS_KHR: Self = Self(0x4000);
@@ -6424,91 +8670,94 @@ impl SvmCapabilitiesKhr {
                 value: 1,
                 name: "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR",
                 label: "Single address space",
-                meaning: None,
+                meaning: Some("A pointer has the same value on the host and on the devices."),
             },
             Constant {
                 value: 2,
                 name: "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR",
                 label: "System allocated",
-                meaning: None,
+                meaning: Some("The memory comes from the system's allocator, such as malloc."),
             },
             Constant {
                 value: 4,
                 name: "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR",
                 label: "Device owned",
-                meaning: None,
+                meaning: Some("The memory lives on one device, and is not meant to move."),
             },
             Constant {
                 value: 8,
                 name: "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR",
                 label: "Device unassociated",
-                meaning: None,
+                meaning: Some("The memory can be allocated without naming a device."),
             },
             Constant {
                 value: 0x10,
                 name: "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR",
                 label: "Context access",
-                meaning: None,
+                meaning: Some("Other devices of the context can use the memory too."),
             },
             Constant {
                 value: 0x20,
                 name: "CL_SVM_CAPABILITY_HOST_OWNED_KHR",
                 label: "Host owned",
-                meaning: None,
+                meaning: Some("The memory lives on the host, and is not meant to move."),
             },
             Constant {
                 value: 0x40,
                 name: "CL_SVM_CAPABILITY_HOST_READ_KHR",
                 label: "Host read",
-                meaning: None,
+                meaning: Some("The host can read the memory without mapping it."),
             },
             Constant {
                 value: 0x80,
                 name: "CL_SVM_CAPABILITY_HOST_WRITE_KHR",
                 label: "Host write",
-                meaning: None,
+                meaning: Some("The host can write the memory without mapping it."),
             },
             Constant {
                 value: 0x100,
                 name: "CL_SVM_CAPABILITY_HOST_MAP_KHR",
                 label: "Host map",
-                meaning: None,
+                meaning: Some("The host can use the memory after mapping it."),
             },
             Constant {
                 value: 0x200,
                 name: "CL_SVM_CAPABILITY_DEVICE_READ_KHR",
                 label: "Device read",
-                meaning: None,
+                meaning: Some("Kernels can read the memory."),
             },
             Constant {
                 value: 0x400,
                 name: "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR",
                 label: "Device write",
-                meaning: None,
+                meaning: Some("Kernels can write the memory."),
             },
             Constant {
                 value: 0x800,
                 name: "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR",
                 label: "Device atomic access",
-                meaning: None,
+                meaning: Some("Kernels can use atomics on the memory."),
             },
             Constant {
                 value: 0x1000,
                 name: "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR",
                 label: "Concurrent access",
-                meaning: None,
+                meaning: Some("Host and devices can use the memory at the same time."),
             },
             Constant {
                 value: 0x2000,
                 name: "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR",
                 label: "Concurrent atomic access",
-                meaning: None,
+                meaning: Some("Host and devices can use atomics on the memory at the same time."),
             },
             Constant {
                 value: 0x4000,
                 name: "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR",
                 label: "Indirect access",
-                meaning: None,
+                meaning: Some(
+                    "One setting lets a kernel reach all memory of this type, with no \
+                    list of pointers.",
+                ),
             },
         ],
     };
@@ -6525,18 +8774,26 @@ pub struct UnifiedSharedMemoryTypeIntel(u32);
 enum_type!(UnifiedSharedMemoryTypeIntel, u32);
 
 impl UnifiedSharedMemoryTypeIntel {
+    /// The pointer is not to unified shared memory of this context.
+    ///
     /// `CL_MEM_TYPE_UNKNOWN_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_UNKNOWN_INTEL")]
     pub const UNKNOWN_INTEL: Self = Self(0x4196);
 
+    /// The memory lives on the host, and devices reach it over the bus.
+    ///
     /// `CL_MEM_TYPE_HOST_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_HOST_INTEL")]
     pub const HOST_INTEL: Self = Self(0x4197);
 
+    /// The memory lives on one device, and the host cannot touch it directly.
+    ///
     /// `CL_MEM_TYPE_DEVICE_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_DEVICE_INTEL")]
     pub const DEVICE_INTEL: Self = Self(0x4198);
 
+    /// The memory moves between host and device as it is used.
+    ///
     /// `CL_MEM_TYPE_SHARED_INTEL`. Origin: `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_SHARED_INTEL")]
     pub const SHARED_INTEL: Self = Self(0x4199);
@@ -6550,25 +8807,28 @@ impl UnifiedSharedMemoryTypeIntel {
                 value: 0x4196,
                 name: "CL_MEM_TYPE_UNKNOWN_INTEL",
                 label: "Unknown (Intel)",
-                meaning: None,
+                meaning: Some("The pointer is not to unified shared memory of this context."),
             },
             Constant {
                 value: 0x4197,
                 name: "CL_MEM_TYPE_HOST_INTEL",
                 label: "Host (Intel)",
-                meaning: None,
+                meaning: Some("The memory lives on the host, and devices reach it over the bus."),
             },
             Constant {
                 value: 0x4198,
                 name: "CL_MEM_TYPE_DEVICE_INTEL",
                 label: "Device (Intel)",
-                meaning: None,
+                meaning: Some(
+                    "The memory lives on one device, and the host cannot touch it \
+                    directly.",
+                ),
             },
             Constant {
                 value: 0x4199,
                 name: "CL_MEM_TYPE_SHARED_INTEL",
                 label: "Shared (Intel)",
-                meaning: None,
+                meaning: Some("The memory moves between host and device as it is used."),
             },
         ],
     };
