@@ -46,21 +46,3 @@ fn the_dump_that_is_shown_is_one() {
         assert_eq!(from(&dump, &["--json"]).json(0)["platforms"], dump["platforms"]);
     }
 }
-
-#[test]
-fn every_finding_of_the_doctor_is_listed() {
-    let page = fs::read_to_string(repository().join("docs/troubleshooting.md")).unwrap();
-    let rules = repository().join("tools/inventory/src/doctor/rules").read_dir().unwrap();
-    let code =
-        String::from_iter(rules.map(|entry| fs::read_to_string(entry.unwrap().path()).unwrap()));
-    let code = String::from_iter(code.split_whitespace());
-    let makers = ["problem(\"", "suspect(\"", "note(\"", "finding(\"", "in_file(\""];
-    let ids = Vec::from_iter(
-        makers
-            .iter()
-            .flat_map(|maker| code.split(maker).skip(1))
-            .map(|rest| rest.split('"').next().unwrap()),
-    );
-    assert!(ids.len() > 30);
-    ids.iter().for_each(|id| assert_has(&page, &format!("`{id}`")));
-}

@@ -1,4 +1,4 @@
-//! `doctor`: why a device is missing.
+//! `doctor`: whether the devices work, and if not, why.
 
 use crate::options::Selection;
 use crate::output::{Output, Screen, Stop};
@@ -18,6 +18,10 @@ pub struct Doctor {
     /// Also make one object of each kind on each selected device
     #[arg(short, long)]
     all: bool,
+
+    /// Show every note in full
+    #[arg(short, long)]
+    verbose: bool,
 
     /// Print the findings as JSON
     #[arg(long, conflicts_with = "format")]
@@ -55,6 +59,7 @@ impl Doctor {
         let text = match format {
             Some(Format::Json) => diagnosis.to_json(),
             Some(Format::Markdown) => diagnosis.to_markdown(),
+            None if self.verbose => screen.render(&diagnosis.verbose()),
             None => screen.render(&diagnosis),
         };
         Ok(Output::answer(diagnosis.is_healthy(), text))

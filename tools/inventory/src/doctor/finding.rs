@@ -1,6 +1,8 @@
 //! One thing that the doctor has to say.
 
-use serde::Serialize;
+use super::id::{Id, Role, Severity};
+use crate::model::Vendor;
+use serde::{Serialize, Serializer};
 
 /// What was seen, what it means and what fixes it.
 #[derive(Debug, Clone, Serialize)]
@@ -8,25 +10,45 @@ use serde::Serialize;
 pub struct Finding {
     /// The same in every release. `docs/troubleshooting.md` lists them.
     pub id: &'static str,
-    severity: Severity,
+    #[serde(serialize_with = "problem_or_note")]
+    pub(super) severity: Severity,
     /// The observation.
     pub seen: String,
+    /// The lines of a build log or of a driver's own output that bear on it.
+    pub quotes: Vec<String>,
     /// What follows from it.
     pub means: String,
     /// Whether `means` is only the likeliest cause.
     pub guess: bool,
     /// A command or an edit.
     pub fix: String,
+    /// The id of the finding that explains this one, which is the nearest unexplained one before it.
+    pub explained_by: Option<&'static str>,
+    #[serde(skip)]
+    pub(super) kind: Id,
+    #[serde(skip)]
+    pub(super) role: Role,
+    #[serde(skip)]
+    pub(super) subjects: Vec<Subject>,
+    #[serde(skip)]
+    pub(crate) needs_fix: bool,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-enum Severity {
-    Problem,
-    /// A note beside a usable device, and a problem without one.
-    #[serde(rename = "note")]
-    Suspect,
-    Note,
+/// What a finding is about. Only findings with a subject in common can explain one another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Subject {
+    /// The OpenCL library, and whether it gets through its calls.
+    Loader,
+    /// Which drivers the loader is told of.
+    Search,
+    /// A registered driver, by its index.
+    Driver(usize),
+    /// A device, by its platform's number and its own.
+    Device(usize, usize),
+    /// This vendor's GPUs.
+    Gpus(Vendor),
+    /// The CPU as an OpenCL device.
+    Cpu,
 }
 
 impl Finding {
@@ -35,51 +57,67 @@ impl Finding {
         self.severity == Severity::Problem
     }
 
-    pub(super) fn problem(id: &'static str, seen: impl Into<String>) -> Self {
+    pub(super) fn new(id: Id, seen: impl Into<String>) -> Self {
         Self {
-            id,
-            severity: Severity::Problem,
+            id: id.name(),
+            severity: id.severity(),
             seen: seen.into(),
+            quotes: Vec::new(),
             means: String::new(),
             guess: false,
             fix: String::new(),
+            explained_by: None,
+            kind: id,
+            role: id.role(),
+            subjects: Vec::new(),
+            needs_fix: true,
         }
     }
 
-    pub(super) fn suspect(id: &'static str, seen: impl Into<String>) -> Self {
-        Self { severity: Severity::Suspect, ..Self::problem(id, seen) }
+    pub(super) fn about(self, subject: Subject) -> Self {
+        self.about_all([subject])
     }
 
-    pub(super) fn note(id: &'static str, seen: impl Into<String>) -> Self {
-        Self { severity: Severity::Note, ..Self::problem(id, seen) }
+    pub(super) fn about_all(mut self, subjects: impl IntoIterator<Item = Subject>) -> Self {
+        self.subjects.extend(subjects);
+        self
     }
 
+    pub(super) fn quoting(self, quotes: Vec<String>) -> Self {
+        Self { quotes, ..self }
+    }
+
+    /// Says what is proven to follow from the observation.
     pub(super) fn means(self, means: impl Into<String>) -> Self {
-        Self { means: means.into(), ..self }
+        Self { means: means.into(), guess: false, ..self }
     }
 
+    /// Says what is likely, but not proven.
     pub(super) fn may_mean(self, means: impl Into<String>) -> Self {
-        Self { guess: true, ..self.means(means) }
+        Self { means: means.into(), guess: true, ..self }
     }
 
     pub(super) fn fix(self, fix: impl Into<String>) -> Self {
         Self { fix: fix.into(), ..self }
     }
 
-    pub(super) fn weigh_with_no_device(&mut self) {
-        if self.severity == Severity::Suspect {
-            self.severity = Severity::Problem;
-        }
+    /// Makes it a note that the short report only counts. `remark` says when it would matter.
+    pub(super) fn needs_no_fix(self, remark: impl AsRef<str>) -> Self {
+        let fix = format!("nothing; {}", remark.as_ref());
+        Self { fix, needs_fix: false, severity: Severity::Note, ..self }
+    }
+
+    /// Makes it a problem even beside a usable device.
+    pub(super) fn always_a_problem(self) -> Self {
+        Self { severity: Severity::Problem, ..self }
+    }
+
+    /// Lets another finding explain it, although its id usually names a cause.
+    pub(super) fn only_a_clue(self) -> Self {
+        Self { role: Role::Clue, ..self }
     }
 }
 
-/// `text` as one word of a shell command, since people paste our fixes.
-pub fn quoted(text: &str) -> String {
-    let (home, rest) = text.strip_prefix("~/").map_or(("", text), |rest| ("~/", rest));
-    match !rest.is_empty()
-        && rest.chars().all(|c| c.is_ascii_alphanumeric() || "/._+-:".contains(c))
-    {
-        true => text.into(),
-        false => format!("{home}'{}'", rest.replace('\'', r"'\''")),
-    }
+fn problem_or_note<S: Serializer>(severity: &Severity, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(if *severity == Severity::Problem { "problem" } else { "note" })
 }

@@ -1,20 +1,28 @@
-//! Why a device is missing. `collect::host` gathers the facts of a [`Host`], the `rules` judge
-//! them beside an inventory, and `report` prints the findings.
+//! Whether the devices work, and if not, why.
+//!
+//! `collect::host` gathers facts about the host. The `rules` turn those and an inventory into
+//! findings, `rank` puts the likeliest cause first, and `report` prints them.
 
+mod advice;
+pub mod chain;
+mod complaints;
+pub mod device;
+mod facts;
 mod finding;
+mod id;
+mod json;
 #[cfg(feature = "collect")]
 mod live;
+mod rank;
 mod rules;
-mod step;
 #[cfg(test)]
 mod tests;
 
 use crate::model::host::Host;
 use crate::model::{Inventory, Selector};
+use facts::Facts;
 
 pub use finding::Finding;
-pub use rules::is_ocl_icd;
-pub use step::Step;
 
 /// How OpenCL is set up on a machine, what is wrong with that, and how to fix it.
 ///
@@ -28,9 +36,10 @@ pub use step::Step;
 #[derive(Debug)]
 pub struct Diagnosis {
     pub(crate) inventory: Inventory,
+    /// The part of the inventory that the user asked about.
+    pub(crate) selected: Inventory,
     pub(crate) host: Option<Host>,
-    pub(crate) usable: usize,
-    pub(crate) findings: Vec<Finding>,
+    findings: Vec<Finding>,
 }
 
 impl Diagnosis {
@@ -40,26 +49,56 @@ impl Diagnosis {
         Self::new(inventory, selector, None)
     }
 
-    pub(crate) fn new(inventory: Inventory, selector: &Selector, host: Option<Host>) -> Self {
+    pub(crate) fn new(mut inventory: Inventory, selector: &Selector, host: Option<Host>) -> Self {
+        // A device that only CUDA or Level Zero lists is of no use to an OpenCL program.
+        inventory.backends.clear();
         let selected = inventory.clone().select(selector);
-        let usable =
-            selected.devices().filter(|device| rules::why_unusable(device).is_none()).count();
-        let mut findings = rules::judge(&inventory, &selected, host.as_ref());
-        if usable == 0 {
-            findings.iter_mut().for_each(Finding::weigh_with_no_device);
-            findings.extend(rules::no_device(&findings, selector));
+        let facts = Facts::new(&inventory, &selected, selector, host.as_ref());
+        let mut findings = rules::judge(&facts);
+        if facts.wants_gpu && facts.has_no_gpu() {
+            findings.push(rules::no_gpu());
+        } else if !facts.has_available_device() {
+            rank::raise_suspects(&mut findings, &facts);
+            if !findings.iter().any(Finding::is_problem) {
+                findings.push(rules::no_device(&facts));
+            }
         }
-        findings.sort_by_key(|finding| !finding.is_problem());
-        Self { inventory, host, usable, findings }
+        let findings = rank::sort_and_fold(findings, &facts);
+        Self { inventory, selected, host, findings }
     }
 
-    /// The problems, then the notes.
+    /// The likeliest cause is first. Each finding is followed by those that it explains, and the
+    /// problems come before the notes that no problem explains.
     pub fn findings(&self) -> &[Finding] {
         &self.findings
     }
 
-    /// Whether a device is usable and no registered driver fails.
+    /// Whether a device is usable, no device fails the test kernel and no registered driver fails.
     pub fn is_healthy(&self) -> bool {
         !self.findings.iter().any(Finding::is_problem)
+    }
+
+    pub(crate) fn usable_devices(&self) -> usize {
+        self.selected.devices().filter(|device| device::is_usable(device)).count()
+    }
+
+    /// The checks that were not made, each with the reason.
+    pub(crate) fn skipped(&self) -> Vec<&'static str> {
+        let Some(host) = &self.host else {
+            return vec![
+                "variables, files, hardware, each driver alone and the test kernel: a dump does not record them",
+            ];
+        };
+        let mut skipped = Vec::new();
+        if host.linux.is_none() {
+            skipped.push(
+                "library paths, .icd files, kernel modules and device nodes: they are checked only on Linux",
+            );
+        }
+        let is_tested = self.selected.devices().any(|device| device.kernel_test().is_some());
+        if !is_tested && self.usable_devices() > 0 {
+            skipped.push("whether the devices compute: no test kernel was run");
+        }
+        skipped
     }
 }

@@ -1,158 +1,261 @@
 //! The rules on hosts that a test machine cannot be turned into.
 
 use super::Diagnosis;
-use crate::model::host::{Gpu, Host, Linux, Node, Target, Variable};
-use crate::model::{Inventory, Library, Selector};
+use crate::model::host::{Host, Linux, Node, Sandbox, Target, Variable};
+use crate::model::system::{Gpu, Os, System};
+use crate::model::{Cause, Inventory, Library, Selector, Vendor};
 
-const NVIDIA: u32 = 0x10de;
-const AMD: u32 = 0x1002;
 const RENDER: &str = "/dev/dri/renderD128";
+const NVIDIA: &str = "libnvidia-opencl.so.1";
+const ROCM: &str = "libamdocl64.so";
+const INTEL: &str = "libigdrcl.so";
 
-/// These drivers are registered, and none has a platform.
-fn with_drivers(libraries: &[&str]) -> Inventory {
-    let mut machine = Inventory::sample();
-    machine.platforms.clear();
-    machine.drivers =
-        libraries.iter().map(|&name| Library::new(name.into(), None, machine.abi)).collect();
-    machine
+/// A made-up Linux machine.
+struct Case {
+    machine: Inventory,
+    host: Host,
+    selector: Selector,
 }
 
-fn with_gpu(vendor_id: u32, module: Option<&str>, nodes: &[&str]) -> Linux {
-    let gpu = Gpu {
-        address: "0000:03:00.0".into(),
-        vendor_id,
-        device_id: 0x1234,
-        module: module.map(Into::into),
-        render_node: Some(RENDER.into()),
-    };
-    let node = |&path: &&str| Node {
-        path: path.into(),
-        group: "video".into(),
-        mode: 0o660,
-        refusal: None,
-    };
-    Linux {
-        kernel: "6.1.0".into(),
-        gpus: vec![gpu],
-        nodes: nodes.iter().map(node).collect(),
-        has_nvidia_uvm: true,
-        ..Linux::default()
+impl Case {
+    /// These drivers are registered and load, and none has a platform.
+    fn with_drivers(libraries: &[&str]) -> Self {
+        let mut machine = Inventory::sample();
+        machine.platforms.clear();
+        machine.drivers.clear();
+        for &name in libraries {
+            let mut driver = Library::new(name.into(), None, machine.abi);
+            driver.registered_by = Some("/etc/OpenCL/vendors/vendor.icd".into());
+            driver.add_cause(Cause::NoPlatform);
+            machine.drivers.push(driver);
+        }
+        Self::of(machine)
+    }
+
+    fn with_empty_rusticl() -> Self {
+        let dump = r#"{"format": 1, "registry": "", "source": "live",
+            "drivers": [{"library": "libRusticlOpenCL.so.1", "status": "ok"}],
+            "platforms": [{"index": 0, "driver": 0, "info": {"CL_PLATFORM_NAME": "rusticl"}, "devices": []}]}"#;
+        Self::of(Inventory::read(dump.as_bytes()).unwrap())
+    }
+
+    fn of(machine: Inventory) -> Self {
+        let system = System { os: Os::Linux, gpus: Some(Vec::new()), ..System::as_built() };
+        let host = Host { linux: Some(Linux::default()), ..Host::new(system) };
+        Self { machine, host, selector: Selector::new() }
+    }
+
+    fn gpu(mut self, vendor: Vendor, device_id: u32, module: Option<&str>) -> Self {
+        self.host.system.gpus.get_or_insert_default().push(Gpu {
+            vendor,
+            model: format!("{device_id:04x}"),
+            address: "0000:03:00.0".into(),
+            pci_device_id: Some(device_id),
+            module: module.map(String::from),
+            render_node: Some(RENDER.into()),
+        });
+        self
+    }
+
+    /// Adds an NVIDIA card that lacks nothing.
+    fn nvidia_gpu(self) -> Self {
+        self.gpu(Vendor::Nvidia, 0x2335, Some("nvidia"))
+            .nodes(&["/dev/nvidiactl", "/dev/nvidia-uvm"])
+            .linux(|linux| linux.nvidia.has_uvm = true)
+    }
+
+    fn nodes(self, paths: &[&str]) -> Self {
+        let node = |&path: &&str| Node {
+            path: path.into(),
+            group: "video".into(),
+            mode: 0o660,
+            refusal: None,
+        };
+        self.linux(|linux| linux.nodes.extend(paths.iter().map(node)))
+    }
+
+    fn linux(mut self, change: impl FnOnce(&mut Linux)) -> Self {
+        change(self.host.linux.as_mut().unwrap());
+        self
+    }
+
+    fn on_disk(self, library: &str) -> Self {
+        self.linux(|linux| linux.installed_drivers.push(format!("/usr/lib/{library}")))
+    }
+
+    fn variable(mut self, name: &'static str, value: &str) -> Self {
+        let variable =
+            Variable { value: value.into(), target: Target::Nothing, names_loader: false };
+        self.host.variables.insert(name, variable);
+        self
+    }
+
+    fn wanting_a_gpu(self) -> Self {
+        Self { selector: Selector::new().filter("gpu").unwrap(), ..self }
+    }
+
+    fn diagnose(self) -> Diagnosis {
+        Diagnosis::new(self.machine, &self.selector, Some(self.host))
+    }
+
+    /// Checks that `id` is first and explains every other problem, and that its fix has `fix`.
+    #[track_caller]
+    fn has_cause(self, id: &str, fix: &str) -> Diagnosis {
+        let diagnosis = self.diagnose();
+        let problems = diagnosis.findings.iter().filter(|finding| finding.is_problem());
+        let causes: Vec<_> = problems.filter(|finding| finding.explained_by.is_none()).collect();
+        let report = diagnosis.verbose();
+        assert!(causes.len() == 1 && causes[0].id == id, "{report}");
+        assert!(diagnosis.findings[0].id == id && causes[0].fix.contains(fix), "{report}");
+        diagnosis
     }
 }
 
-fn diagnose(machine: Inventory, linux: Linux) -> Diagnosis {
-    Diagnosis::new(machine, &Selector::new(), Some(Host { linux: Some(linux), ..Host::default() }))
-}
-
-/// Checks that the only problem is `id`, and that its text has `words`.
-#[track_caller]
-fn assert_cause(machine: Inventory, linux: Linux, id: &str, words: &str) {
-    let diagnosis = diagnose(machine, linux);
-    let problems = diagnosis.findings.iter().filter(|finding| finding.is_problem());
-    assert_eq!(Vec::from_iter(problems.map(|finding| finding.id)), [id], "{diagnosis}");
-    assert!(diagnosis.to_string().contains(words), "{diagnosis}");
+#[test]
+fn a_masked_gpu_explains_the_rest_and_no_fix_disables_its_driver() {
+    let case = Case::with_drivers(&[NVIDIA]).nvidia_gpu().on_disk("libpocl.so.2");
+    let diagnosis =
+        case.variable("CUDA_VISIBLE_DEVICES", "").has_cause("gpu-masked", "unset CUDA_");
+    let folded = diagnosis.findings.iter().filter(|finding| finding.explained_by.is_some());
+    assert_eq!(Vec::from_iter(folded.map(|finding| finding.id)), ["gpu-not-listed", "no-platform"]);
+    assert!(!diagnosis.findings[0].guess && !diagnosis.to_json().contains("sudo"));
 }
 
 #[test]
-fn a_gpu_with_no_driver() {
-    assert_cause(
-        with_drivers(&["libpocl.so.2"]),
-        with_gpu(0x8086, Some("i915"), &[RENDER]),
-        "gpu-without-driver",
-        "intel-opencl-icd",
-    );
+fn a_mask_is_blamed_only_as_far_as_its_value_allows() {
+    let nvidia =
+        |value| Case::with_drivers(&[NVIDIA]).nvidia_gpu().variable("CUDA_VISIBLE_DEVICES", value);
+    nvidia("0").has_cause("gpu-not-listed", "2335");
+    assert!(!nvidia("1").has_cause("gpu-masked", "unset").findings[0].guess);
+    assert!(nvidia("GPU-1234").has_cause("gpu-masked", "unset").findings[0].guess);
+    nvidia("GPU-1234")
+        .linux(|linux| linux.nodes.truncate(1))
+        .has_cause("node-missing", "nvidia-modprobe");
+
+    let amd = Case::with_drivers(&[ROCM])
+        .gpu(Vendor::Amd, 1, Some("amdgpu"))
+        .nodes(&[RENDER, "/dev/kfd"]);
+    amd.variable("GPU_DEVICE_ORDINAL", "3").has_cause("gpu-masked", "unset GPU_DEVICE_ORDINAL");
+}
+
+#[test]
+fn a_gpu_with_no_driver_is_told_its_generations_package() {
+    let intel = |id| Case::with_drivers(&[]).gpu(Vendor::Intel, id, Some("i915")).nodes(&[RENDER]);
+    let tiger_lake = intel(0x9a49).has_cause("gpu-without-driver", "intel-opencl-icd");
+    assert!(!tiger_lake.findings[0].fix.contains("legacy"));
+    intel(0x5917).has_cause("gpu-without-driver", "intel-opencl-icd-legacy1");
+
+    let kaby_lake = Case::with_drivers(&[INTEL]).gpu(Vendor::Intel, 0x5917, Some("i915"));
+    kaby_lake.nodes(&[RENDER]).has_cause("gpu-not-listed", "install intel-opencl-icd-legacy1");
 }
 
 #[test]
 fn a_container_with_nvidias_library_but_no_icd_file() {
-    let linux = with_gpu(NVIDIA, Some("nvidia"), &["/dev/nvidiactl", "/dev/nvidia-uvm"]);
-    let linux = Linux { installed_drivers: vec!["/usr/lib/libnvidia-opencl.so.1".into()], ..linux };
-    assert_cause(
-        with_drivers(&["libpocl.so.2"]),
-        linux,
-        "driver-not-registered",
-        "tee /etc/OpenCL/vendors/nvidia-opencl.icd",
-    );
+    let case = Case::with_drivers(&[]).nvidia_gpu().on_disk(NVIDIA).on_disk("libpocl.so.2");
+    case.has_cause("driver-not-registered", "tee /etc/OpenCL/vendors/nvidia-opencl.icd");
 }
 
 #[test]
-fn a_kernel_module_that_is_not_loaded() {
-    let nvidia = || with_drivers(&["libnvidia-opencl.so.1"]);
-    assert_cause(
-        nvidia(),
-        with_gpu(NVIDIA, None, &[]),
-        "kernel-module-missing",
-        "modprobe nvidia,",
-    );
-    assert_cause(
-        nvidia(),
-        with_gpu(NVIDIA, Some("nouveau"), &[]),
-        "kernel-module-missing",
-        "bound to the kernel module nouveau",
-    );
-    let linux = Linux { has_nvidia_uvm: false, ..with_gpu(NVIDIA, Some("nvidia"), &[]) };
-    assert_cause(nvidia(), linux, "kernel-module-missing", "modprobe nvidia_uvm");
+fn a_kernel_module_that_is_missing_or_of_another_version() {
+    let nvidia = || Case::with_drivers(&[NVIDIA]);
+    let missing = "kernel-module-missing";
+    nvidia().gpu(Vendor::Nvidia, 1, None).has_cause(missing, "modprobe nvidia");
+    nvidia().gpu(Vendor::Nvidia, 1, Some("nouveau")).has_cause(missing, "in place of nouveau");
+    nvidia().gpu(Vendor::Nvidia, 1, Some("nvidia")).has_cause(missing, "modprobe nvidia_uvm");
+
+    let updated = nvidia().nvidia_gpu().linux(|linux| {
+        linux.nvidia.module_version = Some("565.77".into());
+        linux.nvidia.library_version = Some("580.178.04".into());
+    });
+    updated.has_cause("kernel-module-mismatch", "reboot");
 }
 
 #[test]
-fn a_node_that_is_missing_or_closed() {
-    let rocm = || with_drivers(&["libamdocl64.so"]);
-    let linux = Linux { is_container: true, ..with_gpu(AMD, Some("amdgpu"), &[RENDER]) };
-    assert_cause(rocm(), linux, "node-missing", "--device /dev/kfd");
-    let mut linux = with_gpu(AMD, Some("amdgpu"), &[RENDER, "/dev/kfd"]);
-    linux.nodes[1].refusal = Some("Permission denied".into());
-    assert_cause(rocm(), linux, "node-closed", "usermod -aG video");
+fn a_missing_node_gets_the_fix_for_its_sandbox() {
+    for (sandbox, fix) in [
+        (None, "nvidia-modprobe"),
+        (Some(Sandbox::Container), "--gpus all"),
+        (Some(Sandbox::Kubernetes), "nvidia.com/gpu"),
+        (Some(Sandbox::Flatpak), "--device=all"),
+        (Some(Sandbox::Apptainer), "--nv"),
+    ] {
+        let case = Case::with_drivers(&[NVIDIA]).nvidia_gpu().linux(|linux| {
+            linux.nodes.remove(0);
+            linux.sandbox = sandbox;
+        });
+        case.has_cause("node-missing", fix);
+    }
 }
 
 #[test]
-fn a_gpu_that_has_all_it_needs_gets_only_a_guess() {
-    let linux = with_gpu(AMD, Some("amdgpu"), &[RENDER, "/dev/kfd"]);
-    assert_cause(
-        with_drivers(&["libamdocl64.so"]),
-        linux,
-        "gpu-not-listed",
-        "the kernel is 6.1.0\n  guess",
-    );
+fn a_closed_node_names_its_group() {
+    let close = |linux: &mut Linux| linux.nodes[0].refusal = Some("Permission denied".into());
+    let amd = Case::with_drivers(&[ROCM]).gpu(Vendor::Amd, 1, Some("amdgpu"));
+    amd.nodes(&["/dev/kfd", RENDER]).linux(close).has_cause("node-closed", "usermod -aG video");
+    let adreno =
+        Case::with_drivers(&["libOpenCL_adreno.so.1"]).gpu(Vendor::Qualcomm, 0, Some("kgsl-3d"));
+    adreno.nodes(&["/dev/kgsl-3d0"]).linux(close).has_cause("node-closed", "usermod -aG video");
 }
 
 #[test]
 fn rusticl_is_told_the_name_for_this_gpu() {
-    let dump = r#"{"format": 1, "registry": "", "source": "live", "drivers": [{"library": "libRusticlOpenCL.so.1", "status": "ok"}],
-        "platforms": [{"index": 0, "driver": 0, "info": {"CL_PLATFORM_NAME": "rusticl"}, "devices": []}]}"#;
-    let diagnosis = diagnose(
-        Inventory::read(dump.as_bytes()).unwrap(),
-        with_gpu(AMD, Some("amdgpu"), &[RENDER]),
-    );
-    assert_eq!(diagnosis.findings[0].fix, "export RUSTICL_ENABLE=radeonsi");
+    for (vendor, module, name) in [
+        (Vendor::Amd, "amdgpu", "radeonsi"),
+        (Vendor::Arm, "panthor", "panfrost"),
+        (Vendor::Qualcomm, "adreno", "freedreno"),
+        (Vendor::Broadcom, "v3d", "v3d"),
+    ] {
+        let case = Case::with_empty_rusticl().gpu(vendor, 0, Some(module)).nodes(&[RENDER]);
+        case.has_cause("rusticl-not-enabled", &format!("export RUSTICL_ENABLE={name}"));
+    }
 }
 
 #[test]
-fn a_gpu_that_a_variable_masks() {
-    let mask = Variable { value: String::new(), names: Target::Nothing };
-    let linux = Some(with_gpu(NVIDIA, Some("nvidia"), &["/dev/nvidiactl", "/dev/nvidia-uvm"]));
-    let host =
-        Host { variables: [("CUDA_VISIBLE_DEVICES", mask)].into(), linux, ..Host::default() };
-    let diagnosis =
-        Diagnosis::new(with_drivers(&["libnvidia-opencl.so.1"]), &Selector::new(), Some(host));
-    assert_eq!(diagnosis.findings[0].fix, "unset CUDA_VISIBLE_DEVICES");
+fn a_gpu_that_only_mesa_is_installed_for_is_not_blamed_on_intels_driver() {
+    let case = Case::with_empty_rusticl().gpu(Vendor::Intel, 0x9a49, Some("i915")).nodes(&[RENDER]);
+    case.variable("RUSTICL_ENABLE", "iris").has_cause("gpu-not-listed", "try a newer Mesa");
+}
+
+#[test]
+fn the_cpu_is_offered_only_where_there_is_no_gpu_and_none_is_wanted() {
+    let case = || Case::with_empty_rusticl().on_disk("libpocl.so.2");
+    let offers_cpu = |diagnosis: Diagnosis| {
+        let mut fixes = diagnosis.findings.iter().map(|finding| &finding.fix);
+        fixes.any(|fix| fix.contains("pocl") || fix.contains("llvmpipe"))
+    };
+    assert!(offers_cpu(case().diagnose()));
+    assert!(!offers_cpu(case().nvidia_gpu().has_cause("gpu-without-driver", "nvidia-opencl-icd")));
+    let wanted = case().wanting_a_gpu().has_cause("no-device", "a machine with a GPU");
+    assert!(wanted.findings[0].seen.contains("has no GPU") && !offers_cpu(wanted));
+}
+
+#[test]
+fn a_stale_driver_for_another_vendor_does_not_lead() {
+    let mut case =
+        Case::with_drivers(&[NVIDIA]).nvidia_gpu().linux(|linux| linux.nodes.truncate(1));
+    let mut stale = Library::new(ROCM.into(), None, case.machine.abi);
+    stale.add_cause(Cause::LibraryMissing { error: "no such file".into() });
+    case.machine.drivers.insert(0, stale);
+    let ids = Vec::from_iter(case.diagnose().findings.iter().map(|finding| finding.id));
+    assert_eq!(ids, ["node-missing", "no-platform", "library-missing"]);
 }
 
 #[test]
 fn wsl() {
-    let linux = Linux { kernel: "5.15.1-microsoft-standard-WSL2".into(), ..Linux::default() };
-    assert_cause(with_drivers(&["libpocl.so.2"]), linux, "wsl", "this is WSL");
+    let mut case = Case::with_drivers(&[NVIDIA]);
+    case.host.system.kernel = Some("5.15.1-microsoft-standard-WSL2".into());
+    case.host.system.gpus = None;
+    case.has_cause("wsl", "run on Windows");
 }
 
 #[test]
-fn beside_a_usable_device_an_idle_gpu_is_a_note_and_a_served_one_is_nothing() {
-    let is_about_hardware = |diagnosis: &Diagnosis| diagnosis.to_string().contains("0000:03:00.0");
-    let idle = diagnose(Inventory::sample(), with_gpu(AMD, None, &[]));
-    assert!(idle.is_healthy() && is_about_hardware(&idle));
-    assert!(!is_about_hardware(&diagnose(Inventory::sample(), with_gpu(NVIDIA, None, &[]))));
-}
-
-#[test]
-fn other_systems_say_what_was_skipped() {
-    let diagnosis = Diagnosis::new(Inventory::sample(), &Selector::new(), Some(Host::default()));
-    assert!(diagnosis.to_string().contains("checked only on Linux"));
+fn beside_a_usable_device_an_idle_gpu_is_a_note_and_a_listed_one_is_nothing() {
+    let ids = |vendor| {
+        let diagnosis = Case::of(Inventory::sample()).gpu(vendor, 1, None).diagnose();
+        assert!(diagnosis.is_healthy());
+        let to_fix = diagnosis.findings.iter().filter(|finding| finding.needs_fix);
+        Vec::from_iter(to_fix.map(|finding| finding.id))
+    };
+    assert_eq!(ids(Vendor::Amd), ["kernel-module-missing", "gpu-without-driver"]);
+    assert_eq!(ids(Vendor::Nvidia), [""; 0]);
 }

@@ -1,15 +1,21 @@
 //! Facts about a host that no OpenCL call tells. They are plain data, so a test can make them up.
 
+use super::known_driver::{Family, KnownDriver};
+use super::system::System;
 use std::collections::BTreeMap;
 
+/// Where a Linux distribution's packages register their drivers.
 pub const SYSTEM_FOLDER: &str = "/etc/OpenCL/vendors";
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Host {
+    pub system: System,
     /// Those that are set and steer a loader or a driver.
     pub variables: BTreeMap<&'static str, Variable>,
-    /// What each registered driver does in a process of its own, by its index.
-    pub alone: BTreeMap<usize, Alone>,
+    /// What drivers did in a process of their own, by their index. Only suspects are tried.
+    pub alone: BTreeMap<usize, Trial>,
+    /// Another OpenCL library on this host that worked where the loaded one did not.
+    pub better_library: Option<BetterLibrary>,
     /// `None` on other systems.
     pub linux: Option<Linux>,
 }
@@ -17,7 +23,10 @@ pub struct Host {
 #[derive(Debug)]
 pub struct Variable {
     pub value: String,
-    pub names: Target,
+    /// What its value names, taken as a path.
+    pub target: Target,
+    /// Whether that is the OpenCL library that was loaded.
+    pub names_loader: bool,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -27,42 +36,62 @@ pub enum Target {
     Nothing,
 }
 
+/// What a driver did in a process of its own.
 #[derive(Debug, Default)]
-pub struct Alone {
+pub struct Trial {
     pub platforms: usize,
     pub devices: usize,
-    /// How it failed when its process ended in the usual way.
+    /// Whether the test kernel was run, and no device failed it.
+    pub passes_test: bool,
+    /// How it failed when its process exited in the usual way.
     pub at_unload: Option<String>,
+    /// What it printed, with its error messages turned on.
+    pub messages: Vec<String>,
+    /// The libraries that it tried to open once it was running, and that were not found.
+    pub missing_libraries: Vec<MissingLibrary>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct MissingLibrary {
+    pub name: String,
+    pub wanted_by: String,
+    /// True if `wanted_by` is linked against it. A library that is opened by name may be optional.
+    pub is_linked: bool,
+}
+
+#[derive(Debug)]
+pub enum BetterLibrary {
+    /// This loader served the same drivers without the crash.
+    Loader(String),
+    /// This `libOpenCL.so` lists devices, but programs ask for `libOpenCL.so.1`.
+    Unversioned(String),
 }
 
 #[derive(Debug, Default)]
 pub struct Linux {
-    pub kernel: String,
-    pub is_container: bool,
+    pub sandbox: Option<Sandbox>,
     /// Where the loader looks for `.icd` files.
     pub looks_in: String,
     /// The conda environment that the loader belongs to.
     pub prefix: Option<String>,
-    /// The copies of libOpenCL on the search path, other than the one that was loaded.
+    /// The copies of the OpenCL library on the search path, other than the one that was loaded.
     pub other_loaders: Vec<String>,
-    /// The libraries that the files in `SYSTEM_FOLDER` name.
+    /// The libraries that the files in [`SYSTEM_FOLDER`] name.
     pub system_drivers: Vec<String>,
     /// The well-known drivers' libraries that are on disk.
     pub installed_drivers: Vec<String>,
-    pub gpus: Vec<Gpu>,
+    /// Those of the GPUs' and the well-known drivers' device nodes that exist.
     pub nodes: Vec<Node>,
-    pub has_nvidia_uvm: bool,
+    pub nvidia: Nvidia,
 }
 
-#[derive(Debug)]
-pub struct Gpu {
-    pub address: String,
-    pub vendor_id: u32,
-    pub device_id: u32,
-    /// The kernel module that is bound to it.
-    pub module: Option<String>,
-    /// The path that its render node should have.
-    pub render_node: Option<String>,
+/// Something that decides which device nodes a process sees.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Sandbox {
+    Apptainer,
+    Container,
+    Flatpak,
+    Kubernetes,
 }
 
 #[derive(Debug)]
@@ -74,14 +103,53 @@ pub struct Node {
     pub refusal: Option<String>,
 }
 
+#[derive(Debug, Default)]
+pub struct Nvidia {
+    /// Whether the kernel module `nvidia_uvm` is loaded.
+    pub has_uvm: bool,
+    pub module_version: Option<String>,
+    pub library_version: Option<String>,
+}
+
 impl Host {
+    /// A host of which nothing else is known yet.
+    pub fn new(system: System) -> Self {
+        Self {
+            system,
+            variables: BTreeMap::new(),
+            alone: BTreeMap::new(),
+            better_library: None,
+            linux: None,
+        }
+    }
+
     pub fn variable(&self, name: &str) -> Option<&str> {
         self.variables.get(name).map(|variable| variable.value.as_str())
     }
+
+    /// Whether a driver is known to have no device on this host, whatever else is wrong.
+    pub fn has_nothing_for(&self, library: &str) -> bool {
+        let Some(known) = KnownDriver::of(library) else { return false };
+        let Some(gpus) = &self.system.gpus else { return false };
+        match known.family {
+            Family::Vendor | Family::Clover => !self.system.may_have_gpu_of(known.vendors),
+            Family::Rusticl => {
+                self.variable("RUSTICL_ENABLE").is_none() && !gpus.iter().any(|gpu| known.fits(gpu))
+            }
+            Family::Pocl => false,
+        }
+    }
 }
 
-/// A library's file name without `.so` and its version, which is how to know it under any path.
-pub fn stem(library: &str) -> &str {
-    let file = library.rsplit('/').next().unwrap_or(library);
-    file.split_once(".so").map_or(file, |(stem, _)| stem)
+impl Linux {
+    pub fn node(&self, path: &str) -> Option<&Node> {
+        self.nodes.iter().find(|node| node.path == path)
+    }
+}
+
+/// The part of a [`Trial`] that `isolate::try_each` finds.
+pub struct Alone {
+    pub platforms: usize,
+    pub devices: usize,
+    pub at_unload: Option<String>,
 }

@@ -16,10 +16,12 @@ mod import;
 mod inventory;
 mod kernel_test;
 mod kind;
+pub mod known_driver;
 mod library;
 mod reference;
 mod scope;
 mod select;
+pub mod system;
 pub mod units;
 mod wording;
 

@@ -1,175 +1,193 @@
-//! A diagnosis as text, JSON and Markdown.
+//! A diagnosis for people: the chain, each device's result, the findings and the verdict.
 
-use super::bug_report;
 use super::document::{Document, Section};
 use super::private_names::private_names;
-use crate::doctor::Step;
-use crate::doctor::is_ocl_icd;
+use super::text::{Text, Tone};
+use super::{bug_report, system};
+use crate::doctor::chain::{Chain, Link, Step};
+use crate::doctor::device::{is_usable, why_unavailable};
 use crate::doctor::{Diagnosis, Finding};
-use crate::json;
-use crate::model::{Origin, Status};
-use cl_info::icd_loader_oclicd::{NAME, VENDOR, VERSION};
-use serde::Serialize;
-use std::collections::BTreeMap;
-use std::fmt::{self, Formatter};
+use crate::model::{Device, Origin};
+use std::fmt::{self, Display, Formatter};
 
-/// From a program to its devices.
-#[derive(Serialize)]
-struct Chain<'a> {
-    library: Option<&'a str>,
-    loader: Option<String>,
-    looks_in: Option<&'a str>,
-    variables: BTreeMap<&'a str, &'a str>,
-    drivers: Vec<Link<'a>>,
+#[derive(Clone, Copy, PartialEq)]
+enum Length {
+    /// Notes are brief, and those that need no fix share one line.
+    Short,
+    Full,
 }
 
-#[derive(Serialize)]
-struct Link<'a> {
-    registered_by: Option<&'a str>,
-    library: &'a str,
-    step: Step,
-    devices: usize,
+/// The short report. With `{:#}` it has a terminal's escape codes, and a width wraps it.
+impl Display for Diagnosis {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.document(Length::Short).fmt(out)
+    }
 }
 
 impl Diagnosis {
-    /// As `clinfo-gen doctor --json` prints it.
-    pub fn to_json(&self) -> String {
-        json::pretty(&serde_json::json!({
-            "source": self.inventory.origin,
-            "healthy": self.is_healthy(),
-            "usable_devices": self.usable,
-            "findings": self.findings,
-            "chain": self.chain(),
-            "skipped": self.skipped(),
-        }))
+    /// The report with every note in full, as `clinfo-gen doctor -v` prints it.
+    pub fn verbose(&self) -> impl Display + use<> {
+        self.document(Length::Full)
     }
 
-    /// A report for a bug tracker, with what [`format::markdown`](crate::format::markdown) leaves
-    /// out left out.
+    /// A report for a bug tracker. Like [`format::markdown`](crate::format::markdown), it leaves
+    /// out UUIDs and the names of users and hosts.
     pub fn to_markdown(&self) -> String {
         let mut page = Document::new("OpenCL diagnosis");
+        page.keep_device_names(&self.inventory);
         if self.inventory.origin == Origin::Sample {
             page.paragraph(Origin::SAMPLE_NOTICE);
         }
         page.paragraph(self.verdict());
-        for finding in self.findings.iter().filter(|finding| finding.is_problem()) {
+        for finding in self.leading_findings().filter(|finding| finding.is_problem()) {
             page.bullet(finding.id, finding.seen.clone());
         }
-        self.chain_and_findings(page.folded("The chain and all findings"));
+        self.add_report(page.folded("The chain and all findings"), Length::Full);
         bug_report::devices(&mut page, &self.inventory);
         page.redacted(&private_names()).to_markdown()
     }
 
-    fn chain_and_findings(&self, page: &mut Section) {
-        let chain = self.chain();
-        page.value_column(18);
+    fn document(&self, length: Length) -> Document {
+        let mut page = Document::new("OpenCL diagnosis");
+        self.add_report(&mut page, length);
+        page
+    }
+
+    fn add_report(&self, page: &mut Section, length: Length) {
+        page.value_column(16);
         if self.inventory.origin == Origin::Sample {
             page.line(Origin::SAMPLE_NOTICE);
         }
-        page.row("OpenCL library", chain.library.unwrap_or("none").to_owned());
-        if let Some(loader) = chain.loader {
-            page.row("Loader", loader);
+        if let Some(host) = &self.host {
+            system::add_rows(page, &host.system);
         }
-        if let Some(place) = chain.looks_in {
-            page.row("Looks in", place.to_owned());
-        }
-        for (name, value) in chain.variables {
-            page.row("Variable", format!("{name}={value}"));
-        }
-        for link in &chain.drivers {
-            let source =
-                link.registered_by.map(|source| format!("{source} -> ")).unwrap_or_default();
-            let devices = if link.devices > 0 {
-                format!(" (devices: {})", link.devices)
-            } else {
-                String::new()
-            };
-            page.row(
-                "Driver",
-                format!("{source}{}: {}{devices}", link.library, link.step.describe()),
-            );
-        }
+        add_chain(page, &Chain::new(&self.inventory, self.host.as_ref()));
+        add_devices(page, &self.selected.devices().collect::<Vec<_>>());
         for checks in self.skipped() {
             page.row("Not checked", checks);
         }
-        for each in &self.findings {
-            finding(page, each);
-        }
-        page.section(self.verdict());
-    }
 
-    fn verdict(&self) -> String {
-        let problems = self.findings.iter().filter(|finding| finding.is_problem()).count();
-        let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        let counts = [
-            (self.usable, "usable device"),
-            (problems, "problem"),
-            (self.findings.len() - problems, "note"),
-        ];
-        let word = if self.is_healthy() { "Healthy" } else { "Not healthy" };
-        format!("{word}: {}.", counts.map(|(count, noun)| counted(count, noun)).join(", "))
-    }
-
-    fn skipped(&self) -> Vec<&'static str> {
-        match &self.host {
-            None => vec![
-                "variables, files, hardware and each driver alone: a dump does not record them",
-            ],
-            Some(host) if host.linux.is_none() => vec![
-                "library paths, .icd files, kernel modules and device nodes: they are checked only on Linux",
-            ],
-            Some(_) => Vec::new(),
-        }
-    }
-
-    fn chain(&self) -> Chain<'_> {
-        let machine = &self.inventory;
-        let has_loaded = machine.loader.status != Status::LoadFailed;
-        let [name, vendor, version] =
-            [NAME, VENDOR, VERSION].map(|key| machine.loader.answers.text(key));
-        let loader = match name {
-            _ if is_ocl_icd(machine) => format!("ocl-icd {version}"),
-            "" => "it does not say, as Khronos's did not before 2023".into(),
-            _ => format!("{name} {version} ({vendor})"),
-        };
-        let drivers = machine.drivers.iter().enumerate().map(|(index, driver)| {
-            let platforms =
-                machine.platforms.iter().filter(|platform| platform.driver == Some(index));
-            let (step, devices) =
-                (Step::of(machine, index), platforms.map(|platform| platform.devices.len()).sum());
-            Link {
-                registered_by: driver.registered_by.as_deref(),
-                library: &driver.name,
-                step,
-                devices,
+        let mut harmless = Vec::new();
+        for group in self.findings().chunk_by(|_, next| next.explained_by.is_some()) {
+            let leader = &group[0];
+            if length == Length::Full || leader.is_problem() {
+                add_finding(page, leader, &group[1..]);
+            } else if leader.needs_fix {
+                add_brief_note(page, leader);
+            } else if !harmless.contains(&leader.id) {
+                harmless.push(leader.id);
             }
-        });
-        let variables = self.host.iter().flat_map(|host| &host.variables);
-        let linux = self.host.as_ref().and_then(|host| host.linux.as_ref());
-        Chain {
-            library: has_loaded.then_some(&machine.loader.name),
-            loader: has_loaded.then_some(loader),
-            looks_in: linux.filter(|_| has_loaded).map(|linux| linux.looks_in.as_str()),
-            variables: variables.map(|(&name, variable)| (name, variable.value.as_str())).collect(),
-            drivers: drivers.collect(),
+        }
+        page.blank();
+        if !harmless.is_empty() {
+            let line = format!("Notes that need no fix (-v shows them): {}", harmless.join(", "));
+            page.line(Text::public(line).tone(Tone::Faint));
+        }
+        page.line(self.verdict());
+    }
+
+    /// Those that no other finding explains.
+    fn leading_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().iter().filter(|finding| finding.explained_by.is_none())
+    }
+
+    fn verdict(&self) -> Text {
+        let problems = self.leading_findings().filter(|finding| finding.is_problem()).count();
+        let notes = self.leading_findings().count() - problems;
+        let (word, tone) =
+            if self.is_healthy() { ("Healthy", Tone::Good) } else { ("Not healthy", Tone::Bad) };
+        let devices = counted(self.usable_devices(), "usable device");
+        let (problems, notes) = (counted(problems, "problem"), counted(notes, "note"));
+        Text::public(format!("{word}: {devices}, {problems}, {notes}.")).tone(tone)
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn add_chain(page: &mut Section, chain: &Chain) {
+    match (chain.library, &chain.loader) {
+        (Some(library), Some(loader)) => {
+            page.row("OpenCL library", format!("{library} ({loader})"))
+        }
+        _ => page.row("OpenCL library", "none"),
+    }
+    if let Some(place) = chain.looks_in {
+        page.row("Looks in", place.to_owned());
+    }
+    let settings: Vec<_> =
+        chain.variables.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    if !settings.is_empty() {
+        page.row("Variables", settings.join(" "));
+    }
+    for link in &chain.drivers {
+        let source = link.registered_by.map(|source| format!("{source} -> ")).unwrap_or_default();
+        page.row("Driver", format!("{source}{}: {}", link.library, progress(link)));
+    }
+}
+
+fn progress(link: &Link) -> String {
+    let step = match link.step {
+        Step::Done => return format!("lists {}", counted(link.devices, "device")),
+        Step::Duplicate => return "registered already".into(),
+        Step::ReadingTheFile => "reading the file",
+        Step::LoadingTheLibrary => "loading the library",
+        Step::FindingEntryPoints => "finding its entry points",
+        Step::ListingPlatforms => "listing platforms",
+        Step::ListingDevices => "listing devices",
+        Step::Answering => "answering calls",
+    };
+    format!("stopped at {step}")
+}
+
+/// Neighbours with the same name and result share a row, so that a server's report stays short.
+fn add_devices(page: &mut Section, devices: &[&Device]) {
+    for alike in devices.chunk_by(|a, b| a.name() == b.name() && result(a) == result(b)) {
+        let first = alike[0];
+        let filters: Vec<_> = alike.iter().map(|device| device.filter.as_str()).collect();
+        let row =
+            Text::from(format!("{} ({}): {}", filters.join(", "), first.name(), result(first)));
+        page.row("Device", if is_usable(first) { row } else { row.tone(Tone::Bad) });
+    }
+}
+
+fn result(device: &Device) -> String {
+    match (why_unavailable(device), device.kernel_test()) {
+        (Some(reason), _) => format!("not available: {reason}"),
+        (None, Some(test)) => test.outcome.to_string(),
+        (None, None) => "listed".into(),
+    }
+}
+
+fn add_finding(page: &mut Section, finding: &Finding, explained: &[Finding]) {
+    let title = if finding.is_problem() {
+        Text::public(format!("PROBLEM: {}", finding.id)).tone(Tone::Bad)
+    } else {
+        Text::public(format!("note: {}", finding.id))
+    };
+    let section = page.section(title);
+    section.value_column(12);
+    section.row("seen", finding.seen.clone());
+    add_quotes(section, finding);
+    section.row(if finding.guess { "guess" } else { "means" }, finding.means.clone());
+    section.row("fix", finding.fix.clone());
+    for other in explained {
+        section.row("explains", format!("{}: {}", other.id, other.seen));
+        if other.quotes != finding.quotes {
+            add_quotes(section, other);
         }
     }
 }
 
-/// With `{:#}` it has a terminal's escape codes.
-impl fmt::Display for Diagnosis {
-    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
-        let mut page = Document::new("OpenCL diagnosis");
-        self.chain_and_findings(&mut page);
-        page.fmt(out)
+fn add_quotes(section: &mut Section, finding: &Finding) {
+    for line in &finding.quotes {
+        section.row("", format!("> {line}"));
     }
 }
 
-fn finding(page: &mut Section, finding: &Finding) {
-    let word = if finding.is_problem() { "PROBLEM" } else { "note" };
-    let rows = page.section(format!("{word}: {}", finding.id));
-    rows.value_column(9);
-    rows.row("seen", finding.seen.clone());
-    rows.row(if finding.guess { "guess" } else { "means" }, finding.means.clone());
-    rows.row("fix", finding.fix.clone());
+fn add_brief_note(page: &mut Section, note: &Finding) {
+    page.row(Text::public("Note"), format!("{}: {}", note.id, note.seen));
+    add_quotes(page, note);
+    page.row("", format!("fix: {}", note.fix));
 }

@@ -11,6 +11,7 @@ mod private_names;
 mod redact;
 mod render;
 pub mod summary;
+mod system;
 mod table;
 mod text;
 mod values;

@@ -1,18 +1,19 @@
 //! Gathering what the doctor needs to know of this host. It changes nothing there.
 
-#[cfg(target_os = "linux")]
-mod hardware;
+mod linker_trace;
 #[cfg(target_os = "linux")]
 mod linux;
 
 use super::{Collector, home, isolate};
 use crate::model::Inventory;
-use crate::model::host::{Host, Target, Variable};
+use crate::model::host::{Alone, Host, Target, Trial, Variable};
+use crate::model::known_driver::KNOWN_DRIVERS;
+use crate::model::system::System;
 use std::path::Path;
 use std::{env, io};
 
-const VARIABLES: [&str; 12] = [
-    "CUDA_VISIBLE_DEVICES",
+/// Those that steer a loader. The drivers' masks are in [`KNOWN_DRIVERS`].
+const VARIABLES: [&str; 9] = [
     "LD_LIBRARY_PATH",
     "OCL_ICD_FILENAMES",
     "OCL_ICD_PLATFORM_SORT",
@@ -21,37 +22,53 @@ const VARIABLES: [&str; 12] = [
     "OPENCL_LAYERS",
     "OPENCL_LAYER_PATH",
     "OPENCL_VENDOR_PATH",
-    "ROCR_VISIBLE_DEVICES",
     "RUSTICL_ENABLE",
-    "ZE_AFFINITY_MASK",
 ];
 
+pub fn system() -> System {
+    #[cfg(target_os = "linux")]
+    return linux::system(Path::new("/"));
+    #[cfg(not(target_os = "linux"))]
+    System::as_built()
+}
+
 impl Collector {
-    pub(crate) fn gather_host(&self, inventory: &Inventory) -> io::Result<Host> {
-        let host = Host {
-            variables: VARIABLES
-                .into_iter()
-                .filter_map(|name| Some((name, variable(name)?)))
-                .collect(),
-            alone: match &self.worker {
-                Some(worker) => isolate::try_each(self, worker, &inventory.drivers)?,
-                None => Default::default(),
-            },
-            #[cfg(target_os = "linux")]
-            linux: Some(linux::gather(inventory)),
-            #[cfg(not(target_os = "linux"))]
-            linux: None,
-        };
+    pub(crate) fn gather_host(&self, machine: &Inventory) -> io::Result<Host> {
+        let mut host = Host::new(system());
+        let masks = KNOWN_DRIVERS.iter().flat_map(|driver| driver.masks);
+        for &name in VARIABLES.iter().chain(masks) {
+            if let Some(variable) = variable(name, machine) {
+                host.variables.insert(name, variable);
+            }
+        }
+        #[cfg(target_os = "linux")]
+        {
+            host.linux = Some(linux::facts(Path::new("/"), &host.system, machine));
+        }
+        if let Some(worker) = &self.worker {
+            for (index, alone) in isolate::try_each(self, worker, &machine.drivers)? {
+                let Alone { platforms, devices, at_unload } = alone;
+                host.alone
+                    .insert(index, Trial { platforms, devices, at_unload, ..Trial::default() });
+            }
+        }
         Ok(host)
     }
 }
 
-fn variable(name: &str) -> Option<Variable> {
-    let value = env::var_os(name)?;
-    let names = match Path::new(&value).metadata() {
-        Ok(found) if found.is_dir() => Target::Folder,
-        Ok(_) => Target::File,
-        Err(_) => Target::Nothing,
+fn variable(name: &str, machine: &Inventory) -> Option<Variable> {
+    let value = env::var_os(name)?.to_string_lossy().into_owned();
+    let paths: Vec<&Path> = match name {
+        "OPENCL_DYLIB_PATH" => value.split(';').map(Path::new).collect(),
+        _ => vec![Path::new(&value)],
     };
-    Some(Variable { value: home::hide(&value.to_string_lossy()), names })
+    let target = match paths.iter().find_map(|path| path.metadata().ok()) {
+        Some(found) if found.is_dir() => Target::Folder,
+        Some(_) => Target::File,
+        None => Target::Nothing,
+    };
+    let loader = Path::new(&home::restore(&machine.loader.name)).canonicalize().ok();
+    let names_loader =
+        loader.is_some() && paths.iter().any(|path| path.canonicalize().ok() == loader);
+    Some(Variable { value: home::hide(&value), target, names_loader })
 }

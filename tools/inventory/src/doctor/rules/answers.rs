@@ -1,92 +1,107 @@
 //! Each driver's answers, held against the registry.
 
-use crate::doctor::Finding;
+use crate::doctor::facts::{Facts, device_title, platform_title};
+use crate::doctor::finding::Finding;
+use crate::doctor::id::Id;
 use crate::model::identity::opencl_version;
-use crate::model::{Answer, Answers, Failure, Inventory, Reason};
+use crate::model::{Answer, Answers, Failure, Reason};
 use cl_info::{Abi, KeyInfo, Value, Version, device, platform};
 
-pub fn judge(machine: &Inventory) -> Vec<Finding> {
+/// What a platform or a device says that it supports.
+struct Claims<'a> {
+    version: Option<Version>,
+    extensions: &'a str,
+}
+
+pub fn judge(facts: &Facts) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for owner in &machine.platforms {
-        let claims = [platform::VERSION, platform::EXTENSIONS].map(|key| owner.answers.text(key));
-        findings.extend(notes(
-            &format!("platform {} ({})", owner.index, owner.name()),
-            &owner.answers,
-            claims,
-        ));
+    for owner in &facts.selected.platforms {
+        let claims = Claims {
+            version: opencl_version(owner.answers.text(platform::VERSION)),
+            extensions: owner.answers.text(platform::EXTENSIONS),
+        };
+        findings.extend(judge_answers(&platform_title(owner), &owner.answers, &claims));
         for each in &owner.devices {
-            let claims = [device::VERSION, device::EXTENSIONS].map(|key| each.answers.text(key));
-            findings.extend(notes(
-                &format!("{} ({})", each.filter, each.name()),
-                &each.answers,
-                claims,
-            ));
+            let claims = Claims {
+                version: opencl_version(each.answers.text(device::VERSION)),
+                extensions: each.answers.text(device::EXTENSIONS),
+            };
+            findings.extend(judge_answers(&device_title(each), &each.answers, &claims));
         }
     }
     findings
 }
 
-fn notes(
-    title: &str,
-    answers: &Answers,
-    [version, extensions]: [&str; 2],
-) -> impl Iterator<Item = Finding> + use<> {
-    let note = |id, what, means, flaw: &dyn Fn(&KeyInfo, &Answer) -> Option<String>| {
-        let flaws = answers
-            .iter()
-            .filter_map(|(key, answer)| Some(format!("{} ({})", key.name(), flaw(key, answer)?)));
-        let flaws = Some(Vec::from_iter(flaws).join(", ")).filter(|flaws| !flaws.is_empty())?;
-        Some(
-            Finding::note(id, format!("{title} {what} {flaws}"))
+fn judge_answers(title: &str, answers: &Answers, claims: &Claims) -> Vec<Finding> {
+    let (mut refused, mut wrong_sizes, mut undefined) = (Vec::new(), Vec::new(), Vec::new());
+    for (key, answer) in answers.iter() {
+        let with_key = |flaw: String| format!("{} ({flaw})", key.name());
+        if answer.value().is_err_and(|failure| failure.code().is_some()) {
+            refused.extend(claim_that_has(key, claims).map(with_key));
+        }
+        wrong_sizes.extend(wrong_size(key, answer, answers.abi()).map(with_key));
+        undefined.extend(undefined_values(answer).map(with_key));
+    }
+    let mut findings = Vec::new();
+    let mut note = |id, verb, flaws: Vec<String>, means| {
+        if !flaws.is_empty() {
+            let finding = Finding::new(id, format!("{title} {verb} {}", flaws.join(", ")))
                 .means(means)
-                .fix("nothing; report it to the driver's makers if a program trips on it"),
-        )
+                .needs_no_fix("report it to the driver's makers if a program trips on it");
+            findings.push(finding);
+        }
     };
-    let version = opencl_version(version);
-    [
-        note("key-refused", "refuses", "it claims a version or an extension that has these keys, if perhaps only in a later revision", &|key, answer| {
-            answer.value().err()?.code().and_then(|_| promise(key, version, extensions))
-        }),
-        note("wrong-size", "gives the wrong size for", "a program that trusts the specification may misread these", &|key, answer| {
-            wrong_size(key, answer, answers.abi())
-        }),
-        note("undefined-value", "has undefined values in", "the registry has no name for them; they may be newer than it", &|_, answer| {
-            undefined(answer.value().ok()?.clone())
-        }),
-    ]
-    .into_iter()
-    .flatten()
+    let means = "it claims a version or an extension that has these keys, if perhaps only in a later revision";
+    note(Id::KeyRefused, "refuses", refused, means);
+    let means = "a program that trusts the specification may misread these";
+    note(Id::WrongSize, "gives the wrong size for", wrong_sizes, means);
+    let means = "the registry has no name for them; they may be newer than it";
+    note(Id::UndefinedValue, "has undefined values in", undefined, means);
+    findings
 }
 
-/// The claimed version or extension that has this key.
-fn promise(key: &KeyInfo, version: Option<Version>, extensions: &str) -> Option<String> {
-    let is_reached =
-        |&(major, minor): &(u8, u8)| version >= Some(Version::new(major.into(), minor.into(), 0));
-    let core =
-        key.since().filter(is_reached).map(|(major, minor)| format!("OpenCL {major}.{minor}"));
-    let extension = extensions.split_whitespace().find(|name| key.extensions().contains(name));
-    // A key that needs another is refused rightly when that one says no.
-    let is_owed = key.is_registered()
-        && !key.deprecated().as_ref().is_some_and(is_reached)
-        && key.prerequisite().is_none();
-    core.or(extension.map(str::to_owned)).filter(|_| is_owed)
+/// The claimed version or extension that obliges a driver to answer this key.
+fn claim_that_has(key: &KeyInfo, claims: &Claims) -> Option<String> {
+    let is_claimed = |(major, minor): (u8, u8)| {
+        claims.version >= Some(Version::new(major.into(), minor.into(), 0))
+    };
+    // A key that depends on another is rightly refused when that one says no.
+    if !key.is_registered()
+        || key.deprecated().is_some_and(is_claimed)
+        || key.prerequisite().is_some()
+    {
+        return None;
+    }
+    if let Some((major, minor)) = key.since()
+        && is_claimed((major, minor))
+    {
+        return Some(format!("OpenCL {major}.{minor}"));
+    }
+    let mut extensions = claims.extensions.split_whitespace();
+    extensions.find(|name| key.extensions().contains(name)).map(str::to_owned)
 }
 
 fn wrong_size(key: &KeyInfo, answer: &Answer, abi: Abi) -> Option<String> {
-    match answer.value() {
-        Err(Failure(Reason::Malformed(detail))) => Some(detail.clone()),
-        Err(_) => None,
-        Ok(Value::Text(_) | Value::List(_)) => None,
-        Ok(value) => {
-            let (got, expected) = (answer.raw()?.len(), key.encode(value, abi, |_| None)?.len());
-            (got != expected).then(|| format!("{got} bytes, for a type of {expected}"))
+    let value = match answer.value() {
+        Err(Failure(Reason::Malformed(detail))) => return Some(detail.clone()),
+        Err(_) | Ok(Value::Text(_)) => return None,
+        Ok(value) => value,
+    };
+    let size = answer.raw()?.len();
+    let expected = key.encode(value, abi, |_| None)?.len();
+    match value {
+        // Any run of zeros is read as an empty list, which encodes to one element.
+        Value::List(items) if items.is_empty() && expected > 0 && size % expected != 0 => {
+            Some(format!("{size} bytes, for elements of {expected}"))
         }
+        Value::List(_) => None,
+        _ => (size != expected).then(|| format!("{size} bytes, for a type of {expected}")),
     }
 }
 
-fn undefined(mut value: Value) -> Option<String> {
+fn undefined_values(answer: &Answer) -> Option<String> {
     let mut found = Vec::new();
-    value.for_each_leaf(&mut |leaf| match *leaf {
+    answer.value().ok()?.clone().for_each_leaf(&mut |leaf| match *leaf {
         Value::Enum(names, number) if number != 0 && names.by_value(number).is_none() => {
             found.push(format!("{number:#x}"))
         }

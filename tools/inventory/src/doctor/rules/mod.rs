@@ -1,43 +1,65 @@
-//! The rules. Each is a pure function of an inventory and of facts about its host.
+//! The rules. Each is a pure function from facts to findings.
+//!
+//! To add a finding, give it a row in `id.rs` and in `docs/troubleshooting.md`, and return it from
+//! a rule in [`RULES`]. Say what it is `about`, so that it can explain others or be explained.
 
 mod answers;
+mod devices;
 mod drivers;
-mod hardware;
+mod faults;
+mod gpus;
+mod idle;
+mod kernel_side;
 mod loader;
+mod rusticl;
+mod search;
 mod variables;
 
-use super::Finding;
-use crate::model::host::Host;
-use crate::model::{Inventory, Selector};
-use cl_info::icd_loader_oclicd;
+use super::facts::Facts;
+use super::finding::Finding;
+use super::id::Id;
 
-pub use drivers::why_unusable;
+type Rule = fn(&Facts) -> Vec<Finding>;
 
-const INSTALL_A_DRIVER: &str = "install your GPU's OpenCL driver, or pocl-opencl-icd for the CPU";
+/// Their order does not matter, as findings are ranked afterwards.
+const RULES: &[Rule] = &[
+    loader::judge,
+    search::judge,
+    variables::judge,
+    drivers::judge,
+    idle::judge,
+    gpus::judge,
+    devices::judge,
+    answers::judge,
+];
 
-/// In the order of the chain, so that a cause comes before what follows from it.
-pub fn judge(machine: &Inventory, selected: &Inventory, host: Option<&Host>) -> Vec<Finding> {
-    let mut findings = loader::judge(machine, host);
-    findings.extend(host.iter().flat_map(|host| variables::judge(machine, host)));
-    findings.extend(drivers::judge(machine, host));
-    findings.extend(host.iter().flat_map(|host| hardware::judge(machine, host)));
-    findings.extend(answers::judge(selected));
-    findings
+pub fn judge(facts: &Facts) -> Vec<Finding> {
+    RULES.iter().flat_map(|rule| rule(facts)).collect()
 }
 
-/// For when no device is usable and no rule has said why.
-pub fn no_device(findings: &[Finding], selector: &Selector) -> Option<Finding> {
-    let seen = if selector.is_empty() {
-        "no device is usable"
+/// For when a GPU is wanted, and there is none to find.
+pub fn no_gpu() -> Finding {
+    Finding::new(
+        Id::NoDevice,
+        "this machine has no GPU: the kernel lists none, and nor does OpenCL",
+    )
+    .means("no OpenCL driver can offer one")
+    .fix("use a machine with a GPU; a virtual machine must have one passed through to it")
+}
+
+/// For when no device is usable, and no rule has said why.
+pub fn no_device(facts: &Facts) -> Finding {
+    let has_other_devices = facts.machine.devices().next().is_some();
+    if facts.has_selector && has_other_devices && !facts.wants_gpu {
+        return Finding::new(Id::NoDevice, "none of the selected devices is usable")
+            .may_mean("the selection matches none of this machine's devices")
+            .fix("see which devices there are with `clinfo-gen --format summary`");
+    }
+    let seen = if facts.wants_gpu { "no selected GPU is usable" } else { "no device is usable" };
+    let finding = Finding::new(Id::NoDevice, seen).fix(facts.install_a_driver());
+    if facts.has_no_gpu() {
+        finding.means("this machine has no GPU, and no registered driver serves its CPU")
     } else {
-        "none of the selected devices is usable"
-    };
-    let finding = Finding::problem("no-device", seen)
-        .may_mean("the driver for it is not installed")
-        .fix(INSTALL_A_DRIVER);
-    (!findings.iter().any(Finding::is_problem)).then_some(finding)
-}
-
-pub fn is_ocl_icd(machine: &Inventory) -> bool {
-    crate::model::identity::is_ocl_icd(machine.loader.answers.text(icd_loader_oclicd::VENDOR))
+        finding.may_mean("none of the registered drivers serves the device that you want")
+    }
 }

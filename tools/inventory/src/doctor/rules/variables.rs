@@ -1,70 +1,118 @@
 //! Variables that point nowhere, or that this loader does not read as their user meant.
 
-use super::is_ocl_icd;
-use crate::doctor::Finding;
-use crate::doctor::finding::quoted;
-use crate::model::host::{Host, Target, Variable};
-use crate::model::{Inventory, Library, Status};
+use crate::doctor::facts::Facts;
+use crate::doctor::finding::{Finding, Subject};
+use crate::doctor::id::Id;
+use crate::model::host::{Target, Variable};
+use crate::model::system::Os;
+use crate::model::{Cause, Library, Status};
 
-pub fn judge(machine: &Inventory, host: &Host) -> Vec<Finding> {
-    let has_loaded = machine.loader.status != Status::LoadFailed;
-    let judged = host.variables.iter().filter(|_| has_loaded);
-    let mut findings =
-        Vec::from_iter(judged.filter_map(|(name, variable)| judge_one(machine, name, variable)));
-    let folder = host
-        .variable("OCL_ICD_VENDORS")
-        .filter(|_| machine.drivers.iter().any(|driver| lacks_slash(machine, host, driver)));
-    findings.extend(folder.map(|folder| {
-        Finding::problem(
-            "variable-misread",
-            format!("OCL_ICD_VENDORS is {folder:?}, and the loader took no driver from there"),
-        )
-        .may_mean("as older builds of Khronos's loader do, it needs a / at the end")
-        .fix(format!("export OCL_ICD_VENDORS={}/", quoted(folder)))
-    }));
+pub fn judge(facts: &Facts) -> Vec<Finding> {
+    let Some(host) = facts.host.filter(|_| facts.has_loader()) else { return Vec::new() };
+    let mut findings = Vec::new();
+    for (name, variable) in &host.variables {
+        let finding = if *name == "OPENCL_DYLIB_PATH" {
+            passed_over_library(facts, variable)
+        } else if facts.os == Os::Windows {
+            None
+        } else if facts.is_ocl_icd() {
+            under_ocl_icd(facts, name, variable)
+        } else {
+            under_khronos_loader(facts, name, variable)
+        };
+        findings.extend(finding.map(|finding| finding.about(Subject::Search)));
+    }
     findings
 }
 
-/// Whether the loader passed over a sound driver in a folder that was named with no final slash.
-pub fn lacks_slash(machine: &Inventory, host: &Host, driver: &Library) -> bool {
-    let is_in = |folder| driver.registered_by.as_ref().is_some_and(|file| file.starts_with(folder));
-    !is_ocl_icd(machine)
-        && host
-            .variable("OCL_ICD_VENDORS")
-            .is_some_and(|folder| !folder.ends_with('/') && is_in(folder))
-        && driver.detail.as_ref().is_some_and(|detail| detail.contains("did not take it"))
+fn about_variable(facts: &Facts, id: Id, name: &str, variable: &Variable) -> Finding {
+    Finding::new(id, format!("{name} is {:?}", variable.value))
+        .fix(format!("correct it, or {}", facts.os.unset(name)))
 }
 
-fn judge_one(machine: &Inventory, name: &str, variable: &Variable) -> Option<Finding> {
-    let Variable { value, names } = variable;
-    let finding = |id| {
-        Finding::suspect(id, format!("{name} is {value:?}"))
-            .fix(format!("correct it, or unset {name}"))
+fn points_nowhere(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
+    let finding = about_variable(facts, Id::VariablePointsNowhere, name, variable)
+        .means("there is no such file or folder");
+    (variable.target == Target::Nothing && !variable.value.is_empty()).then_some(finding)
+}
+
+/// The variable is a list. Items that do not load are skipped, and then the usual library is used.
+fn passed_over_library(facts: &Facts, variable: &Variable) -> Option<Finding> {
+    let loaded = &facts.machine.loader.name;
+    let mut items = variable.value.split(';').filter(|item| !item.is_empty()).peekable();
+    items.peek()?;
+    if items.any(|item| loaded.ends_with(item.trim_start_matches("./"))) || variable.names_loader {
+        return None;
+    }
+    let name = "OPENCL_DYLIB_PATH";
+    let finding = about_variable(facts, Id::VariableIgnored, name, variable)
+        .means(format!("no library that it names could be loaded, so {loaded} is used"));
+    points_nowhere(facts, name, variable).or(Some(finding))
+}
+
+fn under_ocl_icd(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
+    let drivers = &facts.machine.drivers;
+    let has_loaded = |driver: &Library| {
+        !matches!(driver.causes(), [Cause::LibraryMissing { .. } | Cause::FileUnreadable { .. }])
     };
-    let nowhere = || finding("variable-points-nowhere").means("there is no such file or folder");
-    let is_loaded = |library: &str| {
-        machine
-            .drivers
-            .iter()
-            .any(|driver| driver.name == library && driver.status != Status::LoadFailed)
-    };
-    match (name, is_ocl_icd(machine)) {
-        ("OCL_ICD_VENDORS", false) if *names != Target::Folder && (*names == Target::File || !value.starts_with('/')) => Some(
-            finding("variable-misread")
-                .means("this loader takes it only as a folder, and so finds no driver there; ocl-icd would read it otherwise")
-                .fix("name a folder of .icd files, or name libraries in OCL_ICD_FILENAMES"),
-        ),
-        _ if value.is_empty() => None,
-        ("OCL_ICD_FILENAMES", true) if !std::env::split_paths(value).all(|path| is_loaded(&path.to_string_lossy())) => Some(
-            finding("variable-ignored")
+    match name {
+        "OCL_ICD_FILENAMES" => {
+            let is_loaded = |library: &str| {
+                drivers
+                    .iter()
+                    .any(|driver| driver.name == library && driver.status != Status::LoadFailed)
+            };
+            let finding = about_variable(facts, Id::VariableIgnored, name, variable)
                 .means("this loader, ocl-icd, ignores it")
-                .fix("name the library, an .icd file or a folder in OCL_ICD_VENDORS"),
-        ),
-        ("OPENCL_VENDOR_PATH" | "OCL_ICD_PLATFORM_SORT", false) => Some(finding("variable-ignored").means("only ocl-icd reads it, and this loader is another")),
-        // ocl-icd also takes the bare name of a library or of an .icd file.
-        ("OCL_ICD_VENDORS", true) if machine.drivers.iter().any(|driver| driver.status != Status::LoadFailed) => None,
-        ("OCL_ICD_VENDORS" | "OPENCL_VENDOR_PATH" | "OPENCL_LAYER_PATH", _) if *names == Target::Nothing => Some(nowhere()),
-        ("OPENCL_DYLIB_PATH", _) if *names == Target::Nothing && value.contains('/') => Some(nowhere()),
+                .fix("name the library, an .icd file or a folder in OCL_ICD_VENDORS");
+            let mut libraries = variable.value.split(':');
+            libraries.any(|library| !library.is_empty() && !is_loaded(library)).then_some(finding)
+        }
+        // It may also be the bare name of a library or of an .icd file.
+        "OCL_ICD_VENDORS" if drivers.iter().any(has_loaded) => None,
+        "OCL_ICD_VENDORS" | "OPENCL_VENDOR_PATH" | "OPENCL_LAYER_PATH" => {
+            points_nowhere(facts, name, variable)
+        }
         _ => None,
     }
+}
+
+fn under_khronos_loader(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
+    let Variable { value, target, .. } = variable;
+    let is_bare_name = *target == Target::Nothing && !value.starts_with('/');
+    match name {
+        "OCL_ICD_VENDORS" if *target == Target::File || is_bare_name => {
+            let finding = about_variable(facts, Id::VariableMisread, name, variable)
+                .means("this loader takes it only as a folder, and so finds no driver there")
+                .fix("name a folder of .icd files, or name libraries in OCL_ICD_FILENAMES");
+            Some(finding)
+        }
+        "OCL_ICD_VENDORS"
+            if facts.machine.drivers.iter().any(|driver| lacks_slash(facts, driver)) =>
+        {
+            let seen = format!("{name} is {value:?}, and the loader took no driver from there");
+            let finding = Finding::new(Id::VariableMisread, seen)
+                .always_a_problem()
+                .may_mean("as older builds of Khronos's loader do, it needs a / at the end")
+                .fix(facts.os.set(name, &format!("{value}/")));
+            Some(finding)
+        }
+        "OCL_ICD_VENDORS" | "OPENCL_LAYER_PATH" => points_nowhere(facts, name, variable),
+        "OPENCL_VENDOR_PATH" | "OCL_ICD_PLATFORM_SORT" if !value.is_empty() => {
+            let finding = about_variable(facts, Id::VariableIgnored, name, variable)
+                .means("only ocl-icd reads it, and this loader is another");
+            Some(finding)
+        }
+        _ => None,
+    }
+}
+
+/// Whether the loader passed over a sound driver in a folder that was named with no final slash.
+pub fn lacks_slash(facts: &Facts, driver: &Library) -> bool {
+    let (Some(folder), Some(file)) = (facts.variable("OCL_ICD_VENDORS"), &driver.registered_by)
+    else {
+        return false;
+    };
+    let is_passed_over = driver.causes().contains(&Cause::PlatformNotTaken);
+    is_passed_over && !facts.is_ocl_icd() && !folder.ends_with('/') && file.starts_with(folder)
 }

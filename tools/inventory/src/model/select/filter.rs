@@ -36,6 +36,10 @@ impl Filter {
         Ok(filter)
     }
 
+    pub fn takes_only_gpus(self) -> bool {
+        self.class == Some(DeviceClass::Gpu)
+    }
+
     pub fn other_backend(self) -> Option<Backend> {
         self.backend.filter(|&backend| backend != Backend::OpenCl)
     }

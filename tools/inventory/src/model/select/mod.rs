@@ -70,6 +70,10 @@ impl Selector {
         self.filters.iter().filter_map(|filter| filter.other_backend())
     }
 
+    pub(crate) fn takes_only_gpus(&self) -> bool {
+        !self.filters.is_empty() && self.filters.iter().all(|filter| filter.takes_only_gpus())
+    }
+
     fn takes(&self, platform: &Platform, device: &Device, position: usize) -> bool {
         fn passes<T>(tests: &[T], test: impl FnMut(&T) -> bool) -> bool {
             tests.is_empty() || tests.iter().any(test)

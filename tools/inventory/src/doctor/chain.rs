@@ -1,0 +1,125 @@
+//! The chain from a program to its devices, and the step at which each driver stopped.
+
+use crate::model::host::Host;
+use crate::model::identity::is_ocl_icd;
+use crate::model::known_driver::stem;
+use crate::model::{Call, Cause, Device, Inventory, Library, Platform, Status};
+use cl_info::icd_loader_oclicd::{NAME, VENDOR, VERSION};
+use serde::Serialize;
+use std::collections::BTreeMap;
+
+#[derive(Serialize)]
+pub struct Chain<'a> {
+    pub library: Option<&'a str>,
+    pub loader: Option<String>,
+    pub looks_in: Option<&'a str>,
+    pub variables: BTreeMap<&'a str, &'a str>,
+    pub drivers: Vec<Link<'a>>,
+}
+
+#[derive(Serialize)]
+pub struct Link<'a> {
+    pub registered_by: Option<&'a str>,
+    pub library: &'a str,
+    pub step: Step,
+    pub devices: usize,
+}
+
+/// A loader's steps, in order.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Step {
+    ReadingTheFile,
+    LoadingTheLibrary,
+    FindingEntryPoints,
+    ListingPlatforms,
+    ListingDevices,
+    Answering,
+    /// An earlier registration has the same library.
+    Duplicate,
+    Done,
+}
+
+impl<'a> Chain<'a> {
+    pub fn new(machine: &'a Inventory, host: Option<&'a Host>) -> Self {
+        let mut chain = Self {
+            library: None,
+            loader: None,
+            looks_in: None,
+            variables: BTreeMap::new(),
+            drivers: Vec::new(),
+        };
+        if machine.loader.status != Status::LoadFailed {
+            chain.library = Some(&machine.loader.name);
+            chain.loader = Some(loader_name(&machine.loader));
+            chain.looks_in = host.and_then(|host| Some(host.linux.as_ref()?.looks_in.as_str()));
+        }
+        if let Some(host) = host {
+            for (name, variable) in &host.variables {
+                chain.variables.insert(name, &variable.value);
+            }
+        }
+        for (index, driver) in machine.drivers.iter().enumerate() {
+            chain.drivers.push(Link {
+                registered_by: driver.registered_by.as_deref(),
+                library: &driver.name,
+                step: Step::of(machine, index),
+                devices: devices_of(machine, index).count(),
+            });
+        }
+        chain
+    }
+}
+
+fn loader_name(loader: &Library) -> String {
+    let [name, vendor, version] = [NAME, VENDOR, VERSION].map(|key| loader.answers.text(key));
+    if is_ocl_icd(vendor) {
+        format!("ocl-icd {version}")
+    } else if name.is_empty() {
+        "an unnamed loader, or none".into()
+    } else {
+        format!("{name} {version} ({vendor})")
+    }
+}
+
+impl Step {
+    pub fn of(machine: &Inventory, index: usize) -> Self {
+        let driver = &machine.drivers[index];
+        let has_platform = platforms_of(machine, index).next().is_some();
+        let Some(cause) = driver.causes().first() else {
+            return if !has_platform && earlier_twin(machine, index).is_some() {
+                Self::Duplicate
+            } else if devices_of(machine, index).next().is_some() {
+                Self::Done
+            } else {
+                Self::ListingDevices
+            };
+        };
+        match cause {
+            _ if cause.is_in_file() => Self::ReadingTheFile,
+            Cause::EntryPointMissing { .. } => Self::FindingEntryPoints,
+            Cause::ListingFailed(_) | Cause::NoPlatform | Cause::PlatformNotTaken => {
+                Self::ListingPlatforms
+            }
+            Cause::Fault(fault) if fault.call == Call::ListDevices => Self::ListingDevices,
+            _ if driver.status == Status::LoadFailed => Self::LoadingTheLibrary,
+            _ if has_platform => Self::Answering,
+            _ => Self::ListingPlatforms,
+        }
+    }
+}
+
+pub fn platforms_of(machine: &Inventory, driver: usize) -> impl Iterator<Item = &Platform> {
+    machine.platforms.iter().filter(move |platform| platform.driver == Some(driver))
+}
+
+pub fn devices_of(machine: &Inventory, driver: usize) -> impl Iterator<Item = &Device> {
+    platforms_of(machine, driver).flat_map(|platform| &platform.devices)
+}
+
+/// An earlier registration of the same library.
+pub fn earlier_twin(machine: &Inventory, index: usize) -> Option<&Library> {
+    let name = stem(&machine.drivers[index].name);
+    let mut earlier = machine.drivers[..index].iter();
+    earlier.find(|other| other.status == Status::Ok && stem(&other.name) == name)
+}

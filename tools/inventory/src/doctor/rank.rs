@@ -1,0 +1,63 @@
+//! Putting the likeliest cause first, and what it explains right after it.
+
+use super::facts::Facts;
+use super::finding::{Finding, Subject};
+use super::id::{Role, Severity};
+
+/// With no device, whatever could be the reason is a problem.
+pub fn raise_suspects(findings: &mut [Finding], facts: &Facts) {
+    for finding in findings {
+        let is_irrelevant = facts.wants_gpu && finding.subjects.contains(&Subject::Cpu);
+        if finding.severity == Severity::Suspect && !is_irrelevant {
+            finding.severity = Severity::Problem;
+        }
+    }
+}
+
+pub fn sort_and_fold(mut findings: Vec<Finding>, facts: &Facts) -> Vec<Finding> {
+    findings.sort_by_key(|finding| {
+        let is_aside = is_about_other_hardware(finding, facts);
+        (
+            !finding.is_problem(),
+            !finding.needs_fix,
+            is_aside,
+            finding.role,
+            finding.guess,
+            finding.kind,
+        )
+    });
+    // Each group is a leading finding, followed by those that it explains.
+    let mut groups: Vec<Vec<Finding>> = Vec::new();
+    for mut finding in findings {
+        let Some(group) = groups.iter_mut().find(|group| explains(&group[0], &finding)) else {
+            groups.push(vec![finding]);
+            continue;
+        };
+        // Its own fix would treat a symptom, and could do harm.
+        finding.fix = group[0].fix.clone();
+        finding.explained_by = Some(group[0].id);
+        group.push(finding);
+    }
+    groups.concat()
+}
+
+fn explains(leader: &Finding, finding: &Finding) -> bool {
+    let is_related = leader.subjects.iter().any(|subject| finding.subjects.contains(subject));
+    let is_repeat = leader.kind == finding.kind && leader.fix == finding.fix;
+    is_related && leader.needs_fix && (finding.role == Role::Clue || is_repeat)
+}
+
+/// On a machine with a GPU, a fault in a driver for some other device is not what the user is after.
+fn is_about_other_hardware(finding: &Finding, facts: &Facts) -> bool {
+    let mut is_about_hardware = false;
+    for subject in &finding.subjects {
+        match *subject {
+            Subject::Gpus(vendor) if facts.gpus().iter().any(|gpu| gpu.vendor == vendor) => {
+                return false;
+            }
+            Subject::Gpus(_) | Subject::Cpu => is_about_hardware = true,
+            _ => {}
+        }
+    }
+    is_about_hardware && !facts.gpus().is_empty()
+}

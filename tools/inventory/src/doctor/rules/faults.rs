@@ -1,0 +1,79 @@
+//! Crashes and stalls, and whose they are.
+
+use crate::doctor::chain::devices_of;
+use crate::doctor::device::fails_test;
+use crate::doctor::facts::Facts;
+use crate::doctor::finding::{Finding, Subject};
+use crate::doctor::id::Id;
+use crate::model::host::BetterLibrary;
+use crate::model::{Call, Cause, Company, Library, Status, Thread};
+
+/// For a driver that crashed or stalled.
+pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
+    let driver = &facts.machine.drivers[index];
+    let is_conflict = matches!(works_alone(driver), Some((_, true)));
+    if is_conflict && let Some(finding) = in_company(facts, driver, &seen) {
+        return finding;
+    }
+    let try_alone = format!("try it alone a few times, with {}", facts.os.use_alone(&driver.name));
+    let update = facts.update_or_disable(driver);
+    let finding = if driver.status == Status::Timeout {
+        Finding::new(Id::DriverHung, seen)
+            .may_mean("programs that make this call hang too, unless the driver is only slow")
+            .fix(format!("if a longer --timeout does not help, {update}"))
+    } else if works_alone(driver).is_some() {
+        Finding::new(Id::DriverCrashed, seen)
+            .may_mean("the crash comes and goes, or something else in the process causes it")
+            .fix(try_alone)
+    } else if driver.faults().all(|fault| fault.thread == Thread::Unknown) {
+        Finding::new(Id::DriverCrashed, seen)
+            .may_mean("this driver crashes, or another one did while this one was being asked")
+            .fix(try_alone)
+    } else {
+        Finding::new(Id::DriverCrashed, seen)
+            .means("a program that uses this driver can crash in the same way")
+            .fix(update)
+    };
+    let finding = unless_the_loader_is_at_fault(facts, finding);
+    // The finding about the test kernel has the step and the driver's words.
+    let is_in_test = driver.faults().all(|fault| matches!(fault.call, Call::Function(_)))
+        && devices_of(facts.machine, index).any(fails_test);
+    if is_in_test { finding.only_a_clue() } else { finding.with_output(&driver.messages) }
+}
+
+/// For a fault that went away in a process with one driver and no layer.
+pub fn in_company(facts: &Facts, library: &Library, seen: &str) -> Option<Finding> {
+    let (company, is_confirmed) = works_alone(library)?;
+    let finding = if company == Company::Drivers {
+        let fix = format!("choose one driver for each run, with {}", facts.os.use_alone("LIBRARY"));
+        let finding = Finding::new(Id::DriversConflict, seen).fix(fix);
+        if is_confirmed {
+            finding.means("programs that load these drivers together fail in the same way")
+        } else {
+            finding.may_mean("the drivers clash, or one of them fails now and then")
+        }
+    } else {
+        let layers: Vec<_> = facts.machine.layers.iter().map(|layer| layer.name.as_str()).collect();
+        let unset = facts.os.unset("OPENCL_LAYERS");
+        Finding::new(Id::LayerFailed, seen)
+            .always_a_problem()
+            .may_mean(format!("the cause is in {}", layers.join(", ")))
+            .fix(format!("run without layers: {unset}, and unregister any others"))
+    };
+    Some(unless_the_loader_is_at_fault(facts, finding.with_output(&library.messages)))
+}
+
+/// What else was in the process, and whether the fault is confirmed to need it.
+pub fn works_alone(library: &Library) -> Option<(Company, bool)> {
+    library.causes().iter().find_map(|cause| match *cause {
+        Cause::WorksAlone { company, confirmed } => Some((company, confirmed)),
+        _ => None,
+    })
+}
+
+fn unless_the_loader_is_at_fault(facts: &Facts, finding: Finding) -> Finding {
+    match facts.host.and_then(|host| host.better_library.as_ref()) {
+        Some(BetterLibrary::Loader(_)) => finding.about(Subject::Loader).only_a_clue(),
+        _ => finding,
+    }
+}
