@@ -3,6 +3,8 @@
 mod bare;
 #[allow(unsafe_code)]
 mod measure;
+#[allow(unsafe_code)]
+mod one_kernel;
 
 use cl_inventory::{Inventory, Kind};
 use measure::{Case, side_by_side};
@@ -33,19 +35,36 @@ fn main() -> Result {
         Some("in-process") => bare::in_process(),
         Some("measure") => measure::measure(&arguments[1..]),
         Some("query") => bare::scalar_query(),
+        Some("one-kernel") => one_kernel::run(),
         Some("live") => live(),
+        Some("doctor") => doctor(scratch()?.path()),
         Some("dumps") => dumps(scratch()?.path()),
-        None => live().and_then(|()| dumps(scratch()?.path())),
-        Some(other) => Err(format!("{other}? The parts are `live`, `query` and `dumps`").into()),
+        None => {
+            live()?;
+            doctor(scratch()?.path())?;
+            dumps(scratch()?.path())
+        }
+        Some(other) => {
+            Err(format!("{other}? The parts are `live`, `doctor`, `query` and `dumps`").into())
+        }
     }
 }
 
 fn live() -> Result {
-    let ours = ["", "--json", "-l", "get name", "check", "doctor", "--all"].map(Case::ours);
+    let ours =
+        ["", "--json", "-l", "get name", "check", "doctor --no-run", "--all"].map(Case::ours);
     let theirs = ["", "--json", "-l", "-a"].map(|arguments| Case::new("clinfo", arguments));
     let cases = [Case::bare("floor")].into_iter().chain(ours).chain(theirs);
     side_by_side("This machine's drivers", &Vec::from_iter(cases), 41)?;
     bare::scalar_query()
+}
+
+/// Both work the first device. The small program would fill the user's caches, so it gets others.
+fn doctor(caches: &Path) -> Result {
+    let cases = [Case::bare("one-kernel"), Case::ours("doctor --filter 0")];
+    let cases =
+        cases.map(|case| case.with("XDG_CACHE_HOME", caches).with("CUDA_CACHE_PATH", caches));
+    side_by_side("Proving that a device computes", &cases, 21)
 }
 
 fn dumps(folder: &Path) -> Result {
