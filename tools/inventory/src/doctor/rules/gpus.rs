@@ -167,7 +167,7 @@ fn masks(facts: &Facts) -> Vec<Finding> {
     findings
 }
 
-fn mask(facts: &Facts, vendor: Vendor, name: &str, value: &str) -> Option<Finding> {
+pub(super) fn mask(facts: &Facts, vendor: Vendor, name: &str, value: &str) -> Option<Finding> {
     let first = value.split(',').next().unwrap_or_default().trim();
     let number = first.parse::<i64>().ok();
     // The first GPU is shown, and Intel's driver takes an empty mask for none.
