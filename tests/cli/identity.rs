@@ -132,7 +132,7 @@ fn one_card_is_marked_but_cards_that_differ_only_by_domain_are_not() {
             from(&dump([platform("A", first), platform("B", second)]), &words("--format summary"))
                 .exits(0);
         Vec::from_iter(
-            table.lines().filter_map(|line| Some(line.split_once(":02.1 ")?.1.trim().to_owned())),
+            table.lines().filter_map(|line| Some(line.split_once(" B  ")?.1.trim().to_owned())),
         )
     };
     assert_eq!(marks(vec![at_khr(0), at_khr(1)], vec![at_khr(1)]), ["same card as opencl:gpu:1"]);

@@ -21,6 +21,8 @@ pub use crate::peers::easycl::easycl;
 pub use crate::peers::lsplatform::{lsplatform, platform_info};
 pub use crate::peers::urinfo::urinfo;
 pub use crate::report::bug_report::markdown;
+pub use crate::report::images::image_formats;
 pub use crate::report::listing::listing;
 pub use crate::report::overview::overview;
 pub use crate::report::summary::{SummaryRows, summary, summary_of_files};
+pub use crate::report::web_page::html;

@@ -1,6 +1,7 @@
 //! The subcommands, a file for each: its arguments, its examples and what it does.
 
 mod check;
+mod compare;
 mod diff;
 mod doctor;
 mod explain;
@@ -18,6 +19,8 @@ pub enum Command {
     Get(get::Get),
     /// Exit with 0 if a selected device meets all conditions, and else with 1
     Check(check::Check),
+    /// Put devices side by side, and show how they differ
+    Compare(compare::Compare),
     /// Show what changed between dumps, or which machines differ from the rest
     Diff(diff::Diff),
     /// Say what a key, an error code or an extension is
@@ -35,6 +38,7 @@ impl Command {
             Command::Doctor(doctor) => doctor.run(screen),
             Command::Get(get) => get.run(),
             Command::Check(check) => check.run(screen),
+            Command::Compare(compare) => compare.run(screen),
             Command::Diff(diff) => diff.run(screen),
             Command::Explain(explain) => explain.run(screen),
             Command::Completions(completions) => Ok(completions.run(definition())),

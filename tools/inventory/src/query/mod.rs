@@ -1,6 +1,8 @@
 //! Questions that scripts ask: one value, whether conditions hold, what changed, what a key means.
 
+mod capabilities;
 mod check;
+pub(crate) mod compare;
 mod condition;
 mod diff;
 mod explain;
@@ -9,6 +11,7 @@ mod property;
 pub(crate) mod same_card;
 
 pub use check::{Verdict, check};
+pub use compare::SideBySide;
 pub use condition::Condition;
 pub use diff::Comparison;
 pub use explain::{Explanation, explain};

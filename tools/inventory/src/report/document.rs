@@ -14,6 +14,8 @@ pub struct Document {
     body: Section,
     /// Redaction leaves these whole, even inside a sentence.
     pub device_names: BTreeSet<String>,
+    /// Whether HTML's "only differences" is on at first.
+    pub opens_with_differences: bool,
 }
 
 #[derive(Debug, Clone)]
@@ -56,12 +58,17 @@ pub struct Row {
 
 impl Document {
     pub fn new(title: impl Into<Text>) -> Self {
-        Self { body: Section::new(title.into()), device_names: BTreeSet::new() }
+        Self {
+            body: Section::new(title.into()),
+            device_names: BTreeSet::new(),
+            opens_with_differences: false,
+        }
     }
 
     pub fn keep_device_names(&mut self, inventory: &Inventory) {
         for device in inventory.devices() {
             self.device_names.insert(device.name().to_owned());
+            self.device_names.extend(device.marketing_name().map(str::to_owned));
         }
     }
 }

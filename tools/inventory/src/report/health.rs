@@ -2,10 +2,10 @@
 
 use super::document::Section;
 use super::text::Text;
-use crate::model::{Inventory, Library, Origin, Status};
+use crate::model::{Cause, Inventory, Library, Origin, Status};
 
 /// Where clinfo's values start. Scripts rely on it.
-pub const CLINFO_COLUMN: usize = 50;
+const CLINFO_COLUMN: usize = 50;
 
 /// A sentence, then what to install where.
 type Advice = (&'static str, &'static [(&'static str, &'static str)]);
@@ -53,10 +53,15 @@ pub fn problems(page: &mut Section, inventory: &Inventory) {
             failed_library(page, role, library);
         }
     }
+    for other in &inventory.backends {
+        if other.library.status != Status::Ok {
+            failed_library(page, other.backend.title(), &other.library);
+        }
+    }
     if inventory.provisional && !inventory.platforms.is_empty() {
         page.section("Each driver was asked alone, so the numbering of platforms is provisional.");
     }
-    if inventory.platforms.is_empty() && !inventory.has_gaps() {
+    if inventory.platforms.is_empty() && !inventory.has_gaps() && !inventory.is_selection {
         no_platform(page, inventory);
     }
 }
@@ -76,7 +81,7 @@ pub fn outcome(library: &Library) -> &'static str {
     }
 }
 
-pub fn failed_library(page: &mut Section, role: &str, library: &Library) {
+fn failed_library(page: &mut Section, role: &str, library: &Library) {
     let section = page.section(format!("{role} {} {}", library.name, outcome(library)));
     if let Some(source) = &library.registered_by {
         section.line(format!("registered by {source}"));
@@ -89,15 +94,27 @@ pub fn failed_library(page: &mut Section, role: &str, library: &Library) {
     }
 }
 
+/// It advises installing something only where that is known to be missing.
 fn no_platform(page: &mut Section, inventory: &Inventory) {
+    let has_loaded = |driver: &Library| {
+        driver.causes().iter().any(|cause| {
+            matches!(cause, Cause::NoPlatform | Cause::PlatformNotTaken | Cause::ListingFailed(_))
+        })
+    };
     let (sentence, packages) = if inventory.loader.status == Status::LoadFailed {
         page.section("There is no usable OpenCL library.");
         INSTALL_LOADER
+    } else if inventory.drivers.is_empty() && inventory.import.is_some() {
+        page.section("The report lists no platform.");
+        return;
     } else if inventory.drivers.is_empty() {
         page.section("The OpenCL library loaded, but found no driver.");
         INSTALL_DRIVER
     } else {
         page.section("No driver gave a platform.");
+        if inventory.drivers.iter().any(has_loaded) {
+            return;
+        }
         INSTALL_DRIVER
     };
     page.line(sentence);

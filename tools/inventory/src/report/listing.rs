@@ -32,7 +32,7 @@ pub(super) fn every_key(page: &mut Section, inventory: &Inventory) {
     for (index, driver) in inventory.drivers.iter().enumerate() {
         library(page, &format!("Driver {index}"), driver);
     }
-    for each in &inventory.platforms {
+    for each in inventory.all_platforms() {
         platform(page, each);
     }
     health::closing(page, inventory);
@@ -115,17 +115,7 @@ fn object(rows: &mut Section, object: &Object) {
         let channels = rows.section("");
         for each in formats {
             let orders = without_prefix(&each.channel_orders, "CL_");
-            values::wrapped_rows(
-                channels,
-                orders,
-                &without_prefix(&each.channel_types, "CL_")
-                    .string
-                    .split(' ')
-                    .map(str::to_owned)
-                    .collect::<Vec<_>>(),
-                " ",
-                VALUE_COLUMN,
-            );
+            channels.row(orders, without_prefix(&each.channel_types, "CL_"));
         }
     }
 }
@@ -162,7 +152,8 @@ fn failed(failure: &Failure, remark: &str) -> Text {
     // Most keys belong to other vendors, so a plain refusal is no news.
     let is_routine = values::is_refusal(failure) && remark.is_empty();
     let tone = if is_routine { Tone::Faint } else { Tone::Bad };
-    Text::from(format!("error: {}{remark}", failure.text())).tone(tone)
+    let text = values::failure(failure);
+    Text { string: format!("error: {}{remark}", text.string).into(), tone, ..text }
 }
 
 fn remark(key: &KeyInfo, answer: &Answer, extensions: &str) -> String {

@@ -2,9 +2,12 @@
 //! it, and `render` prints it for a terminal, as Markdown or as HTML.
 
 pub mod bug_report;
+mod compare;
 mod diagnosis;
 mod document;
+mod groups;
 mod health;
+pub mod images;
 pub mod listing;
 pub mod overview;
 mod private_names;
@@ -15,3 +18,4 @@ mod system;
 mod table;
 mod text;
 mod values;
+pub mod web_page;

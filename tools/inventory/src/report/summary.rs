@@ -4,19 +4,19 @@ use super::document::Document;
 use super::table::Table;
 use super::text::{Text, Tone};
 use super::values;
-use crate::model::{Answers, Device, Inventory, Scope, units};
+use crate::model::{Answers, Backend, Device, Inventory, Platform, Scope, units};
 use crate::query::same_card::{Twin, twins};
 use cl_info::{ErrorKind, KeyInfo, device};
 use std::fmt::Display;
 
 /// The last column has the notes. Scripts count columns, so new ones go just before it.
-const HEADS: [&str; 11] = [
+const HEADS: [&str; 12] = [
     "Filter", "Name", "Vendor", "Type", "OpenCL", "Driver", "Units", "Memory", "Multiple", "PCI",
-    "",
+    "Platform", "",
 ];
 
-/// A table with a row for each device. It marks a card that two drivers serve. A width, as in
-/// `{:80}`, moves the columns that do not fit below the others.
+/// A table with a row for each device. It marks layered drivers, and a card that two drivers serve.
+/// A width, as in `{:80}`, moves the columns that do not fit below the others.
 pub fn summary<'a>(scope: impl Into<Scope<'a>>) -> impl Display {
     let mut page = Document::new("OpenCL devices");
     page.table(table(scope.into()));
@@ -62,30 +62,42 @@ pub(super) fn table(scope: Scope) -> Table {
 fn rows(scope: Scope) -> Vec<[Text; HEADS.len()]> {
     let devices = Vec::from_iter(scope.pairs());
     let mut rows = Vec::new();
-    for (&(_, each), twin) in devices.iter().zip(twins(&devices)) {
-        rows.push(row(each, twin));
+    for (&(platform, each), twin) in devices.iter().zip(twins(&devices)) {
+        rows.push(row(platform, each, twin));
     }
     rows
 }
 
-fn row(each: &Device, twin: Option<Twin>) -> [Text; HEADS.len()] {
+fn row(platform: &Platform, each: &Device, twin: Option<Twin>) -> [Text; HEADS.len()] {
     let answers = &each.answers;
     let version = match each.opencl_version() {
         Some(version) => Text::public(format!("{}.{}", version.major(), version.minor())),
+        None if each.backend() != Backend::OpenCl => "-".into(),
         None => cell(answers, device::VERSION.info()),
     };
     let memory = match each.info().global_mem_size() {
         Ok(bytes) => Text::public(units::scaled(bytes.into())),
         Err(_) => cell(answers, device::GLOBAL_MEM_SIZE.info()),
     };
-    let note = match twin {
-        Some(Twin::Certain(other)) => format!("same card as {}", other.filter),
-        Some(Twin::Probable(other)) => format!("probably the same card as {}", other.filter),
-        None => String::new(),
+    let name = match each.marketing_name() {
+        Some(board) if each.name().is_empty() => Text::public(board.to_owned()),
+        Some(board) => Text::public(format!("{} ({board})", each.name())),
+        None => cell(answers, device::NAME.info()),
     };
+    let mut notes = Vec::new();
+    if let Some(api) = each.layered_on(platform) {
+        notes.push(format!("layered on {api}"));
+    }
+    match twin {
+        Some(Twin::Certain(other)) => notes.push(format!("same card as {}", other.filter)),
+        Some(Twin::Probable(other)) => {
+            notes.push(format!("probably the same card as {}", other.filter))
+        }
+        None => {}
+    }
     [
         Text::public(each.filter.clone()),
-        cell(answers, device::NAME.info()),
+        name,
         Text::public(each.vendor().to_string()),
         each.type_word().into(),
         version,
@@ -94,7 +106,8 @@ fn row(each: &Device, twin: Option<Twin>) -> [Text; HEADS.len()] {
         memory,
         or_dash(each.work_group_multiple().map(|multiple| multiple.size)),
         or_dash(each.pci_address()),
-        Text::public(note),
+        cell(&platform.answers, cl_info::platform::NAME.info()),
+        Text::list(notes, ", "),
     ]
 }
 
@@ -105,7 +118,7 @@ fn cell(answers: &Answers, key: &KeyInfo) -> Text {
             let text = values::exact(key, value);
             Text { string: text.string.trim().to_owned().into(), ..text }
         }
-        Some(Err(failure)) => Text::from(failure.text()).tone(Tone::Bad),
+        Some(Err(failure)) => values::failure(failure),
         None => Text::public(ErrorKind::NotRecorded.to_string()).tone(Tone::Faint),
     }
 }

@@ -20,6 +20,8 @@ pub struct TableRow {
     pub kind: RowKind,
     /// The key that the row shows. HTML offers its meaning.
     pub key: Option<&'static KeyInfo>,
+    /// The meaning of a row that is no key's, such as an extension's.
+    pub meaning: Option<&'static str>,
     /// Whether all devices agree, so that HTML's "only differences" hides the row.
     pub is_same: bool,
 }

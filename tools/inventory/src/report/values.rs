@@ -1,15 +1,21 @@
 //! A key's value as a field of a document.
 
-use super::document::Section;
-use super::text::{Shape, Text};
-use crate::model::Failure;
+use super::text::{Shape, Text, Tone};
 use crate::model::units::quantity;
+use crate::model::{Failure, PciAddress};
 use cl_info::types::ErrorCode;
 use cl_info::{KeyInfo, Value, device, platform};
 
 /// Whether the driver says that it does not have the key.
 pub fn is_refusal(failure: &Failure) -> bool {
     failure.code() == Some(ErrorCode::INVALID_VALUE)
+}
+
+/// A failure, in the place of a value.
+pub fn failure(failure: &Failure) -> Text {
+    // Only a fault's or a malformed answer's text has words from outside.
+    Text { may_be_private: failure.code().is_none(), ..Text::public(failure.text()) }
+        .tone(Tone::Bad)
 }
 
 /// With C names, and with nothing trimmed or rounded.
@@ -22,77 +28,105 @@ pub fn exact(key: &KeyInfo, value: &Value) -> Text {
     Text { may_be_private: may_be_private(key, value), shape, ..Text::public(string) }
 }
 
+/// With labels in place of C names, and with units.
+pub fn readable(key: &KeyInfo, value: &Value) -> Text {
+    let items = items(key, value);
+    if items.is_empty() {
+        return none();
+    }
+    let separator = if is_list_of_names(key, value) { " " } else { ", " };
+    Text { may_be_private: may_be_private(key, value), ..Text::list(items, separator) }
+}
+
+pub fn none() -> Text {
+    Text::from("(none)").tone(Tone::Faint)
+}
+
+/// Whether it is false, zero or empty.
+pub fn is_nothing(value: &Value) -> bool {
+    match value {
+        Value::Null | Value::Bool(false) => true,
+        Value::Integer(0) | Value::Enum(_, 0) | Value::Flags(_, 0) => true,
+        Value::List(items) => items.iter().all(is_nothing),
+        _ => false,
+    }
+}
+
+pub fn is_list_of_names(key: &KeyInfo, value: &Value) -> bool {
+    matches!(value, Value::Text(text) if key.split(text).is_some())
+}
+
 /// Free text and UUIDs may be private. Numbers, constants and the names of products are not.
 fn may_be_private(key: &KeyInfo, value: &Value) -> bool {
     let products = [device::NAME.info(), device::BOARD_NAME_AMD.info(), platform::NAME.info()];
     match value {
-        Value::Text(text) => {
-            key.split(text).is_none() && !products.iter().any(|name| name.name() == key.name())
-        }
+        Value::Text(_) if is_list_of_names(key, value) => false,
+        Value::Text(_) => products.iter().all(|product| product.name() != key.name()),
         Value::Uuid(_) => true,
         _ => false,
     }
 }
 
-/// A value as pieces between which a line may break, and what parts them.
-pub fn items(key: &KeyInfo, value: &Value) -> (Vec<String>, &'static str) {
-    let items = match value {
+/// The bits of a bitfield, the items of a list, the fields of a struct, or else the one value.
+pub fn items(key: &KeyInfo, value: &Value) -> Vec<String> {
+    if let Some(address) = pci_address(value) {
+        return vec![address.to_string()];
+    }
+    match value {
         Value::Null => Vec::new(),
         Value::Text(text) => match key.split(text) {
-            Some(words) => return (words.map(str::to_owned).collect(), " "),
+            Some(words) => words.map(str::to_owned).collect(),
             None if text.trim().is_empty() => Vec::new(),
             None => vec![text.trim().to_owned()],
         },
         Value::Flags(names, bits) => {
-            let (named, left) = names.split(*bits);
-            let labels = named.iter().map(|bit| bit.label.to_owned());
-            labels.chain((left != 0).then(|| format!("{left:#x}"))).collect()
+            let (named, unnamed) = names.split(*bits);
+            let mut labels = Vec::from_iter(named.iter().map(|bit| bit.label.to_owned()));
+            if unnamed != 0 {
+                labels.push(format!("{unnamed:#x}"));
+            }
+            labels
         }
-        Value::List(values) => values.iter().map(|value| piece(key, value)).collect(),
+        Value::List(values) => values.iter().map(|value| item(key, value)).collect(),
         Value::Struct(fields) => {
-            let field = |(name, value): &(&str, Value)| {
-                format!("{}: {}", name.replace('_', " "), piece(key, value))
-            };
-            fields.iter().map(field).collect()
+            let mut items = Vec::new();
+            for (name, value) in fields {
+                items.push(format!("{}: {}", name.replace('_', " "), item(key, value)));
+            }
+            items
         }
-        _ => vec![piece(key, value)],
-    };
-    (items, ", ")
+        _ => vec![item(key, value)],
+    }
 }
 
-fn piece(key: &KeyInfo, value: &Value) -> String {
+/// The address in a struct that has the fields of one: Khronos's, or AMD's, which has no domain.
+fn pci_address(value: &Value) -> Option<PciAddress> {
+    let Value::Struct(fields) = value else { return None };
+    let field = |wanted: &str| {
+        let (_, value) =
+            fields.iter().find(|(name, _)| name.trim_start_matches("pci_") == wanted)?;
+        let Value::Integer(number) = value else { return None };
+        u32::try_from(*number).ok()
+    };
+    let (bus, device, function) = (field("bus")?, field("device")?, field("function")?);
+    Some(PciAddress { domain: field("domain"), bus, device, function })
+}
+
+fn item(key: &KeyInfo, value: &Value) -> String {
     match value {
         Value::Bool(true) => "Yes".into(),
         Value::Bool(false) => "No".into(),
-        Value::Integer(number) => quantity(*number, key.unit()),
-        Value::Enum(names, number) => {
-            names.by_value(*number).map_or_else(|| value.to_string(), |found| found.label.into())
-        }
+        Value::Integer(number) => match key.number_name(*number) {
+            Some(name) => name.into(),
+            None => quantity(*number, key.unit()),
+        },
+        Value::Enum(names, number) => match names.by_value(*number) {
+            Some(constant) => constant.label.into(),
+            None => value.to_string(),
+        },
         Value::Flags(..) | Value::List(_) | Value::Struct(_) => {
-            format!("({})", items(key, value).0.join(", "))
+            format!("({})", items(key, value).join(", "))
         }
         _ => value.to_string(),
     }
-}
-
-/// A row whose items run on over as many rows as they need to stay within 110 columns.
-pub fn wrapped_rows(
-    rows: &mut Section,
-    mut label: Text,
-    items: &[String],
-    separator: &str,
-    column: usize,
-) {
-    let mut line = String::new();
-    for (index, item) in items.iter().enumerate() {
-        if !line.is_empty() && column + line.chars().count() + item.chars().count() >= 110 {
-            rows.row(std::mem::take(&mut label), Text::public(line.trim_end().to_owned()));
-            line.clear();
-        }
-        line += item;
-        if index + 1 < items.len() {
-            line += separator;
-        }
-    }
-    rows.row(label, Text::public(line));
 }

@@ -3,6 +3,7 @@
 mod device;
 mod multiple;
 mod pci;
+mod product;
 mod vendor;
 
 pub use device::{is_ocl_icd, opencl_version};

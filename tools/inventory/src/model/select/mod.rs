@@ -40,7 +40,8 @@ impl Selector {
         Ok(self)
     }
 
-    /// Adds a regular expression to search for in `PLATFORM NAME / DEVICE NAME`.
+    /// Adds a regular expression to search for in `PLATFORM NAME / DEVICE NAME`. AMD's board name
+    /// counts as a second name of the device.
     pub fn matching(mut self, pattern: &str) -> Result<Self, Error> {
         let refuse =
             |cause| Error::new(format!("not a regular expression: {cause}")).at(pattern, pattern);
@@ -81,7 +82,8 @@ impl Selector {
         passes(&self.filters, |filter| filter.matches(device, position))
             && passes(&self.places, |&place| place == (platform.index, device.index))
             && passes(&self.patterns, |pattern| {
-                pattern.is_match(&format!("{} / {}", platform.name(), device.name()))
+                let has = |name: &str| pattern.is_match(&format!("{} / {name}", platform.name()));
+                has(device.name()) || device.marketing_name().is_some_and(has)
             })
     }
 }

@@ -7,10 +7,22 @@ use crate::report::table::{RowKind, Table};
 use crate::report::text::Text;
 use cl_info::printable;
 
+/// The most characters that a comment on GitHub may have.
+const MAX_COMMENT: usize = 65_536;
+
 impl Document {
-    /// Prose, lists and tables are Markdown's own. Rows and sections keep their alignment in a fence.
+    /// Prose, lists and tables are Markdown's own. Rows and sections keep their alignment in a
+    /// fence, unless the padding would make the text too long for a comment.
     pub fn to_markdown(&self) -> String {
-        let margins = Margins::default().of(self);
+        let aligned = self.markdown_with(Margins::default().of(self));
+        if aligned.chars().count() <= MAX_COMMENT {
+            return aligned;
+        }
+        drop(aligned);
+        self.markdown_with(Margins::COMPACT)
+    }
+
+    fn markdown_with(&self, margins: Margins) -> String {
         let mut markdown = format!("## {}\n", inline(&self.title));
         let go_together = |a: &Block, b: &Block| {
             (is_fenced(a) && is_fenced(b))

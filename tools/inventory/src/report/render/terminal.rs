@@ -27,12 +27,19 @@ impl fmt::Display for Document {
 pub struct Margins {
     label: usize,
     value: usize,
+    is_compact: bool,
 }
 
 impl Margins {
+    /// Each value follows its label at once, which takes the fewest characters.
+    pub const COMPACT: Self = Self { label: 0, value: 0, is_compact: true };
+
     /// These margins, with the value column that `section` asks for.
     pub fn of(self, section: &Section) -> Self {
-        Self { value: section.value_column.unwrap_or(self.value), ..self }
+        match section.value_column {
+            Some(value) if !self.is_compact => Self { value, ..self },
+            _ => self,
+        }
     }
 }
 
