@@ -32,7 +32,7 @@ mod report;
 
 pub use cl_info;
 #[cfg(feature = "collect")]
-pub use collect::{Collector, serve_if_worker};
+pub use collect::{Collector, adopt_workers, serve_if_worker};
 pub use doctor::{Diagnosis, Finding};
 #[doc(hidden)]
 pub use model::Reference;

@@ -1,243 +1,207 @@
 //! From the walk's events to an inventory.
 
-use super::event::{Call, Event, Named, Owner, Places, Step};
+use super::event::{Action, Event, Listing, Owner, Place, Step};
+use super::plan::Places;
 use crate::model::{
-    Answer, Answers, Device, Failure, Inventory, Kind, Library, Object, Platform, Selector, Status,
+    Answer, Answers, Cause, Device, Failure, Fault, Inventory, KernelTest, Kind, Library, Object,
+    Platform, Selector,
 };
 use cl_info::Abi;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub struct Assembler {
     pub inventory: Inventory,
-    /// The platforms' drivers and numbers of devices, to see that a restarted walk finds the same.
-    listed: Option<(Vec<Named>, Vec<usize>)>,
+    /// What was printed during each device's kernel test, by all workers so far.
+    pub printed_in_tests: BTreeMap<Place, Vec<String>>,
+    /// This and the next are kept to see that a restarted walk finds the same machine.
+    listing: Option<Listing>,
     device_counts: HashMap<usize, usize>,
+}
+
+/// An event that does not fit the ones before it.
+pub struct Mismatch;
+
+/// The devices that `selector` takes.
+pub fn chosen(machine: &mut Inventory, selector: &Selector) -> Places {
+    machine.number_devices();
+    let taken = machine.taken_by(selector);
+    taken
+        .map(|(platform, device)| Place { platform: platform.index, device: device.index })
+        .collect()
 }
 
 impl Assembler {
     pub fn new() -> Self {
         // Its name until it has loaded.
         let loader = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_else(|_| "OpenCL".into());
+        let inventory = Inventory::new(loader, Abi::NATIVE);
         Self {
-            inventory: Inventory::new(loader, Abi::NATIVE),
-            listed: None,
+            inventory,
+            printed_in_tests: BTreeMap::new(),
+            listing: None,
             device_counts: HashMap::new(),
         }
     }
 
     pub fn has_listed(&self) -> bool {
-        self.listed.is_some()
+        self.listing.is_some()
     }
 
-    pub fn chosen(&mut self, selector: &Selector) -> Places {
-        self.inventory.number_devices();
-        self.inventory
-            .taken_by(selector)
-            .map(|(platform, device)| (platform.index, device.index))
-            .collect()
+    pub fn apply(&mut self, event: Event) -> Result<(), Mismatch> {
+        self.try_apply(event).ok_or(Mismatch)
     }
 
-    /// `None` if the event does not fit what came before.
-    pub fn apply(&mut self, event: Event) -> Option<()> {
+    fn try_apply(&mut self, event: Event) -> Option<()> {
         match event {
-            Event::Calling(_) | Event::Choosing | Event::Finished => {}
+            Event::Calling(_) | Event::Choosing | Event::Done(..) | Event::Finished => {}
             Event::Loaded(path) => self.inventory.loader.name = path,
-            Event::Listed { layers, drivers, platforms } => match &self.listed {
-                Some(first) => (*first == (drivers, platforms)).then_some(())?,
-                None => self.list(layers, drivers, platforms),
+            Event::Unusable(owner, cause) => self.library(owner)?.add_cause(cause),
+            Event::Listed(listing) => match &self.listing {
+                None => self.list(listing),
+                Some(first) if *first == listing => {}
+                Some(_) => return None,
             },
-            Event::Devices(platform, Ok(count)) => {
-                (*self.device_counts.entry(platform).or_insert(count) == count).then_some(())?;
-                let Platform { devices, listed, .. } =
-                    self.inventory.platforms.get_mut(platform)?;
-                let blank =
-                    |index| Device::new(index, Answers::new(Some(Kind::Device), Abi::NATIVE));
-                devices.extend((devices.len()..count).map(blank));
-                *listed = count;
-            }
+            Event::Devices(platform, Ok(count)) => self.list_devices(platform, count)?,
             Event::Devices(platform, Err(failure)) => {
-                self.inventory.platforms.get_mut(platform)?.devices_error = Some(failure)
+                self.inventory.platforms.get_mut(platform)?.devices_error = Some(failure);
             }
             Event::Answer(owner, id, outcome, raw) => {
-                let answers = self.answers(owner)?;
                 let outcome = match outcome {
-                    Ok(json) => Ok(answers.command()?.key(id)?.value_from_json(&json)?),
+                    Ok(json) => Ok(owner.command()?.key(id)?.value_from_json(&json)?),
                     Err(failure) => Err(failure),
                 };
-                answers.insert(id, Answer { outcome, raw });
+                self.answers(owner)?.insert(id, Answer { outcome, raw });
+            }
+            Event::Tested(place, outcome) => {
+                self.device(place)?.kernel_test = Some(KernelTest { outcome, printed: Vec::new() });
             }
             Event::Formats(owner, formats) => self.object(owner)?.formats = formats,
-            Event::Unavailable(owner @ Owner::Object(..), reason) => {
-                self.object(owner)?.failed_call = crate::dump::prose::failed_call(&reason);
-                self.object(owner)?.not_made = Some(reason)
-            }
-            Event::Unavailable(owner, reason) => {
-                self.library(owner)?.note(Status::LoadFailed, &reason)
+            Event::NotMade(owner, reason, failed_call) => {
+                let object = self.object(owner)?;
+                object.not_made = Some(reason);
+                object.failed_call = failed_call;
             }
         }
         Some(())
     }
 
-    fn list(&mut self, layers: Vec<Named>, drivers: Vec<Named>, platforms: Vec<usize>) {
-        self.inventory.layers =
-            layers.into_iter().map(|layer| layer.into_library(Some(Kind::Layer))).collect();
-        self.inventory.drivers =
-            drivers.iter().map(|driver| driver.clone().into_library(None)).collect();
-        let platform = |(index, &driver)| {
-            Platform::new(
-                index,
-                Some(driver),
-                Answers::new(Some(Kind::Platform), Abi::NATIVE),
-                Vec::new(),
-            )
-        };
-        self.inventory.platforms = platforms.iter().enumerate().map(platform).collect();
-        self.listed = Some((drivers, platforms));
+    fn list(&mut self, listing: Listing) {
+        let machine = &mut self.inventory;
+        machine.layers = listing.layers.iter().map(|l| l.to_library(Some(Kind::Layer))).collect();
+        machine.drivers = listing.drivers.iter().map(|driver| driver.to_library(None)).collect();
+        for (index, &driver) in listing.platforms.iter().enumerate() {
+            let answers = Answers::new(Some(Kind::Platform), Abi::NATIVE);
+            machine.platforms.push(Platform::new(index, driver, answers, Vec::new()));
+        }
+        self.listing = Some(listing);
+    }
+
+    fn list_devices(&mut self, index: usize, count: usize) -> Option<()> {
+        if *self.device_counts.entry(index).or_insert(count) != count {
+            return None;
+        }
+        let platform = self.inventory.platforms.get_mut(index)?;
+        for number in platform.devices.len()..count {
+            let answers = Answers::new(Some(Kind::Device), Abi::NATIVE);
+            platform.devices.push(Device::new(number, answers));
+        }
+        platform.listed = count;
+        Some(())
     }
 
     /// Records that `step` never returned. A restarted walk reports what follows from that.
-    pub fn fault(&mut self, step: &Step, failure: &Failure) -> Option<()> {
-        let text = failure.text();
-        let (class, what) = text.split_once(": ")?;
-        let status = if class == "timeout" { Status::Timeout } else { Status::Crashed };
-        let place = match step.owner {
-            Owner::Device(_, device) | Owner::Object(_, device, _) => {
-                format!(", on device {device}")
-            }
-            _ => String::new(),
-        };
-        self.library(step.owner)?.note(status, &format!("{what}{place}"));
-        if let Call::Key(id) = step.call {
-            self.answers(step.owner)?.insert(id, failure.clone().into());
+    pub fn record_fault(&mut self, step: &Step, fault: Fault) {
+        if let Action::Key(id) = step.action
+            && let Some(answers) = self.answers(step.owner)
+        {
+            answers.insert(id, fault.failure().into());
         }
-        Some(())
+        if let Some(library) = self.library(step.owner) {
+            library.add_cause(Cause::Fault(fault));
+        }
     }
 
-    /// Marks all that `kinds` asks of a platform, and that has no answer yet, with `failure`.
-    pub fn abandon(&mut self, index: usize, kinds: &[Kind], failure: &Failure) -> Option<()> {
-        let platform = self.inventory.platforms.get_mut(index)?;
+    /// Marks with `failure` all that `kinds` asks of a platform and that has no answer yet.
+    /// Objects were to be made only on the `chosen` devices.
+    pub fn abandon(&mut self, index: usize, kinds: &[Kind], chosen: &Places, failure: &Failure) {
+        let Some(platform) = self.inventory.platforms.get_mut(index) else { return };
         if !self.device_counts.contains_key(&index) {
             platform.devices_error.get_or_insert(failure.clone());
         }
-        let objects = || kinds.iter().filter(|kind| !Kind::BASIC.contains(kind));
-        let mut owners = vec![Owner::Platform(index)];
-        for device in 0..platform.devices.len() {
-            owners.push(Owner::Device(index, device));
-            owners.extend(objects().map(|&kind| Owner::Object(index, device, kind)));
+        fill_gaps(&mut platform.answers, failure);
+        for device in &mut platform.devices {
+            fill_gaps(&mut device.answers, failure);
         }
-        for owner in owners {
-            if let Some(object) = self.object(owner).filter(|object| object.answers.is_empty()) {
-                if object.formats.is_empty() {
+        for &place in chosen.iter().filter(|place| place.platform == index) {
+            for &kind in kinds.iter().filter(|kind| !Kind::BASIC.contains(kind)) {
+                let Some(object) = self.object(Owner::Object(place, kind)) else { continue };
+                if !object.answers.is_empty() {
+                    fill_gaps(&mut object.answers, failure);
+                } else if object.formats.is_empty() {
                     object.not_made.get_or_insert(failure.text());
                 }
-                continue;
-            }
-            let answers = self.answers(owner)?;
-            for key in answers.command()?.keys() {
-                if answers.get(key.id()).is_none() {
-                    answers.insert(key.id(), failure.clone().into());
-                }
             }
         }
-        Some(())
+    }
+
+    /// Drops all that came of working on devices, so that it can be done again.
+    pub fn forget_work_on_devices(&mut self) {
+        for platform in &mut self.inventory.platforms {
+            for device in &mut platform.devices {
+                device.objects.clear();
+                device.kernel_test = None;
+            }
+        }
     }
 
     /// The library whose code answers for `owner`.
+    pub fn library_of(&self, owner: Owner) -> Owner {
+        let Some(platform) = owner.platform() else { return owner };
+        let driver = self.inventory.platforms.get(platform).and_then(|platform| platform.driver);
+        driver.map_or(Owner::Loader, Owner::Driver)
+    }
+
     pub fn library(&mut self, owner: Owner) -> Option<&mut Library> {
-        let inventory = &mut self.inventory;
-        match owner {
-            Owner::Loader => Some(&mut inventory.loader),
-            Owner::Layer(index) => inventory.layers.get_mut(index),
-            Owner::Driver(index) => inventory.drivers.get_mut(index),
-            _ => inventory.drivers.get_mut(inventory.platforms.get(owner.platform()?)?.driver?),
+        match self.library_of(owner) {
+            Owner::Layer(index) => self.inventory.layers.get_mut(index),
+            Owner::Driver(index) => self.inventory.drivers.get_mut(index),
+            _ => Some(&mut self.inventory.loader),
         }
+    }
+
+    pub fn device(&mut self, place: Place) -> Option<&mut Device> {
+        self.inventory.platforms.get_mut(place.platform)?.devices.get_mut(place.device)
     }
 
     fn answers(&mut self, owner: Owner) -> Option<&mut Answers> {
         Some(match owner {
             Owner::Loader | Owner::Layer(_) | Owner::Driver(_) => &mut self.library(owner)?.answers,
-            Owner::Platform(platform) => &mut self.inventory.platforms.get_mut(platform)?.answers,
-            Owner::Device(platform, device) => &mut self.device(platform, device)?.answers,
-            Owner::Object(..) => &mut self.object(owner)?.answers,
+            Owner::Platform(index) => &mut self.inventory.platforms.get_mut(index)?.answers,
+            Owner::Device(place) => &mut self.device(place)?.answers,
+            _ => &mut self.object(owner)?.answers,
         })
     }
 
-    fn device(&mut self, platform: usize, device: usize) -> Option<&mut Device> {
-        self.inventory.platforms.get_mut(platform)?.devices.get_mut(device)
-    }
-
+    /// Adds the object if it is not there yet, in the order of `Kind`, and new commands last.
     fn object(&mut self, owner: Owner) -> Option<&mut Object> {
-        let Owner::Object(platform, device, kind) = owner else {
-            return None;
+        let name = match owner {
+            Owner::Object(_, kind) => kind.name(),
+            Owner::NewObject(..) => owner.command()?.module(),
+            _ => return None,
         };
-        let objects = &mut self.device(platform, device)?.objects;
-        let found =
-            objects.binary_search_by_key(&Some(kind), |object| Kind::from_name(&object.kind));
-        let position = found.unwrap_or_else(|position| {
-            let answers = Answers::new(Some(kind), Abi::NATIVE);
-            objects.insert(position, Object::new(kind.name(), answers));
-            position
-        });
-        objects.get_mut(position)
+        let objects = &mut self.device(owner.place()?)?.objects;
+        if !objects.iter().any(|object| object.kind == name) {
+            objects.push(Object::new(name, Answers::of_command(owner.command(), Abi::NATIVE)));
+            objects.sort_by_key(|object| Kind::from_name(&object.kind).ok_or(()));
+        }
+        objects.iter_mut().find(|object| object.kind == name)
     }
 }
 
-impl Named {
-    pub fn into_library(self, kind: Option<Kind>) -> Library {
-        Library {
-            registered_by: self.registered_by,
-            ..Library::new(self.library, kind, Abi::NATIVE)
-        }
-    }
-}
-
-impl Library {
-    /// Adds a line to the detail. The first fault decides the status.
-    pub(crate) fn note(&mut self, status: Status, line: &str) {
-        if !self.status.is_fault() {
-            self.status = status;
-        }
-        let cause = crate::dump::prose::cause(&self.name, line);
-        if !self.causes.contains(&cause) {
-            self.causes.push(cause);
-        }
-        match &mut self.detail {
-            Some(detail) if detail.lines().any(|known| known == line) => {}
-            Some(detail) => detail.extend(["\n", line]),
-            None => self.detail = Some(line.into()),
-        }
-    }
-}
-
-/// Numbers the devices, drops what was asked only along the way, and hides the user's name.
-pub fn finish(mut inventory: Inventory, kinds: &[Kind]) -> Inventory {
-    inventory.number_devices();
-    inventory.retain(kinds);
-    hide_home(&mut inventory);
-    inventory
-}
-
-fn hide_home(inventory: &mut Inventory) {
-    let hide = |text: &mut String| *text = super::home::hide(text);
-    let Inventory { loader, layers, drivers, platforms, .. } = inventory;
-    for library in [loader].into_iter().chain(layers).chain(drivers) {
-        let texts = [&mut library.name]
-            .into_iter()
-            .chain(&mut library.registered_by)
-            .chain(&mut library.detail);
-        texts.chain(&mut library.messages).for_each(hide);
-    }
-    for object in platforms
-        .iter_mut()
-        .flat_map(|platform| &mut platform.devices)
-        .flat_map(|device| &mut device.objects)
-    {
-        object.not_made.iter_mut().for_each(hide);
-        // Build logs and options name the compiler's cache.
-        for value in object.answers.values_mut() {
-            if let cl_info::Value::Text(text) = value {
-                hide(text);
-            }
+fn fill_gaps(answers: &mut Answers, failure: &Failure) {
+    for key in answers.command().map_or(&[][..], |command| command.keys()) {
+        if answers.get(key.id()).is_none() {
+            answers.insert(key.id(), failure.clone().into());
         }
     }
 }

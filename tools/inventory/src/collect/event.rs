@@ -1,145 +1,141 @@
-//! What the walk is told, and what it reports. Both cross a pipe when it is isolated.
+//! What the walk reports. Events cross a pipe when the walk is isolated.
 
-use crate::model::{Failure, ImageFormats, Kind};
+use super::os::Registration;
+use crate::model::{Call, Cause, FailedCall, Failure, ImageFormats, Kind, TestOutcome};
+use cl_info::{COMMANDS, Command};
 use serde::{Deserialize, Serialize};
-use std::borrow::Cow;
-use std::fmt;
 
-/// Whom a call asks. Keys are asked in this order.
+/// A device, by its platform's number and its own.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Place {
+    pub platform: usize,
+    pub device: usize,
+}
+
+/// On whose behalf a call is made.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Owner {
     Loader,
-    Platform(usize),
-    Device(usize, usize),
     Layer(usize),
     Driver(usize),
-    Object(usize, usize, Kind),
+    Platform(usize),
+    Device(Place),
+    Object(Place, Kind),
+    /// The subject of a command that has no `Kind`, by the command's position in `COMMANDS`.
+    NewObject(Place, usize),
+    KernelTest(Place),
 }
 
 impl Owner {
+    pub fn place(self) -> Option<Place> {
+        match self {
+            Owner::Device(place) => Some(place),
+            _ => self.works_on(),
+        }
+    }
+
+    /// The device, if this is work that needs a context on it.
+    pub fn works_on(self) -> Option<Place> {
+        match self {
+            Owner::Object(place, _) | Owner::NewObject(place, _) | Owner::KernelTest(place) => {
+                Some(place)
+            }
+            _ => None,
+        }
+    }
+
     pub fn platform(self) -> Option<usize> {
         match self {
-            Owner::Platform(platform)
-            | Owner::Device(platform, _)
-            | Owner::Object(platform, ..) => Some(platform),
-            Owner::Loader | Owner::Layer(_) | Owner::Driver(_) => None,
+            Owner::Platform(platform) => Some(platform),
+            _ => self.place().map(|place| place.platform),
         }
     }
 
     pub fn kind(self) -> Option<Kind> {
         match self {
             Owner::Loader => Some(Kind::Loader),
-            Owner::Platform(_) => Some(Kind::Platform),
-            Owner::Device(..) => Some(Kind::Device),
             Owner::Layer(_) => Some(Kind::Layer),
-            Owner::Driver(_) => None,
-            Owner::Object(.., kind) => Some(kind),
+            Owner::Platform(_) => Some(Kind::Platform),
+            Owner::Device(_) => Some(Kind::Device),
+            Owner::Object(_, kind) => Some(kind),
+            Owner::Driver(_) | Owner::NewObject(..) | Owner::KernelTest(_) => None,
+        }
+    }
+
+    /// The command whose keys it answers.
+    pub fn command(self) -> Option<&'static Command> {
+        match self {
+            Owner::NewObject(_, position) => COMMANDS.get(position).copied(),
+            _ => self.kind()?.command(),
         }
     }
 }
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub enum Call {
-    Key(u32),
-    Function(Cow<'static, str>),
-}
-
-/// The last call of a plan that `unloads`.
-pub const UNLOADING: &str = "its clean-up at exit";
 
 /// One call into a driver.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Step {
     pub owner: Owner,
-    pub call: Call,
+    pub action: Action,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub enum Action {
+    /// Asking the owner's command for this key.
+    Key(u32),
+    Call(Call),
 }
 
 impl Step {
-    pub fn is_unloading(&self) -> bool {
-        self.call == Call::Function(UNLOADING.into())
-    }
-}
-
-impl fmt::Display for Step {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match (&self.call, self.owner.kind().and_then(Kind::command)) {
-            (Call::Function(name), _) => f.write_str(name),
-            (Call::Key(id), command) => {
-                let key =
-                    command.and_then(|command| command.key(*id)).map_or("?", |key| key.name());
-                write!(f, "{}({key})", command.map_or("?", |command| command.name()))
+    pub fn call(&self) -> Call {
+        match &self.action {
+            Action::Call(call) => call.clone(),
+            Action::Key(id) => {
+                let command = self.owner.command();
+                let key = command.and_then(|command| command.key(*id));
+                Call::Query {
+                    command: command.map_or("?", Command::name).into(),
+                    key: key.map_or("?", |key| key.name()).into(),
+                }
             }
         }
     }
 }
 
-/// Devices, by their platform's number and their own.
-pub type Places = std::collections::BTreeSet<(usize, usize)>;
-
-/// What to ask, and what earlier walks of the same collection ran into.
-#[derive(Default, Serialize, Deserialize)]
-pub struct Plan {
-    pub kinds: Vec<Kind>,
-    /// The last key that is settled.
-    pub done: Option<(Owner, u32)>,
-    pub faults: Vec<(Step, Failure)>,
-    /// Platforms that get no more calls.
-    pub abandoned: Vec<usize>,
-    /// Whether the worker is to end as programs do, with the drivers' destructors.
-    pub unloads: bool,
-}
-
-impl Plan {
-    pub fn new(kinds: &[Kind]) -> Self {
-        Self { kinds: kinds.into(), ..Self::default() }
-    }
-
-    /// Why `step` must not be tried: it faulted here, or on two other devices of the platform.
-    pub fn forbids(&self, step: &Step) -> Option<Failure> {
-        let place = |step: &Step| (step.owner.platform(), step.owner.kind());
-        let mut alike = self
-            .faults
-            .iter()
-            .filter(|(other, _)| other.call == step.call && place(other) == place(step));
-        if let Some((_, failure)) = alike.clone().find(|(other, _)| other == step) {
-            return Some(failure.clone());
-        }
-        let (_, failure) = alike.nth(1).filter(|_| step.owner.platform().is_some())?;
-        Some(failure.spreads("it failed on two other devices"))
-    }
-}
-
-impl Failure {
-    pub(crate) fn parse(text: String) -> Failure {
-        text.try_into().expect("it has a class")
-    }
-}
-
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Named {
-    pub library: String,
-    pub registered_by: Option<String>,
+/// The work that is done on each chosen device, in this order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Phase {
+    KernelTest,
+    Objects,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Event {
-    /// The next thing that happens, and so the one to blame.
+    /// The next thing that this thread does, and so the one to blame.
     Calling(Step),
-    /// The path of the OpenCL library.
+    /// The path of the library that was loaded.
     Loaded(String),
-    /// What the loader has, with the driver of each platform.
-    Listed {
-        layers: Vec<Named>,
-        drivers: Vec<Named>,
-        platforms: Vec<usize>,
-    },
+    /// Why the loader, a layer or a driver cannot be used.
+    Unusable(Owner, Cause),
+    Listed(Listing),
+    /// How many devices a platform has.
     Devices(usize, Result<usize, Failure>),
-    /// A value as a dump has it or a failure, and any raw bytes.
+    /// A key's value as a dump has it, or a failure, and any raw bytes.
     Answer(Owner, u32, Result<serde_json::Value, Failure>, Option<Vec<u8>>),
-    /// The walk waits for the `Places` to make objects on.
+    /// The walk waits to be told which devices to work on.
     Choosing,
+    Tested(Place, TestOutcome),
     Formats(Owner, Vec<ImageFormats>),
-    /// Why a library did not load, or an object was not made.
-    Unavailable(Owner, String),
+    /// Why an object was not made, and the call of its own that failed, if one did.
+    NotMade(Owner, String, Option<FailedCall>),
+    Done(Place, Phase),
     Finished,
+}
+
+/// What the loader has.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct Listing {
+    pub layers: Vec<Registration>,
+    pub drivers: Vec<Registration>,
+    /// For each platform, the position of its driver.
+    pub platforms: Vec<Option<usize>>,
 }

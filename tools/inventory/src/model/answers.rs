@@ -34,7 +34,10 @@ impl Foreign {
 
 impl Answers {
     pub(crate) fn new(kind: Option<Kind>, abi: Abi) -> Self {
-        let command = kind.and_then(Kind::command);
+        Self::of_command(kind.and_then(Kind::command), abi)
+    }
+
+    pub(crate) fn of_command(command: Option<&'static Command>, abi: Abi) -> Self {
         Self { command, abi, known: BTreeMap::new(), foreign: Foreign::default() }
     }
 
@@ -97,8 +100,8 @@ impl Answers {
         self.foreign = Foreign::default();
     }
 
-    pub(crate) fn values_mut(&mut self) -> impl Iterator<Item = &mut Value> {
-        self.known.values_mut().filter_map(|answer| answer.outcome.as_mut().ok())
+    pub(crate) fn answers_mut(&mut self) -> impl Iterator<Item = &mut Answer> {
+        self.known.values_mut()
     }
 }
 

@@ -146,10 +146,3 @@ impl Linux {
         self.nodes.iter().find(|node| node.path == path)
     }
 }
-
-/// The part of a [`Trial`] that `isolate::try_each` finds.
-pub struct Alone {
-    pub platforms: usize,
-    pub devices: usize,
-    pub at_unload: Option<String>,
-}

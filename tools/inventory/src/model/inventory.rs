@@ -3,6 +3,7 @@
 use super::answers::Answers;
 use super::device_id::{Backend, DeviceClass, DeviceId};
 use super::failure::{FailedCall, Failure};
+use super::fault::Fault;
 use super::identity::{Vendor, WorkGroupMultiple};
 use super::image_formats::ImageFormats;
 use super::import::Import;
@@ -41,6 +42,8 @@ pub struct Inventory {
     /// for any report.
     pub not_carried_over: Vec<String>,
     pub(crate) is_selection: bool,
+    /// How the worker ended, if it was let end as programs do. A fault there is no gap.
+    pub(crate) unload: Option<Result<(), Fault>>,
 }
 
 /// Where an inventory was taken.
@@ -149,6 +152,7 @@ impl Inventory {
             backends: Vec::new(),
             not_carried_over: Vec::new(),
             is_selection: false,
+            unload: None,
         }
     }
 

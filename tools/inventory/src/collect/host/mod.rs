@@ -4,9 +4,11 @@ mod linker_trace;
 #[cfg(target_os = "linux")]
 mod linux;
 
-use super::{Collector, home, isolate};
+use super::plan::Request;
+use super::probe::Probe;
+use super::{Collector, home};
 use crate::model::Inventory;
-use crate::model::host::{Alone, Host, Target, Trial, Variable};
+use crate::model::host::{Host, Target, Trial, Variable};
 use crate::model::known_driver::KNOWN_DRIVERS;
 use crate::model::system::System;
 use std::path::Path;
@@ -45,9 +47,15 @@ impl Collector {
         {
             host.linux = Some(linux::facts(Path::new("/"), &host.system, machine));
         }
-        if let Some(worker) = &self.worker {
-            for (index, alone) in isolate::try_each(self, worker, &machine.drivers)? {
-                let Alone { platforms, devices, at_unload } = alone;
+        for (index, driver) in machine.drivers.iter().enumerate() {
+            if driver.status.is_fault() || driver.causes().iter().any(|cause| cause.is_in_file()) {
+                continue;
+            }
+            let request = Request { unloads: true, ..Request::default() };
+            let probe = Probe { driver: Some(&driver.name), request, ..Probe::default() };
+            if let Some(alone) = self.probe(&probe)? {
+                let (platforms, devices) = (alone.platforms.len(), alone.devices().count());
+                let at_unload = alone.unload.and_then(Result::err).map(|fault| fault.to_string());
                 host.alone
                     .insert(index, Trial { platforms, devices, at_unload, ..Trial::default() });
             }

@@ -1,248 +1,232 @@
 //! Runs workers one after another until the walk is done, each going on past the last one's fault.
 
-use super::child::{Child, Drivers, Heard, MAX_LINES};
-use super::worker;
+use super::job::Job;
+use super::messages;
+use super::watch::{End, Progress, Watched, watch};
 use crate::collect::assemble::Assembler;
-use crate::collect::event::{Call, Event, Owner, Plan, Step};
-use crate::model::{Failure, Kind, Library, Selector, Status};
+use crate::collect::event::{Action, Owner, Step};
+use crate::collect::plan::Plan;
+use crate::model::{Call, Cause, Ending, Failure, Fault, Inventory, Library, Reason, Thread};
+use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
 
 /// A driver is given up after this many faults with no answer between them,
 const MAX_IN_A_ROW: usize = 3;
 /// or this many stalls, or this many faults in all.
-const MAX_TIMEOUTS: usize = 3;
+const MAX_STALLS: usize = 3;
 const MAX_FAULTS: usize = 16;
 
-const TICK: Duration = Duration::from_millis(20);
-/// A call that takes this long is worth a word to the user.
-const NOTICEABLE: Duration = Duration::from_secs(1);
-/// Starting a process is no call to a driver, so a short timeout does not apply to it.
-const MIN_START_TIME: Duration = Duration::from_secs(10);
-
-#[derive(Clone, Copy)]
-pub struct Job<'a> {
-    pub worker: &'a Path,
-    pub kinds: &'a [Kind],
-    pub selector: &'a Selector,
-    pub drivers: Drivers<'a>,
-    pub unloads: bool,
-    pub timeout: Duration,
-    pub on_wait: &'a (dyn Fn(&str) + Sync),
-    pub cancelled: &'a AtomicBool,
+pub struct Outcome {
+    pub inventory: Inventory,
+    pub has_listed: bool,
+    /// Whether one driver's thread crashed the process while another driver was being asked.
+    pub was_interrupted: bool,
+    /// If the last worker crashed in a thread that a driver started, the libraries on its stack.
+    pub frames: Vec<String>,
 }
 
-/// How the first listing of platforms is going.
-pub enum Listing {
-    Slow,
-    Done,
-}
-
-enum Ending {
-    Finished,
-    Fault(Step, Failure),
-    /// A restarted worker did not find the machine as it was.
-    Changed,
-}
-
-struct Run<'a> {
+struct Supervisor<'a> {
     job: Job<'a>,
     plan: Plan,
     assembler: Assembler,
-    /// Whether the present worker has listed the platforms.
-    has_listed: bool,
     faults_in_a_row: usize,
+    was_interrupted: bool,
 }
 
-impl Job<'_> {
-    pub fn run(self, on_listing: &mut dyn FnMut(Listing)) -> io::Result<Assembler> {
-        let mut run = Run {
-            job: self,
-            plan: Plan { unloads: self.unloads, ..Plan::new(self.kinds) },
-            assembler: Assembler::new(),
-            has_listed: false,
-            faults_in_a_row: 0,
-        };
-        loop {
-            let cannot_start = |error: io::Error| {
-                io::Error::new(
-                    error.kind(),
-                    format!("cannot start {}: {error}", self.worker.display()),
-                )
+#[derive(PartialEq)]
+enum Next {
+    Restart,
+    Stop,
+}
+
+/// Does the job with no fallback: if the loader cannot list platforms, there are none.
+pub fn run(job: Job) -> io::Result<Inventory> {
+    Ok(supervise(job, &mut |_| {})?.inventory)
+}
+
+pub fn supervise(job: Job, on_progress: &mut dyn FnMut(Progress)) -> io::Result<Outcome> {
+    let mut supervisor = Supervisor {
+        job,
+        plan: Plan { request: job.request.clone(), side_by_side: true, ..Plan::default() },
+        assembler: Assembler::new(),
+        faults_in_a_row: 0,
+        was_interrupted: false,
+    };
+    loop {
+        let watched = watch(job, &mut supervisor.plan, &mut supervisor.assembler, on_progress);
+        let mut watched = watched.map_err(|error| {
+            io::Error::new(error.kind(), format!("cannot start {}: {error}", job.program))
+        })?;
+        if supervisor.after(&mut watched) == Next::Stop {
+            return Ok(Outcome {
+                has_listed: supervisor.assembler.has_listed(),
+                inventory: supervisor.assembler.inventory,
+                was_interrupted: supervisor.was_interrupted,
+                frames: watched.remains.frames,
+            });
+        }
+    }
+}
+
+/// The position of the driver whose code is innermost on a stack.
+pub fn driver_on_stack(drivers: &[Library], frames: &[String]) -> Option<usize> {
+    // A bare name was found in some folder, and a path was opened as it is.
+    let position_of = |frame| drivers.iter().position(|d| Path::new(frame).ends_with(&d.name));
+    frames.iter().find_map(position_of)
+}
+
+impl Supervisor<'_> {
+    /// Records how a worker ended.
+    fn after(&mut self, watched: &mut Watched) -> Next {
+        if watched.has_answered {
+            self.faults_in_a_row = 0;
+        }
+        // The worker's own word is better than none, and than a stall in reporting the crash.
+        if let (End::Fault(ending, _), Some(signal)) = (&mut watched.end, &watched.remains.signal) {
+            *ending = Ending::Signal(signal.clone());
+        }
+        let mut printed = std::mem::take(&mut watched.remains.printed);
+        let was_side_by_side = self.plan.side_by_side && watched.chosen.len() > 1;
+        if was_side_by_side && self.order_may_matter(watched, &printed) {
+            printed.retain(|(speaker, _)| speaker.works_on().is_none());
+            messages::record(&mut self.assembler, printed);
+            self.start_over_one_at_a_time();
+            return Next::Restart;
+        }
+        if was_side_by_side {
+            printed.sort_by_key(|(speaker, line)| speaker.works_on().map(|_| line.clone()));
+        }
+        messages::record(&mut self.assembler, printed);
+
+        match &watched.end {
+            End::Finished => Next::Stop,
+            End::Fault(ending, steps) => self.after_fault(ending, &steps[0], watched),
+            End::MachineChanged => {
+                self.assembler.inventory.loader.add_cause(Cause::MachineChanged);
+                let crashed = Failure(Reason::Crashed(String::new()));
+                self.abandon(None, &crashed.spreads(&Cause::MachineChanged.to_string()));
+                Next::Stop
+            }
+        }
+    }
+
+    /// Whether working on devices side by side has left something that could have come out
+    /// otherwise in another order: the blame for a fault or a print, or a failure on some devices.
+    fn order_may_matter(&mut self, watched: &Watched, printed: &[(Owner, String)]) -> bool {
+        if let End::Fault(ending, steps) = &watched.end {
+            // A call that stalls while all other devices get done has only itself to blame.
+            let is_lone_stall = matches!(ending, Ending::Stalled(_)) && steps.len() == 1;
+            if !is_lone_stall && steps[0].call() != Call::Unload {
+                return true;
+            }
+        }
+        let mut drivers = BTreeSet::new();
+        let (mut passing, mut failing) = (BTreeSet::new(), BTreeSet::new());
+        for &place in &watched.chosen {
+            let driver = self.assembler.library_of(Owner::Device(place));
+            drivers.insert(driver);
+            match self.assembler.device(place).and_then(|device| device.kernel_test()) {
+                Some(test) if test.passed() => passing.insert(driver),
+                Some(_) => failing.insert(driver),
+                None => false,
             };
-            let mut child =
-                Child::spawn(self.worker, self.drivers, &run.plan).map_err(cannot_start)?;
-            let ending = run.follow(&mut child, on_listing).map_err(cannot_start)?;
-            for (speaker, line) in child.finish() {
-                run.assembler.library(speaker).into_iter().for_each(|library| library.hear(&line));
-            }
-            if !run.goes_on_after(ending) {
-                return Ok(run.assembler);
-            }
         }
-    }
-}
-
-impl Run<'_> {
-    fn follow(
-        &mut self,
-        child: &mut Child,
-        on_listing: &mut dyn FnMut(Listing),
-    ) -> io::Result<Ending> {
-        let timeout = self.job.timeout;
-        let mut step: Option<Step> = None;
-        let (mut since, mut has_told) = (Instant::now(), false);
-        self.has_listed = false;
-        while !self.job.cancelled.load(Ordering::Relaxed) {
-            let heard = child.listen(TICK);
-            let waited = since.elapsed();
-            match (heard, &step) {
-                (Heard::Events(events), _) => {
-                    (since, has_told) = (Instant::now(), false);
-                    for event in events {
-                        if let Event::Choosing = event {
-                            child.tell(&self.assembler.chosen(self.job.selector));
-                        }
-                        if let Some(ending) = self.take(event, &mut step, on_listing) {
-                            return Ok(ending);
-                        }
-                    }
-                }
-                (Heard::Nothing, None) if waited < timeout.max(MIN_START_TIME) => {}
-                (Heard::Nothing | Heard::End(_), None) => {
-                    return Err(io::Error::other(format!(
-                        "it is not a worker of {}",
-                        worker::greeting()
-                    )));
-                }
-                (Heard::End(how), Some(step)) if step.is_unloading() && how == "exit(0)" => break,
-                (Heard::End(how), Some(step)) => {
-                    return Ok(Ending::Fault(
-                        step.clone(),
-                        Failure::parse(format!("crashed: {how} in {step}")),
-                    ));
-                }
-                (Heard::Nothing, Some(step)) if waited >= timeout => {
-                    let failure =
-                        format!("timeout: no return from {step} in {} s", timeout.as_secs_f64());
-                    return Ok(Ending::Fault(step.clone(), Failure::parse(failure)));
-                }
-                (Heard::Nothing, Some(step)) => {
-                    if !self.assembler.has_listed() && waited >= (2 * NOTICEABLE).min(timeout / 4) {
-                        on_listing(Listing::Slow);
-                    }
-                    if waited >= NOTICEABLE && !std::mem::replace(&mut has_told, true) {
-                        let library =
-                            self.assembler.library(step.owner).map_or("", |library| &library.name);
-                        (self.job.on_wait)(&cl_info::printable(&format!("{step} in {library}")));
-                    }
-                }
-            }
-        }
-        Ok(Ending::Finished)
+        let has_printed = printed.iter().any(|(speaker, _)| speaker.works_on().is_some());
+        let is_print_unclear = has_printed && (drivers.len() > 1 || !failing.is_empty());
+        is_print_unclear || !passing.is_disjoint(&failing)
     }
 
-    fn take(
-        &mut self,
-        event: Event,
-        step: &mut Option<Step>,
-        on_listing: &mut dyn FnMut(Listing),
-    ) -> Option<Ending> {
-        match &event {
-            Event::Calling(next) => *step = Some(next.clone()),
-            Event::Listed { .. } => {
-                self.has_listed = true;
-                on_listing(Listing::Done);
-            }
-            Event::Answer(owner, id, outcome, _) => {
-                self.plan.done = Some((*owner, *id));
-                if !outcome.as_ref().is_err_and(Failure::is_fault) {
-                    self.faults_in_a_row = 0;
-                }
-            }
-            Event::Finished if self.has_listed == self.assembler.has_listed() => {
-                return Some(Ending::Finished);
-            }
-            Event::Finished => return Some(Ending::Changed),
-            _ => {}
-        }
-        self.assembler.apply(event).is_none().then_some(Ending::Changed)
+    fn start_over_one_at_a_time(&mut self) {
+        self.plan.side_by_side = false;
+        self.plan.done.clear();
+        self.plan.settled.retain(|owner, _| owner.works_on().is_none());
+        self.assembler.forget_work_on_devices();
     }
 
-    /// Records how a worker ended, and says whether to start another.
-    fn goes_on_after(&mut self, ending: Ending) -> bool {
-        let (step, failure) = match ending {
-            Ending::Finished => return false,
-            Ending::Changed => {
-                let why = "the machine had changed when the worker was restarted";
-                self.assembler.inventory.loader.note(Status::Crashed, why);
-                self.abandon_all(&Failure::parse("crashed".into()).spreads(why));
-                return false;
-            }
-            Ending::Fault(step, failure) => (step, failure),
+    fn after_fault(&mut self, ending: &Ending, step: &Step, watched: &Watched) -> Next {
+        let machine = &mut self.assembler.inventory;
+        let mut fault = Fault {
+            ending: ending.clone(),
+            call: step.call(),
+            device: step.owner.place().map(|place| place.device),
+            thread: Thread::Caller,
         };
-        self.assembler.fault(&step, &failure);
-        if step.is_unloading() {
-            return false;
+        if fault.call == Call::Unload {
+            let is_clean = matches!(ending, Ending::Exit(0) | Ending::Unknown);
+            machine.unload = Some(if is_clean { Ok(()) } else { Err(fault) });
+            return Next::Stop;
         }
-        if !self.has_listed {
-            self.abandon_all(&failure.spreads("the drivers did not load again"));
-            return false;
-        }
-        if let Call::Key(id) = step.call {
-            self.plan.done = self.plan.done.max(Some((step.owner, id)));
-        }
-        // Faults of one driver do not count against the next.
-        let blamed = self.blamed(step.owner);
-        let follows_its_own =
-            self.plan.faults.last().is_some_and(|(last, _)| self.blamed(last.owner) == blamed);
-        self.faults_in_a_row = if follows_its_own { self.faults_in_a_row + 1 } else { 1 };
-        self.plan.faults.push((step, failure.clone()));
 
-        let faults: Vec<_> =
-            self.plan.faults.iter().filter(|(step, _)| self.blamed(step.owner) == blamed).collect();
-        let timeouts =
-            faults.iter().filter(|(_, failure)| failure.text().starts_with("timeout")).count();
-        if self.faults_in_a_row >= MAX_IN_A_ROW
-            || timeouts >= MAX_TIMEOUTS
-            || faults.len() >= MAX_FAULTS
-        {
-            let failure =
-                failure.spreads(&format!("the driver was given up after {} faults", faults.len()));
-            for index in 0..self.assembler.inventory.platforms.len() {
-                if self.blamed(Owner::Platform(index)) == blamed {
-                    self.plan.abandoned.push(index);
-                    self.assembler.abandon(index, self.job.kinds, &failure);
-                }
+        if !watched.remains.frames.is_empty() {
+            let culprit = driver_on_stack(&machine.drivers, &watched.remains.frames);
+            let is_known = culprit.is_some() || machine.drivers.len() == 1;
+            fault.thread = if is_known { Thread::Driver } else { Thread::Unknown };
+            if let Some(culprit) = culprit
+                && Owner::Driver(culprit) != self.assembler.library_of(step.owner)
+            {
+                return self.after_interruption(culprit, fault);
             }
         }
-        true
-    }
 
-    fn blamed(&self, owner: Owner) -> Owner {
-        let driver = owner
-            .platform()
-            .and_then(|index| self.assembler.inventory.platforms.get(index)?.driver);
-        driver.map_or(owner, Owner::Driver)
-    }
-
-    fn abandon_all(&mut self, failure: &Failure) {
-        for index in 0..self.assembler.inventory.platforms.len() {
-            self.assembler.abandon(index, self.job.kinds, failure);
+        let failure = fault.failure();
+        self.assembler.record_fault(step, fault);
+        if !watched.has_listed {
+            self.abandon(None, &failure.spreads("the drivers did not load again"));
+            return Next::Stop;
         }
+        if let Action::Key(key) = step.action {
+            self.plan.settle(step.owner, key);
+        }
+        self.count_fault(step, failure)
     }
-}
 
-impl Library {
-    /// Keeps a printed line, once: each restarted worker prints the same banner.
-    pub(super) fn hear(&mut self, line: &str) {
-        match self.messages.len() {
-            _ if self.messages.iter().any(|known| known == line) => {}
-            ..MAX_LINES => self.messages.push(line.into()),
-            MAX_LINES => self.messages.push("(more was printed, and dropped)".into()),
-            _ => {}
+    /// That driver would crash every new worker too, so the others have to be asked without it.
+    fn after_interruption(&mut self, culprit: usize, fault: Fault) -> Next {
+        let fault = Fault { device: None, ..fault };
+        self.abandon(None, &fault.failure().spreads("a driver's thread ended the process"));
+        self.assembler.inventory.drivers[culprit].add_cause(Cause::Fault(fault));
+        self.was_interrupted = true;
+        Next::Stop
+    }
+
+    /// Gives a driver up once it has had too many faults.
+    fn count_fault(&mut self, step: &Step, failure: Failure) -> Next {
+        let library = self.assembler.library_of(step.owner);
+        let is_its_own =
+            |(step, _): &&(Step, Failure)| self.assembler.library_of(step.owner) == library;
+        // Faults of one driver do not count against the next.
+        if !self.plan.faults.last().as_ref().is_some_and(is_its_own) {
+            self.faults_in_a_row = 0;
+        }
+        self.faults_in_a_row += 1;
+        self.plan.faults.push((step.clone(), failure.clone()));
+
+        let own: Vec<_> = self.plan.faults.iter().filter(is_its_own).collect();
+        let faults = own.len();
+        let stalls =
+            own.iter().filter(|(_, failure)| matches!(failure.0, Reason::Timeout(_))).count();
+        if self.faults_in_a_row < MAX_IN_A_ROW && stalls < MAX_STALLS && faults < MAX_FAULTS {
+            return Next::Restart;
+        }
+        let failure = failure.spreads(&format!("the driver was given up after {faults} faults"));
+        // More faults after its platforms were dropped would never end.
+        if faults > MAX_FAULTS {
+            self.abandon(None, &failure);
+            return Next::Stop;
+        }
+        self.abandon(Some(library), &failure);
+        Next::Restart
+    }
+
+    /// Asks no more of one library's platforms, or of any.
+    fn abandon(&mut self, library: Option<Owner>, failure: &Failure) {
+        let chosen = self.job.choice.places(&mut self.assembler.inventory);
+        for index in 0..self.assembler.inventory.platforms.len() {
+            if library.is_none_or(|it| it == self.assembler.library_of(Owner::Platform(index))) {
+                self.plan.abandoned.push(index);
+                self.assembler.abandon(index, &self.job.request.kinds, &chosen, failure);
+            }
         }
     }
 }

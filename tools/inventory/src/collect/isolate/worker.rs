@@ -1,18 +1,21 @@
-//! The child's side: it reads a plan, walks, and streams events.
+//! The worker's side: it reads a plan, walks, and streams events.
 
-use crate::collect::event::{Call, Event, Owner, Plan, Step, UNLOADING};
-use crate::collect::os;
-use crate::collect::walk;
-use std::io::{self, BufWriter, Write};
+use crate::collect::event::{Event, Owner};
+use crate::collect::plan::Plan;
+use crate::collect::reporter::Reporter;
+use crate::collect::{marks, os, walk};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
+use std::sync::mpsc::{self, Receiver};
+use std::sync::{Mutex, PoisonError};
+use std::thread;
 
 /// Set for a process that is to serve as a worker.
 pub const VARIABLE: &str = "CL_INVENTORY_WORKER";
-/// Starts a line among a driver's prints that says who speaks next.
-pub const SPEAKER: &str = "\u{1e}cl-inventory speaker ";
 
 /// A worker's first line. Events are private, so both sides must be the same build of the crate.
 pub fn greeting() -> String {
-    format!("cl-inventory {} {}", env!("CARGO_PKG_VERSION"), cl_info::REGISTRY)
+    format!("cl-inventory {} {} protocol 2", env!("CARGO_PKG_VERSION"), cl_info::REGISTRY)
 }
 
 /// Returns at once, unless this process was started by [`Collector::isolated`]: then it serves as
@@ -20,63 +23,81 @@ pub fn greeting() -> String {
 ///
 /// [`Collector::isolated`]: crate::Collector::isolated
 pub fn serve_if_worker() {
-    if std::env::var_os(VARIABLE).is_some() {
-        let served = serve().inspect_err(|error| eprintln!("{VARIABLE} is set, but: {error}"));
-        os::exit_without_unloading(if served.is_ok() { 0 } else { 2 });
+    if std::env::var_os(VARIABLE).is_none() {
+        return;
     }
+    if let Err(error) = serve() {
+        eprintln!("{VARIABLE} is set, but: {error}");
+        os::exit_without_unloading(2);
+    }
+    os::exit_without_unloading(0);
 }
 
 fn serve() -> io::Result<()> {
-    let mut channel = BufWriter::new(os::take_stdout()?);
-    writeln!(channel, "\n{}", greeting())?;
-    channel.flush()?;
-    // The parent holds our stdin, so its end closes however the parent dies.
-    let (sender, replies) = std::sync::mpsc::channel();
-    std::thread::Builder::new().spawn(move || {
-        io::stdin().lines().map_while(Result::ok).for_each(|line| _ = sender.send(line));
-        os::kill_own_group();
-    })?;
+    let [from_parent, events, prints] = os::take_standard_streams()?;
+    os::report_crashes_to(prints.try_clone()?);
+    let mut events = BufWriter::new(events);
+    writeln!(events, "\n{}", greeting())?;
+    events.flush()?;
 
-    // Through that thread, so that it has started: it cannot once a driver hangs in `dlopen`.
-    let plan: Plan = serde_json::from_str(&replies.recv().unwrap_or_default())?;
+    // The plan comes through the listening thread, which proves that the thread has started.
+    // It could not start later, once a driver hangs in `dlopen`.
+    let messages = listen_to_parent(from_parent)?;
+    let plan: Plan = serde_json::from_str(&messages.recv().unwrap_or_default())?;
 
-    let mut speaker = Owner::Loader;
-    let mut send = |event: Event| -> io::Result<()> {
-        match &event {
-            Event::Calling(step) => {
-                let next = step.owner.platform().map_or(step.owner, Owner::Platform);
-                if std::mem::replace(&mut speaker, next) != next {
-                    io::stderr()
-                        .write_all(
-                            format!("\n{SPEAKER}{}\n", serde_json::to_string(&next)?).as_bytes(),
-                        )
-                        .ok();
-                }
-            }
-            Event::Finished => os::close_stdout_and_stderr(),
-            _ => {}
-        }
-        serde_json::to_writer(&mut channel, &event)?;
-        writeln!(channel)?;
-        // An answer can wait for the next announcement, as no driver is called in between.
-        match event {
-            Event::Calling(_) | Event::Choosing | Event::Finished => channel.flush(),
-            _ => Ok(()),
-        }
-    };
-    let report = &mut |event| {
-        if plan.unloads && matches!(event, Event::Finished) {
-            let _ = send(Event::Calling(Step {
-                owner: Owner::Loader,
-                call: Call::Function(UNLOADING.into()),
-            }));
-            std::process::exit(0);
-        }
-        if send(event).is_err() {
+    let pipes = Mutex::new(Pipes { events, prints, speaker: Owner::Loader });
+    let send = |event| {
+        os::claim_thread();
+        if pipes.lock().unwrap_or_else(PoisonError::into_inner).send(&event).is_err() {
             os::exit_without_unloading(2);
         }
     };
-    let choose = || serde_json::from_str(&replies.recv().unwrap_or_default()).unwrap_or_default();
-    walk::walk(&plan, report, choose);
+    let choose = || serde_json::from_str(&messages.recv().unwrap_or_default()).unwrap_or_default();
+    walk::walk(&Reporter { plan: &plan, send: &send }, choose);
+    send(Event::Finished);
+    if plan.request.unloads {
+        std::process::exit(0);
+    }
     Ok(())
+}
+
+/// The parent holds the other end, so this pipe closes however the parent dies.
+fn listen_to_parent(pipe: File) -> io::Result<Receiver<String>> {
+    let (sender, messages) = mpsc::channel();
+    thread::Builder::new().spawn(move || {
+        for line in BufReader::new(pipe).lines().map_while(Result::ok) {
+            let _ = sender.send(line);
+        }
+        os::kill_own_group();
+    })?;
+    Ok(messages)
+}
+
+struct Pipes {
+    events: BufWriter<File>,
+    /// The pipe to which drivers print.
+    prints: File,
+    /// On whose behalf they are printing.
+    speaker: Owner,
+}
+
+impl Pipes {
+    fn send(&mut self, event: &Event) -> io::Result<()> {
+        if let Event::Calling(step) = event
+            && step.owner != self.speaker
+        {
+            self.speaker = step.owner;
+            let mark = format!("\n{}{}\n", marks::SPEAKER, serde_json::to_string(&step.owner)?);
+            self.prints.write_all(mark.as_bytes())?;
+        }
+        serde_json::to_writer(&mut self.events, event)?;
+        writeln!(self.events)?;
+        // Other events can wait for one of these, as this thread calls no driver in between.
+        match event {
+            Event::Calling(_) | Event::Choosing | Event::Done(..) | Event::Finished => {
+                self.events.flush()
+            }
+            _ => Ok(()),
+        }
+    }
 }

@@ -1,116 +1,108 @@
-//! One image, and the formats that a device supports.
+//! One image, the formats that a device supports, and a sampler.
 
 use super::maker::{Made, Maker};
-use super::objects::{READ_WRITE, make_memory, when};
-use super::{Id, extension_objects as extension, lists};
+use super::not_made::{Feature, NotMade};
 use crate::collect::event::Event;
-use crate::model::{ImageFormats, Kind, Kind::Image};
-use cl_info::raw;
-use cl_info::types::{self, MemFlags, MemObjectType};
-use cl3::memory;
-use cl3::types::{cl_image_desc, cl_image_format};
+use crate::collect::ffi::{Context, Image, Sampler};
+use crate::model::{ImageFormats, Kind};
+use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
+use cl_info::{device, device_image_qcom, image_requirements_ext};
 use std::collections::BTreeSet;
-use std::ptr::null_mut;
 
-pub const IMAGE_SIZE: (usize, usize) = (16, 8);
-/// Every device with images has this format.
-pub const FORMAT: cl_image_format = cl_image_format {
-    image_channel_order: types::ChannelOrder::RGBA.as_raw(),
-    image_channel_data_type: types::ChannelType::UNORM_INT8.as_raw(),
-};
+/// Each with the version of OpenCL that brought it.
+const IMAGE_TYPES: [(MemObjectType, (u32, u32)); 6] = [
+    (MemObjectType::IMAGE2D, (1, 0)),
+    (MemObjectType::IMAGE3D, (1, 0)),
+    (MemObjectType::IMAGE2D_ARRAY, (1, 2)),
+    (MemObjectType::IMAGE1D, (1, 2)),
+    (MemObjectType::IMAGE1D_ARRAY, (1, 2)),
+    (MemObjectType::IMAGE1D_BUFFER, (1, 2)),
+];
+const ACCESSES: [(MemFlags, (u32, u32)); 4] = [
+    (MemFlags::READ_ONLY, (1, 0)),
+    (MemFlags::WRITE_ONLY, (1, 0)),
+    (MemFlags::READ_WRITE, (1, 0)),
+    (MemFlags::KERNEL_READ_AND_WRITE, (2, 0)),
+];
 
-pub fn image_description() -> cl_image_desc {
-    // SAFETY: it holds numbers and a pointer, for which zeros are valid.
-    let blank = unsafe { std::mem::zeroed() };
-    cl_image_desc {
-        image_type: MemObjectType::IMAGE2D.as_raw(),
-        image_width: IMAGE_SIZE.0,
-        image_height: IMAGE_SIZE.1,
-        ..blank
+/// Makes the image, and asks all kinds that are about images.
+pub fn image<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Image> {
+    let session = maker.session;
+    let image = maker.make(Kind::Image, |owner| {
+        let context = with_images(maker, context)?;
+        if session.version >= (1, 2) {
+            Ok(session.create(owner, "clCreateImage", || Image::new(context))?)
+        } else {
+            Ok(session.create(owner, "clCreateImage2D", || Image::new_2d(context))?)
+        }
+    });
+    maker.ask_own(&image, Image::info);
+
+    if maker.wants(Kind::ImageFormats) {
+        let owner = maker.owner(Kind::ImageFormats);
+        match formats(maker, context) {
+            Ok(table) => session.reporter.report(Event::Formats(owner, table)),
+            Err(reason) => maker.report_not_made(owner, reason),
+        }
     }
+
+    let offered = maker.needs_extension(&image_requirements_ext::COMMAND);
+    let subject = offered.and_then(|()| with_images(maker, context));
+    maker.ask(Kind::ImageRequirements, subject, Image::requirements);
+    let offered = maker.needs_extension(&device_image_qcom::COMMAND);
+    maker.ask(Kind::ImagePitch, offered, |()| Image::pitches(session.device));
+    image
 }
 
-pub fn make_and_ask(m: &mut Maker, context: &Made) {
-    let image = when(m, &[Image], |m| make_image(m, context.clone()?));
-    // SAFETY: it was just made.
-    m.ask(Image, &image, |it| unsafe { raw::image(it) });
-    match when(m, &[Kind::ImageFormats], |m| image_formats(m, context.clone()?)) {
-        Ok(table) => m.report(Kind::ImageFormats, |owner| Event::Formats(owner, table)),
-        Err(reason) => m.not_made(Kind::ImageFormats, &reason),
-    }
-    extension::image_layout(m, context);
+pub fn sampler<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Sampler> {
+    let sampler = maker.make(Kind::Sampler, |owner| {
+        let context = with_images(maker, context)?;
+        Ok(maker.session.create(owner, "clCreateSampler", || Sampler::new(context))?)
+    });
+    maker.ask_own(&sampler, Sampler::info);
+    sampler
 }
 
-fn make_image(m: &mut Maker, context: Id) -> Made {
-    if m.version >= (1, 2) {
-        // SAFETY: the format and description are valid, and there is no host pointer.
-        return make_memory(m, Image, "clCreateImage", || unsafe {
-            memory::create_image(context, READ_WRITE, &FORMAT, &image_description(), null_mut())
-        });
+fn with_images<'c>(maker: &Maker, context: &'c Made<Context>) -> Result<&'c Context, NotMade> {
+    let context = context.get()?;
+    if maker.session.device_says(device::IMAGE_SUPPORT) != Some(true) {
+        return Err(NotMade::DeviceLacks(Feature::Images));
     }
-    let (width, height) = IMAGE_SIZE;
-    make_memory(m, Image, "clCreateImage2D", || {
-        let mut format = FORMAT;
-        extension::with_status(|status| {
-            let image = lists::opencl().and_then(|cl| {
-                cl.clCreateImage2D(
-                    context,
-                    READ_WRITE,
-                    &mut format,
-                    width,
-                    height,
-                    0,
-                    null_mut(),
-                    status,
-                )
-            });
-            image.unwrap_or(null_mut())
-        })
-    })
+    Ok(context)
 }
 
-fn image_formats(m: &mut Maker, context: Id) -> Made<Vec<ImageFormats>> {
-    use MemObjectType as Type;
-    let images = [
-        Type::IMAGE2D,
-        Type::IMAGE3D,
-        Type::IMAGE2D_ARRAY,
-        Type::IMAGE1D,
-        Type::IMAGE1D_ARRAY,
-        Type::IMAGE1D_BUFFER,
-    ];
-    let accesses = [
-        MemFlags::READ_ONLY,
-        MemFlags::WRITE_ONLY,
-        MemFlags::READ_WRITE,
-        MemFlags::KERNEL_READ_AND_WRITE,
-    ];
-    let images = &images[..if m.version >= (1, 2) { 6 } else { 2 }];
-    let accesses = &accesses[..if m.version >= (2, 0) { 4 } else { 3 }];
-    let (mut supported, mut refusal) = (Vec::new(), None);
-    for (&image, &access) in
-        images.iter().flat_map(|image| accesses.iter().map(move |access| (image, access)))
-    {
-        // SAFETY: the context is alive.
-        let list = || Ok(unsafe { lists::image_formats(context, access, image) });
-        // Drivers refuse the combinations that they lack.
-        let formats = m.call(Kind::ImageFormats, "clGetSupportedImageFormats", list)?;
-        let formats = formats.map_err(|failure| refusal = Some(failure)).unwrap_or_default();
-        for [order, data] in BTreeSet::from_iter(formats) {
-            let (order, data) =
-                (types::ChannelOrder::from_raw(order), types::ChannelType::from_raw(data));
-            supported.push([
-                image.to_string(),
-                access.to_string(),
-                order.to_string(),
-                data.to_string(),
-            ]);
+fn formats(maker: &Maker, context: &Made<Context>) -> Result<Vec<ImageFormats>, NotMade> {
+    let (session, owner) = (maker.session, maker.owner(Kind::ImageFormats));
+    let context = with_images(maker, context)?;
+    let mut supported = Vec::new();
+    let mut refusal = None;
+    for (image_type, type_since) in IMAGE_TYPES {
+        for (access, access_since) in ACCESSES {
+            if session.version < type_since.max(access_since) {
+                continue;
+            }
+            let list = || Image::formats(context, access, image_type);
+            let formats = match session.call(owner, "clGetSupportedImageFormats", list) {
+                Ok(formats) => formats,
+                Err(call) if call.failure.is_fault() => return Err(call.into()),
+                // Drivers refuse the combinations that they lack.
+                Err(call) => {
+                    refusal = Some(call);
+                    continue;
+                }
+            };
+            for [order, channel_type] in BTreeSet::from_iter(formats) {
+                supported.push([
+                    image_type.to_string(),
+                    access.to_string(),
+                    ChannelOrder::from_raw(order).to_string(),
+                    ChannelType::from_raw(channel_type).to_string(),
+                ]);
+            }
         }
     }
     match refusal {
-        Some(failure) if supported.is_empty() => {
-            Err(format!("clGetSupportedImageFormats failed: {failure}"))
-        }
+        Some(call) if supported.is_empty() => Err(call.into()),
         _ => Ok(ImageFormats::table(supported)),
     }
 }

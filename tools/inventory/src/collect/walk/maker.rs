@@ -1,182 +1,153 @@
-//! The bookkeeping of one device's objects: what is wanted, what exists, and releasing it all.
+//! The bookkeeping of one device's objects: which are needed, which exist, and why others do not.
 
-use super::{Id, Walk, lists};
-use crate::collect::event::{Call, Event, Owner, Step};
-use crate::model::{Failure, Kind};
-use cl_info::types::ErrorCode;
-use cl_info::{DeviceInfo, Info, LiveInfo, Query, Source, raw};
+use super::keys::{References, ask_keys};
+use super::not_made::NotMade;
+use super::session::{Held, Session};
+use crate::collect::event::{Event, Owner};
+use crate::collect::ffi::Handle;
+use crate::model::{Kind, Reference};
+use cl_info::{Command, Info, Query, Source, device};
+use std::cell::RefCell;
 use std::ffi::CStr;
 
-/// A handle or a value, or why there is none.
-pub type Made<T = Id> = Result<T, String>;
-
-type Release = Box<dyn FnOnce()>;
-
-pub struct Maker<'w, 'p> {
-    walk: &'w mut Walk<'p>,
-    place: (usize, usize),
-    pub platform: Id,
-    pub device: Id,
-    /// The older of the platform's and the device's OpenCL version.
-    pub version: (u32, u32),
+pub struct Maker<'a> {
+    pub session: &'a Session<'a>,
     extensions: String,
-    /// With each object's C type and handle.
-    to_release: Vec<(Kind, &'static str, Id, Release)>,
+    platforms_and_devices: &'a References,
+    objects: RefCell<References>,
 }
 
-impl<'w, 'p> Maker<'w, 'p> {
-    pub fn new(walk: &'w mut Walk<'p>, place: (usize, usize), platform: Id, device: Id) -> Self {
-        let step = Step {
-            owner: Owner::Platform(place.0),
-            call: Call::Key(cl_info::PlatformInfo::Version.id()),
-        };
-        // SAFETY: the loader listed it.
-        let of_platform = walk.step(step, || unsafe { raw::platform(platform) }.version().ok());
-        let mut maker = Self {
-            walk,
-            place,
-            platform,
-            device,
-            version: (1, 0),
-            extensions: String::new(),
-            to_release: Vec::new(),
-        };
-        let of_device = maker.device_says(DeviceInfo::Version, |info| info.version());
-        maker.version = version_in(of_platform.ok().flatten()).min(version_in(of_device));
-        maker.extensions =
-            maker.device_says(DeviceInfo::Extensions, |info| info.extensions()).unwrap_or_default();
-        maker
-    }
+/// An object, or why there is none.
+pub struct Made<'a, T> {
+    kind: Kind,
+    outcome: Result<Held<'a, T>, NotMade>,
+}
 
-    /// Asks a device key again, unless it is known to crash or stall.
-    pub fn device_says<T>(
-        &mut self,
-        key: DeviceInfo,
-        ask: impl FnOnce(LiveInfo<DeviceInfo>) -> cl_info::Result<T>,
-    ) -> Option<T> {
-        let step =
-            Step { owner: Owner::Device(self.place.0, self.place.1), call: Call::Key(key.id()) };
-        // SAFETY: its platform listed it.
-        let info = unsafe { raw::device(self.device) };
-        self.walk.step(step, || ask(info)).ok()?.ok()
-    }
-
-    pub fn wants(&self, kinds: &[Kind]) -> bool {
-        kinds.iter().any(|kind| self.walk.plan.kinds.contains(kind))
-    }
-
-    pub fn needs_version(&self, major: u32, minor: u32) -> Made<()> {
-        (self.version >= (major, minor))
-            .then_some(())
-            .ok_or_else(|| format!("needs OpenCL {major}.{minor}"))
-    }
-
-    /// Checks that the device lists an extension with the command of `Q`.
-    pub fn needs_extension<Q: Query>(&self) -> Made<()> {
-        let wanted = Q::COMMAND.extensions();
-        let is_listed = self.extensions.split_whitespace().any(|name| wanted.contains(&name));
-        is_listed.then_some(()).ok_or_else(|| format!("needs {}", wanted.join(" or ")))
-    }
-
-    /// An extension's function.
-    ///
-    /// # Safety
-    /// `F` must be a pointer to a function with its signature.
-    pub unsafe fn function<F: Copy>(&mut self, kind: Kind, name: &CStr) -> Made<F> {
-        self.needs_version(1, 2)?;
-        let platform = self.platform;
-        let lookup = || {
-            Ok(lists::opencl().and_then(|cl| {
-                cl.clGetExtensionFunctionAddressForPlatform(platform, name.as_ptr())
-            }))
-        };
-        let address = self
-            .call(kind, "clGetExtensionFunctionAddressForPlatform", lookup)?
-            .filter(|address| !address.is_null());
-        let address =
-            address.ok_or_else(|| format!("the driver has no {}", name.to_string_lossy()))?;
-        // SAFETY: the caller vouches for the type.
-        Ok(unsafe { std::mem::transmute_copy(&address) })
-    }
-
-    /// Makes one call on behalf of `kind`.
-    pub fn call<T>(
-        &mut self,
-        kind: Kind,
-        function: &'static str,
-        call: impl FnOnce() -> Result<T, i32>,
-    ) -> Made<T> {
-        let result =
-            self.walk.call(self.owner(kind), function, call).map_err(|fault| fault.text())?;
-        result.map_err(|code| {
-            format!("{function} failed: {}", Failure::from(ErrorCode::from_raw(code)))
-        })
-    }
-
-    /// Makes an object of the C type `c_type`, which lives until the maker is dropped.
-    pub fn create<R>(
-        &mut self,
-        kind: Kind,
-        (function, c_type): (&'static str, &'static str),
-        create: impl FnOnce() -> Result<Id, i32>,
-        release: impl FnOnce(Id) -> R + 'static,
-    ) -> Made {
-        let handle = self.call(kind, function, create)?;
-        if handle.is_null() {
-            return Err(format!("{function} returned null"));
+impl<T> Made<'_, T> {
+    /// The object, for something that cannot do without it.
+    pub fn get(&self) -> Result<&T, NotMade> {
+        match &self.outcome {
+            Ok(object) => Ok(object),
+            Err(NotMade::Failed(call)) => Err(NotMade::Without(self.kind, call.clone())),
+            Err(reason) => Err(reason.clone()),
         }
-        self.walk.name(c_type, handle, kind.name().into());
-        self.to_release.push((kind, c_type, handle, Box::new(move || drop(release(handle)))));
-        Ok(handle)
+    }
+}
+
+/// The kinds that must be made before one of this kind.
+fn prerequisites(kind: Kind) -> &'static [Kind] {
+    use Kind::*;
+    match kind {
+        Loader | Layer | Platform | Device | Context | ImagePitch | GlContext | GlTexture => &[],
+        Event => &[Queue, Buffer],
+        Profiling => &[Event],
+        CommandBuffer => &[Queue],
+        Build | Kernel => &[Program],
+        KernelArg | WorkGroup | SubGroup => &[Kernel],
+        MutableCommand => &[CommandBuffer, Kernel, Buffer],
+        _ => &[Context],
+    }
+}
+
+fn depends_on(wanted: Kind, kind: Kind) -> bool {
+    wanted == kind || prerequisites(wanted).iter().any(|&earlier| depends_on(earlier, kind))
+}
+
+impl<'a> Maker<'a> {
+    pub fn new(session: &'a Session<'a>, platforms_and_devices: &'a References) -> Self {
+        let extensions = session.device_says(device::EXTENSIONS).unwrap_or_default();
+        Self { session, extensions, platforms_and_devices, objects: RefCell::default() }
     }
 
-    /// Reports the keys of what was made, or why it was not.
-    pub fn ask<T: Copy, Q: Query, S: Source>(
-        &mut self,
+    pub fn owner(&self, kind: Kind) -> Owner {
+        Owner::Object(self.session.place, kind)
+    }
+
+    pub fn wants(&self, kind: Kind) -> bool {
+        self.session.reporter.plan.request.kinds.contains(&kind)
+    }
+
+    /// Makes an object, if it is wanted or another that is wanted needs it.
+    pub fn make<T: Handle>(
+        &self,
         kind: Kind,
-        made: &Made<T>,
+        make: impl FnOnce(Owner) -> Result<Held<'a, T>, NotMade>,
+    ) -> Made<'a, T> {
+        let wanted = &self.session.reporter.plan.request.kinds;
+        let is_needed = wanted.iter().any(|&wanted| depends_on(wanted, kind));
+        let outcome = if is_needed { make(self.owner(kind)) } else { Err(NotMade::NotNeeded) };
+        if let Ok(object) = &outcome {
+            self.objects.borrow_mut().insert(&**object, Reference::Object(kind));
+        }
+        Made { kind, outcome }
+    }
+
+    /// Reports the keys of an object's own kind, or why it was not made.
+    pub fn ask_own<'m, T, Q: Query, S: Source>(
+        &self,
+        made: &'m Made<T>,
+        open: impl FnOnce(&'m T) -> Info<Q, S>,
+    ) {
+        self.ask(made.kind, made.outcome.as_deref().map_err(NotMade::clone), open);
+    }
+
+    /// Reports the keys that `open` finds on `subject`, or why there is no subject.
+    pub fn ask<T, Q: Query, S: Source>(
+        &self,
+        kind: Kind,
+        subject: Result<T, NotMade>,
         open: impl FnOnce(T) -> Info<Q, S>,
     ) {
-        match made {
-            Ok(made) => self.walk.keys(self.owner(kind), || open(*made)),
-            Err(reason) => self.not_made(kind, reason),
+        if !self.wants(kind) {
+            return;
+        }
+        let (reporter, owner) = (self.session.reporter, self.owner(kind));
+        let asked = subject.and_then(|subject| {
+            let refers_to = |handle| self.refers_to(handle);
+            ask_keys(reporter, owner, Q::COMMAND.keys(), &refers_to, || open(subject))
+        });
+        if let Err(reason) = asked {
+            self.report_not_made(owner, reason);
         }
     }
 
-    pub fn not_made(&mut self, kind: Kind, reason: &str) {
-        self.report(kind, |owner| Event::Unavailable(owner, reason.into()));
+    pub fn refers_to(&self, handle: cl_info::Handle) -> Option<Reference> {
+        self.objects.borrow().get(handle).or_else(|| self.platforms_and_devices.get(handle))
     }
 
-    pub fn report(&mut self, kind: Kind, event: impl FnOnce(Owner) -> Event) {
-        if self.wants(&[kind]) {
-            let event = event(self.owner(kind));
-            (self.walk.report)(event);
+    pub fn report_not_made(&self, owner: Owner, reason: NotMade) {
+        let text = reason.to_string();
+        let failed_call = if let NotMade::Failed(call) = reason { Some(call) } else { None };
+        self.session.reporter.report(Event::NotMade(owner, text, failed_call));
+    }
+
+    pub fn needs_version(&self, major: u32, minor: u32) -> Result<(), NotMade> {
+        if self.session.version < (major, minor) {
+            return Err(NotMade::NeedsVersion(major, minor));
         }
+        Ok(())
     }
 
-    fn owner(&self, kind: Kind) -> Owner {
-        Owner::Object(self.place.0, self.place.1, kind)
-    }
-}
-
-impl Drop for Maker<'_, '_> {
-    fn drop(&mut self) {
-        while let Some((kind, c_type, handle, release)) = self.to_release.pop() {
-            // A release that ended an earlier walk is left out.
-            let _ = self.walk.call(self.owner(kind), "releasing an object", release);
-            self.walk.names.remove(&(c_type, handle as u64));
+    /// Checks that the device lists an extension that has this command.
+    pub fn needs_extension(&self, command: &Command) -> Result<(), NotMade> {
+        let wanted = command.extensions();
+        if !self.extensions.split_whitespace().any(|name| wanted.contains(&name)) {
+            return Err(NotMade::NeedsExtension(wanted));
         }
+        Ok(())
     }
-}
 
-/// The handle that a dependent kind needs, or a reason that points to the kind that lacks it.
-pub fn needs<T: Copy>(kind: Kind, made: &Made<T>) -> Made<T> {
-    made.clone()
-        .map_err(|reason| format!("no {kind}: {}", reason.lines().next().unwrap_or_default()))
-}
-
-/// What cannot be read counts as the oldest.
-fn version_in(text: Option<String>) -> (u32, u32) {
-    let version = text.and_then(|text| crate::model::identity::opencl_version(&text));
-    version.map_or((1, 0), |version| (version.major(), version.minor()))
+    /// Checks that the device lists an extension with the owner's command, and that the platform
+    /// has the function that makes the extension's objects.
+    pub fn needs_extension_function(&self, owner: Owner, name: &CStr) -> Result<(), NotMade> {
+        if let Some(command) = owner.command() {
+            self.needs_extension(command)?;
+        }
+        self.needs_version(1, 2)?;
+        let look_up = || Ok(self.session.device.platform.has_extension_function(name));
+        if !self.session.call(owner, "clGetExtensionFunctionAddressForPlatform", look_up)? {
+            return Err(NotMade::NoFunction(name.to_string_lossy().into()));
+        }
+        Ok(())
+    }
 }

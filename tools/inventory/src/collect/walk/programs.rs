@@ -1,74 +1,62 @@
-//! The one program that is compiled for each device, and its kernel.
+//! The one program that `--all` compiles for each device, and its kernel.
 
-use super::Id;
-use super::maker::{Made, Maker, needs};
-use super::objects::when;
-use crate::model::Kind::*;
-use cl_info::{DeviceInfo, raw, types};
-use cl3::{kernel, program};
-use std::ptr::null_mut;
+use super::maker::{Made, Maker};
+use super::not_made::{Feature, NotMade};
+use crate::collect::ffi::{Context, Kernel, Program};
+use crate::model::Kind;
+use cl_info::{device, kernel_sub_group_khr};
 
+/// It never changes, so that two dumps of one machine are the same.
 const SOURCE: &str =
     "__kernel void probe(__global int *restrict out) { out[get_global_id(0)] = 1; }";
 
-/// Asks the program, its build, its kernel and the argument, and returns the kernel.
-pub fn make_and_ask(m: &mut Maker, context: &Made) -> Made {
-    let device = m.device;
-    let users = [Program, Build, Kernel, KernelArg, WorkGroup, SubGroup, MutableCommand];
-    let program = when(m, &users, |m| make_program(m, context.clone()?));
-    let options = if m.version >= (1, 2) { c"-cl-kernel-arg-info" } else { c"" };
-    let built = program.clone().and_then(|it| {
-        let build = || program::build_program(it, &[device], options, None, null_mut());
-        m.call(Build, "clBuildProgram", || Ok((it, build())))
+/// Makes both, and asks all kinds that are about them.
+pub fn program_and_kernel<'a>(
+    maker: &Maker<'a>,
+    context: &Made<Context>,
+) -> (Made<'a, Program>, Made<'a, Kernel>) {
+    let session = maker.session;
+    let program = maker.make(Kind::Program, |owner| {
+        let context = context.get()?;
+        if !session.has_compiler() {
+            return Err(NotMade::DeviceLacks(Feature::Compiler));
+        }
+        Ok(session.program(owner, context, SOURCE)?)
     });
-    // A build that failed still has a status and a log; one that crashed has nothing.
-    let attempted = built.clone().and(program.clone());
-    // SAFETY: here and below, the handle was just made.
-    m.ask(Program, &program, |it| unsafe { raw::program(it) });
-    // SAFETY: as above.
-    m.ask(Build, &attempted, |it| unsafe { raw::program_build(it, device) });
+    let options = if session.version >= (1, 2) { c"-cl-kernel-arg-info" } else { c"" };
+    let built = program.get().and_then(|program| {
+        session.build(maker.owner(Kind::Build), program, options)?;
+        Ok(program)
+    });
+    maker.ask_own(&program, Program::info);
 
-    let kernel = when(m, &users[2..], |m| {
-        let (program, outcome) = built?;
-        outcome.map_err(|code| build_failure(m, program, code))?;
-        // SAFETY: it is released once, after its last use.
-        m.create(
-            Kernel,
-            ("clCreateKernel", "cl_kernel"),
-            || kernel::create_kernel(program, c"probe"),
-            |it| unsafe { kernel::release_kernel(it) },
-        )
-    });
-    // SAFETY: as above.
-    m.ask(Kernel, &kernel, |it| unsafe { raw::kernel(it) });
-    let kernel = program.and(needs(Kernel, &kernel));
-    // SAFETY: as above, and the device's version has the function.
-    m.ask(KernelArg, &m.needs_version(1, 2).and(kernel.clone()), |it| unsafe {
-        raw::kernel_arg(it, 0)
-    });
-    kernel
+    // A build that failed still has a status and a log, but one that crashed has nothing.
+    let attempted = match &built {
+        Err(NotMade::Failed(call)) if call.failure.is_fault() => built.clone(),
+        _ => program.get(),
+    };
+    maker.ask(Kind::Build, attempted, Program::build_info);
+
+    let kernel = maker.make(Kind::Kernel, |owner| Ok(session.kernel(owner, built?, c"probe")?));
+    maker.ask_own(&kernel, Kernel::info);
+    maker.ask(Kind::KernelArg, maker.needs_version(1, 2).and(kernel.get()), Kernel::argument_info);
+    maker.ask(Kind::WorkGroup, kernel.get(), Kernel::work_group_info);
+    sub_groups(maker, &kernel);
+    (program, kernel)
 }
 
-/// The error, then the start of the log.
-fn build_failure(m: &mut Maker, program: Id, code: i32) -> String {
-    const MAX_LOG: usize = 4000;
-    let device = m.device;
-    // SAFETY: the program is alive.
-    let build = unsafe { raw::program_build(program, device) };
-    let ask = || Ok(build.log().unwrap_or_default());
-    let log = m.call(Build, "clGetProgramBuildInfo", ask).unwrap_or_default();
-    let reason = format!("the build failed: {}\n{log:.MAX_LOG$}", types::ErrorCode::from_raw(code));
-    reason.trim_end().into()
-}
-
-fn make_program(m: &mut Maker, context: Id) -> Made {
-    if m.device_says(DeviceInfo::CompilerAvailable, |info| info.compiler_available()) == Some(false)
-    {
-        return Err("the device has no compiler".into());
+fn sub_groups(maker: &Maker, kernel: &Made<Kernel>) {
+    let by_extension = maker.needs_extension(&kernel_sub_group_khr::COMMAND);
+    if maker.session.version < (2, 1) {
+        return maker.ask(
+            Kind::SubGroup,
+            by_extension.and(kernel.get()),
+            Kernel::sub_group_info_khr,
+        );
     }
-    let create = || program::create_program_with_source(context, &[SOURCE]);
-    // SAFETY: it is released once, after its last use.
-    m.create(Program, ("clCreateProgramWithSource", "cl_program"), create, |it| unsafe {
-        program::release_program(it)
-    })
+    // They are optional since 3.0, and a driver without them may have no function to ask.
+    let most = maker.session.device_says(device::MAX_NUM_SUB_GROUPS).unwrap_or(0);
+    let has_them = most > 0 || by_extension.is_ok();
+    let offered = if has_them { Ok(()) } else { Err(NotMade::DeviceLacks(Feature::SubGroups)) };
+    maker.ask(Kind::SubGroup, offered.and(kernel.get()), Kernel::sub_group_info);
 }

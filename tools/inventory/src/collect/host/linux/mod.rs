@@ -6,7 +6,8 @@ mod libraries;
 #[cfg(test)]
 mod tests;
 
-use crate::collect::{home, os, registered::Loader};
+use crate::collect::home;
+use crate::collect::os::{self, Loader, icd_files};
 use crate::model::Inventory;
 use crate::model::host::{Linux, Node, Nvidia, SYSTEM_FOLDER, Sandbox};
 use crate::model::known_driver::KNOWN_DRIVERS;
@@ -42,7 +43,7 @@ pub fn facts(root: &Path, system: &System, machine: &Inventory) -> Linux {
     let loader_path = home::restore(&machine.loader.name);
     let loader =
         Loader { path: &loader_path, vendor: Some(machine.loader.answers.text(VENDOR).into()) };
-    let registered = loader.registered_in(Path::new(SYSTEM_FOLDER));
+    let registered = icd_files::registered_in(&loader, Path::new(SYSTEM_FOLDER));
 
     let search_path = SearchPath::new();
     let other_loaders = search_path.other_loaders(Path::new(&loader_path));
@@ -55,12 +56,13 @@ pub fn facts(root: &Path, system: &System, machine: &Inventory) -> Linux {
 
     Linux {
         sandbox: sandbox(root),
-        looks_in: shown(&loader.looks_in()),
-        prefix: loader.conda_prefix().map(shown),
+        looks_in: shown(&icd_files::looks_in(&loader)),
+        prefix: icd_files::conda_prefix(&loader).map(shown),
         other_loaders: other_loaders.iter().map(|path| shown(path)).collect(),
         system_drivers: registered
+            .into_iter()
             .filter(|entry| entry.defect.is_none())
-            .map(|entry| entry.named.library)
+            .map(|entry| entry.library)
             .collect(),
         installed_drivers,
         nodes: nodes(root, system),

@@ -1,0 +1,28 @@
+//! Every call into C: OpenCL, the drivers' libraries and the operating system.
+//!
+//! What this folder offers is safe to call. A handle owns its object and releases it when dropped.
+//! No wrapper can keep a driver from crashing, which is why the walk runs in a worker process.
+
+#![allow(unsafe_code)]
+
+mod call;
+mod context;
+pub mod driver;
+mod extensions;
+mod handle;
+mod memory;
+mod platform;
+mod program;
+mod records;
+#[cfg(unix)]
+pub mod unix;
+#[cfg(windows)]
+pub mod windows;
+
+pub use call::has_function;
+pub use context::{Context, Event, Queue, Sampler};
+pub use extensions::{Accelerator, CommandBuffer, MutableCommand, Semaphore, Usm};
+pub use handle::{Handle, ask_any_command};
+pub use memory::{Buffer, Image, Pipe};
+pub use platform::{Device, Platform, loader_info};
+pub use program::{Kernel, Program};

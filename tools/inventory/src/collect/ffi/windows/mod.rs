@@ -1,0 +1,4 @@
+//! The system calls of Windows.
+
+pub mod libraries;
+pub mod process;

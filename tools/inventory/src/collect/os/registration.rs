@@ -1,0 +1,69 @@
+//! A loader, and the libraries that are registered with it.
+
+use crate::model::identity::is_ocl_icd;
+use crate::model::{Cause, Kind, Library};
+use cl_info::Abi;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
+use std::env;
+use std::ffi::{OsStr, OsString};
+use std::sync::LazyLock;
+
+static VARIABLES: LazyLock<HashMap<OsString, OsString>> =
+    LazyLock::new(|| env::vars_os().collect());
+
+/// Call this before the loader runs: some builds of Khronos's cut their lists up in place.
+pub fn remember_variables() {
+    LazyLock::force(&VARIABLES);
+}
+
+/// A variable as it was before the loader ran.
+pub fn variable(name: &str) -> Option<&'static OsStr> {
+    VARIABLES.get(OsStr::new(name)).map(OsString::as_os_str)
+}
+
+/// The loader that is in use. The two in the wild read the same variables differently.
+pub struct Loader<'a> {
+    pub path: &'a str,
+    /// `CL_ICDL_VENDOR`, which older builds of Khronos's loader lack.
+    pub vendor: Option<String>,
+}
+
+impl Loader<'_> {
+    pub fn is_ocl_icd(&self) -> bool {
+        self.vendor.as_deref().is_some_and(is_ocl_icd)
+    }
+}
+
+/// A driver or a layer that the loader is told to load.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Registration {
+    pub library: String,
+    /// A file, a variable or a key of the registry.
+    pub registered_by: Option<String>,
+    /// What is wrong with the registration itself.
+    pub defect: Option<Cause>,
+}
+
+impl Registration {
+    pub fn new(library: impl Into<String>, registered_by: Option<&str>) -> Self {
+        Self { library: library.into(), registered_by: registered_by.map(Into::into), defect: None }
+    }
+
+    /// The libraries in a variable that holds a list of paths.
+    pub fn listed_in(name: &str) -> Vec<Self> {
+        let paths = env::split_paths(variable(name).unwrap_or_default());
+        let paths = paths.filter(|path| !path.as_os_str().is_empty());
+        paths.map(|path| Self::new(path.to_string_lossy(), Some(name))).collect()
+    }
+
+    /// Its entry in an inventory. `kind` is `None` for a driver.
+    pub fn to_library(&self, kind: Option<Kind>) -> Library {
+        let mut library = Library::new(self.library.clone(), kind, Abi::NATIVE);
+        library.registered_by = self.registered_by.clone();
+        if let Some(defect) = &self.defect {
+            library.add_cause(defect.clone());
+        }
+        library
+    }
+}
