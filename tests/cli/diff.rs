@@ -31,12 +31,15 @@ fn two_dumps() {
         "CL_DEVICE_SINGLE_FP_CONFIG": ["CL_FP_DENORM", "CL_FP_INF_NAN"],
         "CL_DEVICE_MAX_WORK_ITEM_SIZES": [64, 1024, 1024],
         "CL_DEVICE_WARP_SIZE_NV": 32,
+        "CL_DEVICE_LOCAL_MEM_SIZE": 65536,
+        "CL_DEVICE_BOARD_NAME_AMD": "never asked before",
     });
     let small = |number| with(card("Zephyr 9", number), json!({"CL_DEVICE_MAX_COMPUTE_UNITS": 20}));
+    let refusing = failing(small(2), &["CL_DEVICE_WARP_SIZE_NV"], "CL_INVALID_VALUE");
     let rig = holding(&[
         (
             "a.json",
-            dump([platform("Acme CL", [card("Zephyr 9", 1), small(2), device("Breeze 2", "CPU")])]),
+            dump([platform("Acme CL", [card("Zephyr 9", 1), refusing, device("Breeze 2", "CPU")])]),
         ),
         (
             "b.json",
@@ -87,7 +90,7 @@ fn a_dump_without_objects_hides_no_difference_between_others() {
         holding(&[("a.json", one_gpu()), ("b.json", with_buffer(1)), ("c.json", with_buffer(2))]);
     assert_has(
         &rig.run(&words("diff a.json b.json c.json")).exits(1),
-        "buffer: CL_MEM_SIZE: 1 -> 2",
+        "buffer: CL_MEM_SIZE: 1 bytes -> 2 bytes",
     );
 }
 
@@ -109,4 +112,116 @@ fn a_fleet_is_grouped() {
         ("fleet/notes.txt", json!("no dump")),
     ]);
     assert_snapshot!(rig.run(&words("diff fleet")));
+}
+
+/// What `diff` with these options makes of a GPU whose keys change.
+fn diff_of(before: Json, after: Json, options: &str) -> Run {
+    let machine = |keys| dump([platform("Acme CL", [with(device("Zephyr 9", "GPU"), keys)])]);
+    let rig = holding(&[("a.json", machine(before)), ("b.json", machine(after))]);
+    rig.run(&words(&format!("diff a.json b.json {options}")))
+}
+
+#[test]
+fn a_property_list_keeps_its_order() {
+    let with_queue = |properties: Json| {
+        let mut machine = one_gpu();
+        machine["platforms"][0]["devices"][0]["objects"] =
+            json!({"queue": {"info": {"CL_QUEUE_PROPERTIES_ARRAY": properties}}});
+        machine
+    };
+    let rig = holding(&[
+        ("a.json", with_queue(json!(["CL_QUEUE_SIZE", 2, 0]))),
+        ("b.json", with_queue(json!(["CL_QUEUE_SIZE", 4, 0]))),
+    ]);
+    let change = &rig.run(&words("diff a.json b.json --json")).json(1)["groups"][1]["changes"][0];
+    assert_eq!(change["before"], "{ CL_QUEUE_SIZE, 2, 0 }");
+    assert_eq!(change["after"], "{ CL_QUEUE_SIZE, 4, 0 }");
+}
+
+#[test]
+fn an_ignored_key_is_no_difference() {
+    let after = || json!({"CL_DRIVER_VERSION": "8", "CL_DEVICE_MAX_CLOCK_FREQUENCY": 1200});
+    let text = diff_of(json!({}), after(), "--ignore driver_version").exits(1);
+    assert!(text.ends_with("9\n  CL_DEVICE_MAX_CLOCK_FREQUENCY: 1500 MHz -> 1200 MHz\n"), "{text}");
+    let both = "--ignore CL_DRIVER_VERSION --ignore max_clock_frequency,cl_mem_size";
+    diff_of(json!({}), after(), both).exits(0);
+    diff_of(json!({}), after(), "--ignore driver_verson").refuses("nearest are driver_version");
+}
+
+#[test]
+fn what_a_file_never_asked_is_no_difference() {
+    let whole = recorded(&["nvidia-h200", "pocl-3.1"]);
+    let rig = holding(&[("ours.json", whole.clone())]);
+    rig.file("clinfo.json", from(&whole, &words("--format clinfo-json")).exits(0));
+    rig.file("names.json", from(&whole, &words("--format clinfo-json --prop name")).exits(0));
+    assert_eq!(
+        rig.run(&words("diff ours.json clinfo.json names.json")).exits(0),
+        "no differences between 3 dumps\n"
+    );
+}
+
+#[test]
+fn only_a_change_for_the_worse_is_a_loss() {
+    let versioned = |version| json!([{"name": "cl_khr_x", "version": version}]);
+    let more_and_less = [
+        ("CL_DEVICE_GLOBAL_MEM_SIZE", json!(2000), json!(1999)),
+        ("CL_DEVICE_MAX_WORK_ITEM_SIZES", json!([8, 8, 8]), json!([8, 8, 4])),
+        ("CL_DEVICE_IMAGE_SUPPORT", json!(true), json!(false)),
+        ("CL_DEVICE_VERSION", json!("OpenCL 3.0 A"), json!("OpenCL 1.2 B")),
+        ("CL_DEVICE_EXTENSIONS", json!("cl_a cl_b"), json!("cl_b")),
+        ("CL_DEVICE_EXTENSIONS_WITH_VERSION", versioned("1.1.0"), versioned("1.0.0")),
+        ("CL_DEVICE_SINGLE_FP_CONFIG", json!(["CL_FP_FMA"]), json!([])),
+        ("CL_DEVICE_MEM_BASE_ADDR_ALIGN", json!(1024), json!(4096)),
+    ];
+    for (key, more, less) in more_and_less {
+        assert_has(&diff_of(json!({key: more}), json!({key: less}), "--lost").exits(1), key);
+        let gained = diff_of(json!({key: less}), json!({key: more}), "--lost").exits(0);
+        assert_eq!(gained, "nothing was lost between 2 dumps\n");
+    }
+    let older = json!({"CL_DRIVER_VERSION": "6.0", "CL_DEVICE_MAX_CLOCK_FREQUENCY": 1200});
+    diff_of(json!({}), older, "--lost").exits(0);
+}
+
+#[test]
+fn losses_count_from_the_first_machine_even_if_it_is_alone() {
+    let two = dump([platform("Acme CL", [card("X", 1), card("Y", 2)])]);
+    let one = || dump([platform("Acme CL", [card("X", 1)])]);
+    let rig = holding(&[("two", two), ("one", one()), ("same", one())]);
+    assert_eq!(
+        rig.run(&words("diff --lost two one same")).exits(1),
+        "--- two\n+++ 2 dumps: one, same\ndevice opencl:gpu:1, Y\n  removed\n"
+    );
+    rig.run(&words("diff --lost one two same")).exits(0);
+}
+
+#[test]
+fn image_formats_are_compared_one_by_one() {
+    let with_formats = |rows: &[(&[&str], &[&str])]| {
+        let rows = rows.iter().map(|(orders, types)| {
+            json!({"image_types": ["CL_MEM_OBJECT_IMAGE2D"], "access": ["CL_MEM_READ_ONLY"],
+                   "channel_orders": orders, "channel_types": types})
+        });
+        let mut machine = one_gpu();
+        machine["platforms"][0]["devices"][0]["objects"] =
+            json!({"image_formats": {"formats": Vec::from_iter(rows)}});
+        machine
+    };
+    let types: &[&str] = &["CL_FLOAT", "CL_UNORM_INT8"];
+    let rig = holding(&[
+        ("all", with_formats(&[(&["CL_R", "CL_RG"], types)])),
+        ("regrouped", with_formats(&[(&["CL_RG"], types), (&["CL_R"], types)])),
+        ("fewer", with_formats(&[(&["CL_R"], types), (&["CL_RG"], &["CL_FLOAT"])])),
+    ]);
+    rig.run(&words("diff all regrouped")).exits(0);
+    rig.run(&words("diff fewer all --lost")).exits(0);
+    let text = rig.run(&words("diff all fewer --lost")).exits(1);
+    assert!(text.ends_with("formats:\n    - IMAGE2D: READ_ONLY: RG: UNORM_INT8\n"), "{text}");
+}
+
+#[test]
+fn a_long_change_takes_a_line_for_each_side() {
+    let version = |word: &str| json!({"CL_DEVICE_VERSION": word.repeat(45)});
+    let text = diff_of(version("a"), version("b"), "").exits(1);
+    let [old, new] = ["a", "b"].map(|word| word.repeat(45));
+    assert!(text.ends_with(&format!("  CL_DEVICE_VERSION:\n    - {old}\n    + {new}\n")), "{text}");
 }

@@ -3,11 +3,14 @@
 //! The replay driver stands in for the OpenCL library, so only the tests in `real` need OpenCL.
 
 mod clinfo;
+#[cfg(unix)]
+mod destination;
 mod diff;
 mod doctor;
 mod dumps;
 #[cfg(target_os = "linux")]
 mod faults;
+mod fleet;
 mod formats;
 mod identity;
 mod library;
@@ -16,7 +19,10 @@ mod machines;
 mod manual;
 #[cfg(target_os = "linux")]
 mod real;
+#[cfg(target_os = "linux")]
+mod recipes;
 mod replay;
+mod requirements;
 mod rig;
 mod scripts;
 mod selection;

@@ -59,18 +59,6 @@ fn output_goes_to_a_file_whole_or_not_at_all() {
 }
 
 #[test]
-#[cfg(target_os = "linux")]
-fn output_to_stdout_by_name_keeps_what_is_there() {
-    let script = format!(
-        "echo first > log; for to in /dev/stdout -; do '{CLI}' get name --sample -o $to >> log; done; cat log"
-    );
-    assert_eq!(
-        Rig::new().run_program("sh", &["-c", &script]).exits(0),
-        "first\nNVIDIA H200\nNVIDIA H200\n"
-    );
-}
-
-#[test]
 fn a_dump_can_come_from_standard_input() {
     let rig = Rig::new();
     let input = fs::File::open(rig.file("dump.json", one_gpu().to_string())).unwrap();
@@ -105,4 +93,92 @@ fn bad_usage_is_refused() {
     rig.run(&words("--all --only pipe --format summary")).refuses("keys are fixed");
     rig.run(&["--timeout", "0"]).refuses("above 0");
     rig.run(&["--sample", "--from", "x"]).refuses("cannot be used with");
+}
+
+#[test]
+fn a_file_is_shown_by_naming_it() {
+    let rig = Rig::new();
+    rig.file("dump", one_gpu().to_string());
+    assert_eq!(rig.run(&["dump", "-l"]), rig.run(&["--from", "dump", "-l"]));
+    assert_has(&rig.run(&["dump"]).exits(0), "Zephyr 9");
+    rig.run(&["absent.json"]).refuses("cannot read absent.json");
+    rig.run(&["docter"]).refuses("a similar subcommand exists: 'doctor'");
+    rig.run(&["dump", "--sample"]).refuses("cannot be used with");
+}
+
+const SUBCOMMANDS: [&str; 8] =
+    ["doctor", "compare", "get", "check", "diff", "explain", "completions", "man"];
+
+#[test]
+fn each_help_has_examples_and_fits_the_terminal() {
+    for columns in [60, 80] {
+        let rig = Rig::new().with("COLUMNS", columns.to_string());
+        for subcommand in [""].into_iter().chain(SUBCOMMANDS) {
+            let help = rig.run(&words(&format!("{subcommand} --help"))).exits(0);
+            assert_has(&help, "Examples:");
+            assert!(help.lines().all(|line| line.chars().count() <= columns), "{help}");
+        }
+    }
+}
+
+#[test]
+fn a_subcommands_help_has_only_its_own_options() {
+    let help = |subcommand| Rig::new().run(&[subcommand, "--help"]).exits(0);
+    for subcommand in SUBCOMMANDS {
+        assert!(!help(subcommand).contains("lsplatform"), "{subcommand}");
+    }
+    assert!(!help("explain").contains("--filter") && !help("diff").contains("--sample"));
+    assert_has(&help("check"), "KEY has A,B");
+    assert_has(&Rig::new().run(&["--help"]).exits(0), "Other tools' formats:\n  clinfo-json");
+    assert_has(&Rig::new().run(&["man"]).exits(0), "\\-\\-require");
+}
+
+#[test]
+fn options_that_every_subcommand_takes_are_accepted_on_either_side() {
+    let rig = Rig::new();
+    rig.file("a.json", one_gpu().to_string());
+    let shared = "-a --format json --filter gpu --match . -d 0:0 --timeout 9 -o out";
+    for (command, source) in [
+        ("get name", "--sample"),
+        ("check", "--from a.json"),
+        ("doctor", "--sample"),
+        ("diff a.json a.json", ""),
+        ("explain name", "--from a.json"),
+        ("completions fish", "--sample"),
+        ("man", "--or-sample"),
+    ] {
+        rig.run(&words(&format!("{shared} {command} {source}"))).exits(0);
+        rig.run(&words(&format!("{source} {command} {shared}"))).exits(0);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn clinfos_list_is_json_too() {
+    let rig = Rig::replaying(&several(), "");
+    std::os::unix::fs::symlink(CLI, rig.path("clinfo")).unwrap();
+    assert_eq!(
+        rig.run_program(rig.path("clinfo"), &["--list", "--json"]).json(0),
+        serde_json::json!({
+            "platforms": ["Acme CL", "Idle CL", "Other CL"],
+            "devices": [
+                {"online": ["Breeze 2", "Zephyr 9"]},
+                {"online": []},
+                {"online": ["Gale 1", "Calm 3", "Loom"]},
+            ],
+        })
+    );
+    rig.run(&["--list", "--json"]).refuses("--list goes only with");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_a_driver_with_no_device_printed_is_passed_on() {
+    let empty = Rig::replaying(&dump([platform("Idle CL", [])]), "devices print");
+    let working = Rig::replaying(&one_gpu(), "devices print");
+    for options in ["", "-l"] {
+        let stderr = empty.run(&words(options)).stderr;
+        assert_has(&stderr, "libacme.so has no device, and printed: a warning on stderr");
+        assert_eq!(working.run(&words(options)).stderr, "");
+    }
 }

@@ -1,21 +1,41 @@
 //! `get`: bare values, for scripts and spreadsheets.
 
-use crate::options::{Json, KeyName, Selection};
+use crate::options::{KeyName, Selection};
 use crate::output::{Output, Status, Stop, say};
-use crate::source::{NO_DEVICE, Opened, Request, SourceOptions};
-use cl_inventory::query;
+use crate::source::{Files, NO_DEVICE, Opened, Request, SourceOptions};
+use cl_inventory::Selector;
+use cl_inventory::query::{Property, Values};
+
+const EXAMPLES: &str = "\
+Examples:
+  # The first GPU's memory, in bytes
+  clinfo-gen get global_mem_size --filter gpu:0
+  # A table for a spreadsheet
+  clinfo-gen get name driver_version global_mem_size --csv
+  # Which node runs which driver?
+  clinfo-gen get driver_version --from fleet/";
 
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
 pub struct Get {
     /// A C name in any letter case, with or without CL_DEVICE_ or CL_PLATFORM_
+    #[arg(value_name = "KEY", required = true, value_delimiter = ',')]
     #[arg(value_parser = KeyName, hide_possible_values = true)]
-    key: String,
+    keys: Vec<String>,
+
+    /// Print CSV with a header, in place of rows parted by tabs
+    #[arg(long, conflicts_with_all = ["json", "format"])]
+    csv: bool,
+
+    /// Print the result as JSON
+    #[arg(long, conflicts_with = "format")]
+    json: bool,
+
+    #[arg(long, value_name = "NAME", hide = true)]
+    format: Option<Format>,
 
     #[arg(short, long, hide = true)]
     all: bool,
-
-    #[command(flatten)]
-    json: Json,
 
     #[command(flatten)]
     selection: Selection,
@@ -24,21 +44,65 @@ pub struct Get {
     source: SourceOptions,
 }
 
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Format {
+    Csv,
+    Json,
+}
+
 impl Get {
     pub fn run(&self) -> Result<Output, Stop> {
-        let property = self.key.parse()?;
+        let mut properties: Vec<Property> = Vec::new();
+        for key in &self.keys {
+            properties.push(key.parse()?);
+        }
         let request = Request::new(self.selection.selector()?, self.all);
-        let Opened { whole, status, has_match } = self.source.one()?.open(&request)?;
-        if !has_match {
-            return Ok(Output { text: String::new(), status });
+        let mut values = Values::new(&properties);
+        let mut status = if let Some(files) = self.source.many()? {
+            add_files(&mut values, &files, &request.selector)
+        } else {
+            let Opened { whole, status, has_match } = self.source.one()?.open(&request)?;
+            if !has_match {
+                return Ok(Output { text: String::new(), status });
+            }
+            if whole.devices().next().is_none() {
+                say(NO_DEVICE);
+            }
+            values.add(None, &whole.select(&request.selector));
+            status
+        };
+        for failure in values.failures() {
+            say(&failure);
         }
-        let selected = whole.select(&request.selector);
-        let values = query::get(&selected, property);
-        values.failures().for_each(|failure| say(&failure));
-        if selected.devices().next().is_none() {
-            say(NO_DEVICE);
+        if values.is_empty() {
+            status = status.max(Status::No);
         }
-        let text = if self.json.is_wanted() { values.to_json() } else { values.to_string() };
-        Ok(Output { text, status: if values.is_empty() { status.max(Status::No) } else { status } })
+        Ok(Output { text: self.render(&values), status })
     }
+
+    fn render(&self, values: &Values) -> String {
+        if self.csv || self.format == Some(Format::Csv) {
+            values.to_csv()
+        } else if self.json || self.format == Some(Format::Json) {
+            values.to_json()
+        } else {
+            values.to_string()
+        }
+    }
+}
+
+fn add_files(values: &mut Values, files: &Files, selector: &Selector) -> Status {
+    let mut without_a_row = Vec::new();
+    let tally = files.read_each(|name, machine| {
+        let selected = machine.select(selector);
+        if selected.devices().next().is_none() {
+            without_a_row.push(name.to_owned());
+        }
+        values.add(Some(name), &selected);
+    });
+    let what = if selector.is_empty() { "no device" } else { "no device matches the selection" };
+    for name in without_a_row {
+        say(&format!("{name}: {what}"));
+    }
+    tally.status(if tally.has_gaps { Status::HasGaps } else { Status::Done })
 }

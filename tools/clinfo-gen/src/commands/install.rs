@@ -3,6 +3,10 @@
 use crate::options::{self, Json};
 use crate::output::{Output, Stop};
 use clap::Arg;
+use clap_mangen::roff::{Roff, roman};
+
+/// What is left of 80 columns after a man page's margins.
+const MAN_WIDTH: usize = 70;
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
@@ -40,10 +44,20 @@ impl Completions {
 }
 
 impl Man {
+    /// One page, which ends with the help of each subcommand.
     pub fn run(&self, definition: clap::Command) -> Result<Output, Stop> {
+        let mut definition = definition.term_width(MAN_WIDTH);
+        definition.build();
+        let mut subcommands = Roff::new();
+        for subcommand in definition.get_subcommands_mut().filter(|it| it.get_name() != "help") {
+            subcommands.control("SH", [subcommand.get_name().to_uppercase().as_str()]);
+            subcommands.control("nf", []);
+            subcommands.text([roman(subcommand.render_help().to_string())]);
+            subcommands.control("fi", []);
+        }
         let mut page = Vec::new();
         clap_mangen::Man::new(definition).render(&mut page)?;
-        Ok(Output::done(String::from_utf8_lossy(&page).into()))
+        Ok(Output::done(format!("{}{}", String::from_utf8_lossy(&page), subcommands.render())))
     }
 }
 

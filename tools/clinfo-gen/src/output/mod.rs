@@ -2,14 +2,17 @@
 
 mod destination;
 mod file;
+mod progress;
 mod screen;
 
 use cl_inventory::cl_info::printable;
 use cl_inventory::{Inventory, Origin};
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use destination::Destination;
+pub use progress::Progress;
 pub use screen::Screen;
 
 /// The exit status.
@@ -53,7 +56,7 @@ impl Stop {
     }
 
     pub fn say(&self) {
-        say_lines(&self.message);
+        say_error(&self.message);
     }
 }
 
@@ -63,13 +66,30 @@ impl<E: std::error::Error> From<E> for Stop {
     }
 }
 
+static IS_QUIET: AtomicBool = AtomicBool::new(false);
+
+/// From now on, `say` and `say_lines` print nothing.
+pub fn say_only_errors() {
+    IS_QUIET.store(true, Ordering::Relaxed);
+}
+
+pub fn is_quiet() -> bool {
+    IS_QUIET.load(Ordering::Relaxed)
+}
+
 /// Writes one line to stderr.
 pub fn say(message: &str) {
     say_lines(&printable(message));
 }
 
-/// Unlike `eprintln!`, this does not panic when stderr is closed.
 pub fn say_lines(message: &str) {
+    if !is_quiet() {
+        say_error(message);
+    }
+}
+
+/// Unlike `eprintln!`, this does not panic when stderr is closed.
+pub fn say_error(message: &str) {
     let lines: Vec<_> = message.lines().map(printable).collect();
     let _ = io::stderr().write_all(format!("clinfo-gen: {}\n", lines.join("\n")).as_bytes());
 }

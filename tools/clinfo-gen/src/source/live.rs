@@ -18,12 +18,14 @@ pub struct Live {
 pub struct Request {
     pub selector: Selector,
     pub kinds: Vec<Kind>,
+    pub test_kernel: bool,
 }
 
 impl Request {
     /// `all` is the flag `--all`, which asks for an object of each kind.
     pub fn new(selector: Selector, all: bool) -> Self {
-        Self { selector, kinds: if all { Kind::ALL } else { Kind::BASIC }.to_vec() }
+        let kinds = if all { Kind::ALL } else { Kind::BASIC };
+        Self { selector, kinds: kinds.to_vec(), test_kernel: false }
     }
 }
 

@@ -2,7 +2,7 @@
 
 mod files;
 mod live;
-mod notices;
+pub mod notices;
 
 use crate::output::{Status, Stop, say};
 use cl_inventory::{Inventory, Origin};
@@ -48,6 +48,14 @@ pub struct Opened {
 }
 
 impl SourceOptions {
+    /// The help of `--from`, for a subcommand that calls `many`.
+    pub fn taking_many(from: clap::Arg) -> clap::Arg {
+        from.value_name("SOURCE").help(
+            "Read a dump, a saved report or a folder of them in place of this machine; \
+             may be repeated; - is standard input",
+        )
+    }
+
     /// The files, if `--from` is repeated or names a folder.
     pub fn many(&self) -> Result<Option<Files>, Stop> {
         if self.names_many() { Files::find(&self.from).map(Some) } else { Ok(None) }

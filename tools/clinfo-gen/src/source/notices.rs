@@ -21,6 +21,25 @@ pub fn faults(inventory: &Inventory) -> Vec<String> {
     notices
 }
 
+/// Passes on what a driver with no device printed, which is often the reason.
+pub fn say_what_empty_drivers_printed(inventory: &Inventory) {
+    for (index, driver) in inventory.drivers.iter().enumerate() {
+        let mut platforms = inventory.platforms.iter().filter(|it| it.driver == Some(index));
+        if platforms.all(|platform| platform.devices.is_empty()) {
+            for line in &driver.messages {
+                say(&format!("{} has no device, and printed: {line}", driver.name));
+            }
+        }
+    }
+}
+
+/// The rows of an imported report that were left out.
+pub fn say_unread_rows(inventory: &Inventory) {
+    for row in inventory.import.iter().flat_map(|import| &import.unread_rows) {
+        say(&format!("not understood: {row}"));
+    }
+}
+
 pub fn say_nothing_matches(inventory: &Inventory) {
     if inventory.devices().next().is_some() {
         say_lines(&format!("no device matches the selection. There are:\n{}", summary(inventory)));

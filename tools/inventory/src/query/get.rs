@@ -1,62 +1,106 @@
-//! One key's value on each device.
+//! The values of some keys on each device.
 
-use super::Property;
-use crate::json;
-use crate::model::{Answer, Device, Inventory};
+use super::property::Property;
+use crate::model::{Device, Failure, Inventory, Origin, Platform};
 use cl_info::Value;
-use std::fmt;
+use std::borrow::Cow;
 
-/// The outcome of [`get`]. `Display` gives a line for each device, empty where it has no value.
+/// A row for each device, and a column for each key. `Display` parts the columns by tabs, and
+/// leaves a field empty where there is no value.
+///
+/// ```
+/// use cl_inventory::{Inventory, query::Values};
+///
+/// let keys = ["name".parse()?, "max_compute_units".parse()?];
+/// let mut values = Values::new(&keys);
+/// values.add(Some("node1"), &Inventory::sample());
+/// assert_eq!(values.to_string(), "node1\tNVIDIA H200\t132\n");
+/// # Ok::<(), cl_inventory::Error>(())
+/// ```
 #[derive(Debug)]
 pub struct Values<'a> {
-    inventory: &'a Inventory,
-    property: Property,
+    pub(crate) properties: Cow<'a, [Property]>,
+    /// `Sample` if any of the machines is.
+    pub(crate) origin: Origin,
+    /// Whether rows start with a file's name.
+    pub(crate) has_files: bool,
+    pub(crate) rows: Vec<ValueRow>,
 }
 
-/// What each device, or its platform, answered.
+#[derive(Debug)]
+pub struct ValueRow {
+    pub file: Option<String>,
+    pub filter: String,
+    pub values: Vec<Result<Value, Missing>>,
+}
+
+/// Why a key has no value.
+#[derive(Debug, Clone)]
+pub enum Missing {
+    Failed(Failure),
+    NotRecorded,
+    /// The machine was read from another tool's report, which does not state the key.
+    NotInReport,
+}
+
+/// What each device, or its platform, answered to one key.
 pub fn get(inventory: &Inventory, property: Property) -> Values<'_> {
-    Values { inventory, property }
+    let mut values = Values { properties: vec![property].into(), ..Values::new(&[]) };
+    values.add(None, inventory);
+    values
 }
 
-impl Values<'_> {
+impl<'a> Values<'a> {
+    /// A table of these keys, with no row yet.
+    pub fn new(properties: &'a [Property]) -> Self {
+        let properties = properties.into();
+        Self { properties, origin: Origin::Live, has_files: false, rows: Vec::new() }
+    }
+
+    /// Adds a row for each device of `machine`. The rows start with `file`, if there is one.
+    pub fn add(&mut self, file: Option<&str>, machine: &Inventory) {
+        self.has_files |= file.is_some();
+        if machine.origin == Origin::Sample {
+            self.origin = Origin::Sample;
+        }
+        for (platform, device) in machine.pairs() {
+            let mut values = Vec::new();
+            for &property in self.properties.iter() {
+                let value = value_of(property, platform, device);
+                values.push(value.cloned().map_err(|missing| missing.on(machine)));
+            }
+            let file = file.map(str::to_owned);
+            self.rows.push(ValueRow { file, filter: device.filter.clone(), values });
+        }
+    }
+
     /// Whether no device has a value.
     pub fn is_empty(&self) -> bool {
-        self.each().all(|(_, value)| value.is_err())
-    }
-
-    /// A message for each device that has no value.
-    pub fn failures(&self) -> impl Iterator<Item = String> {
-        let key = self.property.key().name();
-        self.each().filter_map(move |(device, value)| {
-            Some(format!("{}: {key}: {}", device.filter, value.err()?))
-        })
-    }
-
-    /// As `clinfo-gen get --json` prints it.
-    pub fn to_json(&self) -> String {
-        let devices = Vec::from_iter(self.each().map(|(device, value)| match value {
-            Ok(value) => serde_json::json!({"filter": device.filter, "value": value.to_json()}),
-            Err(cause) => serde_json::json!({"filter": device.filter, "error": cause}),
-        }));
-        json::pretty(
-            &serde_json::json!({"source": self.inventory.origin, "key": self.property.key().name(), "devices": devices}),
-        )
-    }
-
-    fn each(&self) -> impl Iterator<Item = (&Device, Result<&Value, String>)> {
-        self.inventory.pairs().map(|(platform, device)| {
-            match self.property.of(platform, device).map(Answer::value) {
-                Some(outcome) => (device, outcome.map_err(ToString::to_string)),
-                None => (device, Err("not recorded".into())),
-            }
-        })
+        self.rows.iter().flat_map(|row| &row.values).all(Result::is_err)
     }
 }
 
-impl fmt::Display for Values<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.each().try_for_each(|(_, value)| {
-            writeln!(f, "{}", value.map(Value::to_string).unwrap_or_default())
-        })
+pub fn value_of<'a>(
+    property: Property,
+    platform: &'a Platform,
+    device: &'a Device,
+) -> Result<&'a Value, Missing> {
+    let answer = property.of(platform, device).ok_or(Missing::NotRecorded)?;
+    answer.value().map_err(|failure| Missing::Failed(failure.clone()))
+}
+
+impl Missing {
+    /// The same, told more exactly for one who knows the machine.
+    pub fn on(self, machine: &Inventory) -> Self {
+        match self {
+            Missing::NotRecorded if machine.import.is_some() => Missing::NotInReport,
+            other => other,
+        }
+    }
+
+    /// Whether the driver said that it has no such key. Otherwise the value is unknown.
+    pub fn is_unsupported(&self) -> bool {
+        let unsupported = Some(cl_info::types::ErrorCode::INVALID_VALUE);
+        matches!(self, Missing::Failed(failure) if failure.code() == unsupported)
     }
 }

@@ -4,16 +4,20 @@ mod capabilities;
 mod check;
 pub(crate) mod compare;
 mod condition;
-mod diff;
+pub(crate) mod diff;
 mod explain;
 mod get;
 mod property;
 pub(crate) mod same_card;
 
-pub use check::{Verdict, check};
+pub use check::{Requirements, Verdict, check};
 pub use compare::SideBySide;
 pub use condition::Condition;
 pub use diff::Comparison;
 pub use explain::{Explanation, explain};
 pub use get::{Values, get};
 pub use property::Property;
+
+pub(crate) use check::{CheckedDevice, CheckedMachine, KernelTrouble, Unmet};
+pub(crate) use condition::Found;
+pub(crate) use get::{Missing, ValueRow};

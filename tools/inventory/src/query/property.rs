@@ -4,6 +4,7 @@ use crate::model::{Answer, Device, Error, Platform};
 use cl_info::{KeyInfo, device, platform};
 use std::str::FromStr;
 
+/// What may be left off a key's name, in the order in which they are tried.
 const PREFIXES: [&str; 4] = ["", "CL_DEVICE_", "CL_", "CL_PLATFORM_"];
 
 /// A key of a device or of its platform. It parses from any of its C names in any letter case,
@@ -11,24 +12,31 @@ const PREFIXES: [&str; 4] = ["", "CL_DEVICE_", "CL_", "CL_PLATFORM_"];
 #[derive(Debug, Clone, Copy)]
 pub struct Property {
     key: &'static KeyInfo,
-    is_the_platforms: bool,
+    of_platform: bool,
 }
 
 impl Property {
     /// Every one, the device's first.
     pub fn all() -> impl Iterator<Item = Self> {
-        let of = |keys: &'static [KeyInfo], is_the_platforms| {
-            keys.iter().map(move |key| Self { key, is_the_platforms })
-        };
-        of(device::COMMAND.keys(), false).chain(of(platform::COMMAND.keys(), true))
+        let devices = device::COMMAND.keys().iter().map(|key| Self { key, of_platform: false });
+        let platforms = platform::COMMAND.keys().iter().map(|key| Self { key, of_platform: true });
+        devices.chain(platforms)
     }
 
-    pub(super) fn named(name: &str) -> Option<Self> {
-        PREFIXES.iter().find_map(|prefix| {
-            let full = format!("{prefix}{}", c_spelling(name));
-            Self::all()
-                .find(|property| names(property.key).any(|known| known.eq_ignore_ascii_case(&full)))
-        })
+    pub(crate) fn named(name: &str) -> Option<Self> {
+        for prefix in PREFIXES {
+            let full_name = format!("{prefix}{}", c_spelling(name));
+            if let Some(found) = Self::all().find(|property| is_named(property.key, &full_name)) {
+                return Some(found);
+            }
+        }
+        None
+    }
+
+    /// The message for a name that no key has.
+    pub(super) fn unknown(name: &str) -> String {
+        let nearest = nearest(name, Self::all().map(Self::short_name));
+        format!("{name:?} is no key of a device or a platform; the nearest are {nearest}")
     }
 
     /// Its row of the table.
@@ -39,14 +47,14 @@ impl Property {
     /// A short name that parses to it, such as `global_mem_size` or `platform_name`.
     pub fn short_name(self) -> String {
         let name = self.key.name();
-        name.strip_prefix("CL_DEVICE_")
-            .unwrap_or(name.trim_start_matches("CL_"))
-            .to_ascii_lowercase()
+        let short = name.strip_prefix("CL_DEVICE_").unwrap_or(name.trim_start_matches("CL_"));
+        short.to_ascii_lowercase()
     }
 
     /// What `device`, or its `platform`, answered.
     pub fn of<'a>(self, platform: &'a Platform, device: &'a Device) -> Option<&'a Answer> {
-        if self.is_the_platforms { &platform.answers } else { &device.answers }.get(self.key.id())
+        let answers = if self.of_platform { &platform.answers } else { &device.answers };
+        answers.get(self.key.id())
     }
 }
 
@@ -54,17 +62,13 @@ impl FromStr for Property {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::named(name).ok_or_else(|| {
-            let nearest = nearest(name, Self::all().map(Self::short_name));
-            Error::new(format!(
-                "{name:?} is no key of a device or a platform; the nearest are {nearest}"
-            ))
-        })
+        Self::named(name).ok_or_else(|| Error::new(Self::unknown(name)))
     }
 }
 
-fn names(key: &'static KeyInfo) -> impl Iterator<Item = &'static str> {
-    [key.name()].into_iter().chain(key.aliases().iter().copied())
+fn is_named(key: &KeyInfo, name: &str) -> bool {
+    key.name().eq_ignore_ascii_case(name)
+        || key.aliases().iter().any(|alias| alias.eq_ignore_ascii_case(name))
 }
 
 pub fn c_spelling(name: &str) -> String {
@@ -73,17 +77,20 @@ pub fn c_spelling(name: &str) -> String {
 
 /// The few of `known` that are most like `name`, joined by commas.
 pub fn nearest(name: &str, known: impl Iterator<Item = String>) -> String {
-    let bare = |name: &str| {
+    let without_prefix = |name: &str| {
+        // The time that a comparison takes grows with the length.
         let name = c_spelling(&format!("{name:.100}"));
         name.trim_start_matches("CL_").trim_start_matches("DEVICE_").to_owned()
     };
-    let wanted = bare(name);
-    let likeness = |known: &str| {
-        let known = bare(known);
-        strsim::sorensen_dice(&wanted, &known)
-            + strsim::normalized_damerau_levenshtein(&wanted, &known)
-    };
-    let mut ranked = Vec::from_iter(known.map(|known| (likeness(&known), known)));
+    let wanted = without_prefix(name);
+    let mut ranked = Vec::new();
+    for candidate in known {
+        let bare = without_prefix(&candidate);
+        let likeness = strsim::sorensen_dice(&wanted, &bare)
+            + strsim::normalized_damerau_levenshtein(&wanted, &bare);
+        ranked.push((likeness, candidate));
+    }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    Vec::from_iter(ranked.into_iter().take(3).map(|(_, known)| known)).join(", ")
+    let names: Vec<String> = ranked.into_iter().take(3).map(|(_, name)| name).collect();
+    names.join(", ")
 }

@@ -2,9 +2,12 @@
 //! it, and `render` prints it for a terminal, as Markdown or as HTML.
 
 pub mod bug_report;
+mod check;
 mod compare;
 mod diagnosis;
+mod diff;
 mod document;
+mod get;
 mod groups;
 mod health;
 pub mod images;

@@ -4,8 +4,9 @@ mod view;
 
 use crate::options::Selection;
 use crate::output::{Output, Screen, Status, Stop, labelled, say};
-use crate::source::{NO_DEVICE, Opened, Request, SourceOptions};
-use cl_inventory::{DeviceRecord, Inventory, Kind, format};
+use crate::source::{Files, NO_DEVICE, Opened, Request, SourceOptions, notices};
+use cl_inventory::format::{self, SummaryRows};
+use cl_inventory::{DeviceRecord, Inventory, Kind, Selector};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 use view::{View, ViewOptions};
@@ -64,7 +65,18 @@ impl Show {
             return Err(Stop::unusable("--only does not go with a format whose keys are fixed"));
         }
         let request = self.request()?;
+        if matches!(view, View::Summary)
+            && let Some(files) = self.source.many()?
+        {
+            return Ok(summary_of_files(&files, &request.selector, screen));
+        }
         let Opened { whole, mut status, .. } = self.source.one()?.open(&request)?;
+        if self.view.v > 0 {
+            notices::say_unread_rows(&whole);
+        }
+        if matches!(view, View::Overview | View::ClinfoList { .. } | View::ClinfoListJson) {
+            notices::say_what_empty_drivers_printed(&whole);
+        }
         // That list has every device, and only marks the selected one.
         let lists_all = matches!(view, View::CtsList);
         // With gaps, the output is whole and valid even if nothing matched.
@@ -104,6 +116,15 @@ impl Show {
     }
 }
 
+fn summary_of_files(files: &Files, selector: &Selector, screen: Screen) -> Output {
+    let mut rows = Vec::new();
+    let tally = files.read_each(|name, machine| {
+        rows.push((name.to_owned(), SummaryRows::of(&machine.select(selector))));
+    });
+    let status = if tally.has_gaps { Status::HasGaps } else { Status::Done };
+    Output { text: screen.render(format::summary_of_files(rows)), status: tally.status(status) }
+}
+
 /// `picked` is the device for the views that show or mark just one.
 fn render(view: &View, shown: &Inventory, picked: Option<&DeviceRecord>, screen: Screen) -> String {
     match view {
@@ -113,6 +134,7 @@ fn render(view: &View, shown: &Inventory, picked: Option<&DeviceRecord>, screen:
         View::Markdown => format::markdown(shown).to_string(),
         View::Json => shown.to_json(),
         View::ClinfoList { raw } => labelled(shown, format::clinfo_list(shown, *raw)),
+        View::ClinfoListJson => format::clinfo_list_json(shown).to_string(),
         View::ClinfoRaw(keys) => labelled(shown, format::clinfo_raw(shown, keys)),
         View::ClinfoJson(keys) => format::clinfo_json(shown, keys).to_string(),
         View::DeviceInfo => labelled(shown, format::device_info(shown)),

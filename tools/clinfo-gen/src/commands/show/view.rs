@@ -18,16 +18,16 @@ pub struct ViewOptions {
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     format: Option<Format>,
 
-    /// More detail, for lsplatform and urinfo; -vv is more still
+    /// List the rows of a report that were not understood; for lsplatform and urinfo, more detail
     #[arg(short, action = ArgAction::Count)]
-    v: u8,
+    pub v: u8,
 
     /// The level of detail: 0 to 2 for lsplatform, 0 or 1 for urinfo
     #[arg(long, value_name = "N")]
     verbosity: Option<u32>,
 
     /// List platforms and devices by name, as clinfo does
-    #[arg(short, long, conflicts_with_all = ["json", "format"])]
+    #[arg(short, long)]
     list: bool,
 
     /// Print keys and values as clinfo --raw does
@@ -71,6 +71,7 @@ pub enum View {
     Markdown,
     Json,
     ClinfoList { raw: bool },
+    ClinfoListJson,
     ClinfoRaw(ClinfoKeys),
     ClinfoJson(ClinfoKeys),
     DeviceInfo,
@@ -89,6 +90,9 @@ impl ViewOptions {
                 "--prop goes only with --raw and --format clinfo-json; see `clinfo-gen get`",
             ));
         }
+        if self.list && format.is_some_and(|format| format != Format::ClinfoJson) {
+            return Err(Stop::unusable("--list goes only with --raw and --format clinfo-json"));
+        }
         let verbosity = self.verbosity.unwrap_or(self.v.into());
         if format == Some(Format::Lsplatform) && verbosity > 2 {
             say("lsplatform has the verbosities 0, 1 and 2; using 0");
@@ -101,6 +105,7 @@ impl ViewOptions {
             Some(Format::Summary) => View::Summary,
             Some(Format::Markdown) => View::Markdown,
             Some(Format::Json) => View::Json,
+            Some(Format::ClinfoJson) if self.list => View::ClinfoListJson,
             Some(Format::ClinfoJson) => View::ClinfoJson(self.clinfo_keys()),
             Some(Format::DeviceInfo) => View::DeviceInfo,
             Some(Format::Lsplatform) => View::Lsplatform { verbosity },

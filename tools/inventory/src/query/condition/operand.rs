@@ -1,10 +1,13 @@
-//! The right-hand side of a condition, read as its key's type.
+//! The right-hand side of a comparison, read as its key's type.
 
 use crate::query::property::c_spelling;
 use cl_info::{KeyInfo, Names, Unit, Value, ValueKind};
 use std::cmp::Ordering;
 
-const SIZES: [(&str, i128); 10] = [
+/// The names of units, each with its size as a multiple of the smallest.
+type Suffixes = &'static [(&'static str, i128)];
+
+const SIZES: Suffixes = &[
     ("B", 1),
     ("bytes", 1),
     ("KiB", 1 << 10),
@@ -18,13 +21,23 @@ const SIZES: [(&str, i128); 10] = [
 ];
 
 #[derive(Debug, Clone)]
-pub enum Operand {
+pub struct Operand {
+    /// As it was typed.
+    pub text: String,
+    meaning: Meaning,
+}
+
+#[derive(Debug, Clone)]
+enum Meaning {
     Bool(bool),
     /// A fraction of the key's own unit, so that `1.5GiB` is exact.
-    Number(i128, i128),
+    Number {
+        numerator: i128,
+        denominator: i128,
+    },
     Constant(i128),
     Version(Vec<u64>),
-    Text(String),
+    Text,
 }
 
 impl Operand {
@@ -32,55 +45,60 @@ impl Operand {
         if text.is_empty() {
             return Err("the value is missing".into());
         }
-        match key.value_kind() {
-            ValueKind::Bool => match c_spelling(text).trim_start_matches("CL_") {
-                "TRUE" | "YES" | "1" => Ok(Self::Bool(true)),
-                "FALSE" | "NO" | "0" => Ok(Self::Bool(false)),
-                _ => Err("expected true or false".into()),
-            },
-            ValueKind::Number => number(text, key.unit()),
+        let meaning = match key.value_kind() {
+            ValueKind::Bool => Meaning::Bool(truth(text).ok_or("expected true or false")?),
+            ValueKind::Number => number(text, key.unit())?,
             ValueKind::Version => {
-                version(text).map(Self::Version).ok_or("expected a version, such as 3.0".into())
-            }
-            ValueKind::Text | ValueKind::NameVersion if key.name().contains("VERSION") => {
-                Ok(version(text).map_or_else(|| Self::Text(text.into()), Self::Version))
+                Meaning::Version(version(text).ok_or("expected a version, such as 3.0")?)
             }
             ValueKind::Enum(names) | ValueKind::Flags(names) => {
-                constant(text, names).map(Self::Constant)
+                Meaning::Constant(constant(text, names)?)
             }
-            _ => Ok(Self::Text(text.into())),
-        }
+            kind if kind == ValueKind::NameVersion || key.holds_version() => {
+                version(text).map_or(Meaning::Text, Meaning::Version)
+            }
+            _ => Meaning::Text,
+        };
+        Ok(Self { text: text.into(), meaning })
     }
 
     pub fn has_order(&self) -> bool {
-        matches!(self, Self::Number(..) | Self::Version(_))
+        matches!(self.meaning, Meaning::Number { .. } | Meaning::Version(_))
     }
 
-    /// How `value` stands to this.
-    pub fn compare(&self, value: &Value) -> Option<Ordering> {
-        let equal = |is_equal: bool| is_equal.then_some(Ordering::Equal);
-        match (self, value) {
-            (Self::Bool(wanted), Value::Bool(truth)) => equal(truth == wanted),
-            (Self::Number(above, below), Value::Integer(number)) => {
-                Some(number.checked_mul(*below)?.cmp(above))
+    /// Whether `value` stands to this in one of the `orderings`.
+    pub fn is_met_by(&self, value: &Value, orderings: &[Ordering]) -> bool {
+        self.compare(value).is_some_and(|ordering| orderings.contains(&ordering))
+    }
+
+    /// Things that have no order give `Equal` or `None`.
+    fn compare(&self, value: &Value) -> Option<Ordering> {
+        let is_this_text = |text: &str| text.trim().eq_ignore_ascii_case(&self.text);
+        let is_equal = match (&self.meaning, value) {
+            (Meaning::Number { numerator, denominator }, Value::Integer(number)) => {
+                return Some(number.checked_mul(*denominator)?.cmp(numerator));
             }
-            (Self::Constant(wanted), Value::Enum(_, number)) => equal(number == wanted),
-            (Self::Constant(0), Value::Flags(_, bits)) => equal(*bits == 0),
-            (Self::Constant(wanted), Value::Flags(_, bits)) => {
-                equal(i128::from(*bits) & wanted != 0)
+            (Meaning::Version(wanted), Value::NameVersion(pair)) => {
+                return compare_versions(&pair.version.to_string(), wanted);
             }
-            (Self::Version(wanted), Value::NameVersion(pair)) => {
-                compare_versions(&pair.version.to_string(), wanted)
-            }
-            (Self::Version(wanted), _) => compare_versions(&value.to_string(), wanted),
-            (Self::Text(wanted), Value::NameVersion(pair))
-                if pair.name.eq_ignore_ascii_case(wanted) =>
-            {
-                equal(true)
-            }
-            (Self::Text(wanted), _) => equal(value.to_string().trim().eq_ignore_ascii_case(wanted)),
-            _ => None,
-        }
+            (Meaning::Version(wanted), _) => return compare_versions(&value.to_string(), wanted),
+            (Meaning::Bool(wanted), Value::Bool(truth)) => truth == wanted,
+            (Meaning::Constant(wanted), Value::Enum(_, number)) => number == wanted,
+            (Meaning::Constant(0), Value::Flags(_, bits)) => *bits == 0,
+            (Meaning::Constant(wanted), Value::Flags(_, bits)) => i128::from(*bits) & wanted != 0,
+            (Meaning::Text, Value::NameVersion(pair)) if is_this_text(&pair.name) => true,
+            (Meaning::Text, _) => is_this_text(&value.to_string()),
+            _ => false,
+        };
+        is_equal.then_some(Ordering::Equal)
+    }
+}
+
+fn truth(text: &str) -> Option<bool> {
+    match c_spelling(text).trim_start_matches("CL_") {
+        "TRUE" | "YES" | "1" => Some(true),
+        "FALSE" | "NO" | "0" => Some(false),
+        _ => None,
     }
 }
 
@@ -91,14 +109,13 @@ fn integer(text: &str) -> Option<i128> {
     }
 }
 
-fn number(text: &str, unit: Option<Unit>) -> Result<Operand, String> {
-    if let Some(number) = integer(text) {
-        return Ok(Operand::Number(number, 1));
+fn number(text: &str, unit: Option<Unit>) -> Result<Meaning, String> {
+    if let Some(numerator) = integer(text) {
+        return Ok(Meaning::Number { numerator, denominator: 1 });
     }
-    // Each suffix, and the key's own unit, as a multiple of the smallest.
-    let (suffixes, own): (&[_], _) = match unit {
-        Some(Unit::Bytes) => (&SIZES, 1),
-        Some(Unit::Kibibytes) => (&SIZES, 1024),
+    let (suffixes, own_size): (Suffixes, i128) = match unit {
+        Some(Unit::Bytes) => (SIZES, 1),
+        Some(Unit::Kibibytes) => (SIZES, 1024),
         Some(Unit::Megahertz) => (&[("MHz", 1), ("GHz", 1000)], 1),
         Some(Unit::Nanoseconds) => (&[("ns", 1), ("us", 1000), ("ms", 1_000_000)], 1),
         Some(Unit::Bits) => (&[("bits", 1)], 1),
@@ -106,43 +123,58 @@ fn number(text: &str, unit: Option<Unit>) -> Result<Operand, String> {
         _ => (&[], 1),
     };
     let digits = text.trim_end_matches(char::is_alphabetic);
-    let named = suffixes.iter().find(|(name, _)| name.eq_ignore_ascii_case(&text[digits.len()..]));
-    let factor = if digits == text { Some(own) } else { named.map(|&(_, factor)| factor) };
-    let (whole, fraction) = digits.trim().split_once('.').unwrap_or((digits.trim(), ""));
-    let read = || {
-        let above = format!("{whole}{fraction}").parse::<i64>().ok()?;
-        let below = 10_i64.checked_pow(fraction.len().try_into().ok()?)?;
-        Some(Operand::Number(i128::from(above) * factor?, i128::from(below) * own))
-    };
-    read().ok_or_else(|| match Vec::from_iter(suffixes.iter().map(|&(name, _)| name)).join(", ") {
-        names if names.is_empty() => "expected a number with no unit".into(),
-        names => format!("expected a number, bare or in {names}"),
-    })
+    let suffix = &text[digits.len()..];
+    let named = suffixes.iter().find(|(name, _)| name.eq_ignore_ascii_case(suffix));
+    let size = if suffix.is_empty() { Some(own_size) } else { named.map(|&(_, size)| size) };
+    if let (Some((numerator, denominator)), Some(size)) = (decimal(digits.trim()), size) {
+        return Ok(Meaning::Number {
+            numerator: numerator * size,
+            denominator: denominator * own_size,
+        });
+    }
+    if suffixes.is_empty() {
+        return Err("expected a number with no unit".into());
+    }
+    let names: Vec<&str> = suffixes.iter().map(|&(name, _)| name).collect();
+    Err(format!("expected a number, bare or in {}", names.join(", ")))
+}
+
+/// `1.25` as 125 over 100. Both fit in 64 bits, so that multiplying by a unit cannot overflow.
+fn decimal(text: &str) -> Option<(i128, i128)> {
+    let (whole, fraction) = text.split_once('.').unwrap_or((text, ""));
+    let numerator: i64 = format!("{whole}{fraction}").parse().ok()?;
+    let denominator = 10_i64.checked_pow(fraction.len().try_into().ok()?)?;
+    Some((numerator.into(), denominator.into()))
 }
 
 /// By its number, its C name, or its label, which is the name without the type's prefix.
 fn constant(text: &str, names: &Names) -> Result<i128, String> {
     let spell = |name: &str| c_spelling(name).replace(' ', "_").replace(['(', ')'], "");
     let wanted = spell(text);
-    let mut constants = names.constants().iter();
-    let found = constants.find(|each| {
-        [spell(each.name), spell(each.name.trim_start_matches("CL_")), spell(each.label)]
-            .contains(&wanted)
-    });
-    found.map(|each| each.value).or(integer(text)).ok_or_else(|| {
-        let known = names.constants().iter().map(|each| spell(each.label).to_ascii_lowercase());
-        format!("expected one of {}", Vec::from_iter(known).join(", "))
-    })
+    let mut labels = Vec::new();
+    for constant in names.constants() {
+        let spellings = [constant.name, constant.name.trim_start_matches("CL_"), constant.label];
+        if spellings.map(spell).contains(&wanted) {
+            return Ok(constant.value);
+        }
+        labels.push(spell(constant.label).to_ascii_lowercase());
+    }
+    integer(text).ok_or_else(|| format!("expected one of {}", labels.join(", ")))
 }
 
 fn version(text: &str) -> Option<Vec<u64>> {
     text.split('.').map(|part| part.parse().ok()).collect()
 }
 
-/// Compares the first version in `text`, as in "OpenCL 3.0 CUDA", over as many parts as are wanted.
-fn compare_versions(text: &str, wanted: &[u64]) -> Option<Ordering> {
+/// The parts of the first version in a text such as "OpenCL 3.0 CUDA".
+pub fn first_version(text: &str) -> Option<Vec<u64>> {
     let mut runs = text.split(|c: char| !c.is_ascii_digit() && c != '.');
-    let mut found = runs.find_map(|run| version(run.trim_matches('.')))?;
+    runs.find_map(|run| version(run.trim_matches('.')))
+}
+
+/// Compares only as many parts as are wanted, so that 3.0.1 equals 3.0.
+fn compare_versions(text: &str, wanted: &[u64]) -> Option<Ordering> {
+    let mut found = first_version(text)?;
     found.resize(wanted.len(), 0);
     Some(found[..].cmp(wanted))
 }

@@ -1,125 +1,115 @@
 //! Pairing the parts of two machines, and what differs in each pair.
 
-use super::outline::{Cell, MARKS, Outline, Part, Rows};
-use cl_info::printable;
-use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::fmt;
+use super::cell::{Cell, formats_only_in};
+use super::outline::{IDENTITIES, Outline, Part, Table};
+use crate::model::Kind;
+use cl_info::KeyInfo;
+use std::collections::{HashMap, VecDeque};
 use std::hash::Hash;
 
-#[derive(Serialize)]
 pub struct Change<'a> {
-    pub subject: &'a str,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    key: Option<String>,
-    #[serde(flatten)]
-    how: How<'a>,
+    pub part: &'a Part,
+    pub how: How<'a>,
 }
 
-#[derive(Serialize)]
-#[serde(tag = "change", rename_all = "lowercase")]
-enum How<'a> {
+pub enum How<'a> {
     Added,
     Removed,
-    Value { before: Option<String>, after: Option<String> },
-    Items { added: Vec<&'a str>, removed: Vec<&'a str> },
+    Row(RowChange<'a>),
 }
 
+pub struct RowChange<'a> {
+    /// The kind of the object that has the row, unless it is the part's own.
+    pub object: Option<&'a str>,
+    pub name: &'a str,
+    /// `None` if the row is no key that we know.
+    pub key: Option<&'static KeyInfo>,
+    pub before: &'a Cell,
+    pub after: &'a Cell,
+}
+
+/// What one machine does not tell is no change. The changes of one part stand together.
 pub fn changes<'a>(before: &'a Outline, after: &'a Outline) -> Vec<Change<'a>> {
-    let (mut old, mut new) = (Vec::from_iter(&before.0), Vec::from_iter(&after.0));
-    // Parts that are the same need no pairing.
+    let mut old: Vec<&Part> = before.parts.iter().collect();
+    let mut new: Vec<&Part> = after.parts.iter().collect();
+    // Parts that are the same need no more thought.
     pair_off(&mut old, &mut new, Some);
+
+    let is_trimmed = before.is_import || after.is_import;
     let mut changes = Vec::new();
-    for level in 0..MARKS {
-        for (old, new) in pair_off(&mut old, &mut new, |part| part.marks[level].as_ref()) {
-            for (kind, rows) in &new.tables {
-                // An object that only one dump was asked to make is no change.
-                let Some(old_rows) = old.tables.get(kind) else { continue };
-                changes.extend(differences(old_rows, rows).map(|(name, how)| {
-                    let key = if kind.is_empty() { name.into() } else { format!("{kind}: {name}") };
-                    Change { subject: &new.title, key: Some(key), how }
-                }));
+    for level in 0..IDENTITIES {
+        for (old, new) in pair_off(&mut old, &mut new, |part| part.identities[level].as_ref()) {
+            for table in &new.tables {
+                let same_object = old.tables.binary_search_by(|it| it.object.cmp(&table.object));
+                if let Ok(position) = same_object {
+                    let rows = changed_rows(new, &old.tables[position], table, is_trimmed);
+                    changes.extend(rows.map(|row| Change { part: new, how: How::Row(row) }));
+                }
             }
         }
     }
-    changes.extend(old.iter().map(|part| Change {
-        subject: &part.title,
-        key: None,
-        how: How::Removed,
-    }));
-    changes.extend(new.iter().map(|part| Change {
-        subject: &part.title,
-        key: None,
-        how: How::Added,
-    }));
-    changes.sort_by_key(|change| change.subject);
+    for part in old.into_iter().filter(|part| after.would_list(part)) {
+        changes.push(Change { part, how: How::Removed });
+    }
+    for part in new.into_iter().filter(|part| before.would_list(part)) {
+        changes.push(Change { part, how: How::Added });
+    }
+    changes.sort_by_key(|change| &change.part.title);
+    changes.shrink_to_fit();
     changes
 }
 
-/// Takes the parts that have the same mark out of both lists.
-fn pair_off<'a, M: Hash + Eq>(
+/// Takes the parts that have the same identity out of both lists.
+fn pair_off<'a, I: Hash + Eq>(
     old: &mut Vec<&'a Part>,
     new: &mut Vec<&'a Part>,
-    mark: impl Fn(&'a Part) -> Option<M>,
+    identity: impl Fn(&'a Part) -> Option<I>,
 ) -> Vec<(&'a Part, &'a Part)> {
-    let mut waiting: HashMap<M, Vec<usize>> = HashMap::new();
-    for (position, part) in old.iter().enumerate().rev() {
-        mark(part).into_iter().for_each(|mark| waiting.entry(mark).or_default().push(position));
+    let mut waiting: HashMap<I, VecDeque<usize>> = HashMap::new();
+    for (position, part) in old.iter().enumerate() {
+        if let Some(identity) = identity(part) {
+            waiting.entry(identity).or_default().push_back(position);
+        }
     }
-    let (mut unpaired, mut pairs) = (Vec::from_iter(old.drain(..).map(Some)), Vec::new());
-    new.retain(|&part| {
-        let partner = mark(part).and_then(|mark| unpaired[waiting.get_mut(&mark)?.pop()?].take());
-        pairs.extend(partner.map(|partner| (partner, part)));
-        partner.is_none()
-    });
+    let mut unpaired: Vec<Option<&Part>> = old.drain(..).map(Some).collect();
+    let mut pairs = Vec::new();
+    for part in std::mem::take(new) {
+        let position = identity(part).and_then(|identity| waiting.get_mut(&identity)?.pop_front());
+        match position.and_then(|position| unpaired[position].take()) {
+            Some(partner) => pairs.push((partner, part)),
+            None => new.push(part),
+        }
+    }
     old.extend(unpaired.into_iter().flatten());
     pairs
 }
 
-fn differences<'a>(old: &'a Rows, new: &'a Rows) -> impl Iterator<Item = (&'a str, How<'a>)> {
-    let mut cells: BTreeMap<&str, [Option<&Cell>; 2]> = BTreeMap::new();
-    for (side, rows) in [old, new].into_iter().enumerate() {
-        rows.iter().for_each(|(name, cell)| cells.entry(name).or_default()[side] = Some(cell));
-    }
-    cells.into_iter().filter(|(_, [old, new])| old != new).map(|(name, cells)| match cells {
-        [Some(Cell::Set(old)), Some(Cell::Set(new))] => {
-            let [old, new] = [old, new].map(|items| BTreeSet::from_iter(items.lines()));
-            (
-                name,
-                How::Items {
-                    added: (&new - &old).into_iter().collect(),
-                    removed: (&old - &new).into_iter().collect(),
-                },
-            )
+fn changed_rows<'a>(
+    part: &Part,
+    old: &'a Table,
+    new: &'a Table,
+    is_trimmed: bool,
+) -> impl Iterator<Item = RowChange<'a>> {
+    let object = new.object.as_deref();
+    let command = object.map_or(part.kind, Kind::from_name).and_then(Kind::command);
+    new.rows.iter().filter_map(move |row| {
+        let position = old.rows.binary_search_by(|other| other.name.cmp(&row.name)).ok()?;
+        let (before, after) = (&old.rows[position].cell, &row.cell);
+        if is_same(before, after, is_trimmed) {
+            return None;
         }
-        _ => {
-            let [before, after] = cells.map(|cell| match cell? {
-                Cell::Text(text) => Some(text.clone()),
-                Cell::Set(items) => {
-                    Some(format!("{{{}}}", Vec::from_iter(items.lines()).join(", ")))
-                }
-            });
-            (name, How::Value { before, after })
-        }
+        let key = command.and_then(|command| command.key_named(&row.name));
+        Some(RowChange { object, name: &row.name, key, before, after })
     })
 }
 
-impl fmt::Display for Change<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let key = printable(self.key.as_deref().unwrap_or_default());
-        match &self.how {
-            How::Added => writeln!(f, "  added"),
-            How::Removed => writeln!(f, "  removed"),
-            How::Value { before, after } => {
-                let [before, after] =
-                    [before, after].map(|text| text.as_deref().unwrap_or("(no answer)"));
-                writeln!(f, "  {key}: {before} -> {after}")
-            }
-            How::Items { added, removed } => {
-                writeln!(f, "  {key}:")?;
-                removed.iter().try_for_each(|item| writeln!(f, "    - {item}"))?;
-                added.iter().try_for_each(|item| writeln!(f, "    + {item}"))
-            }
+/// `is_trimmed` if one of them is from a report, which keeps no spaces around a text.
+fn is_same(before: &Cell, after: &Cell, is_trimmed: bool) -> bool {
+    match (before, after) {
+        (Cell::Text(before), Cell::Text(after)) if is_trimmed => before.trim() == after.trim(),
+        (Cell::Formats(before), Cell::Formats(after)) if before != after => {
+            formats_only_in(before, after).is_empty() && formats_only_in(after, before).is_empty()
         }
+        _ => before == after,
     }
 }

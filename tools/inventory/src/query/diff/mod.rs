@@ -1,20 +1,21 @@
 //! Comparing machines: two dumps of one, or a fleet.
 
+mod cell;
 mod changes;
+mod loss;
 mod outline;
 
-use crate::json;
-use crate::model::Inventory;
-use changes::{Change, changes};
-use cl_info::printable;
-use outline::Outline;
-use serde::Serialize;
+use super::property::{Property, c_spelling};
+use crate::model::{Error, Inventory};
+use changes::changes;
+use cl_info::COMMANDS;
+use outline::{Keys, Outline, Row};
 use std::cmp::Reverse;
-use std::collections::HashMap;
-use std::fmt;
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
-/// How many of a group's members its heading names.
-const MAX_NAMED: usize = 10;
+pub use cell::{Cell, FormatRow, Item, formats_only_in, items_only_in};
+pub use changes::{Change, How, RowChange};
 
 /// Groups equal machines, and shows how each group differs from the largest, or on a tie the first.
 /// It keeps one outline for each group, and no inventory.
@@ -29,15 +30,24 @@ const MAX_NAMED: usize = 10;
 /// ```
 #[derive(Debug, Default)]
 pub struct Comparison {
-    every_key: bool,
-    /// The members of each outline, with the position of its first.
-    groups: HashMap<Outline, (usize, Vec<String>)>,
+    keys: Keys,
+    pub(crate) only_losses: bool,
+    members: HashMap<Outline, Members>,
+    rows: HashSet<Arc<Row>>,
 }
 
-#[derive(Serialize)]
-struct Group<'a> {
-    members: Vec<&'a str>,
-    changes: Vec<Change<'a>>,
+/// The machines that have one outline.
+#[derive(Debug)]
+struct Members {
+    /// How many outlines came before this one.
+    position: usize,
+    names: Vec<String>,
+}
+
+pub struct Group<'a> {
+    pub members: Vec<&'a str>,
+    /// From the first group to this one.
+    pub changes: Vec<Change<'a>>,
 }
 
 impl Comparison {
@@ -48,14 +58,37 @@ impl Comparison {
 
     /// Leaves out no key.
     pub fn of_every_key() -> Self {
-        Self { every_key: true, ..Self::default() }
+        Self { keys: Keys { every: true, ignored: Vec::new() }, ..Self::default() }
+    }
+
+    /// Leaves this key out of the machines that are added from now on. It is a [`Property`], or
+    /// any other key's C name.
+    pub fn ignoring(mut self, name: &str) -> Result<Self, Error> {
+        let of_an_object = COMMANDS.iter().find_map(|command| command.key_named(&c_spelling(name)));
+        let key = match of_an_object {
+            Some(key) => key,
+            None => name.parse::<Property>()?.key(),
+        };
+        self.keys.ignored.push(key.name());
+        Ok(self)
+    }
+
+    /// Counts only what the first machine has and another lacks: a device, an extension, a
+    /// capability, an image format, or a higher limit.
+    pub fn only_losses(self) -> Self {
+        Self { only_losses: true, ..self }
     }
 
     /// Adds a machine, under the name that the result is to call it.
     pub fn add(&mut self, name: &str, machine: &Inventory) {
-        let position = self.groups.len();
-        let group = self.groups.entry(Outline::of(machine, self.every_key));
-        group.or_insert((position, Vec::new())).1.push(name.into());
+        let mut outline = Outline::of(machine, &self.keys);
+        if let Some(members) = self.members.get_mut(&outline) {
+            members.names.push(name.into());
+            return;
+        }
+        outline.share_rows(&mut self.rows);
+        let members = Members { position: self.members.len(), names: vec![name.into()] };
+        self.members.insert(outline, members);
     }
 
     /// Whether no machine differs from the others.
@@ -63,71 +96,43 @@ impl Comparison {
         self.groups().len() <= 1
     }
 
-    /// As `clinfo-gen diff --json` prints it.
-    pub fn to_json(&self) -> String {
-        let groups = self.groups();
-        json::pretty(&serde_json::json!({"equal": groups.len() <= 1, "groups": groups}))
-    }
+    /// The first group has no changes: the others are compared with it.
+    pub(crate) fn groups(&self) -> Vec<Group<'_>> {
+        let mut sorted: Vec<(&Outline, &Members)> = self.members.iter().collect();
+        sorted.sort_by_key(|(_, members)| {
+            let is_the_reference = self.only_losses && members.position == 0;
+            (!is_the_reference, Reverse(members.names.len()), members.position)
+        });
 
-    /// The largest first, with no changes.
-    fn groups(&self) -> Vec<Group<'_>> {
-        let mut sorted = Vec::from_iter(&self.groups);
-        sorted.sort_by_key(|(_, (position, members))| (Reverse(members.len()), *position));
-        let (mut groups, mut largest): (Vec<Group>, Vec<&Outline>) = Default::default();
-        for (outline, (_, members)) in sorted {
-            let members = members.iter().map(String::as_str);
-            // Outlines can differ with no change, as when only one has objects.
-            match largest
-                .iter()
-                .map(|known| changes(known, outline))
-                .find(|found| !found.is_empty())
-            {
-                Some(changes) => groups.push(Group { members: members.collect(), changes }),
-                None if largest.is_empty() => {
-                    largest.push(outline);
-                    groups.push(Group { members: members.collect(), changes: Vec::new() });
-                }
-                None => {
-                    largest.push(outline);
-                    groups[0].members.extend(members);
-                }
+        let mut first = Group { members: Vec::new(), changes: Vec::new() };
+        let mut others = Vec::new();
+        // Outlines can differ with no change, as when only one has objects. The first group then
+        // has several, and each may show a change that the others cannot.
+        let mut references: Vec<&Outline> = Vec::new();
+        for (outline, members) in sorted {
+            let members = members.names.iter().map(String::as_str);
+            let mut each = references.iter().map(|reference| self.changes(reference, outline));
+            if let Some(changes) = each.find(|changes| !changes.is_empty()) {
+                others.push(Group { members: members.collect(), changes });
+                continue;
+            }
+            first.members.extend(members);
+            // What a later machine gained is not lost by those that lack it.
+            if references.is_empty() || !self.only_losses {
+                references.push(outline);
             }
         }
-        groups
+        if !first.members.is_empty() {
+            others.insert(0, first);
+        }
+        others
     }
-}
 
-impl fmt::Display for Comparison {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let groups = self.groups();
-        let Some((largest, others)) = groups.split_first() else { return Ok(()) };
-        if others.is_empty() {
-            return writeln!(f, "no differences between {} dumps", largest.members.len());
+    fn changes<'a>(&self, before: &'a Outline, after: &'a Outline) -> Vec<Change<'a>> {
+        let mut changes = changes(before, after);
+        if self.only_losses {
+            changes.retain(Change::is_loss);
         }
-        writeln!(f, "--- {}", largest.heading(MAX_NAMED))?;
-        for (position, group) in others.iter().enumerate() {
-            writeln!(
-                f,
-                "{}+++ {}",
-                if position > 0 { "\n" } else { "" },
-                group.heading(usize::MAX)
-            )?;
-            for same_subject in group.changes.chunk_by(|a, b| a.subject == b.subject) {
-                writeln!(f, "{}", printable(same_subject[0].subject))?;
-                same_subject.iter().try_for_each(|change| write!(f, "{change}"))?;
-            }
-        }
-        Ok(())
-    }
-}
-
-impl Group<'_> {
-    fn heading(&self, max_named: usize) -> String {
-        let count = self.members.len();
-        let names = printable(&self.members[..count.min(max_named)].join(", ")).into_owned();
-        match count {
-            1 => names,
-            _ => format!("{count} dumps: {names}{}", if count > max_named { ", ..." } else { "" }),
-        }
+        changes
     }
 }

@@ -1,37 +1,62 @@
 //! A machine reduced to what is compared, in a form that no order of listing changes.
 
-use crate::model::{Answers, Device, Inventory, Library, Platform, Status};
-use cl_info::{KeyInfo, Value, device, platform, printable};
+use super::cell::Cell;
+use crate::model::{Answers, Backend, Device, Inventory, Kind, Library, Object, Platform, Status};
+use cl_info::{KeyInfo, Uuid, Value, device, platform, printable};
 use std::borrow::Cow;
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// How many ways there are to know a part again.
+pub const IDENTITIES: usize = 5;
 
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Outline(pub Vec<Part>);
+pub struct Outline {
+    pub parts: Vec<Part>,
+    /// Whether it was read from another tool's report, which tells nothing of libraries.
+    pub is_import: bool,
+    /// The backends of which it lists every platform and device.
+    pub whole_backends: Vec<Backend>,
+}
 
 /// The loader, a layer, a failed driver, a platform or a device.
 #[derive(Debug)]
 pub struct Part {
     pub title: String,
+    /// What answered its own keys. A driver has none.
+    pub kind: Option<Kind>,
+    /// `None` for a library.
+    pub backend: Option<Backend>,
     /// Ways to know it again in another dump, surest first.
-    pub marks: [Option<String>; MARKS],
-    /// Its own rows under "", and each object's under its kind.
-    pub tables: BTreeMap<String, Rows>,
+    pub identities: [Option<String>; IDENTITIES],
+    /// Its own rows, and then those of each object.
+    pub tables: Vec<Table>,
 }
-
-pub const MARKS: usize = 5;
-
-/// Sorted by name.
-pub type Rows = Vec<(Cow<'static, str>, Cell)>;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Cell {
-    Text(String),
-    /// Sorted items, each on a line of its own.
-    Set(String),
+pub struct Table {
+    /// The object's kind, or `None` for the part's own rows.
+    pub object: Option<Cow<'static, str>>,
+    /// Sorted by name. What a file never asked has no row.
+    pub rows: Vec<Arc<Row>>,
 }
 
-/// Titles and marks hold numbers and UUIDs, which make no difference.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Row {
+    pub name: Cow<'static, str>,
+    pub cell: Cell,
+}
+
+/// Which keys are compared.
+#[derive(Debug, Default)]
+pub struct Keys {
+    /// Also those that vary between runs, or only identify one card.
+    pub every: bool,
+    pub ignored: Vec<&'static str>,
+}
+
+/// Titles and identities hold numbers and UUIDs, which make no difference.
 impl PartialEq for Part {
     fn eq(&self, other: &Self) -> bool {
         self.tables == other.tables
@@ -46,126 +71,149 @@ impl Hash for Part {
     }
 }
 
+impl Keys {
+    fn has(&self, key: &KeyInfo) -> bool {
+        let is_noise = key.varies() || key.identifies();
+        (self.every || !is_noise)
+            && !key.follows_platform_order()
+            && !self.ignored.contains(&key.name())
+    }
+}
+
 impl Outline {
-    pub fn of(machine: &Inventory, every_key: bool) -> Self {
-        let rows = |answers: &Answers| rows(answers, every_key);
-        let library = |role: &str, library: &Library| {
-            let file = library.name.rsplit(['/', '\\']).next().unwrap_or_default();
-            let mut rows = rows(&library.answers);
-            rows.extend(library.detail.as_deref().map(|detail| text_row("failure", detail)));
-            let title = if role == "loader" { role.into() } else { format!("{role} {file}") };
-            Part::new(title.clone(), [Some(title)], rows)
-        };
-        let mut parts = vec![library("loader", &machine.loader)];
-        parts.extend(machine.layers.iter().map(|layer| library("layer", layer)));
-        let failed = machine.drivers.iter().filter(|driver| driver.status != Status::Ok);
-        parts.extend(failed.map(|driver| library("failed driver", driver)));
-        for each in &machine.platforms {
-            let mut own = rows(&each.answers);
-            own.extend(
-                each.devices_error
-                    .iter()
-                    .map(|failure| text_row("listing devices", &failure.text())),
-            );
-            let marks = [each.name(), each.answers.text(platform::ICD_SUFFIX_KHR)];
-            let marks = marks.map(|mark| (!mark.is_empty()).then(|| format!("platform {mark}")));
-            parts.push(Part::new(format!("platform {}, {}", each.index, each.name()), marks, own));
-            parts.extend(each.pairs().map(|(owner, device)| Part::device(owner, device, &rows)));
+    pub fn of(machine: &Inventory, keys: &Keys) -> Self {
+        let mut parts = vec![Part::library(Some(Kind::Loader), &machine.loader, keys)];
+        for layer in &machine.layers {
+            parts.push(Part::library(Some(Kind::Layer), layer, keys));
+        }
+        for driver in machine.drivers.iter().filter(|driver| driver.status != Status::Ok) {
+            parts.push(Part::library(None, driver, keys));
+        }
+        for platform in machine.all_platforms() {
+            parts.push(Part::platform(platform, keys));
+            for device in &platform.devices {
+                parts.push(Part::device(platform, device, keys));
+            }
         }
         parts.sort_by(|a, b| a.tables.cmp(&b.tables));
-        Self(parts)
+
+        let mut whole_backends: Vec<_> = machine.backends.iter().map(|it| it.backend).collect();
+        if !machine.import.as_ref().is_some_and(|import| import.is_cut_short) {
+            whole_backends.push(Backend::OpenCl);
+        }
+        Self { parts, is_import: machine.import.is_some(), whole_backends }
+    }
+
+    /// Whether it would have such a part, if the machine had.
+    pub fn would_list(&self, part: &Part) -> bool {
+        match part.backend {
+            Some(backend) => self.whole_backends.contains(&backend),
+            None => !self.is_import,
+        }
+    }
+
+    /// Machines that differ still have most rows in common, and need only one copy of those.
+    pub fn share_rows(&mut self, known: &mut HashSet<Arc<Row>>) {
+        let tables = self.parts.iter_mut().flat_map(|part| &mut part.tables);
+        for row in tables.flat_map(|table| &mut table.rows) {
+            if let Some(same) = known.get(row) {
+                *row = same.clone();
+            } else {
+                known.insert(row.clone());
+            }
+        }
     }
 }
 
 impl Part {
-    fn new<const N: usize>(title: String, marks: [Option<String>; N], rows: Rows) -> Self {
-        let mut marks = marks.into_iter();
+    fn library(kind: Option<Kind>, library: &Library, keys: &Keys) -> Self {
+        let file = library.name.rsplit(['/', '\\']).next().unwrap_or_default();
+        let title = match kind {
+            Some(Kind::Loader) => "loader".to_owned(),
+            Some(_) => format!("layer {file}"),
+            None => format!("failed driver {file}"),
+        };
+        let failure = row("failure", Cell::of_trouble(library.detail.as_deref()));
         Self {
+            identities: [Some(title.clone()), None, None, None, None],
+            tables: vec![Table::new(None, &library.answers, keys, vec![failure])],
             title,
-            marks: std::array::from_fn(|_| marks.next().flatten()),
-            tables: [(String::new(), rows)].into(),
+            kind,
+            backend: None,
         }
     }
 
-    fn device(owner: &Platform, each: &Device, rows: &dyn Fn(&Answers) -> Rows) -> Self {
-        let here = |mark: &dyn std::fmt::Display| format!("{}/{mark}", owner.name());
-        let uuid =
-            device::COMMAND.key_named("CL_DEVICE_UUID_KHR").and_then(|key| each.answers.value(key));
-        let marks = [
-            uuid.filter(|uuid| **uuid != Value::Uuid(cl_info::Uuid([0; 16])))
-                .map(|uuid| here(uuid)),
-            each.pci_address().map(|address| here(&address)),
-            Some(here(&each.name())),
-            Some(format!("/{}", each.name())),
-            Some(here(&each.type_word())),
+    fn platform(platform: &Platform, keys: &Keys) -> Self {
+        let identity = |text: &str| (!text.is_empty()).then(|| format!("platform {text}"));
+        let suffix = platform.answers.text(platform::ICD_SUFFIX_KHR);
+        let failure = platform.devices_error.as_ref().map(ToString::to_string);
+        let listing = row("listing devices", Cell::of_trouble(failure.as_deref()));
+        Self {
+            title: format!("platform {}, {}", platform.index, platform.name()),
+            kind: Some(Kind::Platform),
+            backend: Some(platform.backend()),
+            identities: [identity(platform.name()), identity(suffix), None, None, None],
+            tables: vec![Table::new(None, &platform.answers, keys, vec![listing])],
+        }
+    }
+
+    fn device(platform: &Platform, device: &Device, keys: &Keys) -> Self {
+        let (owner, backend) = (platform.name(), platform.backend());
+        let uuid = device.answers.value(device::UUID.info());
+        let uuid = uuid.filter(|uuid| **uuid != Value::Uuid(Uuid([0; 16])));
+        let identities = [
+            uuid.map(|uuid| format!("{owner}/{uuid}")),
+            device.pci_address().map(|address| format!("{owner}/{address}")),
+            Some(format!("{owner}/{}", device.name())),
+            Some(format!("{}/{}", backend.name(), device.name())),
+            Some(format!("{owner}/{}", device.type_word())),
         ];
-        let mut own = rows(&each.answers);
-        own.push(text_row("platform", owner.name()));
-        let mut part = Self::new(format!("device {}, {}", each.filter, each.name()), marks, own);
-        for object in &each.objects {
-            let mut own = rows(&object.answers);
-            let formats = object.formats.iter().map(|row| {
-                [&row.image_types, &row.access, &row.channel_orders, &row.channel_types]
-                    .map(|names| names.join(" "))
-                    .join(": ")
-            });
-            own.extend((formats.len() > 0).then(|| ("formats".into(), set(formats))));
-            own.extend(object.not_made.iter().map(|reason| text_row("not made", reason)));
-            part.tables.insert(object.kind.clone(), own);
+
+        let mut extra = Vec::new();
+        let name_key = platform::NAME.info();
+        if keys.has(name_key) && platform.answers.get(name_key.id()).is_some() {
+            extra.push(row("platform", Cell::Text(printable(owner).into())));
         }
-        part
+        let mut tables = vec![Table::new(None, &device.answers, keys, extra)];
+        tables.extend(device.objects.iter().map(|object| Table::of_object(object, keys)));
+        tables.sort();
+        let title = format!("device {}, {}", device.filter, device.name());
+        Self { title, kind: Some(Kind::Device), backend: Some(backend), identities, tables }
     }
 }
 
-/// A key that is unsupported has no row, as one that was never asked has none.
-fn rows(answers: &Answers, every_key: bool) -> Rows {
-    let compared =
-        answers.iter().filter(|(key, _)| every_key || !key.varies() && !key.identifies());
-    let known = compared.filter_map(|(key, answer)| match answer.value() {
-        // It follows from the order of platforms.
-        Ok(_) if key.c_type() == Some("cl_platform_id") => None,
-        Ok(value) => Some((key.name().into(), cell(key, value))),
-        Err(failure) if failure.code() == Some(cl_info::types::ErrorCode::INVALID_VALUE) => None,
-        Err(failure) => Some((key.name().into(), Cell::Text(format!("error: {failure}")))),
-    });
-    let foreign =
-        answers.foreign.info.0.iter().map(|(name, json)| {
-            (name.clone().into(), Cell::Text(printable(&json.to_string()).into()))
-        });
-    let mut rows = Vec::from_iter(known.chain(foreign));
-    rows.sort();
-    rows.shrink_to_fit();
-    rows
-}
+impl Table {
+    fn of_object(object: &Object, keys: &Keys) -> Self {
+        let kind = Kind::from_name(&object.kind);
+        let mut extra = vec![row("not made", Cell::of_trouble(object.not_made.as_deref()))];
+        if kind == Some(Kind::ImageFormats) && object.not_made.is_none() {
+            extra.push(row("formats", Cell::of_formats(&object.formats)));
+        }
+        let name = kind.map_or_else(|| object.kind.clone().into(), |kind| kind.name().into());
+        Self::new(Some(name), &object.answers, keys, extra)
+    }
 
-fn cell(key: &KeyInfo, value: &Value) -> Cell {
-    let mut value = value.clone();
-    // Which platform or device a handle is depends on their order too.
-    value.for_each_leaf(&mut |leaf| {
-        if let Value::Reference(name) = leaf {
-            name.truncate(name.trim_end_matches(|c: char| c.is_ascii_digit() || c == ' ').len());
+    fn new(
+        object: Option<Cow<'static, str>>,
+        answers: &Answers,
+        keys: &Keys,
+        mut rows: Vec<Arc<Row>>,
+    ) -> Self {
+        for (key, answer) in answers.iter().filter(|(key, _)| keys.has(key)) {
+            if let Some(cell) = Cell::of_answer(key, answer) {
+                rows.push(row(key.name(), cell));
+            }
         }
-    });
-    match &value {
-        Value::Flags(names, bits) => set(names.spell(*bits)),
-        Value::List(items) if !matches!(key.c_type(), Some("size_t[]" | "size_t[3]")) => {
-            set(items.iter().map(Value::to_string))
+        // The keys that only a newer release knows.
+        for (name, json) in &answers.foreign.info.0 {
+            rows.push(row(name.clone(), Cell::Text(printable(&json.to_string()).into())));
         }
-        Value::Text(text) => match key.split(text) {
-            Some(words) => set(words.map(str::to_owned)),
-            None => Cell::Text(value.to_string()),
-        },
-        _ => Cell::Text(value.to_string()),
+        rows.sort();
+        rows.shrink_to_fit();
+        Self { object, rows }
     }
 }
 
-fn set(items: impl IntoIterator<Item = String>) -> Cell {
-    let items = std::collections::BTreeSet::from_iter(
-        items.into_iter().map(|item| format!("{}\n", printable(&item))),
-    );
-    Cell::Set(items.into_iter().collect())
-}
-
-fn text_row(name: &'static str, text: &str) -> (Cow<'static, str>, Cell) {
-    (name.into(), Cell::Text(printable(text).into()))
+fn row(name: impl Into<Cow<'static, str>>, cell: Cell) -> Arc<Row> {
+    Arc::new(Row { name: name.into(), cell })
 }

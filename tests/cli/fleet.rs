@@ -1,0 +1,98 @@
+//! `get`, `check`, `diff` and the summary, on many files at once.
+
+use crate::machines::*;
+use crate::rig::*;
+use insta::assert_snapshot;
+use serde_json::{Value as Json, json};
+
+fn node(version: &str, extensions: &str) -> Json {
+    let keys = json!({"CL_DRIVER_VERSION": version, "CL_DEVICE_EXTENSIONS": extensions});
+    dump([platform("Acme CL", [with(device("Zephyr 9", "GPU"), keys)])])
+}
+
+fn fleet() -> Rig {
+    let rig = Rig::new();
+    rig.file("fleet/new.json", node("7.2", "cl_khr_fp16").to_string());
+    rig.file("fleet/old.json", node("7.0", "cl_khr_fp64").to_string());
+    rig.file("fleet/.hidden.json", "{");
+    rig.file("fleet/below/ignored.json", "{");
+    rig.file("empty-handed.json", dump([]).to_string());
+    let names_only = json!({"online": [{"CL_DEVICE_NAME": "Gale 1"}]});
+    rig.file("clinfo.json", json!({"platforms": [{}], "devices": [names_only]}).to_string());
+    rig
+}
+
+#[test]
+fn each_row_starts_with_its_file() {
+    let commands = [
+        "get name driver_version --from fleet --from empty-handed.json --from clinfo.json",
+        "get driver_version --from fleet --json",
+        "check cl_khr_fp16 --from fleet --from empty-handed.json --from clinfo.json",
+        "check cl_khr_fp16 --from fleet/old.json --from clinfo.json --json",
+        "check driver_version>=7 --from fleet",
+        "--format summary --from fleet --from empty-handed.json",
+    ];
+    let rig = fleet();
+    assert_snapshot!(transcript(&commands, |arguments| rig.run(arguments)));
+}
+
+#[test]
+fn a_file_that_cannot_be_read_costs_only_itself() {
+    let rig = fleet();
+    rig.file("fleet/dead.json", "");
+    rig.file("fleet/killed.json", "{\"format\": 1, \"platforms\": [");
+    for command in ["get name --from", "check --from", "--format summary --from", "diff"] {
+        let run = rig.run(&words(&format!("{command} fleet")));
+        assert_has(&run.stderr, "fleet/dead.json: the file is empty");
+        assert_has(&run.stderr, "fleet/killed.json: truncated");
+        let text = run.exits(2);
+        assert_has(&text, "fleet/new.json");
+        assert_has(&text, "fleet/old.json");
+    }
+}
+
+#[test]
+fn only_diff_passes_over_a_note_among_dumps() {
+    let rig = fleet();
+    rig.file("fleet/notes.txt", "racked in May");
+    let run = rig.run(&words("diff fleet"));
+    assert_has(&run.stderr, "fleet/notes.txt: skipped");
+    run.exits(1);
+    rig.run(&words("check --from fleet")).exits(2);
+}
+
+#[test]
+fn the_order_is_that_of_the_names_however_long_each_file_takes() {
+    let rig = Rig::new();
+    let mut expected = String::new();
+    for number in 100..200 {
+        let padding = " ".repeat(if number % 7 == 0 { 200_000 } else { 0 });
+        rig.file(&format!("fleet/{number}"), format!("{}{padding}", node(&number.to_string(), "")));
+        expected += &format!("fleet/{number}\t{number}\n");
+    }
+    let text = rig.run(&words("get driver_version --from fleet")).exits(0);
+    assert_eq!(text.replace('\\', "/"), expected);
+}
+
+#[test]
+fn a_second_file_is_refused_where_only_one_can_be_shown() {
+    let rig = fleet();
+    for command in ["", "--json", "doctor", "-l"] {
+        for from in ["--from fleet", "--from fleet/new.json --from fleet/old.json"] {
+            rig.run(&words(&format!("{command} {from}"))).refuses("a second --from");
+        }
+    }
+    std::fs::create_dir(rig.path("nothing")).unwrap();
+    rig.run(&words("check --from nothing")).refuses("the folder nothing has no file");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_crash_in_one_dump_is_named_with_its_file() {
+    let rig = fleet();
+    let crashed = Rig::replaying(&one_gpu(), "CL_DEVICE_VENDOR abort").run(&["--json"]).exits(3);
+    rig.file("fleet/crashed.json", crashed);
+    let run = rig.run(&words("get name --from fleet"));
+    assert_has(&run.stderr, "fleet/crashed.json: libacme.so: SIGABRT");
+    assert_eq!(run.exits(3).lines().count(), 3);
+}

@@ -1,0 +1,178 @@
+//! The condition `KEY OP VALUE`.
+
+use super::found::{Found, Outcome};
+use super::operand::Operand;
+use super::syntax::{Mistake, split_operator};
+use crate::model::{Device, Platform, Vendor};
+use crate::query::get::value_of;
+use crate::query::property::Property;
+use cl_info::{KeyInfo, Value, ValueKind, device};
+use regex_lite::{Regex, RegexBuilder};
+use std::cmp::Ordering::{self, Equal, Greater, Less};
+
+#[derive(Debug, Clone)]
+pub struct Comparison {
+    property: Property,
+    /// Whether the operator is `!=` or `!~`.
+    is_inverted: bool,
+    rule: Rule,
+}
+
+/// The orderings are those of an item to an operand that satisfy the operator.
+#[derive(Debug, Clone)]
+enum Rule {
+    /// Every item against its own operand, or against the only one.
+    EachItem(&'static [Ordering], Vec<Operand>),
+    /// Every operand needs some item.
+    HasAll(&'static [Ordering], Vec<Operand>),
+    /// Some operand needs an equal item.
+    HasAny(Vec<Operand>),
+    Matches(Regex),
+}
+
+impl Comparison {
+    /// Reads the operator and the value.
+    pub fn parse(property: Property, text: &str) -> Result<Self, Mistake<'_>> {
+        let key = property.key();
+        let (operator, value) = split_operator(text);
+        let rule = match operator.to_ascii_lowercase().as_str() {
+            "==" | "=" | "!=" if key.equals_any() => Rule::HasAny(operands(key, value)?),
+            "==" | "=" | "!=" => Rule::comparing(key, &[Equal], operands(key, value)?),
+            "has" if has_items(key) => Rule::HasAll(&[Equal], operands(key, value)?),
+            "has" => {
+                let cause = format!("{} is no list; use == or ~", key.name());
+                return Err(Mistake::new(cause, operator));
+            }
+            "~" | "!~" => Rule::Matches(pattern(value)?),
+            "<" => Rule::ordering(key, &[Less], operator, value)?,
+            "<=" => Rule::ordering(key, &[Less, Equal], operator, value)?,
+            ">" => Rule::ordering(key, &[Greater], operator, value)?,
+            ">=" => Rule::ordering(key, &[Greater, Equal], operator, value)?,
+            _ => {
+                let word = text.split(' ').next().unwrap_or(text);
+                return Err(Mistake::new("expected ==, !=, <, <=, >, >=, has, ~ or !~", word));
+            }
+        };
+        Ok(Self { property, is_inverted: operator.starts_with('!'), rule })
+    }
+
+    pub fn test(&self, platform: &Platform, device: &Device) -> Outcome {
+        let key = self.property.key();
+        let value = match value_of(self.property, platform, device) {
+            Ok(value) => value,
+            Err(missing) => return Outcome::without_value(missing),
+        };
+        let mut holds = self.rule.holds(key, value);
+        let mut found = self.rule.found(key, value, holds);
+        // The summary says "AMD" where the driver says "Advanced Micro Devices, Inc.".
+        if key.id() == device::VENDOR.info().id() && device.vendor() != Vendor::Other {
+            holds |= self.rule.holds(key, &Value::Text(device.vendor().name().into()));
+            found = Found::Vendor(value.clone(), device.vendor());
+        }
+        Outcome::known(holds != self.is_inverted, found)
+    }
+}
+
+impl Rule {
+    fn comparing(key: &KeyInfo, orderings: &'static [Ordering], operands: Vec<Operand>) -> Self {
+        // Numbers are compared in their places, as the three sizes of a work-item are.
+        if has_items(key) && key.value_kind() != ValueKind::Number {
+            Rule::HasAll(orderings, operands)
+        } else {
+            Rule::EachItem(orderings, operands)
+        }
+    }
+
+    fn ordering<'a>(
+        key: &KeyInfo,
+        orderings: &'static [Ordering],
+        operator: &'a str,
+        value: &'a str,
+    ) -> Result<Self, Mistake<'a>> {
+        let operands = operands(key, value)?;
+        if !operands.iter().all(Operand::has_order) {
+            let name = key.name();
+            let cause = format!(
+                "{operator} takes numbers or versions, and {name} with {value:?} gives neither"
+            );
+            return Err(Mistake::new(cause, operator));
+        }
+        Ok(Self::comparing(key, orderings, operands))
+    }
+
+    fn holds(&self, key: &KeyInfo, value: &Value) -> bool {
+        let items = items(key, value);
+        match self {
+            Rule::EachItem(orderings, operands) => {
+                let fits = operands.len() == 1 || operands.len() == items.len();
+                let mut pairs = items.iter().zip(operands.iter().cycle());
+                fits && !items.is_empty()
+                    && pairs.all(|(item, operand)| operand.is_met_by(item, orderings))
+            }
+            Rule::HasAll(orderings, operands) => {
+                operands.iter().all(|operand| has(&items, operand, orderings))
+            }
+            Rule::HasAny(operands) => operands.iter().any(|operand| has(&items, operand, &[Equal])),
+            Rule::Matches(pattern) => pattern.is_match(value.to_string().trim()),
+        }
+    }
+
+    /// A list of names is long, so say only what it lacks.
+    fn found(&self, key: &KeyInfo, value: &Value, holds: bool) -> Found {
+        match self {
+            Rule::HasAll([Equal], operands) if !holds => {
+                let items = items(key, value);
+                let lacking = operands.iter().filter(|operand| !has(&items, operand, &[Equal]));
+                Found::Lacks(lacking.map(|operand| operand.text.clone()).collect())
+            }
+            Rule::HasAll([Equal], _) => Found::Listed,
+            Rule::Matches(_) if key.split("").is_some() || key.is_list() => {
+                if holds {
+                    Found::Listed
+                } else {
+                    Found::NotListed
+                }
+            }
+            _ => Found::Value(value.clone(), key.unit()),
+        }
+    }
+}
+
+/// Whether its value is a list, a set of flags, or text that lists names.
+fn has_items(key: &KeyInfo) -> bool {
+    key.is_list() || matches!(key.value_kind(), ValueKind::Flags(_)) || key.split("").is_some()
+}
+
+fn items(key: &KeyInfo, value: &Value) -> Vec<Value> {
+    if let Value::Text(text) = value
+        && let Some(words) = key.split(text)
+    {
+        return words.map(|word| Value::Text(word.into())).collect();
+    }
+    match value {
+        Value::List(items) => items.clone(),
+        _ => vec![value.clone()],
+    }
+}
+
+fn has(items: &[Value], operand: &Operand, orderings: &[Ordering]) -> bool {
+    items.iter().any(|item| operand.is_met_by(item, orderings))
+}
+
+fn operands<'a>(key: &KeyInfo, value: &'a str) -> Result<Vec<Operand>, Mistake<'a>> {
+    let texts = if has_items(key) {
+        value.trim_matches(['{', '}']).split([',', '|']).collect()
+    } else {
+        vec![value]
+    };
+    let mut operands = Vec::new();
+    for text in texts.into_iter().map(str::trim) {
+        operands.push(Operand::parse(key, text).map_err(|cause| Mistake::new(cause, text))?);
+    }
+    Ok(operands)
+}
+
+fn pattern(text: &str) -> Result<Regex, Mistake<'_>> {
+    let pattern = RegexBuilder::new(text).case_insensitive(true).build();
+    pattern.map_err(|cause| Mistake::new(format!("not a regular expression: {cause}"), text))
+}

@@ -1,0 +1,88 @@
+//! The condition `image_format has RGBA, FLOAT, image3d, write_only`.
+
+use super::found::{Found, Outcome};
+use super::syntax::{Mistake, split_operator};
+use crate::model::{Device, ImageFormats, Kind};
+use crate::query::property::{c_spelling, nearest};
+use cl_info::Names;
+use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
+
+/// The constants of each of a format's four parts, and the prefix that may be left off them.
+const PARTS: [(&Names, &str); 4] = [
+    (MemObjectType::NAMES, "CL_MEM_OBJECT_"),
+    (MemFlags::NAMES, "CL_MEM_"),
+    (ChannelOrder::NAMES, "CL_"),
+    (ChannelType::NAMES, "CL_"),
+];
+
+/// The C name of each part, in the order of `PARTS`. A part that is left out may be anything.
+#[derive(Debug, Clone)]
+pub struct ImageFormat([Option<&'static str>; 4]);
+
+impl ImageFormat {
+    pub fn is_named(name: &str) -> bool {
+        matches!(c_spelling(name).as_str(), "IMAGE_FORMAT" | "IMAGE_FORMATS")
+    }
+
+    /// Reads the operator and the parts, which may come in any order.
+    pub fn parse(text: &str) -> Result<Self, Mistake<'_>> {
+        let (operator, value) = split_operator(text);
+        let is_has = operator.eq_ignore_ascii_case("has") || matches!(operator, "==" | "=");
+        let words = value.split(|c: char| c.is_whitespace() || ",/|".contains(c));
+        let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();
+        if !is_has || words.is_empty() {
+            return Err(Mistake::new("expected a format, as in image_format has RGBA,FLOAT", text));
+        }
+        let mut parts = [None; 4];
+        for word in words {
+            let (position, name) = find_part(word)?;
+            if let Some(first) = parts[position].replace(name) {
+                let cause = format!("the format has {first} already; ask for each in a condition");
+                return Err(Mistake::new(cause, word));
+            }
+        }
+        Ok(Self(parts))
+    }
+
+    pub fn test(&self, device: &Device) -> Outcome {
+        if device.info().image_support().is_ok_and(|has_images| !has_images) {
+            return Outcome::known(false, Found::Lacks(vec!["image_support".into()]));
+        }
+        let Some(table) = device.object(Kind::ImageFormats) else {
+            return Outcome::unknown(Found::NoFormatsRecorded);
+        };
+        if let Some(reason) = &table.not_made {
+            return Outcome::unknown(Found::FormatsNotListed(reason.clone()));
+        }
+        if table.formats.iter().any(|row| self.is_in(row)) {
+            return Outcome::known(true, Found::Listed);
+        }
+        Outcome::known(false, Found::NotListed)
+    }
+
+    fn is_in(&self, row: &ImageFormats) -> bool {
+        let lists = [&row.image_types, &row.access, &row.channel_orders, &row.channel_types];
+        self.0.iter().zip(lists).all(|(wanted, list)| match wanted {
+            Some(wanted) => list.iter().any(|name| name == wanted),
+            None => true,
+        })
+    }
+}
+
+/// Which of the `PARTS` the word is, and its C name.
+fn find_part(word: &str) -> Result<(usize, &'static str), Mistake<'_>> {
+    let wanted = c_spelling(word);
+    let mut known = Vec::new();
+    for (position, (names, prefix)) in PARTS.into_iter().enumerate() {
+        for constant in names.constants() {
+            let short = constant.name.trim_start_matches(prefix);
+            if wanted.eq_ignore_ascii_case(constant.name) || wanted.eq_ignore_ascii_case(short) {
+                return Ok((position, constant.name));
+            }
+            known.push(short.to_owned());
+        }
+    }
+    let nearest = nearest(word, known.into_iter());
+    let kinds = "channel order, channel type, image type or access";
+    Err(Mistake::new(format!("{word:?} is no {kinds}; the nearest are {nearest}"), word))
+}
