@@ -169,6 +169,22 @@ fn every_needs_all_devices_and_at_least_one_and_quiet_prints_nothing() {
 }
 
 #[test]
+fn a_device_that_was_not_seen_to_compute_does_not_pass_run() {
+    let text = from(&one_gpu(), &words("check --run")).exits(1);
+    assert_has(&text, "test kernel: not tested: a kernel runs on a live device");
+
+    let rig = Rig::replaying(&one_gpu(), "");
+    rig.run(&["check"]).exits(0);
+    for option in ["--run", "--all"] {
+        let text = rig.run(&["check", option]).exits(1);
+        assert_has(&text, "making a context: clCreateContext failed: CL_DEVICE_NOT_AVAILABLE");
+    }
+    let saved = rig.run(&words("--all --json")).json(0);
+    from(&saved, &["check"]).exits(0);
+    assert_has(&from(&saved, &words("check --all")).exits(1), "clCreateContext failed");
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 #[ignore = "needs PoCL"]
 fn a_real_device_passes_only_while_it_can_build() {

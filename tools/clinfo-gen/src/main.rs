@@ -16,6 +16,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     cl_inventory::serve_if_worker();
+    cl_inventory::adopt_workers();
     let status = run().unwrap_or_else(|stop| {
         stop.say();
         stop.status

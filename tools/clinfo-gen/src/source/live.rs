@@ -32,10 +32,13 @@ impl Request {
 impl Live {
     pub fn collector(&self, request: &Request) -> io::Result<Collector> {
         let mut collector = Collector::new()
-            .isolated(std::env::current_exe()?)
+            .isolated_in_this_program()
             .timeout(self.timeout)
             .kinds(&request.kinds)
             .objects_on(request.selector.clone());
+        if request.test_kernel {
+            collector = collector.test_kernel();
+        }
         if io::stderr().is_terminal() {
             collector = collector.on_wait(|call| say(&format!("waiting for {call}")));
         }
