@@ -11,11 +11,13 @@ pub trait Decode: Sized {
 }
 
 /// Bytes that should hold one value of a type.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Cell<'a> {
     pub(crate) ty: &'static Type,
     bytes: &'a [u8],
     abi: Abi,
+    /// Whether its handles only stand for those of a recording.
+    is_recorded: bool,
 }
 
 impl KeyInfo {
@@ -31,7 +33,23 @@ impl KeyInfo {
 impl<'a> Cell<'a> {
     #[inline]
     pub(crate) fn new(ty: &'static Type, bytes: &'a [u8], abi: Abi) -> Self {
-        Self { ty, bytes, abi }
+        Self { ty, bytes, abi, is_recorded: false }
+    }
+
+    pub(crate) fn recorded(self) -> Self {
+        Self { is_recorded: true, ..self }
+    }
+
+    /// A field or an item of this value.
+    fn part(self, ty: &'static Type, bytes: &'a [u8]) -> Self {
+        Self { ty, bytes, ..self }
+    }
+
+    pub(crate) fn word_as_value(self, ty: &Type, word: i128) -> Value {
+        match ty {
+            Type::Handle(_) if word != 0 => Handle::new(ty, word as u64, self.is_recorded).into(),
+            _ => Value::from_word(ty, word),
+        }
     }
 
     pub(crate) fn decode<T: Decode>(self) -> Result<T> {
@@ -54,75 +72,83 @@ impl<'a> Cell<'a> {
             _ => self.exact()?,
         };
         let (word, unused_bits) = (self.abi.read(bytes), 64 - 8 * bytes.len());
-        Ok(match self.ty.is_signed() {
-            true => ((word << unused_bits) as i64 >> unused_bits).into(),
-            false => word.into(),
-        })
+        if self.ty.is_signed() {
+            // Shifting up and back copies the sign into the unused bits.
+            return Ok(((word << unused_bits) as i64 >> unused_bits).into());
+        }
+        Ok(word.into())
     }
 
     pub(crate) fn fields(self) -> Result<impl Iterator<Item = (&'static str, Cell<'a>)>> {
-        let (bytes, abi) = (self.exact()?, self.abi);
-        let fields = self.ty.fields(abi);
-        Ok(fields.map(move |(field, span)| (field.name, Cell::new(&field.ty, &bytes[span], abi))))
+        let bytes = self.exact()?;
+        let fields = self.ty.fields(self.abi);
+        Ok(fields.map(move |(field, span)| (field.name, self.part(&field.ty, &bytes[span]))))
     }
 
     /// The items of any kind of list.
     pub(crate) fn items(self) -> Result<Items<'a>> {
-        let (bytes, abi, got) = (self.exact()?, self.abi, self.bytes.len());
+        let bytes = self.exact()?;
         let item = match self.ty {
-            Type::ZeroEnded(list) if is_zero(bytes) => return Cell::new(list, &[], abi).items(),
-            Type::ZeroEnded(list) => {
-                let mut items = Cell::new(list, bytes, abi).items()?;
-                if let Type::List(_) = list {
-                    let before_zero = bytes.chunks(items.size).take_while(|item| !is_zero(item));
-                    items.bytes = &bytes[..before_zero.count() * items.size];
-                }
-                return Ok(items);
-            }
+            Type::ZeroEnded(list) => return self.part(list, bytes).items_before_zero(),
             Type::List(item) | Type::Array(item, _) | Type::Properties(item, _) => item,
             _ => &Type::Unsigned(crate::Width::Bits8),
         };
-        let size = item.size(abi).unwrap_or(1);
-        if got % size != 0 {
-            return Err(Malformed::WrongSize { expected: size, got });
+        let size = item.size(self.abi).unwrap_or(1);
+        if bytes.len() % size != 0 {
+            return Err(Malformed::WrongSize { expected: size, got: bytes.len() });
         }
-        Ok(Items { item, size, bytes, abi })
+        Ok(Items { rest: self.part(item, bytes), size })
+    }
+
+    fn items_before_zero(self) -> Result<Items<'a>> {
+        // Zeros are an empty list, even too few of them for one item.
+        if is_zero(self.bytes) {
+            return self.part(self.ty, &[]).items();
+        }
+        let mut items = self.items()?;
+        // In a list of properties a zero may be a value, so that list finds its own end.
+        if let Type::List(_) = self.ty {
+            let count = self.bytes.chunks(items.size).take_while(|item| !is_zero(item)).count();
+            items.rest.bytes = &self.bytes[..count * items.size];
+        }
+        Ok(items)
     }
 
     fn strings(self) -> impl Iterator<Item = Cell<'a>> {
         let strings = self.bytes.split_inclusive(|&byte| byte == 0);
-        strings.map(move |text| Cell::new(&Type::Text(None), text, self.abi))
+        strings.map(move |text| self.part(&Type::Text(None), text))
     }
 
     fn binaries(self) -> Result<Vec<Cell<'a>>> {
-        let (mut rest, mut binaries) = (self.bytes, Vec::new());
+        let mut rest = self.bytes;
+        let mut binaries = Vec::new();
         while !rest.is_empty() {
-            let cut = |rest: &'a [u8], expected: usize| {
-                let got = rest.len();
-                rest.split_at_checked(expected).ok_or(Malformed::WrongSize { expected, got })
-            };
-            let (size, after) = cut(rest, size_of::<u64>())?;
-            let size = usize::try_from(self.abi.read(size)).unwrap_or(usize::MAX);
-            let (binary, after) = cut(after, size)?;
-            binaries.push(Cell::new(&Type::Bytes(None), binary, self.abi));
-            rest = after;
+            let size = self.abi.read(take(&mut rest, size_of::<u64>())?);
+            let binary = take(&mut rest, usize::try_from(size).unwrap_or(usize::MAX))?;
+            binaries.push(self.part(&Type::Bytes(None), binary));
         }
         Ok(binaries)
     }
 }
 
+/// Removes the first `expected` bytes.
+fn take<'a>(bytes: &mut &'a [u8], expected: usize) -> Result<&'a [u8]> {
+    let got = bytes.len();
+    bytes.split_off(..expected).ok_or(Malformed::WrongSize { expected, got })
+}
+
 pub(crate) struct Items<'a> {
-    item: &'static Type,
+    /// The type of one item, with the bytes of all that are left.
+    rest: Cell<'a>,
     size: usize,
-    bytes: &'a [u8],
-    abi: Abi,
 }
 
 impl<'a> Iterator for Items<'a> {
     type Item = Cell<'a>;
 
     fn next(&mut self) -> Option<Cell<'a>> {
-        Some(Cell::new(self.item, self.bytes.split_off(..self.size)?, self.abi))
+        let bytes = self.rest.bytes.split_off(..self.size)?;
+        Some(self.rest.part(self.rest.ty, bytes))
     }
 }
 
@@ -143,10 +169,13 @@ macro_rules! decode_integers {
         impl Decode for $integer {
             #[inline]
             fn decode(cell: Cell) -> Result<Self> {
-                match cell.bytes.try_into() {
-                    Ok(bytes) if cell.abi == Abi::NATIVE && cell.exact().is_ok() => Ok(Self::from_ne_bytes(bytes)),
-                    _ => cell.integer()?.try_into().map_err(|_| Malformed::OutOfRange),
+                if cell.abi == Abi::NATIVE
+                    && let Ok(bytes) = cell.bytes.try_into()
+                    && cell.exact().is_ok()
+                {
+                    return Ok(Self::from_ne_bytes(bytes));
                 }
+                cell.integer()?.try_into().map_err(|_| Malformed::OutOfRange)
             }
         }
     )*};
@@ -194,13 +223,16 @@ impl Decode for Uuid {
 
 impl Decode for Handle {
     fn decode(cell: Cell) -> Result<Self> {
-        Ok(Handle::new(cell.ty, cell.abi.read(cell.exact()?)))
+        Ok(Handle::new(cell.ty, cell.abi.read(cell.exact()?), cell.is_recorded))
     }
 }
 
 impl<T: Decode> Decode for Option<T> {
     fn decode(cell: Cell) -> Result<Self> {
-        (!cell.bytes.is_empty()).then(|| cell.decode()).transpose()
+        if cell.bytes.is_empty() {
+            return Ok(None);
+        }
+        cell.decode().map(Some)
     }
 }
 
@@ -218,10 +250,10 @@ impl<T: Decode, const N: usize> Decode for [T; N] {
     fn decode(cell: Cell) -> Result<Self> {
         let mut items = cell.items()?.map(T::decode);
         let decoded: [_; N] = std::array::from_fn(|_| items.next().and_then(Result::ok));
-        match decoded.iter().all(Option::is_some) {
-            true => Ok(decoded.map(|item| item.expect("all were just found"))),
-            false => Err(Malformed::OutOfRange),
+        if decoded.iter().any(Option::is_none) {
+            return Err(Malformed::OutOfRange);
         }
+        Ok(decoded.map(|item| item.expect("all were just found")))
     }
 }
 
@@ -231,7 +263,7 @@ impl Decode for Value {
             Type::Bool | Type::Unsigned(_) | Type::Signed(_) | Type::Enum(_) | Type::Flags(_) => {
                 Value::from_word(cell.ty, cell.integer()?)
             }
-            Type::Handle(_) => Value::from_word(cell.ty, cell.decode::<Handle>()?.address().into()),
+            Type::Handle(_) => cell.word_as_value(cell.ty, cell.abi.read(cell.exact()?).into()),
             Type::Float => Value::Float(cell.decode()?),
             Type::Version => Value::Version(cell.decode()?),
             Type::NameVersion => Value::NameVersion(cell.decode()?),

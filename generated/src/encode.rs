@@ -14,9 +14,7 @@ impl KeyInfo {
         if self.gate.is_some() && *value == Value::Null {
             return Some(vec![0; self.ty.size(abi)?]);
         }
-        let mut encoder = Encoder { out: Vec::new(), abi, resolve: &resolve };
-        encoder.value(self.ty, value)?;
-        Some(encoder.out)
+        encode(self.ty, value, abi, &resolve)
     }
 
     /// Drops what is no part of an answer: bytes after a string's terminator, and padding.
@@ -29,12 +27,28 @@ impl KeyInfo {
     }
 }
 
+pub(crate) fn encode(
+    ty: &Type,
+    value: &Value,
+    abi: Abi,
+    resolve: &dyn Fn(&str) -> Option<u64>,
+) -> Option<Vec<u8>> {
+    let mut encoder = Encoder { out: Vec::new(), abi, resolve };
+    encoder.value(ty, value)?;
+    Some(encoder.out)
+}
+
 fn scrub(ty: &Type, bytes: &mut [u8], abi: Abi) {
     match ty {
-        Type::Text(_) => bytes.iter_mut().skip_while(|byte| **byte != 0).for_each(|byte| *byte = 0),
+        Type::Text(_) => {
+            if let Some(end) = bytes.iter().position(|&byte| byte == 0) {
+                bytes[end..].fill(0);
+            }
+        }
         Type::List(item) | Type::Array(item, _) => {
-            let items = bytes.chunks_exact_mut(item.size(abi).unwrap_or(1));
-            items.for_each(|bytes| scrub(item, bytes, abi));
+            for item_bytes in bytes.chunks_exact_mut(item.size(abi).unwrap_or(1)) {
+                scrub(item, item_bytes, abi);
+            }
         }
         Type::Struct(_) | Type::NameVersion if ty.size(abi) == Some(bytes.len()) => {
             let mut end = 0;
@@ -71,15 +85,8 @@ impl Encoder<'_> {
                 self.fields(ty, fields.iter().map(|(_, value)| value))?
             }
             (_, Value::List(items)) => self.list(ty, items)?,
-            (
-                Type::Bool
-                | Type::Unsigned(_)
-                | Type::Signed(_)
-                | Type::Enum(_)
-                | Type::Flags(_)
-                | Type::Handle(_),
-                _,
-            ) => {
+            (Type::Unsigned(_) | Type::Signed(_) | Type::Bool, _)
+            | (Type::Enum(_) | Type::Flags(_) | Type::Handle(_), _) => {
                 self.word(ty, value.as_word(self.resolve)?)?;
             }
             _ => return None,
@@ -92,14 +99,22 @@ impl Encoder<'_> {
         let size = ty.size(self.abi)?;
         let count = 1_i128 << (8 * size);
         let lowest = if ty.is_signed() { -count / 2 } else { 0 };
-        let fits = (lowest..lowest + count).contains(&word);
-        fits.then(|| self.abi.write(word as u64, size, &mut self.out))
+        if !(lowest..lowest + count).contains(&word) {
+            return None;
+        }
+        self.abi.write(word as u64, size, &mut self.out);
+        Some(())
     }
 
     fn text(&mut self, text: &str, size: Option<usize>) -> Option<()> {
-        let zeros = size.map_or(Some(1), |size| size.checked_sub(text.len()))?;
-        self.out.extend(text.bytes().chain(std::iter::repeat_n(0, zeros)));
-        (!text.contains('\0')).then_some(())
+        let size = size.unwrap_or(text.len() + 1);
+        if text.len() > size || text.contains('\0') {
+            return None;
+        }
+        let end = self.out.len() + size;
+        self.out.extend(text.bytes());
+        self.out.resize(end, 0);
+        Some(())
     }
 
     fn fields<'v>(&mut self, ty: &Type, values: impl IntoIterator<Item = &'v Value>) -> Option<()> {
@@ -113,29 +128,30 @@ impl Encoder<'_> {
     }
 
     fn list(&mut self, ty: &Type, items: &[Value]) -> Option<()> {
-        let mut items = items.iter();
         match ty {
-            Type::ZeroEnded(Type::List(word) | Type::Properties(word, _)) if items.len() == 0 => {
-                self.word(word, 0)
+            Type::ZeroEnded(list) if items.is_empty() => self.word(list.item()?, 0)?,
+            Type::ZeroEnded(list) => self.list(list, items)?,
+            Type::List(_) | Type::Array(..) | Type::Strings => {
+                for item in items {
+                    self.value(ty.item()?, item)?;
+                }
             }
-            Type::ZeroEnded(list) => self.list(list, items.as_slice()),
-            Type::List(item) | Type::Array(item, _) => {
-                items.try_for_each(|value| self.value(item, value))
-            }
-            Type::Strings => items.try_for_each(|value| self.value(&Type::Text(None), value)),
             // A word holds values of many types, signed or not, so it takes their low bits.
-            Type::Properties(word, _) => items.try_for_each(|value| {
-                let (bits, size) = (value.as_word(self.resolve)?, word.size(self.abi)?);
-                self.abi.write(bits as u64, size, &mut self.out);
-                Some(())
-            }),
+            Type::Properties(word, _) => {
+                for item in items {
+                    let bits = item.as_word(self.resolve)? as u64;
+                    self.abi.write(bits, word.size(self.abi)?, &mut self.out);
+                }
+            }
             // Only their sizes are kept, so at best they are empty.
-            Type::Binaries => items.try_for_each(|value| {
-                value.as_word(self.resolve)?;
-                self.abi.write(0, size_of::<u64>(), &mut self.out);
-                Some(())
-            }),
-            _ => None,
+            Type::Binaries => {
+                for item in items {
+                    item.as_word(self.resolve)?;
+                    self.abi.write(0, size_of::<u64>(), &mut self.out);
+                }
+            }
+            _ => return None,
         }
+        Some(())
     }
 }

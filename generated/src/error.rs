@@ -29,8 +29,10 @@ pub enum ErrorKind {
     Driver(ErrorCode),
     /// The driver answered, but not with a value of the key's type.
     Malformed(Malformed),
-    /// A recording has no answer for the key.
+    /// A recording does not have the key, as a pasted report often does not.
     NotRecorded,
+    /// When the recording was made, the driver crashed, stalled or gave no usable answer.
+    RecordedFailure,
 }
 
 /// What is wrong with an answer.
@@ -79,15 +81,18 @@ impl Error {
 
 /// For keys that a driver need not have.
 pub trait Optional<T> {
-    /// `Ok(None)` if the key or its command is unsupported. Other errors stay errors.
+    /// `Ok(None)` if the key or its command is unsupported, or a recording does not have the key.
+    /// Other errors stay errors.
     fn optional(self) -> Result<Option<T>>;
 }
 
 impl<T> Optional<T> for Result<T> {
     fn optional(self) -> Result<Option<T>> {
-        match self.as_ref().map_err(Error::kind) {
-            Err(ErrorKind::Unsupported | ErrorKind::UnsupportedCommand) => Ok(None),
-            _ => self.map(Some),
+        use ErrorKind::{NotRecorded, Unsupported, UnsupportedCommand};
+        match self {
+            Ok(value) => Ok(Some(value)),
+            Err(Error { kind: Unsupported | UnsupportedCommand | NotRecorded, .. }) => Ok(None),
+            Err(error) => Err(error),
         }
     }
 }
@@ -123,6 +128,7 @@ impl fmt::Display for ErrorKind {
             Self::Driver(code) => write!(f, "the driver returned {code}"),
             Self::Malformed(malformed) => malformed.fmt(f),
             Self::NotRecorded => f.write_str("not recorded"),
+            Self::RecordedFailure => f.write_str("the driver failed when this was recorded"),
         }
     }
 }
@@ -141,5 +147,17 @@ impl fmt::Display for Malformed {
     }
 }
 
-impl std::error::Error for Error {}
+/// Its source is the driver's [`ErrorCode`], or what was [`Malformed`].
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        match &self.kind {
+            ErrorKind::Unsupported => Some(&ErrorCode::INVALID_VALUE),
+            ErrorKind::Driver(code) => Some(code),
+            ErrorKind::Malformed(malformed) => Some(malformed),
+            _ => None,
+        }
+    }
+}
+
+impl std::error::Error for ErrorCode {}
 impl std::error::Error for Malformed {}

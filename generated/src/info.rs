@@ -1,28 +1,55 @@
 //! Typed keys, and the view through which they are asked.
 
-use crate::decode::Cell;
-use crate::{Abi, Command, Decode, Error, ErrorKind, KeyInfo, Malformed, Result, Value};
+use crate::decode::{Cell, is_zero};
+#[cfg(feature = "live")]
+use crate::live::Call;
+use crate::primitives::stand_in;
+use crate::{Abi, Command, Decode, Error, ErrorKind, KeyInfo, Malformed, Result, Type, Value};
 use std::fmt;
+use std::hash::Hash;
 use std::marker::PhantomData;
 
-/// The enum of one command's keys, such as [`DeviceInfo`](crate::DeviceInfo).
+/// The enum of one command's keys, such as [`DeviceInfo`](crate::DeviceInfo). It is also `Debug`,
+/// `Display`, `Ord` and `Hash`. This one bound serves code that works with any command:
+///
+/// ```
+/// use cl_info::{Info, Query, Source};
+///
+/// fn print_all<Q: Query>(info: &Info<Q, impl Source>) {
+///     for &key in Q::ALL {
+///         if let Ok(value) = info.value(key) {
+///             println!("{key} {value}");
+///         }
+///     }
+/// }
+/// ```
 pub trait Query: Copy + Sealed + 'static {
     /// The command, with the table of its keys.
     const COMMAND: &'static Command;
+
+    /// Every key once, by number.
+    const ALL: &'static [Self];
 
     /// This key's row of the table.
     fn info(self) -> &'static KeyInfo;
 }
 
-pub trait Sealed {}
+/// Keeps other crates from implementing [`Query`], and gives generic code these bounds for free.
+pub trait Sealed: Call + fmt::Debug + fmt::Display + Ord + Hash + Send + Sync {}
+
+/// Without live queries, a command needs no C signature.
+#[cfg(not(feature = "live"))]
+pub trait Call {}
+
+#[cfg(not(feature = "live"))]
+impl<Q> Call for Q {}
 
 /// A key of the command `Q`, whose value is a `T`. Only an [`Info`] for `Q` takes it:
 ///
 /// ```compile_fail,E0308
-/// # fn ask(device: cl_info::opencl3::device::Device) {
-/// # use cl_info::InfoExt;
-/// device.info().get(cl_info::platform::NAME);
-/// # }
+/// fn ask(device: cl_info::Info<cl_info::DeviceInfo, impl cl_info::Source>) {
+///     device.get(cl_info::platform::NAME);
+/// }
 /// ```
 pub struct Key<Q, T>(&'static KeyInfo, PhantomData<fn(Q) -> T>);
 
@@ -63,6 +90,13 @@ pub trait Source {
     fn abi(&self) -> Abi {
         Abi::NATIVE
     }
+
+    /// The key's value, if the source keeps values. It is used where it has a [`Value::Reference`],
+    /// which no bytes can hold.
+    #[inline]
+    fn recorded(&self, _key: &KeyInfo) -> Option<&Value> {
+        None
+    }
 }
 
 /// One object's answers to the command `Q`. It has a method for each key.
@@ -87,19 +121,40 @@ impl<Q: Query, S: Source> Info<Q, S> {
     /// The value of any key, for code that walks them all.
     pub fn value(&self, key: Q) -> Result<Value> {
         let key = key.info();
+        if let Some(value) = self.with_references(key) {
+            return Ok(value.clone());
+        }
         self.read(key, |bytes| key.decode(bytes, self.source.abi()))
     }
 
     /// The bytes of any key, even one that the registry lacks. They are empty where the driver
-    /// says that they mean nothing, as for a LUID that is not valid.
+    /// says that they mean nothing, as for a LUID that is not valid. A number that is known to do
+    /// harm when it is asked gives [`ErrorKind::Unsupported`], and no driver is called.
     pub fn bytes(&self, id: u32) -> Result<Vec<u8>> {
         let unknown = KeyInfo::new(id, "", "");
+        if Q::COMMAND.forbids(id) {
+            return Err(Self::error(&unknown, ErrorKind::Unsupported));
+        }
         self.read(Q::COMMAND.key(id).unwrap_or(&unknown), |bytes| Ok(bytes.to_vec()))
     }
 
     #[inline]
     fn decode<T: Decode>(&self, key: &KeyInfo) -> Result<T> {
-        self.read(key, |bytes| T::decode(Cell::new(key.ty, bytes, self.source.abi())))
+        let abi = self.source.abi();
+        // A recording has only the sizes of a program's binaries, and nothing can stand for them.
+        if let Some(value) = self.with_references(key)
+            && !matches!(key.ty, Type::Binaries)
+            && let Some(bytes) = key.encode(value, abi, |name| Some(stand_in(name)))
+        {
+            let decoded = T::decode(Cell::new(key.ty, &bytes, abi).recorded());
+            return decoded.map_err(|malformed| Self::error(key, malformed.into()));
+        }
+        self.read(key, |bytes| T::decode(Cell::new(key.ty, bytes, abi)))
+    }
+
+    #[inline]
+    fn with_references(&self, key: &KeyInfo) -> Option<&Value> {
+        self.source.recorded(key).filter(|value| value.has_reference())
     }
 
     #[inline(always)]
@@ -114,14 +169,20 @@ impl<Q: Query, S: Source> Info<Q, S> {
             #[inline(always)]
             |bytes| decode(if is_void { &[] } else { bytes }),
         );
-        let (command, id) = (Q::COMMAND, key.id());
-        answer.and_then(|decoded| Ok(decoded?)).map_err(|kind| Error { command, id, kind })
+        match answer {
+            Ok(Ok(value)) => Ok(value),
+            Ok(Err(malformed)) => Err(Self::error(key, malformed.into())),
+            Err(kind) => Err(Self::error(key, kind)),
+        }
     }
 
     #[cold]
     fn is_set(&self, id: u32) -> bool {
-        let is_true = |bytes: &[u8]| bytes.iter().any(|&byte| byte != 0);
-        let key = Q::COMMAND.key(id);
-        key.is_some_and(|key| self.source.answer(key, is_true) == Ok(true))
+        let Some(key) = Q::COMMAND.key(id) else { return false };
+        self.source.answer(key, is_zero) == Ok(false)
+    }
+
+    fn error(key: &KeyInfo, kind: ErrorKind) -> Error {
+        Error { command: Q::COMMAND, id: key.id(), kind }
     }
 }

@@ -2,6 +2,7 @@
 //! registry.
 //!
 //! ```no_run
+//! # #[cfg(feature = "opencl3")] {
 //! use cl_info::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
 //! use cl_info::{DeviceInfo, InfoExt, Optional, device};
 //!
@@ -19,29 +20,40 @@
 //!         }
 //!     }
 //! }
+//! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
 //! Each command has a module with its keys, such as [`device`]. The methods are on [`Info`], which
 //! comes from [`InfoExt`] for opencl3's objects, from [`raw`] for handles, and from any [`Source`]
 //! of recorded answers. The OpenCL library is loaded at run time.
+//!
+//! | feature | gives |
+//! | --- | --- |
+//! | `opencl3` (default) | [`InfoExt`], for the objects of opencl3 0.12; it implies `live` |
+//! | `live` | [`raw`], for the handles of any other bindings, with no opencl3 in the build |
+//! | `serde` | `Serialize` and `Deserialize` for values, enums and flags, spelt as in dumps |
 
 // Without live queries, nothing reads the parts of the table that say how to fetch.
 #![cfg_attr(not(feature = "live"), allow(dead_code))]
+#![warn(missing_debug_implementations)]
 
 #[macro_use]
 mod macros;
+#[macro_use]
+mod flags;
 
 mod decode;
+#[cfg(feature = "serde")]
+mod deserialize;
 mod encode;
 mod error;
 mod extension;
 mod info;
-#[cfg(feature = "serde")]
-mod json;
 #[cfg(feature = "live")]
 mod live;
 mod names;
+mod parse;
 mod primitives;
 mod properties;
 #[allow(deprecated, reason = "it declares the names that the registry has dropped")]
@@ -68,6 +80,7 @@ pub use live::{Live, LiveInfo};
 pub use names::{Constant, Names};
 #[cfg(feature = "opencl3")]
 pub use opencl3;
+pub use parse::ParseError;
 pub use primitives::{Handle, NameVersion, Uuid, Version};
 pub use properties::Properties;
 pub use registry::*;
@@ -77,3 +90,7 @@ pub use value::{Value, ValueKind, printable};
 
 use properties::Property;
 use shape::{Field, Type, Width};
+
+#[cfg(all(doctest, feature = "opencl3"))]
+#[doc = include_str!("../README.md")]
+struct Readme;

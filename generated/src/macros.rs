@@ -24,6 +24,45 @@ macro_rules! display_as_value {
     };
 }
 
+/// Serializes a type as its `Display` and `FromStr` spell it.
+macro_rules! serde_as_text {
+    ($name:ident) => {
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                String::deserialize(input)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+
+/// Serializes a type as a dump spells a [`Value`](crate::Value) of the C type `$ty`.
+macro_rules! serde_as_value {
+    ($name:ident, $ty:expr) => {
+        #[cfg(feature = "serde")]
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                crate::Value::from(self.clone()).serialize(serializer)
+            }
+        }
+
+        #[cfg(feature = "serde")]
+        impl<'de> serde::Deserialize<'de> for $name {
+            fn deserialize<D: serde::Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+                const TYPE: &crate::Type = &$ty;
+                crate::deserialize::typed(input, TYPE, stringify!($name))
+            }
+        }
+    };
+}
+
 /// For the enum of a command's keys, whose `ALL` runs parallel to the module's `KEYS`.
 macro_rules! key_enum {
     ($name:ident) => {
@@ -61,8 +100,28 @@ macro_rules! key_enum {
 
         impl crate::info::Sealed for $name {}
 
+        /// From a C name or alias.
+        impl std::str::FromStr for $name {
+            type Err = crate::ParseError;
+
+            #[inline]
+            fn from_str(name: &str) -> Result<Self, Self::Err> {
+                Self::from_name(name).ok_or_else(|| crate::ParseError::no_key(name, &COMMAND))
+            }
+        }
+
+        impl From<$name> for u32 {
+            #[inline]
+            fn from(key: $name) -> u32 {
+                key.id()
+            }
+        }
+
+        serde_as_text!($name);
+
         impl crate::Query for $name {
             const COMMAND: &'static Command = &COMMAND;
+            const ALL: &'static [Self] = Self::ALL;
 
             #[inline]
             fn info(self) -> &'static KeyInfo {
@@ -94,7 +153,7 @@ macro_rules! never_called {
 }
 
 macro_rules! newtype {
-    ($name:ident, $raw:ty, $variant:ident) => {
+    ($name:ident, $raw:ty, $variant:ident, $parse:ident) => {
         impl $name {
             /// From any number, named or not.
             pub const fn from_raw(raw: $raw) -> Self {
@@ -121,14 +180,53 @@ macro_rules! newtype {
             }
         }
 
+        impl From<$raw> for $name {
+            #[inline]
+            fn from(raw: $raw) -> Self {
+                Self(raw)
+            }
+        }
+
+        impl From<$name> for $raw {
+            #[inline]
+            fn from(value: $name) -> Self {
+                value.0
+            }
+        }
+
+        /// From its text: C names, or numbers.
+        impl std::str::FromStr for $name {
+            type Err = crate::ParseError;
+
+            #[inline]
+            fn from_str(text: &str) -> Result<Self, Self::Err> {
+                crate::parse::$parse(text, Self::NAMES).map(Self)
+            }
+        }
+
+        impl Ord for $name {
+            #[inline]
+            fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+                self.0.cmp(&other.0)
+            }
+        }
+
+        impl PartialOrd for $name {
+            #[inline]
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                Some(self.cmp(other))
+            }
+        }
+
         display_as_value!($name);
         debug_as_display!($name);
+        serde_as_value!($name, crate::Type::$variant($name::NAMES));
     };
 }
 
 macro_rules! enum_type {
     ($name:ident, $raw:ty) => {
-        newtype!($name, $raw, Enum);
+        newtype!($name, $raw, Enum, constant);
 
         impl $name {
             /// The value with this C name.
@@ -142,41 +240,11 @@ macro_rules! enum_type {
             pub fn name(self) -> Option<&'static str> {
                 Self::NAMES.by_value(self.0 as i128).map(|constant| constant.name)
             }
-        }
-    };
-}
 
-macro_rules! flags_type {
-    ($name:ident) => {
-        newtype!($name, u64, Flags);
-
-        impl $name {
-            /// Whether it has every bit of `other`.
-            pub const fn contains(self, other: Self) -> bool {
-                self.0 & other.0 == other.0
-            }
-
-            /// Whether it has no bit.
-            pub const fn is_empty(self) -> bool {
-                self.0 == 0
-            }
-        }
-
-        impl std::ops::BitOr for $name {
-            type Output = Self;
-
+            /// What it stands for, in one sentence.
             #[inline]
-            fn bitor(self, other: Self) -> Self {
-                Self(self.0 | other.0)
-            }
-        }
-
-        impl std::ops::BitAnd for $name {
-            type Output = Self;
-
-            #[inline]
-            fn bitand(self, other: Self) -> Self {
-                Self(self.0 & other.0)
+            pub fn meaning(self) -> Option<&'static str> {
+                Self::NAMES.by_value(self.0 as i128)?.meaning()
             }
         }
     };
@@ -202,5 +270,6 @@ macro_rules! struct_type {
         }
 
         display_as_value!($name);
+        serde_as_value!($name, Type::Struct($name::FIELDS));
     };
 }

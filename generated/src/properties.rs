@@ -13,6 +13,7 @@ pub struct Properties {
 
 impl Properties {
     /// The words as C has them, with the closing zero; nothing if there are no properties.
+    /// From a recording, a handle's word is no address: see [`Handle`](crate::Handle).
     pub fn as_raw(&self) -> &[u64] {
         &self.words
     }
@@ -24,6 +25,12 @@ impl fmt::Display for Properties {
     }
 }
 
+impl From<Properties> for Value {
+    fn from(properties: Properties) -> Self {
+        Value::List(properties.items)
+    }
+}
+
 impl Decode for Properties {
     fn decode(cell: Cell) -> Result<Self, Malformed> {
         let (mut words, mut items) = (Vec::new(), Vec::new());
@@ -31,7 +38,7 @@ impl Decode for Properties {
         for word in cell.items()? {
             let word = word.integer()?;
             words.push(word as u64);
-            items.push(Value::from_word(position.type_of(word == 0), word));
+            items.push(cell.word_as_value(position.type_of(word == 0), word));
             if !position.advance(word) {
                 break;
             }

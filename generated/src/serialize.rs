@@ -1,12 +1,26 @@
 //! Writing values as dumps spell them.
 
-use crate::Value;
+use crate::{Properties, Value};
 use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+impl Value {
+    /// The value as a dump has it. To keep a struct's fields in order, serialize the value itself.
+    pub fn to_json(&self) -> serde_json::Value {
+        serde_json::to_value(self).unwrap_or_default()
+    }
+}
+
+impl Serialize for Properties {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(&self.items)
+    }
+}
 
 impl Serialize for Value {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match self {
             Value::Null => serializer.serialize_none(),
+            Value::Handle(handle) if handle.is_null() => serializer.serialize_none(),
             Value::Bool(truth) => serializer.serialize_bool(*truth),
             Value::Integer(number) => integer(*number, serializer),
             Value::Float(number) if number.is_finite() => {

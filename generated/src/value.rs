@@ -81,11 +81,26 @@ impl Value {
     /// Calls `visit` on each value in it that is neither a list nor a struct.
     pub fn for_each_leaf(&mut self, visit: &mut impl FnMut(&mut Value)) {
         match self {
-            Value::List(items) => items.iter_mut().for_each(|item| item.for_each_leaf(visit)),
+            Value::List(items) => {
+                for item in items {
+                    item.for_each_leaf(visit);
+                }
+            }
             Value::Struct(fields) => {
-                fields.iter_mut().for_each(|(_, field)| field.for_each_leaf(visit))
+                for (_, field) in fields {
+                    field.for_each_leaf(visit);
+                }
             }
             leaf => visit(leaf),
+        }
+    }
+
+    pub(crate) fn has_reference(&self) -> bool {
+        match self {
+            Value::Reference(_) => true,
+            Value::List(items) => items.iter().any(Value::has_reference),
+            Value::Struct(fields) => fields.iter().any(|(_, field)| field.has_reference()),
+            _ => false,
         }
     }
 
@@ -95,7 +110,7 @@ impl Value {
             Type::Enum(names) => Value::Enum(names, word),
             Type::Flags(names) => Value::Flags(names, word as u64),
             Type::Handle(_) if word == 0 => Value::Null,
-            Type::Handle(_) => Value::Handle(Handle::new(ty, word as u64)),
+            Type::Handle(_) => Value::Handle(Handle::new(ty, word as u64, false)),
             _ => Value::Integer(word),
         }
     }
@@ -127,7 +142,7 @@ value_from! {
     Bool: bool;
     Integer: u8, u16, u32, u64, i8, i16, i32, i64;
     Float: f32;
-    Text: String;
+    Text: String, &str;
     Version: Version;
     NameVersion: NameVersion;
     Uuid: Uuid;
@@ -143,6 +158,18 @@ impl From<usize> for Value {
 impl<T: Into<Value>, const N: usize> From<[T; N]> for Value {
     fn from(items: [T; N]) -> Self {
         Value::List(items.map(Into::into).into())
+    }
+}
+
+impl<T: Into<Value>> From<Vec<T>> for Value {
+    fn from(items: Vec<T>) -> Self {
+        Value::List(items.into_iter().map(Into::into).collect())
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Value::Null, Into::into)
     }
 }
 
@@ -171,10 +198,10 @@ impl fmt::Display for Value {
 
 fn braces(items: impl IntoIterator<Item = String>, f: &mut fmt::Formatter) -> fmt::Result {
     let items: Vec<_> = items.into_iter().collect();
-    match items.is_empty() {
-        true => f.pad("{}"),
-        false => f.pad(&format!("{{ {} }}", items.join(", "))),
+    if items.is_empty() {
+        return f.pad("{}");
     }
+    f.pad(&format!("{{ {} }}", items.join(", ")))
 }
 
 /// `text` with whatever could steer a terminal spelt out, as `\n` or `\u{1b}`.
@@ -186,9 +213,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
     let mut escaped = String::new();
     for c in text.chars() {
-        match steers(c) {
-            true => escaped.extend(c.escape_default()),
-            false => escaped.push(c),
+        if steers(c) {
+            escaped.extend(c.escape_default());
+        } else {
+            escaped.push(c);
         }
     }
     escaped.into()

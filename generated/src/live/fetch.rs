@@ -76,10 +76,8 @@ fn variable(driver: &dyn Driver, key: &KeyInfo) -> Result<Vec<u8>> {
             const SIZES: &Type = &Type::List(&Type::Unsigned(Width::Pointer));
             let sizes = size_then_bytes(driver, sizer, LIMIT)?;
             let sizes: Vec<usize> = Cell::new(SIZES, &sizes, Abi::NATIVE).decode()?;
-            within(
-                sizes.iter().fold(0, |sum, &size| u64::saturating_add(sum, size as u64)),
-                limit,
-            )?;
+            let total = sizes.iter().fold(0, |sum, &size| u64::saturating_add(sum, size as u64));
+            within(total, limit)?;
             pointers::binaries(driver, id, &sizes)?
         }
     };
@@ -149,6 +147,9 @@ impl Buffer {
 
     pub fn contents(&self) -> Result<&[u8]> {
         let (contents, slack) = self.memory[self.start..].split_at(self.size);
-        is_zero(slack).then_some(contents).ok_or(Malformed::Overrun.into())
+        if !is_zero(slack) {
+            return Err(Malformed::Overrun.into());
+        }
+        Ok(contents)
     }
 }

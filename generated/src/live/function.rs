@@ -3,13 +3,15 @@
 use super::fetch::{self, Driver};
 use super::library;
 use crate::types::ErrorCode;
-use crate::{ErrorKind, Info, KeyInfo, LiveInfo, Query, Source};
+use crate::{ErrorKind, Info, KeyInfo, LiveInfo, PlatformInfo, Query, Source, Version};
 use std::ffi::{CStr, c_char, c_void};
+use std::fmt;
 use std::marker::PhantomData;
 use std::mem::transmute;
 use std::ptr;
 
 /// The last three arguments of every query.
+#[derive(Debug)]
 pub struct Out {
     pub size: usize,
     pub value: *mut u8,
@@ -17,8 +19,8 @@ pub struct Out {
 }
 
 /// A command's C signature.
-pub trait Call: Query {
-    type Arguments: Copy;
+pub trait Call {
+    type Arguments: Copy + fmt::Debug;
 
     /// # Safety
     /// `function` must be this command, and the arguments valid for it.
@@ -26,21 +28,23 @@ pub trait Call: Query {
 }
 
 /// The address of a command, or why there is none.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub(crate) struct Function(Result<usize, ErrorKind>);
 
 impl Function {
+    pub const MISSING: Self = Self(Err(ErrorKind::UnsupportedCommand));
+
     pub fn at(address: *const c_void) -> Self {
-        match address.is_null() {
-            true => Self(Err(ErrorKind::UnsupportedCommand)),
-            false => Self(Ok(address as usize)),
+        if address.is_null() {
+            return Self::MISSING;
         }
+        Self(Ok(address as usize))
     }
 
     pub fn exported(name: &CStr) -> Self {
         match library::export(name) {
             Ok(Some(address)) => Self::at(address.as_ptr()),
-            Ok(None) => Self(Err(ErrorKind::UnsupportedCommand)),
+            Ok(None) => Self::MISSING,
             Err(why) => Self(Err(ErrorKind::NoLibrary(why))),
         }
     }
@@ -61,10 +65,8 @@ impl Function {
             return Self::exported(name);
         }
         // SAFETY: the caller vouches for the platform.
-        let version = unsafe { crate::raw::platform(platform) }.version();
-        if version
-            .is_ok_and(|text| text.starts_with("OpenCL 1.0") || text.starts_with("OpenCL 1.1"))
-        {
+        let info = unsafe { crate::raw::platform(platform) };
+        if !is_at_least(info, Version::new(1, 2, 0)) {
             // The lookup for one platform came with 1.2; here it may be a null pointer.
             return Self::of_loader(name);
         }
@@ -74,18 +76,33 @@ impl Function {
         })
     }
 
+    #[cfg(feature = "opencl3")]
+    pub fn is_found(self) -> bool {
+        self.0.is_ok()
+    }
+
     fn and_then(self, next: impl FnOnce(*const c_void) -> Self) -> Self {
         self.0.map_or(self, |address| next(address as *const c_void))
     }
 
     /// Only `raw` calls this, and its callers vouch for the arguments.
-    pub fn bind<'a, Q: Call>(self, arguments: Q::Arguments) -> LiveInfo<'a, Q> {
+    pub fn bind<'a, Q: Query>(self, arguments: Q::Arguments) -> LiveInfo<'a, Q> {
         Info::new(Live { function: self, arguments, object: PhantomData })
     }
 }
 
+/// Whether the platform says that it has this version of OpenCL. The loader jumps through a
+/// driver's table of functions without a check, and an older driver has nulls there, or a shorter
+/// table.
+pub(super) fn is_at_least(platform: LiveInfo<PlatformInfo>, wanted: Version) -> bool {
+    let text = platform.version().unwrap_or_default();
+    let number = text.strip_prefix("OpenCL ").unwrap_or_default();
+    let end = number.find(|c: char| c != '.' && !c.is_ascii_digit()).unwrap_or(number.len());
+    number[..end].parse::<Version>().is_ok_and(|version| version >= wanted)
+}
+
 /// The [`Source`] that asks a driver.
-#[derive(Clone, Copy)]
+#[derive(Debug, Clone, Copy)]
 pub struct Live<'a, Q: Call> {
     pub(super) function: Function,
     arguments: Q::Arguments,

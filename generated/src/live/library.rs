@@ -20,31 +20,35 @@ const SYSTEM_NAME: &str = if cfg!(windows) {
 /// Where the functions of this process come from, or why it has none. It is never unloaded.
 static PROVIDER: OnceLock<Result<Provider, String>> = OnceLock::new();
 
+/// What stands in for the library, if anything does.
+static LOOKUP: OnceLock<fn(&CStr) -> *const c_void> = OnceLock::new();
+
 enum Provider {
     Exports(Library),
     /// A library that hands its functions out only through one of its own.
-    Wrapper(unsafe extern "C" fn(*const c_char) -> *const c_void),
-    Lookup(fn(&CStr) -> *const c_void),
+    Wrapper(unsafe extern "C" fn(*const c_char) -> *mut c_void),
 }
 
 /// The OpenCL library's function of this name, if it has one. The error is why no library loads.
 pub fn export(name: &CStr) -> Result<Option<NonNull<c_void>>, &'static str> {
-    let address = match PROVIDER.get_or_init(find) {
-        Ok(Provider::Exports(library)) => return Ok(symbol(library, name)),
+    if let Some(lookup) = LOOKUP.get() {
+        return Ok(NonNull::new(lookup(name).cast_mut()));
+    }
+    match PROVIDER.get_or_init(find) {
+        Ok(Provider::Exports(library)) => Ok(symbol(library, name)),
         // SAFETY: the wrapper takes a C string, and its library stays loaded.
-        Ok(Provider::Wrapper(lookup)) => unsafe { lookup(name.as_ptr()) },
-        Ok(Provider::Lookup(lookup)) => lookup(name),
-        Err(why) => return Err(why),
-    };
-    Ok(NonNull::new(address.cast_mut()))
+        Ok(Provider::Wrapper(lookup)) => Ok(NonNull::new(unsafe { lookup(name.as_ptr()) })),
+        Err(why) => Err(why),
+    }
 }
 
-/// Takes every function from `lookup`, and loads no library. False if it is too late for that.
+/// Takes every function from `lookup` from now on. False if a lookup was set before. Queries keep
+/// the function that they found first, so this must come before any of them.
 ///
 /// # Safety
 /// `lookup` must return null or the OpenCL function of that name, which must stay loaded.
 pub unsafe fn use_lookup(lookup: fn(&CStr) -> *const c_void) -> bool {
-    PROVIDER.set(Ok(Provider::Lookup(lookup))).is_ok()
+    LOOKUP.set(lookup).is_ok()
 }
 
 fn find() -> Result<Provider, String> {

@@ -10,6 +10,9 @@ pub mod library;
 mod objects;
 #[allow(unsafe_code)]
 mod pointers;
+#[cfg(feature = "opencl3")]
+#[allow(unsafe_code)]
+mod support;
 #[cfg(test)]
 mod tests;
 

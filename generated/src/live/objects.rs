@@ -1,6 +1,7 @@
 //! Queries on opencl3's objects.
 
-use super::{Call, Function, LiveInfo};
+use super::LiveInfo;
+use super::support::{self, extension, first_device};
 use crate::*;
 use opencl3::command_buffer::CommandBuffer;
 use opencl3::command_queue::CommandQueue;
@@ -18,11 +19,12 @@ use std::ptr::{from_ref, null};
 
 /// Adds `info()` and its kin to opencl3's objects. For handles, see [`raw`].
 ///
-/// As in C, a core command must not be newer than the driver, whose entry point may be null.
-/// An extension's command is looked up in the object's platform, if its device lists the extension.
-pub trait InfoExt: info::Sealed {
+/// A command that the driver may lack is not called, and gives [`ErrorKind::UnsupportedCommand`].
+/// That is one that is newer than the object's platform, or one of an extension that its device
+/// does not list.
+pub trait InfoExt: Sealed {
     /// The keys of the object's own command.
-    type Query: Call;
+    type Query: Query;
 
     /// Its answers: `clGetDeviceInfo` for a device, `clGetImageInfo` for an image, and so on.
     fn info(&self) -> LiveInfo<'_, Self::Query>;
@@ -63,8 +65,10 @@ pub trait InfoExt: info::Sealed {
     where
         Self: Borrow<Kernel>,
     {
-        // SAFETY: the borrow keeps the object alive.
-        unsafe { raw::kernel_arg(self.borrow().get(), index) }
+        let kernel = self.borrow();
+        // SAFETY: the borrow keeps the object alive, and only a driver that has the command is asked.
+        let info = unsafe { raw::kernel_arg(kernel.get(), index) };
+        support::only_if(support::has_version(kernel, Version::new(1, 2, 0)), info)
     }
 
     /// `clGetKernelWorkGroupInfo`.
@@ -86,10 +90,14 @@ pub trait InfoExt: info::Sealed {
     where
         Self: Borrow<Kernel>,
     {
-        // SAFETY: the borrows keep the objects and the input alive.
-        unsafe {
-            raw::kernel_sub_group(self.borrow().get(), device.id(), size_of_val(input), list(input))
-        }
+        let (kernel, size) = (self.borrow(), size_of_val(input));
+        // Sub-groups are optional from OpenCL 3.0, and a driver without them may lack the function.
+        let is_there = support::has_version(kernel, Version::new(2, 1, 0))
+            && support::share_platform(kernel, device)
+            && device.info().max_num_sub_groups().is_ok_and(|count| count > 0);
+        // SAFETY: the borrows keep all alive, and only a driver that has the command is asked.
+        let info = unsafe { raw::kernel_sub_group(kernel.get(), device.id(), size, list(input)) };
+        support::only_if(is_there, info)
     }
 
     /// `clGetKernelSubGroupInfoKHR`: [`InfoExt::sub_group_info`] for drivers before 2.1.
@@ -101,11 +109,13 @@ pub trait InfoExt: info::Sealed {
     where
         Self: Borrow<Kernel>,
     {
-        let (kernel, size) = (self.borrow().get(), size_of_val(input));
+        let (kernel, size) = (self.borrow(), size_of_val(input));
         // SAFETY: the borrows keep the objects and the input alive.
-        extension(Some(*device), |platform| unsafe {
-            raw::kernel_sub_group_khr(platform, kernel, device.id(), size, list(input))
-        })
+        let info = extension(Some(*device), |platform| unsafe {
+            raw::kernel_sub_group_khr(platform, kernel.get(), device.id(), size, list(input))
+        });
+        // The loader goes by the kernel, so it must be the kernel's driver that has the extension.
+        support::only_if(support::share_platform(kernel, device), info)
     }
 
     /// `clGetEventProfilingInfo`.
@@ -192,66 +202,51 @@ pub trait InfoExt: info::Sealed {
     }
 }
 
+/// Keeps other crates from implementing [`InfoExt`].
+pub trait Sealed {}
+
+/// `$object` answers `$query` through `raw::$function`, which takes its `$handle()`.
 macro_rules! info_ext {
-    ($($object:ident$(<$element:ident>)?: $query:ident = $raw:ident($($platform:expr,)? => $handle:ident);)*) => {$(
-        impl$(<$element>)? info::Sealed for $object$(<$element>)? {}
+    ($object:ident $(<$element:ident>)?, $query:ident, $function:ident, $handle:ident) => {
+        impl$(<$element>)? Sealed for $object$(<$element>)? {}
 
         impl$(<$element>)? InfoExt for $object$(<$element>)? {
             type Query = $query;
 
             #[inline]
             fn info(&self) -> LiveInfo<'_, $query> {
-                // SAFETY: the borrow keeps the object alive.
-                unsafe { raw::$raw($($platform,)? self.$handle()) }
+                // SAFETY: the borrow keeps the object alive, and the command came with the object.
+                unsafe { raw::$function(self.$handle()) }
             }
         }
-    )*};
+    };
 }
 
-info_ext! {
-    Platform: PlatformInfo = platform(=> id);
-    Device: DeviceInfo = device(=> id);
-    SubDevice: DeviceInfo = device(=> id);
-    Context: ContextInfo = context(=> get);
-    CommandQueue: CommandQueueInfo = command_queue(=> get);
-    Buffer<T>: MemObjectInfo = mem_object(=> get);
-    Image: ImageInfo = image(=> get);
-    Pipe: PipeInfo = pipe(=> get);
-    Sampler: SamplerInfo = sampler(=> get);
-    Program: ProgramInfo = program(=> get);
-    Kernel: KernelInfo = kernel(=> get);
-    Event: EventInfo = event(=> get);
-    // opencl3 can only make one where the library exports the extension's functions.
-    CommandBuffer: CommandBufferInfoKhr = command_buffer_khr(null(), => get);
+info_ext!(Platform, PlatformInfo, platform, id);
+info_ext!(Device, DeviceInfo, device, id);
+info_ext!(SubDevice, DeviceInfo, device, id);
+info_ext!(Context, ContextInfo, context, get);
+info_ext!(CommandQueue, CommandQueueInfo, command_queue, get);
+info_ext!(Buffer<T>, MemObjectInfo, mem_object, get);
+info_ext!(Image, ImageInfo, image, get);
+info_ext!(Pipe, PipeInfo, pipe, get);
+info_ext!(Sampler, SamplerInfo, sampler, get);
+info_ext!(Program, ProgramInfo, program, get);
+info_ext!(Kernel, KernelInfo, kernel, get);
+info_ext!(Event, EventInfo, event, get);
+
+impl Sealed for CommandBuffer {}
+
+impl InfoExt for CommandBuffer {
+    type Query = CommandBufferInfoKhr;
+
+    fn info(&self) -> LiveInfo<'_, CommandBufferInfoKhr> {
+        // SAFETY: the borrow keeps the object alive. opencl3 can only make one where the library
+        // exports the extension's functions, so no platform is needed to find them.
+        unsafe { raw::command_buffer_khr(null(), self.get()) }
+    }
 }
 
 fn list(items: &[usize]) -> *const c_void {
     if items.is_empty() { null() } else { items.as_ptr().cast() }
-}
-
-/// # Safety
-/// `context` must be a context.
-unsafe fn first_device(context: *const c_void) -> Option<Device> {
-    // SAFETY: the caller vouches for it.
-    let devices = unsafe { raw::context(context) }.devices().ok()?;
-    Some(Device::new(devices.first()?.as_ptr()))
-}
-
-/// Asks in the platform of `device`. Loaders have stubs for some commands whether or not the
-/// driver does, so finding the function is not enough: the device must list its extension.
-fn extension<'a, Q: Call>(
-    device: Option<Device>,
-    ask: impl FnOnce(*const c_void) -> LiveInfo<'a, Q>,
-) -> LiveInfo<'a, Q> {
-    let platform = device.and_then(|device| {
-        let listed = device.info().extensions().ok()?;
-        let mut listed = listed.split_whitespace();
-        listed.find(|name| Q::COMMAND.extensions().contains(name))?;
-        device.info().platform().ok()
-    });
-    let mut info = ask(platform.map_or(null(), |platform| platform.as_ptr()));
-    if platform.is_none() {
-        info.source.function = Function::at(null());
-    }
-    info
 }

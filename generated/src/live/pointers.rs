@@ -73,7 +73,9 @@ impl Memory {
             // SAFETY: only the kernel reads the address, and it fails the call if it cannot.
             let copied =
                 unsafe { libc::write(self.pipe.1.as_raw_fd(), start as *const _, Self::BLOCK) };
-            (copied == Self::BLOCK as isize).then_some(())?;
+            if copied != Self::BLOCK as isize {
+                return None;
+            }
             self.pipe.0.read_exact(&mut self.block).ok()?;
             self.block_start = Some(start);
         }

@@ -2429,8 +2429,8 @@ pub const ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: Key<DeviceInfo, u32> = Key::new(COMMA
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
 pub const PCI_BUS_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4008));
 
-/// The device and function in the GPU's PCI address, packed with the function in the low 3
-/// bits.
+/// The device number in the GPU's PCI address; clinfo takes its low 3 bits for the
+/// function, and so can print another address.
 ///
 /// [`CL_DEVICE_PCI_SLOT_ID_NV`][specification], a `cl_uint`. Origin:
 /// `cl_nv_device_attribute_query`, not in the registry.
@@ -5036,8 +5036,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCI_BUS_ID_NV)
     }
 
-    /// The device and function in the GPU's PCI address, packed with the function in the low 3
-    /// bits.
+    /// The device number in the GPU's PCI address; clinfo takes its low 3 bits for the
+    /// function, and so can print another address.
     ///
     /// [`CL_DEVICE_PCI_SLOT_ID_NV`][specification], a `cl_uint`. Origin:
     /// `cl_nv_device_attribute_query`, not in the registry.
@@ -8471,8 +8471,8 @@ static KEYS: [KeyInfo; 231] = [
         name: "CL_DEVICE_PCI_SLOT_ID_NV",
         label: "PCI slot ID (NV)",
         meaning: Some(
-            "The device and function in the GPU's PCI address, packed with the \
-            function in the low 3 bits.",
+            "The device number in the GPU's PCI address; clinfo takes its low 3 \
+            bits for the function, and so can print another address.",
         ),
         method: "pci_slot_id_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
