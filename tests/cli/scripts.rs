@@ -3,6 +3,7 @@
 use crate::machines::*;
 use crate::rig::*;
 use insta::assert_snapshot;
+use serde_json::json;
 
 #[test]
 fn get() {
@@ -21,6 +22,50 @@ fn get() {
     ];
     assert_snapshot!(transcript(&commands, |arguments| from(&several(), arguments)));
     assert_eq!(from(&dump([]), &words("get name")).exits(1), "");
+}
+
+#[test]
+fn get_gives_a_row_of_several_keys() {
+    let get = |options| from(&several(), &words(&format!("get {options} --filter gpu")));
+    assert_eq!(
+        get("name warp_size_nv max_work_item_sizes").exits(0),
+        "Zephyr 9\t\t{ 1024, 1024, 64 }\nGale 1\t\t{ 1024, 1024, 64 }\n"
+    );
+    assert_eq!(
+        get("name,max_work_item_sizes --csv -d 2:0").exits(0),
+        "CL_DEVICE_NAME,CL_DEVICE_MAX_WORK_ITEM_SIZES\r\nGale 1,\"{ 1024, 1024, 64 }\"\r\n"
+    );
+    assert_eq!(get("warp_size_nv --csv -d 2:0").exits(1), "CL_DEVICE_WARP_SIZE_NV\r\n\"\"\r\n");
+    assert_eq!(
+        get("max_compute_units warp_size_nv --json -d 2:0").json(0),
+        json!({
+            "source": "live",
+            "keys": ["CL_DEVICE_MAX_COMPUTE_UNITS", "CL_DEVICE_WARP_SIZE_NV"],
+            "devices": [{
+                "filter": "opencl:gpu:1",
+                "values": {"CL_DEVICE_MAX_COMPUTE_UNITS": 40},
+                "errors": {"CL_DEVICE_WARP_SIZE_NV": "not recorded"},
+            }],
+        })
+    );
+}
+
+#[test]
+fn a_drivers_text_stays_text_in_a_spreadsheet() {
+    for (name, field) in [
+        ("=1+1", "'=1+1"),
+        (" @SUM(A1)", "' @SUM(A1)"),
+        ("+1", "'+1"),
+        ("-1+1", "'-1+1"),
+        ("-1", "-1"),
+        ("a;=1", "a;'=1"),
+        ("\t=1\r\n", "\\t=1\\r\\n"),
+        ("=\"a\",b", "\"'=\"\"a\"\",b\""),
+    ] {
+        let machine = dump([platform("Acme CL", [device(name, "GPU")])]);
+        let csv = from(&machine, &words("get name --csv")).exits(0);
+        assert_eq!(csv, format!("CL_DEVICE_NAME\r\n{field}\r\n"));
+    }
 }
 
 #[test]

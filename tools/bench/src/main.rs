@@ -1,6 +1,8 @@
-//! The benchmark. It expects `clinfo-gen` and the replay driver beside itself, and clinfo on `PATH`.
+//! The benchmark. It expects `clinfo-gen` and the replay driver beside itself, and clinfo and jq
+//! on `PATH`.
 
 mod bare;
+mod fleet;
 #[allow(unsafe_code)]
 mod measure;
 #[allow(unsafe_code)]
@@ -39,13 +41,16 @@ fn main() -> Result {
         Some("live") => live(),
         Some("doctor") => doctor(scratch()?.path()),
         Some("dumps") => dumps(scratch()?.path()),
+        Some("fleet") => fleet::run(scratch()?.path()),
         None => {
             live()?;
             doctor(scratch()?.path())?;
-            dumps(scratch()?.path())
+            dumps(scratch()?.path())?;
+            fleet::run(scratch()?.path())
         }
         Some(other) => {
-            Err(format!("{other}? The parts are `live`, `doctor`, `query` and `dumps`").into())
+            Err(format!("{other}? The parts are `live`, `doctor`, `query`, `dumps` and `fleet`")
+                .into())
         }
     }
 }
@@ -82,10 +87,6 @@ fn dumps(folder: &Path) -> Result {
     )?;
 
     let mut cases = Vec::new();
-    for count in [250, 1000] {
-        fleet(&sample, count)?;
-        cases.push(Case::ours(&format!("diff {count}-dumps")));
-    }
     sample.retain(Kind::BASIC);
     let driver = env::current_exe()?.with_file_name(format!(
         "{}cl_replay{}",
@@ -111,17 +112,4 @@ fn dumps(folder: &Path) -> Result {
         cases.push(replayed(Case::ours("--json")));
     }
     side_by_side("Isolation and growth", &cases, 5)
-}
-
-/// Every tenth machine differs from all others.
-fn fleet(sample: &Inventory, count: usize) -> Result {
-    let mut dump: serde_json::Value = serde_json::from_str(&sample.to_json())?;
-    fs::create_dir(format!("{count}-dumps"))?;
-    for number in 0..count {
-        let version = if number % 10 == 9 { number } else { 0 };
-        dump["platforms"][0]["devices"][0]["info"]["CL_DRIVER_VERSION"] =
-            version.to_string().into();
-        fs::write(format!("{count}-dumps/{number}.json"), format!("{dump:#}"))?;
-    }
-    Ok(())
 }
