@@ -35,6 +35,7 @@ ids! {
 
     // The OpenCL library.
     UnversionedLibrary = "unversioned-library", Suspect, Cause;
+    LibraryUnreachable = "library-unreachable", Problem, Cause;
     NoLibrary = "no-library", Problem, Cause;
     LoaderFailed = "loader-failed", Problem, Cause;
     LayerFailed = "layer-failed", Suspect, Cause;
@@ -52,11 +53,14 @@ ids! {
     PrefixHidesDrivers = "prefix-hides-drivers", Suspect, Cause;
 
     // A registered driver.
+    RegistrationWrongType = "registration-wrong-type", Problem, Cause;
+    RegistrationDisabled = "registration-disabled", Suspect, Cause;
     IcdEmpty = "icd-empty", Problem, Cause;
     IcdUnreadable = "icd-unreadable", Problem, Cause;
     IcdStrayCharacters = "icd-stray-characters", Problem, Cause;
     LibraryMissing = "library-missing", Problem, Cause;
     DependencyMissing = "dependency-missing", Problem, Cause;
+    WrongMachineType = "wrong-machine-type", Problem, Cause;
     NotAnIcd = "not-an-icd", Problem, Cause;
     LoadFailed = "load-failed", Problem, Cause;
     DriversConflict = "drivers-conflict", Problem, Cause;
@@ -66,6 +70,8 @@ ids! {
     DriverHidden = "driver-hidden", Problem, Cause;
 
     // A GPU that is not listed.
+    RestartPending = "restart-pending", Suspect, Cause;
+    GpuStopped = "gpu-stopped", Suspect, Cause;
     GpuMasked = "gpu-masked", Suspect, Cause;
     KernelModuleMissing = "kernel-module-missing", Suspect, Cause;
     KernelModuleMismatch = "kernel-module-mismatch", Suspect, Cause;
@@ -85,6 +91,7 @@ ids! {
     PlatformEmpty = "platform-empty", Suspect, Clue;
     VariableHidesDrivers = "variable-hides-drivers", Suspect, Clue;
     NoIcdFiles = "no-icd-files", Problem, Clue;
+    NoDrivers = "no-drivers", Problem, Clue;
 
     // What is only worth knowing.
     DeviceBusy = "device-busy", Note, Clue;

@@ -19,6 +19,7 @@ mod rules;
 mod tests;
 
 use crate::model::host::Host;
+use crate::model::system::Os;
 use crate::model::{Inventory, Selector};
 use facts::Facts;
 
@@ -90,7 +91,7 @@ impl Diagnosis {
             ];
         };
         let mut skipped = Vec::new();
-        if host.linux.is_none() {
+        if host.system.os == Os::Other {
             skipped.push(
                 "library paths, .icd files, kernel modules and device nodes: they are checked only on Linux",
             );

@@ -28,6 +28,10 @@ pub enum Cause {
     DependencyMissing {
         error: String,
     },
+    /// It, or a library that it needs, is built for another processor.
+    WrongMachine {
+        error: String,
+    },
     LoadFailed {
         error: String,
     },
@@ -85,6 +89,7 @@ impl Cause {
             Self::FileUnreadable { error }
             | Self::LibraryMissing { error }
             | Self::DependencyMissing { error }
+            | Self::WrongMachine { error }
             | Self::LoadFailed { error } => Some(error),
             Self::FileHasStrayText { taken } => Some(taken),
             _ => None,

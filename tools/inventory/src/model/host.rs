@@ -2,6 +2,7 @@
 
 use super::known_driver::{Family, KnownDriver};
 use super::system::System;
+use super::windows::Windows;
 use std::collections::BTreeMap;
 
 /// Where a Linux distribution's packages register their drivers.
@@ -16,8 +17,12 @@ pub struct Host {
     pub alone: BTreeMap<usize, Trial>,
     /// Another OpenCL library on this host that worked where the loaded one did not.
     pub better_library: Option<BetterLibrary>,
-    /// `None` on other systems.
+    /// Each of these three is `None` on other systems.
     pub linux: Option<Linux>,
+    pub windows: Option<Windows>,
+    pub android: Option<Android>,
+    /// On macOS and Android, where the OpenCL library looks for `.icd` files, if it is a loader.
+    pub icd_folder: Option<String>,
 }
 
 #[derive(Debug)]
@@ -85,6 +90,14 @@ pub struct Linux {
     pub nvidia: Nvidia,
 }
 
+#[derive(Debug, Default)]
+pub struct Android {
+    /// The OpenCL libraries that the phone's maker ships.
+    pub vendor_libraries: Vec<String>,
+    /// The GPU's device nodes that this program may not open, each with the reason.
+    pub closed_nodes: Vec<(String, String)>,
+}
+
 /// Something that decides which device nodes a process sees.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Sandbox {
@@ -120,7 +133,24 @@ impl Host {
             alone: BTreeMap::new(),
             better_library: None,
             linux: None,
+            windows: None,
+            android: None,
+            icd_folder: None,
         }
+    }
+
+    /// The folder or the registry key in which the loader looks for drivers.
+    pub fn looks_in(&self) -> Option<&str> {
+        let key = self.windows.as_ref().map(|windows| windows.registrations.vendors.path.as_str());
+        let folder = self.linux.as_ref().map(|linux| linux.looks_in.as_str());
+        key.or(folder).or(self.icd_folder.as_deref())
+    }
+
+    /// Whether Windows or Android has an OpenCL library on disk that may be unable to load.
+    pub fn has_unloaded_library(&self) -> bool {
+        let first = self.windows.as_ref().and_then(|windows| windows.loaders.first());
+        first.is_some_and(|file| file.defect.is_some())
+            || self.android.as_ref().is_some_and(|android| !android.vendor_libraries.is_empty())
     }
 
     pub fn variable(&self, name: &str) -> Option<&str> {

@@ -23,6 +23,8 @@ mod scope;
 mod select;
 pub mod system;
 pub mod units;
+#[cfg_attr(not(windows), allow(dead_code, reason = "only Windows gathers these facts"))]
+pub mod windows;
 mod wording;
 
 pub use answer::Answer;

@@ -121,6 +121,7 @@ impl Display for Cause {
             }
             Cause::LibraryMissing { error }
             | Cause::DependencyMissing { error }
+            | Cause::WrongMachine { error }
             | Cause::LoadFailed { error } => f.write_str(error),
             Cause::EntryPointMissing { function } => {
                 write!(f, "it has no {function}, so it is no OpenCL driver")

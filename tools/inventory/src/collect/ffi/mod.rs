@@ -11,6 +11,8 @@ pub mod driver;
 mod extensions;
 mod handle;
 mod memory;
+#[cfg(windows)]
+pub mod one_driver;
 mod platform;
 mod program;
 mod records;

@@ -1,8 +1,15 @@
 //! Gathering what the doctor needs to know of this host. It changes nothing there.
 
+#[cfg(unix)]
+#[cfg_attr(target_os = "linux", allow(dead_code, reason = "it is only tested here"))]
+mod android;
 mod linker_trace;
 #[cfg(target_os = "linux")]
 mod linux;
+#[cfg(not(target_os = "linux"))]
+mod other_systems;
+#[cfg(windows)]
+mod windows;
 
 use super::plan::Request;
 use super::probe::Probe;
@@ -31,7 +38,7 @@ pub fn system() -> System {
     #[cfg(target_os = "linux")]
     return linux::system(Path::new("/"));
     #[cfg(not(target_os = "linux"))]
-    System::as_built()
+    other_systems::system()
 }
 
 impl Collector {
@@ -47,6 +54,8 @@ impl Collector {
         {
             host.linux = Some(linux::facts(Path::new("/"), &host.system, machine));
         }
+        #[cfg(not(target_os = "linux"))]
+        other_systems::add_facts(&mut host, machine);
         for (index, driver) in machine.drivers.iter().enumerate() {
             if driver.status.is_fault() || driver.causes().iter().any(|cause| cause.is_in_file()) {
                 continue;

@@ -25,6 +25,9 @@ pub fn show_only(command: &mut Command, driver: Option<&str>) {
     command.env_remove("OPENCL_LAYERS").env("OPENCL_LAYER_PATH", NOWHERE);
 }
 
+/// The variables that [`show_only`] sets have done that already.
+pub fn hide_other_drivers() {}
+
 /// `dlopen` has no error codes, so this reads the texts of glibc, musl, Bionic and dyld.
 pub fn load_cause(library: &str, error: &libloading::Error) -> Cause {
     const ABSENT: [&str; 4] = ["cannot open", "not found", "No such file", "no such file"];

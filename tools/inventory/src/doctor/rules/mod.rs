@@ -3,6 +3,7 @@
 //! To add a finding, give it a row in `id.rs` and in `docs/troubleshooting.md`, and return it from
 //! a rule in [`RULES`]. Say what it is `about`, so that it can explain others or be explained.
 
+mod android;
 mod answers;
 mod devices;
 mod drivers;
@@ -11,9 +12,11 @@ mod gpus;
 mod idle;
 mod kernel_side;
 mod loader;
+mod macos;
 mod rusticl;
 mod search;
 mod variables;
+mod windows;
 
 use super::facts::Facts;
 use super::finding::Finding;
@@ -31,6 +34,9 @@ const RULES: &[Rule] = &[
     gpus::judge,
     devices::judge,
     answers::judge,
+    windows::judge,
+    macos::judge,
+    android::judge,
 ];
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
