@@ -17,13 +17,12 @@ mod registry;
 mod render;
 mod report;
 mod spec;
-mod specification;
+mod update;
 
 use facts::{Facts, Source};
 use input::Result;
 use model::Model;
 use public_names::PublicNames;
-use spec::Spec;
 use std::collections::BTreeMap;
 
 pub use input::{Error, Input};
@@ -83,13 +82,15 @@ pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Re
     output.files.insert(FACTS.into(), format!("{FACTS_HEADER}{current_text}"));
     output.files.insert(RETIRED.into(), format!("{RETIRED_HEADER}{}", retired.to_text()));
 
-    let mut spec = Spec::parse(files)?;
     let mut facts = current;
     facts.fill_from(&retired, Source::Retired);
-    facts.fill_from(&spec.extra_facts, Source::Extra);
-    if let Some(registry) = registry.filter(|registry| !registry.pages.is_empty()) {
-        let additions = specification::consult(&registry.pages, &facts, &spec, &mut output.report)?;
-        spec = Spec::parse(&output.append_lines(files, &additions))?;
+    facts.fill_from(&Facts::parse(&files.get(spec::EXTRA_FACTS))?, Source::Extra);
+    let old_names = PublicNames::parse(&files.get(PUBLIC_NAMES))?;
+    let pages = registry.map_or(&[][..], |registry| &registry.pages);
+    let mut files = files.clone();
+    let spec = update::complete(&mut files, &facts, pages, &old_names, &mut output.report)?;
+    for path in [spec::COMMANDS, spec::KEYS, spec::TYPES] {
+        output.files.insert(path.into(), files.get(path).text);
     }
     let model = Model::resolve(&facts, &spec)?;
 
@@ -98,10 +99,11 @@ pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Re
     if revision == pin.tag {
         output.report.list_unknown_names(&facts, &spec);
     }
-    let old_names = PublicNames::parse(&files.get(PUBLIC_NAMES))?;
     let names = PublicNames::of(&model);
     // The first time, every name is new.
-    if !old_names.0.is_empty() {
+    if !old_names.is_empty() {
+        output.report.list_new_queries(&model, &old_names);
+        output.report.list_new_sharing_keys(&model, &facts, &old_names);
         output.report.list_changes(&old_names, &names);
     }
     output.files.insert(PUBLIC_NAMES.into(), format!("{PUBLIC_NAMES_HEADER}{}", names.to_text()));
@@ -145,17 +147,5 @@ impl Output {
             pin.tag
         ));
         "custom".into()
-    }
-
-    /// Adds each line to the end of its file, and returns `spec/` as it is then.
-    fn append_lines(&mut self, files: &SpecFiles, lines: &[(&str, String)]) -> SpecFiles {
-        let mut files = files.clone();
-        for (path, line) in lines {
-            let text = format!("{}\n{line}\n", files.get(path).text.trim_end());
-            files.insert(Input::new(path, &text));
-            self.files.insert(path.to_string(), text);
-            self.report.note(format!("new line in {path}: {line}"));
-        }
-        files
     }
 }

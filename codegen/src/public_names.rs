@@ -24,7 +24,7 @@ impl PublicNames {
         }
         for named in &model.named {
             let path = format!("types::{}", named.name);
-            for value in &named.values {
+            for value in named.values.iter().filter(|value| value.has_constant) {
                 let path = format!("{path}::{}", value.name);
                 names.add(path, &value.c_name, &value.literal, value.retired);
             }
@@ -40,6 +40,15 @@ impl PublicNames {
             names.add(path, &layout.c_name, "struct", layout.retired);
         }
         names
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Whether any item stands for this C name.
+    pub fn has(&self, c_name: &str) -> bool {
+        self.0.values().any(|item| item.c_name == c_name)
     }
 
     fn add_command(&mut self, command: &Command) {

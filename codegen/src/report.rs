@@ -8,12 +8,14 @@ use crate::spec::Spec;
 use std::collections::BTreeSet;
 use std::fmt;
 
-/// The outcome, for a person to read. `Display` gives all but the warnings.
+/// The outcome, for a person to read. `Display` gives all but the warnings and guesses.
 #[derive(Debug, Default)]
 pub struct Report {
     notes: Vec<String>,
-    /// What a person should mend or confirm.
+    /// What a person should mend.
     pub warnings: Vec<String>,
+    /// What was decided without the specification's word, for a person to confirm.
+    pub guesses: Vec<String>,
 }
 
 impl Report {
@@ -23,6 +25,10 @@ impl Report {
 
     pub(crate) fn warn(&mut self, line: String) {
         self.warnings.push(line);
+    }
+
+    pub(crate) fn guess(&mut self, line: String) {
+        self.guesses.push(line);
     }
 
     pub(crate) fn count_keys(&mut self, revision: &str, model: &Model) {
@@ -55,7 +61,7 @@ impl Report {
             } else if key.ty.is_none() {
                 self.warn(format!(
                     "untyped: {title} is read as bytes; regenerate from a checkout, or add \
-                     `{key_type} {name} TYPE` to spec/keys.txt"
+                     `{key_type} {name} TYPE` to spec/keys.txt, with `-` as TYPE if it is no key"
                 ));
             }
             if !key.has_meaning {
@@ -86,6 +92,46 @@ impl Report {
         for (at, name) in uses {
             if facts.get(name).is_none() && !spec.keys.iter().any(|line| line.has_name(name)) {
                 self.warn(format!("{at}: {name} is not a known name"));
+            }
+        }
+    }
+
+    /// Says how `--all` will treat each new query.
+    pub(crate) fn list_new_queries(&mut self, model: &Model, old: &PublicNames) {
+        let queries = model.commands.iter().filter(|command| command.is_query);
+        let (known, new): (Vec<_>, Vec<_>) = queries.partition(|command| old.has(&command.c_name));
+        let made: BTreeSet<_> =
+            known.iter().flat_map(|command| &command.subject).map(|each| &each.c_type).collect();
+        for command in new {
+            let name = &command.c_name;
+            let takes_made_objects = !command.subject.is_empty()
+                && command.subject.iter().all(|each| made.contains(&each.c_type));
+            if command.takes_only_handles && takes_made_objects {
+                self.note(format!("new command: `--all` asks {name} of the objects that it makes"));
+            } else {
+                self.warn(format!(
+                    "new command: `--all` lists {name} as not made. To have it asked, add a `Kind` \
+                     in tools/inventory/src/model/kind.rs, and make its arguments in \
+                     tools/inventory/src/collect/walk/"
+                ));
+            }
+        }
+    }
+
+    /// Intel's driver crashes when a plain memory object is asked about sharing.
+    pub(crate) fn list_new_sharing_keys(
+        &mut self,
+        model: &Model,
+        facts: &Facts,
+        old: &PublicNames,
+    ) {
+        for (command, key) in model.keys() {
+            let name = &key.names[0].c_name;
+            let takes_memory = command.subject.iter().any(|each| each.c_type == "cl_mem");
+            let mut origins = facts.get(name).into_iter().flat_map(|fact| &fact.origins);
+            let is_for_sharing = origins.any(|origin| origin.contains("_sharing"));
+            if takes_memory && is_for_sharing && !key.has_need && !old.has(name) {
+                self.warn(format!("{name} is about sharing, and its line has no `needs=`"));
             }
         }
     }

@@ -2,7 +2,9 @@
 
 use super::*;
 
-fn registry(tag: &str) -> String {
+pub const TAGS: [&str; 4] = ["v3.0.5", "v3.0.12", "v3.0.19", "v3.1.1"];
+
+pub fn registry(tag: &str) -> String {
     format!(
         "{}/registry/cl-{tag}.xml",
         std::env::var("REFERENCE_DATA").expect("REFERENCE_DATA, as .ci/run sets it")
@@ -14,7 +16,25 @@ fn registry(tag: &str) -> String {
 fn the_committed_tree_is_what_the_pinned_registry_gives() {
     let report = regen(&repository(), &["--check", "--registry", &registry("v3.1.1")], 0);
     assert!(!report.contains("warning"), "{report}");
+    assert!(!report.contains("no sentence"), "{report}");
     assert_eq!(report.matches("untyped:").count(), 1);
+}
+
+#[test]
+#[ignore = "needs the OpenCL headers"]
+fn dispatch_slots_are_those_of_the_header() {
+    let header = fs::read_to_string("/usr/include/CL/cl_icd.h").unwrap();
+    let (_, table) = header.split_once("typedef struct _cl_icd_dispatch {").unwrap();
+    let (table, _) = table.split_once('}').unwrap();
+    let members: Vec<_> = table.split(';').filter_map(|m| m.split_whitespace().last()).collect();
+    assert!(members.len() > 140);
+    let functions = fs::read_to_string(repository().join("spec/functions.txt")).unwrap();
+    for line in functions.lines().filter(|line| line.starts_with("cl")) {
+        let mut words = line.split_whitespace();
+        let name = words.next().unwrap();
+        let slot = members.iter().position(|member| *member == name);
+        assert_eq!(words.next(), slot.map(|slot| format!("slot={slot}")).as_deref(), "{name}");
+    }
 }
 
 #[test]

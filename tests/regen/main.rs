@@ -2,6 +2,9 @@
 
 mod khronos;
 mod miniature;
+mod project;
+mod rules;
+mod updates;
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -65,6 +68,24 @@ fn with_key(xml: &str, name: &str, id: u32) -> String {
         format!(r#"<require comment="cl_device_info"><enum name="{name}"/></require>"#);
     let extension = format!(r#"<extension name="cl_acme_more">{requirement}</extension>"#);
     xml.replace("</extensions>", &format!("{extension}</extensions>{definition}"))
+}
+
+/// `xml` with a query `clGet{name}InfoACME` that takes a `handle`, and its two keys.
+fn with_command(xml: &str, name: &str, handle: &str) -> String {
+    let (lower, upper) = (name.to_lowercase(), name.to_uppercase());
+    let command = format!(
+        "<command><proto>cl_int <name>clGet{name}InfoACME</name></proto>
+         <param>{handle} <name>object</name></param>
+         <param>cl_{lower}_info_acme <name>param_name</name></param>
+         <param>size_t <name>param_value_size</name></param>
+         <param>void* <name>param_value</name></param>
+         <param>size_t* <name>param_value_size_ret</name></param></command>"
+    );
+    let keys = format!(
+        r#"<enums name="cl_{lower}_info_acme"><enum value="0x7001" name="CL_{upper}_SPAN_ACME"/>
+           <enum value="0x7002" name="CL_{upper}_COUNT_ACME"/></enums>"#
+    );
+    xml.replace("</commands>", &format!("{command}</commands>{keys}"))
 }
 
 #[test]

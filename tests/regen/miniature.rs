@@ -1,56 +1,14 @@
 //! The generator on a registry small enough to read all of its output.
 
+use super::project::{Project, XML};
 use super::*;
-
-const XML: &str = include_str!("../fixtures/miniature/cl.xml");
-
-/// A repository whose bindings were generated from the miniature registry.
-struct Project(tempfile::TempDir);
-
-impl Project {
-    fn new() -> Self {
-        let project = Self(scratch_copy(&repository().join("tests/fixtures/miniature"), &["spec"]));
-        project.regen_from(XML, 0);
-        project
-    }
-
-    fn path(&self, relative: &str) -> PathBuf {
-        self.0.path().join(relative)
-    }
-
-    #[track_caller]
-    fn regen(&self, arguments: &[&str], status: i32) -> String {
-        regen(self.0.path(), arguments, status)
-    }
-
-    #[track_caller]
-    fn regen_from(&self, xml: impl AsRef<[u8]>, status: i32) -> String {
-        write(&self.path("cl.xml"), xml);
-        self.regen(&["--registry", "cl.xml"], status)
-    }
-
-    fn tree(&self) -> BTreeMap<PathBuf, String> {
-        read_tree(self.0.path(), &["spec", "generated"])
-    }
-
-    fn read(&self, relative: &str) -> String {
-        fs::read_to_string(self.path(relative)).unwrap()
-    }
-
-    fn append(&self, relative: &str, line: &str) {
-        write(&self.path(relative), format!("{}{line}\n", self.read(relative)));
-    }
-}
 
 #[test]
 fn output() {
     let project = Project::new();
     insta::assert_snapshot!("facts", project.read("spec/facts.txt"));
-    for module in ["device", "functions", "mod", "raw", "types"] {
-        insta::assert_snapshot!(
-            module,
-            project.read(&format!("generated/src/registry/{module}.rs"))
-        );
+    for module in ["device", "functions", "meanings", "mod", "raw", "types"] {
+        insta::assert_snapshot!(module, project.module(module));
     }
 }
 
@@ -91,10 +49,8 @@ fn a_new_key_is_bytes_until_it_has_a_type() {
     let report = project.regen(&[], 0);
     assert_has(&report, "added: CL_DEVICE_WINGS_ACME");
     assert_has(&report, "warning: untyped: CL_DEVICE_WINGS_ACME");
-    assert_has(
-        &project.read("generated/src/registry/device.rs"),
-        "fn wings_acme(&self) -> Result<Vec<u8>>",
-    );
+    assert_has(&report, "no sentence in spec/meanings/: CL_DEVICE_WINGS_ACME");
+    assert_has(&project.module("device"), "fn wings_acme(&self) -> Result<Vec<u8>>");
 }
 
 #[test]
@@ -115,11 +71,8 @@ fn a_tag_is_fetched_its_tables_type_new_keys_and_the_pin_moves() {
 
     let report = project.regen(&["--tag", "v2"], 0);
     assert_has(&report, "v2/api/device.asciidoc:3");
-    assert_has(
-        &project.read("generated/src/registry/device.rs"),
-        "fn wings_acme(&self) -> Result<u32>",
-    );
-    assert_has(&project.read("generated/src/registry/mod.rs"), r#"REGISTRY: &str = "v2""#);
+    assert_has(&project.module("device"), "fn wings_acme(&self) -> Result<u32>");
+    assert_has(&project.module("mod"), r#"REGISTRY: &str = "v2""#);
     assert_has(&project.read("spec/pin.txt"), "tag v2");
     project.regen(&["--check"], 0);
     project.regen(&["--check", "--registry", "upstream"], 0);
@@ -164,6 +117,8 @@ fn a_bad_line_in_spec_gets_file_line_and_cause_and_changes_nothing() {
         "CL_DEVICE_WINGS cl_uint unit=feet",
         "CL_DEVICE_WINGS ?",
         "CL_DEVICE_NAME char[]",
+        "CL_DEVICE_WINGS cl_uint needs=wind",
+        "CL_DEVICE_WINGS !",
     ];
     insta::assert_snapshot!(lines.map(refusal).concat());
 }
@@ -176,4 +131,56 @@ fn the_registrys_prose_never_reaches_the_code() {
         r#"comment="cl_device_info */ &quot;&#10;fn main() {}""#,
     );
     assert_has(&project.regen_from(hostile, 0), "up to date");
+}
+
+#[test]
+fn a_sentence_stays_text_in_code_and_documentation() {
+    let project = Project::new();
+    let sentence = r#"Is "a\b" */ <b>[x] _y_ and `[z]`. - "); panic!()"#;
+    write(&project.path("spec/meanings/more.txt"), format!("CL_DEVICE_NAME  {sentence}\n"));
+    project.regen(&[], 0);
+    let code = project.module("device");
+    assert_has(&code, &format!("Some({sentence:?})"));
+    assert_has(&code, r#"/// Is "a\\b" \*/ \<b\>\[x\] \_y_ and `[z]`. - "); panic!()"#);
+
+    let before = project.tree();
+    for (sentence, cause) in [("```", "backticks"), ("a\u{202e}b", "printed"), ("", "missing")] {
+        write(&project.path("spec/meanings/more.txt"), format!("\nCL_DEVICE_NAME {sentence}"));
+        let report = project.regen(&[], 2);
+        assert_has(&report, "spec/meanings/more.txt:2: ");
+        assert_has(&report, cause);
+    }
+    assert_eq!(project.module("device"), before[Path::new("generated/src/registry/device.rs")]);
+}
+
+#[test]
+fn a_table_is_carried_over_and_its_names_are_checked() {
+    let project = Project::new();
+    let rows = "# Labels.\nCL_DEVICE_NAME 'Its \"name\"'\nCL_DEVICE_NAMES x\n";
+    write(&project.path("spec/tables/some-labels.txt"), rows);
+    let report = project.regen(&[], 0);
+    assert_has(&report, "spec/tables/some-labels.txt:3: CL_DEVICE_NAMES is not a known name");
+    assert_has(&project.module("tables"), "pub static SOME_LABELS");
+    assert_has(&project.module("tables"), r#"&["CL_DEVICE_NAME", "Its \"name\""]"#);
+}
+
+#[test]
+fn a_forbidden_number_is_no_key_under_any_name() {
+    let project = Project::new();
+    project.append("spec/extra-facts.txt", "constant CL_DEVICE_FUSE 0x1004");
+    project.append("spec/keys.txt", "cl_device_info CL_DEVICE_FUSE ! reason='it blows'");
+    project.regen_from(with_key(XML, "CL_DEVICE_WINGS_ACME", 0x1004), 0);
+    let code = project.module("device");
+    assert_has(&code, "forbidden: &[0x1004]");
+    assert!(!code.contains("WINGS") && !code.contains("FUSE"));
+}
+
+#[test]
+fn spec_files_may_have_a_bom_and_crlf() {
+    let project = Project::new();
+    for (path, text) in read_tree(&project.path(""), &["spec"]) {
+        let saved = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        write(&project.path("").join(path), saved);
+    }
+    assert_has(&project.regen(&["--check"], 0), "up to date");
 }

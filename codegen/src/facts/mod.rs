@@ -111,6 +111,14 @@ impl Facts {
         self.get(name).is_some_and(|fact| matches!(fact.kind, Kind::Typedef(_)))
     }
 
+    /// Whether a list of this type is names, each followed by its value.
+    pub fn is_property_word(&self, c_type: &str) -> bool {
+        match self.get(c_type).map(|fact| &fact.kind) {
+            Some(Kind::Typedef(base)) => base != "cl_bitfield" && c_type.contains("_properties"),
+            _ => false,
+        }
+    }
+
     pub fn add(&mut self, name: &str, at: &Place, kind: Kind) -> Result<&mut Fact> {
         let name = c::identifier(name, at)?;
         if let Some(first) = self.get(&name) {

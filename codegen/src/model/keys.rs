@@ -22,6 +22,7 @@ pub struct Key {
     /// Why it has no type, where `spec/` says.
     pub reason: Option<String>,
     pub has_meaning: bool,
+    pub has_need: bool,
     row: Row,
 }
 
@@ -64,10 +65,7 @@ impl Builder<'_> {
             }
         }
         let meaning = self.spec.meanings.find(self.key_type, &known_as);
-        let mut names = Vec::new();
-        for name in &key.names {
-            names.push(self.name(name, key.line, meaning, scope)?);
-        }
+        let names = self.names(key, meaning, scope)?;
         let overview = &self.spec.overview;
         let overview_row = known_as.iter().find_map(|name| overview.rows.get(*name));
         let label = overview_row.and_then(|row| row.label.clone());
@@ -88,33 +86,49 @@ impl Builder<'_> {
             row.add_fetching(line, self.placed)?;
             row.add_reading(line, ty.as_ref());
         }
-        let has_meaning = meaning.is_some();
-        Ok(Key { id: row::id_literal(key.id), names, ty, reason, has_meaning, row })
+        Ok(Key {
+            id: row::id_literal(key.id),
+            names,
+            ty,
+            reason,
+            has_meaning: meaning.is_some(),
+            has_need: key.line.is_some_and(|line| line.need.is_some()),
+            row,
+        })
     }
 
-    fn name(
-        &self,
-        name: &PlacedName,
-        line: Option<&KeyLine>,
-        meaning: Option<&str>,
-        scope: &mut Scope,
-    ) -> Result<Name> {
-        let (c_name, at) = (name.c_name, &name.fact.at);
-        let stem = names::stem(c_name, self.prefixes);
-        let variant = stem.to_upper_camel_case();
-        if variant != stem {
-            scope.claim(variant.clone(), c_name, at)?;
+    fn names(&self, key: &Placed, meaning: Option<&str>, scope: &mut Scope) -> Result<Vec<Name>> {
+        // A retired key keeps the Rust names that it had.
+        let mut rivals = Vec::new();
+        for other in self.placed.iter().filter(|other| other.id != key.id) {
+            rivals.extend(other.names.iter().filter(|name| name.retired).map(|name| name.c_name));
         }
-        let text = prose::item_doc(meaning, &summary(name, line));
-        let link = origins::link(name.fact, self.command);
-        Ok(Name {
-            c_name: c_name.to_owned(),
-            variant,
-            constant: scope.claim(stem, c_name, at)?,
-            method: scope.claim(names::method(c_name, self.prefixes), c_name, at)?,
-            retired: name.retired,
-            doc: format!("{text}\n///\n/// [specification]: {link}"),
-        })
+        let mut names: Vec<Name> = Vec::new();
+        for name in &key.names {
+            let (c_name, at) = (name.c_name, &name.fact.at);
+            let prefixes = names::prefixes_beside(c_name, self.prefixes, &rivals);
+            let stem = names::stem(c_name, prefixes);
+            // A renamed key may keep its Rust name, which is then not deprecated.
+            if let Some(same) = names.iter_mut().find(|other| other.constant == stem) {
+                same.retired &= name.retired;
+                continue;
+            }
+            let variant = stem.to_upper_camel_case();
+            if variant != stem {
+                scope.claim(variant.clone(), c_name, at)?;
+            }
+            let text = prose::item_doc(meaning, &summary(name, key.line));
+            let link = origins::link(name.fact, self.command);
+            names.push(Name {
+                c_name: c_name.to_owned(),
+                variant,
+                constant: scope.claim(stem, c_name, at)?,
+                method: scope.claim(names::method(c_name, prefixes), c_name, at)?,
+                retired: name.retired,
+                doc: format!("{text}\n///\n/// [specification]: {link}"),
+            });
+        }
+        Ok(names)
     }
 }
 
@@ -133,8 +147,7 @@ fn summary(name: &PlacedName, line: Option<&KeyLine>) -> String {
         text += &format!("; deprecated in {major}.{minor}");
     }
     if let Some(need) = line.and_then(|line| line.need) {
-        text += &format!(". Ask it only with [`Need::{need}`](crate::Need::{need}) met");
-        text += ", or the driver may crash";
+        text += &format!(". The driver may crash unless the object is a [`crate::Need::{need}`]");
     }
     text + "."
 }

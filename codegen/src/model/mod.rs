@@ -22,7 +22,7 @@ use std::collections::BTreeSet;
 use types::Types;
 
 pub use commands::Command;
-pub use keys::Key;
+use keys::Key;
 pub use ty::Type;
 pub use types::peek;
 

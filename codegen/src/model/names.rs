@@ -27,6 +27,12 @@ pub fn stem(name: &str, prefixes: &[String]) -> String {
     name.to_ascii_uppercase()
 }
 
+/// The prefixes to drop from `name`: none, if it would then take the Rust name of one of `rivals`.
+pub fn prefixes_beside<'a>(name: &str, prefixes: &'a [String], rivals: &[&str]) -> &'a [String] {
+    let short = stem(name, prefixes);
+    if rivals.iter().any(|rival| stem(rival, prefixes) == short) { &[] } else { prefixes }
+}
+
 /// The stem in lower case, or more of the name where that is a keyword: `device_type`.
 pub fn method(name: &str, prefixes: &[String]) -> String {
     for stem in [stem(name, prefixes), stem(name, &[])] {

@@ -37,7 +37,8 @@ pub fn keys_of<'a>(
         let line = lines.get(c_name).copied();
         let is_key = match line {
             Some(line) => !matches!(line.returns, Returns::NotAKey),
-            None => constant.groups.iter().any(is_this_command),
+            // Zero is no key, but the end of a list that is filed with the keys.
+            None => constant.value != 0 && constant.groups.iter().any(is_this_command),
         };
         if !is_key {
             continue;
@@ -99,7 +100,7 @@ pub fn strays(facts: &Facts, spec: &Spec, used: &BTreeSet<&str>) -> Vec<String> 
     let prefixes: Vec<_> = spec.commands.values().flat_map(|line| &line.prefixes).collect();
     let mut strays = Vec::new();
     for (name, fact, constant) in facts.constants() {
-        if used.contains(name) || fact.source == Source::Retired {
+        if used.contains(name) || constant.value == 0 || fact.source == Source::Retired {
             continue;
         }
         let filed_as_key = constant.groups.iter().any(|g| g.to_ascii_lowercase().contains("info"));

@@ -16,6 +16,8 @@ pub struct NamedValue {
     pub literal: String,
     /// Whether only an earlier revision of the registry has it in this type.
     pub retired: bool,
+    /// False for an old C name whose successor has the same Rust name.
+    pub has_constant: bool,
     doc: String,
     /// As string literals.
     label: String,
@@ -50,26 +52,40 @@ pub fn values_of(
 ) -> Result<Vec<NamedValue>> {
     let prefixes = spec.types.get(c_type).map_or(&[][..], |line| &line.prefixes);
     let members = constants_of(c_type, facts, spec);
+    let is_retired = |fact: &Fact, constant: &Constant| {
+        fact.source == Source::Retired || constant.former_groups.contains(c_type)
+    };
     let mut scope = Scope::new(&["NAMES"]);
-    let mut values = Vec::new();
+    let mut values: Vec<NamedValue> = Vec::new();
     for &(c_name, fact, constant) in &members {
         if !base.fits(constant.value) {
             return Err(fact.at.error(format!("{c_name} does not fit {c_type}")));
         }
         // With no sentence of its own, it takes that of another name for its number.
         let mut synonyms = vec![c_name];
-        for &(other_name, _, other) in &members {
+        // A retired name with another number keeps the Rust name that it had.
+        let mut rivals = Vec::new();
+        for &(other_name, other_fact, other) in &members {
             if other.value == constant.value {
                 synonyms.push(other_name);
+            } else if is_retired(other_fact, other) {
+                rivals.push(other_name);
             }
         }
         let meaning = spec.meanings.find(c_type, &synonyms);
         let summary = format!("`{c_name}`. Origin: {}.", origins::describe(fact));
-        let name = scope.claim(names::stem(c_name, prefixes), c_name, &fact.at)?;
+        let name = names::stem(c_name, names::prefixes_beside(c_name, prefixes, &rivals));
+        let literal = c::to_literal(constant.value);
+        let has_constant =
+            !values.iter().any(|other| other.name == name && other.literal == literal);
+        if has_constant {
+            scope.claim(name.clone(), c_name, &fact.at)?;
+        }
         values.push(NamedValue {
             c_name: c_name.to_owned(),
-            literal: c::to_literal(constant.value),
-            retired: fact.source == Source::Retired || constant.former_groups.contains(c_type),
+            literal,
+            has_constant,
+            retired: is_retired(fact, constant),
             doc: prose::item_doc(meaning, &summary),
             label: format!("{:?}", names::label(&name, &spec.overview)),
             meaning: meaning.map(|text| prose::literal(text, 20)),

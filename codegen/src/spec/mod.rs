@@ -4,7 +4,6 @@ mod keys;
 mod meanings;
 mod overview;
 
-use crate::facts::Facts;
 use crate::input::{Input, Place, Result};
 use crate::line::{self, Line};
 use std::collections::BTreeMap;
@@ -12,6 +11,11 @@ use std::collections::BTreeMap;
 pub use keys::{Fetch, KeyLine, Returns};
 pub use meanings::Meanings;
 pub use overview::{Overview, OverviewRow};
+
+pub const COMMANDS: &str = "spec/commands.txt";
+pub const EXTRA_FACTS: &str = "spec/extra-facts.txt";
+pub const KEYS: &str = "spec/keys.txt";
+pub const TYPES: &str = "spec/types.txt";
 
 /// The text of the files in `spec/`, by their paths from the repository's root.
 #[derive(Debug, Clone, Default)]
@@ -28,6 +32,13 @@ impl SpecFiles {
         self.0.get(path).cloned().unwrap_or_else(|| Input::new(path, ""))
     }
 
+    pub(crate) fn append(&mut self, path: &str, line: &str) {
+        let mut file = self.get(path);
+        let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
+        file.text = format!("{}{line_end}{line}{line_end}", file.text.trim_end());
+        self.insert(file);
+    }
+
     /// The files in `folder`, each with its name less `.txt`.
     fn in_folder(&self, folder: &str) -> impl Iterator<Item = (&str, &Input)> {
         self.0.iter().filter_map(move |(path, file)| {
@@ -40,7 +51,6 @@ impl SpecFiles {
 pub struct Spec {
     /// By the type of their keys.
     pub commands: BTreeMap<String, CommandLine>,
-    pub extra_facts: Facts,
     pub functions: BTreeMap<String, FunctionLine>,
     pub keys: Vec<KeyLine>,
     pub meanings: Meanings,
@@ -82,15 +92,12 @@ pub struct Table {
 
 impl Spec {
     pub fn parse(files: &SpecFiles) -> Result<Self> {
-        let mut spec = Spec {
-            extra_facts: Facts::parse(&files.get("spec/extra-facts.txt"))?,
-            overview: Overview::parse(&files.get("spec/overview.txt"))?,
-            ..Spec::default()
-        };
-        line::for_each(&files.get("spec/commands.txt"), |line| spec.add_command(line))?;
+        let mut spec =
+            Spec { overview: Overview::parse(&files.get("spec/overview.txt"))?, ..Spec::default() };
+        line::for_each(&files.get(COMMANDS), |line| spec.add_command(line))?;
         line::for_each(&files.get("spec/functions.txt"), |line| spec.add_function(line))?;
-        line::for_each(&files.get("spec/types.txt"), |line| spec.add_type(line))?;
-        line::for_each(&files.get("spec/keys.txt"), |line| {
+        line::for_each(&files.get(TYPES), |line| spec.add_type(line))?;
+        line::for_each(&files.get(KEYS), |line| {
             spec.keys.push(KeyLine::parse(line)?);
             Ok(())
         })?;
@@ -128,9 +135,11 @@ impl Spec {
         let name = line.name("the name")?;
         match kind.as_str() {
             "type" => {
-                let new =
-                    TypeLine { prefixes: line.names("prefix")?, values: line.names("values")? };
-                line::insert_once(&mut self.types, name, new, &line.at)
+                // Several lines add up, so that regen never has to edit one.
+                let known = self.types.entry(name).or_default();
+                known.prefixes.extend(line.names("prefix")?);
+                known.values.extend(line.names("values")?);
+                Ok(())
             }
             "property" => {
                 let new = PropertyLine {

@@ -30,8 +30,7 @@ impl GlContextInfoKhr {
 /// The OpenCL device on which the OpenGL context runs now.
 ///
 /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
-/// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
-/// or the driver may crash.
+/// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle> =
@@ -40,8 +39,7 @@ pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle
 /// Every OpenCL device that can share with the OpenGL context.
 ///
 /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
-/// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
-/// or the driver may crash.
+/// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const DEVICES_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, Vec<crate::Handle>> =
@@ -51,8 +49,7 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
     /// The OpenCL device on which the OpenGL context runs now.
     ///
     /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
-    /// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
-    /// or the driver may crash.
+    /// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
     #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
@@ -63,8 +60,7 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
     /// Every OpenCL device that can share with the OpenGL context.
     ///
     /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
-    /// `cl_khr_gl_sharing`. Ask it only with [`Need::GlContext`](crate::Need::GlContext) met,
-    /// or the driver may crash.
+    /// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
     #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]

@@ -171,8 +171,7 @@ pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x111A));
 /// The plane of the DirectX 9 surface that the image stands for.
 ///
 /// [`CL_IMAGE_DX9_MEDIA_PLANE_KHR`][specification], a `cl_uint`. Origin:
-/// `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-/// met, or the driver may crash.
+/// `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A));
@@ -180,8 +179,7 @@ pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A
 /// The subresource of the Direct3D 10 texture that the image stands for.
 ///
 /// [`CL_IMAGE_D3D10_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-/// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
-/// met, or the driver may crash.
+/// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4016));
@@ -189,8 +187,7 @@ pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x40
 /// The subresource of the Direct3D 11 texture that the image stands for.
 ///
 /// [`CL_IMAGE_D3D11_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-/// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
-/// met, or the driver may crash.
+/// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const D3D11_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x401F));
@@ -206,8 +203,7 @@ pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x4059));
 /// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
 ///
 /// [`CL_IMAGE_DX9_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-/// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-/// met, or the driver may crash.
+/// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
@@ -215,8 +211,7 @@ pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
 /// The plane of the VA-API surface that the image stands for.
 ///
 /// [`CL_IMAGE_VA_API_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-/// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
-/// met, or the driver may crash.
+/// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
 pub const VA_API_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4099));
@@ -336,8 +331,7 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The plane of the DirectX 9 surface that the image stands for.
     ///
     /// [`CL_IMAGE_DX9_MEDIA_PLANE_KHR`][specification], a `cl_uint`. Origin:
-    /// `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-    /// met, or the driver may crash.
+    /// `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
     #[doc(alias = "CL_IMAGE_DX9_MEDIA_PLANE_KHR")]
@@ -348,8 +342,7 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The subresource of the Direct3D 10 texture that the image stands for.
     ///
     /// [`CL_IMAGE_D3D10_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-    /// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
-    /// met, or the driver may crash.
+    /// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
     #[doc(alias = "CL_IMAGE_D3D10_SUBRESOURCE_KHR")]
@@ -360,8 +353,7 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The subresource of the Direct3D 11 texture that the image stands for.
     ///
     /// [`CL_IMAGE_D3D11_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-    /// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
-    /// met, or the driver may crash.
+    /// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
     #[doc(alias = "CL_IMAGE_D3D11_SUBRESOURCE_KHR")]
@@ -383,8 +375,7 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
     ///
     /// [`CL_IMAGE_DX9_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-    /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-    /// met, or the driver may crash.
+    /// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
     #[doc(alias = "CL_IMAGE_DX9_PLANE_INTEL")]
@@ -395,8 +386,7 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The plane of the VA-API surface that the image stands for.
     ///
     /// [`CL_IMAGE_VA_API_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-    /// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
-    /// met, or the driver may crash.
+    /// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
     #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]

@@ -190,8 +190,8 @@ pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(COMMAND.r
 /// The kind of DirectX 9 adapter that the shared surface comes from.
 ///
 /// [`CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`][specification], a
-/// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-/// met, or the driver may crash.
+/// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. The driver may
+/// crash unless the object is a [`crate::Need::Dx9Surface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterTypeKhr> =
@@ -200,8 +200,7 @@ pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterT
 /// The DirectX 9 surface that the object was made from, with its shared handle.
 ///
 /// [`CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`][specification], a `cl_dx9_surface_info_khr`.
-/// Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-/// met, or the driver may crash.
+/// Origin: `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKhr> =
@@ -210,8 +209,7 @@ pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKh
 /// The Direct3D 10 resource that the object was made from.
 ///
 /// [`CL_MEM_D3D10_RESOURCE_KHR`][specification], a `void*`. Origin:
-/// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
-/// met, or the driver may crash.
+/// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4015));
@@ -219,8 +217,7 @@ pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// The Direct3D 11 resource that the object was made from.
 ///
 /// [`CL_MEM_D3D11_RESOURCE_KHR`][specification], a `void*`. Origin:
-/// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
-/// met, or the driver may crash.
+/// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x401E));
@@ -228,8 +225,7 @@ pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// The DirectX 9 surface that the object was made from.
 ///
 /// [`CL_MEM_DX9_RESOURCE_INTEL`][specification], a `void*`. Origin:
-/// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-/// met, or the driver may crash.
+/// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4027));
@@ -237,8 +233,7 @@ pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// The shared handle of the DirectX 9 surface that the object was made from.
 ///
 /// [`CL_MEM_DX9_SHARED_HANDLE_INTEL`][specification], a `void*`. Origin:
-/// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-/// met, or the driver may crash.
+/// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
@@ -248,8 +243,7 @@ pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
 /// object is asked.
 ///
 /// [`CL_MEM_VA_API_MEDIA_SURFACE_INTEL`][specification], a `void*`. Origin:
-/// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
-/// met, or the driver may crash.
+/// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
 pub const VA_API_MEDIA_SURFACE_INTEL: Key<MemObjectInfo, crate::Handle> =
@@ -398,8 +392,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The kind of DirectX 9 adapter that the shared surface comes from.
     ///
     /// [`CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`][specification], a
-    /// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-    /// met, or the driver may crash.
+    /// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. The driver may
+    /// crash unless the object is a [`crate::Need::Dx9Surface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
@@ -410,8 +404,7 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The DirectX 9 surface that the object was made from, with its shared handle.
     ///
     /// [`CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`][specification], a `cl_dx9_surface_info_khr`.
-    /// Origin: `cl_khr_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-    /// met, or the driver may crash.
+    /// Origin: `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
@@ -422,8 +415,7 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The Direct3D 10 resource that the object was made from.
     ///
     /// [`CL_MEM_D3D10_RESOURCE_KHR`][specification], a `void*`. Origin:
-    /// `cl_khr_d3d10_sharing`. Ask it only with [`Need::D3d10Resource`](crate::Need::D3d10Resource)
-    /// met, or the driver may crash.
+    /// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_D3D10_RESOURCE_KHR")]
@@ -434,8 +426,7 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The Direct3D 11 resource that the object was made from.
     ///
     /// [`CL_MEM_D3D11_RESOURCE_KHR`][specification], a `void*`. Origin:
-    /// `cl_khr_d3d11_sharing`. Ask it only with [`Need::D3d11Resource`](crate::Need::D3d11Resource)
-    /// met, or the driver may crash.
+    /// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_D3D11_RESOURCE_KHR")]
@@ -446,8 +437,7 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The DirectX 9 surface that the object was made from.
     ///
     /// [`CL_MEM_DX9_RESOURCE_INTEL`][specification], a `void*`. Origin:
-    /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-    /// met, or the driver may crash.
+    /// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
     #[doc(alias = "CL_MEM_DX9_RESOURCE_INTEL")]
@@ -458,8 +448,7 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The shared handle of the DirectX 9 surface that the object was made from.
     ///
     /// [`CL_MEM_DX9_SHARED_HANDLE_INTEL`][specification], a `void*`. Origin:
-    /// `cl_intel_dx9_media_sharing`. Ask it only with [`Need::Dx9Surface`](crate::Need::Dx9Surface)
-    /// met, or the driver may crash.
+    /// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
     #[doc(alias = "CL_MEM_DX9_SHARED_HANDLE_INTEL")]
@@ -471,8 +460,7 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// object is asked.
     ///
     /// [`CL_MEM_VA_API_MEDIA_SURFACE_INTEL`][specification], a `void*`. Origin:
-    /// `cl_intel_va_api_media_sharing`. Ask it only with [`Need::VaApiSurface`](crate::Need::VaApiSurface)
-    /// met, or the driver may crash.
+    /// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
     #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]

@@ -46,6 +46,9 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     }
     // The work is done, whether or not anyone reads on.
     let _ = std::io::stdout().write_all(summary.as_bytes());
+    for guess in &output.report.guesses {
+        eprintln!("warning: guessed: {guess}");
+    }
     for warning in &output.report.warnings {
         eprintln!("warning: {warning}");
     }

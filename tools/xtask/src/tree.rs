@@ -50,8 +50,8 @@ impl Tree {
         }
         for (path, text) in files {
             let current = fs::read_to_string(self.path(path)).unwrap_or_default();
-            // By lines, as git may have checked them out with CRLF.
-            if !current.lines().eq(text.lines()) {
+            // By lines, as git or an editor may have added CRLF or a BOM.
+            if !current.trim_start_matches('\u{feff}').lines().eq(text.lines()) {
                 changes.insert(path.clone(), Some(text));
             }
         }
