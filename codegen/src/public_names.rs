@@ -3,7 +3,7 @@
 use crate::input::{Input, Result};
 use crate::line;
 use crate::model::{Command, Model};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// Items by their Rust path.
 #[derive(Default)]
@@ -49,6 +49,12 @@ impl PublicNames {
     /// Whether any item stands for this C name.
     pub fn has(&self, c_name: &str) -> bool {
         self.0.values().any(|item| item.c_name == c_name)
+    }
+
+    /// The first name of each key, which is in the definition of its variants.
+    pub fn dump_names(&self) -> BTreeSet<String> {
+        let words = self.0.values().flat_map(|item| item.definition.split(' '));
+        words.filter(|word| word.starts_with("CL_")).map(str::to_owned).collect()
     }
 
     fn add_command(&mut self, command: &Command) {

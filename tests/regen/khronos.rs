@@ -61,24 +61,54 @@ fn no_name_that_the_registry_files_as_a_key_is_left_out() {
     assert!(seen > 400, "{seen}");
 }
 
+/// Builds the CLI in `copy`, runs it on PoCL, and returns what it printed.
+fn run_cli(copy: &Path, library: &Path, arguments: &[&str]) -> String {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo
+        .current_dir(copy)
+        .env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/revisions"))
+        .env("OPENCL_DYLIB_PATH", library)
+        .env("OCL_ICD_VENDORS", "/etc/OpenCL/vendors/pocl.icd")
+        .args(["run", "--quiet", "--package", "clinfo-gen", "--"]);
+    run(cargo.args(arguments), 0)
+}
+
+/// The pinned registry with a new key, a new core query on contexts, and one on a new object.
+fn newer_registry() -> String {
+    let xml = fs::read_to_string(registry("v3.1.1")).unwrap();
+    let xml = with_key(&xml, "CL_DEVICE_WINGS_ACME", 0x7777);
+    let xml = with_command(&xml, "Wing", "cl_context");
+    let xml = with_command(&xml, "Nest", "cl_nest_acme");
+    let nest = "<type>typedef struct _nest* <name>cl_nest_acme</name>;</type></types>";
+    let core = r#"<require><command name="clGetWingInfoACME"/><command name="clGetNestInfoACME"/>
+        <enum name="CL_WING_SPAN_ACME"/><enum name="CL_NEST_SPAN_ACME"/></require></feature>"#;
+    xml.replacen("</types>", nest, 1).replacen("</feature>", core, 1)
+}
+
 #[test]
-#[ignore = "needs four revisions of cl.xml, and builds the workspace for each"]
-fn other_revisions_build_with_no_hand_edit() {
-    let parts = ["Cargo.toml", "Cargo.lock", "codegen", "generated", "spec", "tests", "tools"];
-    let copy = scratch_copy(&repository(), &parts);
-    let newer = fs::read_to_string(registry("v3.1.1")).unwrap();
-    write(&copy.path().join("newer.xml"), with_key(&newer, "CL_DEVICE_WINGS_ACME", 0x7777));
-    let cli = |arguments: &[&str]| {
-        let mut cargo = Command::new(env!("CARGO"));
-        cargo
-            .current_dir(&copy)
-            .env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/revisions"));
-        run(cargo.args(["run", "--quiet", "--package", "clinfo-gen", "--"]).args(arguments), 0)
-    };
-    for tag in ["v3.0.5", "v3.0.12", "v3.0.19"] {
-        assert_has(&regen(copy.path(), &["--registry", &registry(tag)], 0), "custom");
-        assert_has(&cli(&["--sample"]), "NVIDIA H200");
+#[ignore = "needs four revisions of cl.xml and PoCL, and builds the workspace for each"]
+fn other_revisions_build_and_run_with_no_hand_edit() {
+    let folders = ["codegen", "docs", "generated", "spec", "tests", "tools"];
+    let files = ["Cargo.toml", "Cargo.lock", "LICENSE", "README.md"];
+    let copy = scratch_copy(&repository(), &[&folders[..], &files].concat());
+    let copy = copy.path();
+    let library = copy.join("libwings.so");
+    let mut compile = Command::new("cc");
+    compile.args(["-shared", "-fPIC", "tests/fixtures/wings_library.c", "-l:libOpenCL.so.1", "-o"]);
+    run(compile.arg(&library).current_dir(copy), 0);
+
+    write(&copy.join("newer.xml"), newer_registry());
+    regen(copy, &["--registry", "newer.xml"], 0);
+    let listing = run_cli(copy, &library, &["--all"]);
+    let line_with = |word| listing.lines().find(|line| line.contains(word)).expect(&listing);
+    assert_has(line_with("CL_DEVICE_WINGS_ACME"), "CL_INVALID_VALUE");
+    // The context has one device, and an untyped key is read as bytes.
+    assert_has(line_with("CL_WING_SPAN_ACME"), "01000000");
+    assert_has(line_with("cl_nest_acme"), "not made");
+
+    for tag in &TAGS[..3] {
+        let report = regen(copy, &["--registry", &registry(tag)], 0);
+        assert!(!report.contains(" is gone"), "{report}");
+        assert_has(&run_cli(copy, &library, &["--sample"]), "NVIDIA H200");
     }
-    regen(copy.path(), &["--registry", "newer.xml"], 0);
-    assert_has(&cli(&["--all", "--only", "device"]), "CL_DEVICE_WINGS_ACME");
 }

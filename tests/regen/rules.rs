@@ -38,11 +38,21 @@ fn a_renamed_type_keeps_its_name_and_its_constants() {
 #[test]
 fn a_successor_with_another_number_leaves_the_old_rust_name_alone() {
     let project = Project::new();
-    let xml = with_key(&without("CL_DEVICE_PLACE_ACME"), "CL_DEVICE_PLACE_acme", 0x1004);
-    let report = project.regen_from(xml, 0);
+    project.regen_from(with_key(XML, "CL_WINGS", 0x1004), 0);
+    let report = project.regen_from(with_key(XML, "CL_DEVICE_WINGS", 0x1005), 0);
     assert!(!report.contains("BREAKING"), "{report}");
-    assert_has(&project.module("device"), "    PlaceAcme = 0x1002");
-    assert_has(&project.module("device"), "DevicePlaceAcme = 0x1004");
+    assert_has(&project.module("device"), "    Wings = 0x1004");
+    assert_has(&project.module("device"), "    DeviceWings = 0x1005");
+}
+
+#[test]
+fn a_key_with_no_line_keeps_its_name_in_dumps() {
+    let project = Project::new();
+    let xml = with_key(XML, "CL_DEVICE_WINGS_OLD", 0x1004);
+    project.regen_from(&xml, 0);
+    let report = project.regen_from(with_key(&xml, "CL_DEVICE_WINGS", 0x1004), 0);
+    assert!(!report.contains("BREAKING"), "{report}");
+    assert_has(&project.module("device"), r#"name: "CL_DEVICE_WINGS_OLD""#);
 }
 
 #[test]

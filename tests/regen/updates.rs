@@ -107,8 +107,14 @@ fn real_updates_break_no_name_and_leave_no_edit_that_a_rule_could_make() {
         for edit in &edits {
             println!("  {edit}");
         }
-        // Only a new number, which a program must learn of, may break a name.
-        assert!(!report.contains(" is gone"), "{report}");
+        assert!(!report.contains("BREAKING"), "{report}");
+        for edit in &edits {
+            // A bare cl.xml has no types, a guess can be wrong, and no rule can make a new object.
+            let has_no_types = pair[1].is_file() && edit.starts_with("untyped: ");
+            let is_expected =
+                has_no_types || edit.contains("# a guess") || edit.starts_with("new command: ");
+            assert!(is_expected, "{edit}");
+        }
         kept += count("kept as deprecated: ");
     }
     assert!(kept > 0, "these updates do remove names");

@@ -63,8 +63,12 @@ pub fn keys_of<'a>(
         key.names.push(PlacedName { c_name, fact, constant, retired });
     }
     for key in keys.values_mut() {
-        let chosen = key.line.map(|line| line.names[0].as_str());
-        key.names.sort_by_key(|name| (Some(name.c_name) != chosen, origins::seniority(name.fact)));
+        let line = key.line;
+        let is_chosen = |c_name: &str| match line {
+            Some(line) => line.names[0] == c_name,
+            None => spec.dump_names.contains(c_name),
+        };
+        key.names.sort_by_key(|name| (!is_chosen(name.c_name), origins::seniority(name.fact)));
     }
     Ok(keys.into_values().collect())
 }

@@ -49,6 +49,8 @@ pub struct Types<'a> {
     spec: &'a Spec,
     scope: Scope,
     depth: usize,
+    /// Whether the declarations will be thrown away, so that listing constants is wasted.
+    is_peeking: bool,
     pub named: BTreeMap<String, Named>,
     pub structs: BTreeMap<String, Struct>,
 }
@@ -60,6 +62,7 @@ impl<'a> Types<'a> {
             spec,
             scope: Scope::new(&["Constant", "Field", "Names", "String", "Type", "Vec", "Width"]),
             depth: 0,
+            is_peeking: false,
             named: BTreeMap::new(),
             structs: BTreeMap::new(),
         }
@@ -171,7 +174,7 @@ impl<'a> Types<'a> {
             }
             _ => return Ok(base),
         };
-        if !self.named.contains_key(c_name) {
+        if !self.is_peeking && !self.named.contains_key(c_name) {
             let declaration = Named {
                 c_name: c_name.to_owned(),
                 name: self.scope.claim(names::type_name(c_name), c_name, &fact.at)?,
@@ -188,5 +191,5 @@ impl<'a> Types<'a> {
 
 /// Resolves a type without declaring it in the bindings, as a parameter's needs no declaration.
 pub fn peek(c_type: &str, at: &Place, facts: &Facts, spec: &Spec) -> Result<Type> {
-    Types::new(facts, spec).resolve(c_type, at)
+    Types { is_peeking: true, ..Types::new(facts, spec) }.resolve(c_type, at)
 }

@@ -6,7 +6,7 @@ mod overview;
 
 use crate::input::{Input, Place, Result};
 use crate::line::{self, Line};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub use keys::{Fetch, KeyLine, Returns};
 pub use meanings::Meanings;
@@ -51,6 +51,8 @@ impl SpecFiles {
 pub struct Spec {
     /// By the type of their keys.
     pub commands: BTreeMap<String, CommandLine>,
+    /// The names that dumps have used so far. A key with no line keeps its own.
+    pub dump_names: BTreeSet<String>,
     pub functions: BTreeMap<String, FunctionLine>,
     pub keys: Vec<KeyLine>,
     pub meanings: Meanings,
@@ -91,9 +93,12 @@ pub struct Table {
 }
 
 impl Spec {
-    pub fn parse(files: &SpecFiles) -> Result<Self> {
-        let mut spec =
-            Spec { overview: Overview::parse(&files.get("spec/overview.txt"))?, ..Spec::default() };
+    pub fn parse(files: &SpecFiles, dump_names: BTreeSet<String>) -> Result<Self> {
+        let mut spec = Spec {
+            dump_names,
+            overview: Overview::parse(&files.get("spec/overview.txt"))?,
+            ..Spec::default()
+        };
         line::for_each(&files.get(COMMANDS), |line| spec.add_command(line))?;
         line::for_each(&files.get("spec/functions.txt"), |line| spec.add_function(line))?;
         line::for_each(&files.get(TYPES), |line| spec.add_type(line))?;

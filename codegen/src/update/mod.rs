@@ -25,7 +25,7 @@ pub fn complete(
 ) -> Result<Spec> {
     // Without the tables, a guess would take the place of a type that they state.
     if !pages.is_empty() {
-        let spec = Spec::parse(files)?;
+        let spec = Spec::parse(files, released.dump_names())?;
         let tables = Tables::mine(pages, facts, &spec);
         check::check_lines(&tables, facts, &spec, report);
         let model = Model::resolve(facts, &spec)?;
@@ -34,11 +34,11 @@ pub fn complete(
     }
     // With no names from before, nothing tells a new type from one that was left without a prefix.
     if !released.is_empty() {
-        let spec = Spec::parse(files)?;
+        let spec = Spec::parse(files, released.dump_names())?;
         let model = Model::resolve(facts, &spec)?;
         append(files, prefixes::new_lines(&model, &spec, released), report);
     }
-    Spec::parse(files)
+    Spec::parse(files, released.dump_names())
 }
 
 fn append(files: &mut SpecFiles, mut lines: Vec<(&str, String)>, report: &mut Report) {
