@@ -64,7 +64,6 @@ impl Command {
     }
 
     /// Whether asking this number does harm, as by writing through pointers in the buffer.
-    #[allow(dead_code)]
     pub(crate) fn forbids(&self, id: u32) -> bool {
         self.forbidden.contains(&id)
     }
