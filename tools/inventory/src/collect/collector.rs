@@ -4,13 +4,13 @@ use super::assemble::{self, Assembler};
 use super::isolate::{self, Choice, Drivers, Job, Program};
 use super::plan::{Plan, Request};
 use super::reporter::Reporter;
-use super::{home, os, walk};
-use crate::model::{Inventory, Kind, Selector};
+use super::{backends, home, os, walk};
+use crate::model::{Backend, Inventory, Kind, Selector};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
-use std::{fmt, io};
+use std::{fmt, io, thread};
 
 /// Takes inventories of this machine.
 ///
@@ -24,6 +24,7 @@ use std::{fmt, io};
 /// ```
 pub struct Collector {
     request: Request,
+    backends: Vec<Backend>,
     selector: Selector,
     worker: Option<Program>,
     timeout: Duration,
@@ -39,6 +40,7 @@ impl Collector {
     pub fn new() -> Self {
         Self {
             request: Request { kinds: Kind::BASIC.into(), ..Request::default() },
+            backends: Vec::new(),
             selector: Selector::new(),
             worker: None,
             timeout: Self::DEFAULT_TIMEOUT,
@@ -49,6 +51,14 @@ impl Collector {
     /// Asks just these kinds, and makes only the objects that they need.
     pub fn kinds(mut self, kinds: &[Kind]) -> Self {
         self.request.kinds = kinds.into();
+        self
+    }
+
+    /// Also lists the devices of these backends, in [`Inventory::backends`]. Any that is not among
+    /// [`Backend::OTHERS`] is passed over. Their devices get no objects and no test kernel.
+    pub fn backends(mut self, backends: &[Backend]) -> Self {
+        self.backends = Backend::OTHERS.to_vec();
+        self.backends.retain(|other| backends.contains(other));
         self
     }
 
@@ -101,10 +111,15 @@ impl Collector {
     /// Takes the inventory. It fails only if the worker does not start: a machine with no OpenCL or
     /// with broken drivers has an inventory too.
     pub fn collect(&self) -> io::Result<Inventory> {
-        let machine = match self.job() {
-            Some(job) => isolate::collect(job)?,
-            None => self.collect_in_this_process(),
+        let (mut machine, others) = match self.job() {
+            Some(job) => self.collect_in_workers(job)?,
+            None => {
+                let ask = |&backend| self.collect_in_this_process(Request::of_backend(backend));
+                let machine = self.collect_in_this_process(self.request.clone());
+                (machine, self.backends.iter().map(ask).collect())
+            }
         };
+        backends::merge(&mut machine, &self.backends, others);
         Ok(finish(machine, &self.request.kinds))
     }
 
@@ -126,16 +141,31 @@ impl Collector {
         })
     }
 
+    /// OpenCL's inventory and the other backends', which are taken at the same time.
+    fn collect_in_workers(&self, job: Job) -> io::Result<(Inventory, Vec<Inventory>)> {
+        if self.backends.is_empty() {
+            return Ok((isolate::collect(job)?, Vec::new()));
+        }
+        thread::scope(|scope| {
+            let others = scope.spawn(|| isolate::ask_backends(job, &self.backends));
+            Ok((isolate::collect(job)?, others.join().expect("supervising does not panic")?))
+        })
+    }
+
     /// Devices are worked on one at a time, since nothing here could recover from a driver that is
     /// not safe in threads.
-    fn collect_in_this_process(&self) -> Inventory {
-        let plan = Plan { request: self.request.clone(), ..Plan::default() };
+    fn collect_in_this_process(&self, request: Request) -> Inventory {
+        let plan = Plan { request, ..Plan::default() };
         let assembler = Mutex::new(Assembler::new());
         let lock = || assembler.lock().unwrap_or_else(PoisonError::into_inner);
         // Only the events of a restarted walk can fail to fit.
         let send = |event| _ = lock().apply(event);
         let choose = || assemble::chosen(&mut lock().inventory, &self.selector);
-        walk::walk(&Reporter { plan: &plan, send: &send }, choose);
+        let reporter = Reporter { plan: &plan, send: &send };
+        match plan.request.other_backend {
+            Some(backend) => backends::walk(&reporter, backend),
+            None => walk::walk(&reporter, choose),
+        }
         assembler.into_inner().unwrap_or_else(PoisonError::into_inner).inventory
     }
 }
@@ -170,6 +200,7 @@ impl fmt::Debug for Collector {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.debug_struct("Collector")
             .field("request", &self.request)
+            .field("backends", &self.backends)
             .field("selector", &self.selector)
             .field("worker", &self.worker)
             .field("timeout", &self.timeout)

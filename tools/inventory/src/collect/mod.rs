@@ -2,9 +2,11 @@
 //!
 //! The `walk` makes its calls through `ffi` and reports `event`s, which `assemble` turns into an
 //! inventory. `isolate` runs that same walk in a worker process. `os` has what differs between
-//! operating systems, and `host` gathers the facts that the doctor needs.
+//! operating systems, and `host` gathers the facts that the doctor needs. `backends` is the
+//! walk over CUDA and Level Zero.
 
 mod assemble;
+mod backends;
 mod collector;
 mod event;
 mod ffi;
@@ -17,6 +19,7 @@ mod plan;
 mod probe;
 mod reporter;
 mod walk;
+mod witnesses;
 
 pub use collector::{Collector, adopt_workers};
 pub use isolate::serve_if_worker;

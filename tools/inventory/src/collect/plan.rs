@@ -1,7 +1,7 @@
 //! What the walk is told: what to ask, and how far earlier walks of the same collection got.
 
 use super::event::{Owner, Phase, Place, Step};
-use crate::model::{Failure, Kind};
+use crate::model::{Backend, Failure, Kind};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,6 +10,8 @@ pub type Places = BTreeSet<Place>;
 /// What a collection is to do.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Request {
+    /// The backend to ask in place of OpenCL.
+    pub other_backend: Option<Backend>,
     pub kinds: Vec<Kind>,
     pub tests_kernel: bool,
     /// Whether the worker ends as programs do, with the drivers' destructors.
@@ -17,6 +19,10 @@ pub struct Request {
 }
 
 impl Request {
+    pub fn of_backend(backend: Backend) -> Self {
+        Self { other_backend: Some(backend), ..Self::default() }
+    }
+
     pub fn makes_objects(&self) -> bool {
         self.kinds.iter().any(|kind| !Kind::BASIC.contains(kind))
     }

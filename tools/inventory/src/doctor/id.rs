@@ -85,7 +85,9 @@ ids! {
     // What is seen when the cause lies deeper.
     DeviceUnavailable = "device-unavailable", Suspect, Clue;
     HelperMissing = "helper-missing", Suspect, Clue;
+    GpuSeenByBackend = "gpu-seen-by-backend", Suspect, Clue;
     GpuNotListed = "gpu-not-listed", Suspect, Clue;
+    BackendFailed = "backend-failed", Suspect, Cause;
     DevicesError = "devices-error", Suspect, Clue;
     NoPlatform = "no-platform", Suspect, Clue;
     PlatformEmpty = "platform-empty", Suspect, Clue;

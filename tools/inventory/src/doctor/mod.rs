@@ -52,10 +52,11 @@ impl Diagnosis {
 
     pub(crate) fn new(mut inventory: Inventory, selector: &Selector, host: Option<Host>) -> Self {
         // A device that only CUDA or Level Zero lists is of no use to an OpenCL program.
-        inventory.backends.clear();
+        let witnesses = std::mem::take(&mut inventory.backends);
         let selected = inventory.clone().select(selector);
         let facts = Facts::new(&inventory, &selected, selector, host.as_ref());
         let mut findings = rules::judge(&facts);
+        rules::witness::weigh(&mut findings, &witnesses, &facts);
         if facts.wants_gpu && facts.has_no_gpu() {
             findings.push(rules::no_gpu());
         } else if !facts.has_available_device() {

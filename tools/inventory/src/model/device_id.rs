@@ -1,6 +1,7 @@
 //! The name by which a device is selected, such as `opencl:gpu:0`.
 
 use cl_info::types::DeviceType;
+use serde::{Deserialize, Serialize};
 use std::fmt;
 
 /// A device among all those of a machine. It prints as its filter string.
@@ -14,10 +15,12 @@ pub struct DeviceId {
 }
 
 /// The API through which a device is reached.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Backend {
     /// OpenCL, which is always asked.
+    #[serde(rename = "opencl")]
     OpenCl,
     /// Intel's Level Zero.
     LevelZero,

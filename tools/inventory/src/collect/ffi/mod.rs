@@ -1,15 +1,19 @@
-//! Every call into C: OpenCL, the drivers' libraries and the operating system.
+//! Every call into C: OpenCL, the other backends, the drivers' libraries and the operating system.
 //!
 //! What this folder offers is safe to call. A handle owns its object and releases it when dropped.
 //! No wrapper can keep a driver from crashing, which is why the walk runs in a worker process.
 
 #![allow(unsafe_code)]
 
+pub mod backend;
 mod call;
 mod context;
+pub mod cuda;
 pub mod driver;
 mod extensions;
 mod handle;
+pub mod level_zero;
+mod level_zero_types;
 mod memory;
 #[cfg(windows)]
 pub mod one_driver;

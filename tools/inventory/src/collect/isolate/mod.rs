@@ -5,6 +5,7 @@
 //! list platforms, `fallback` asks each driver `alone`; `retry` does so for a driver that crashed.
 
 mod alone;
+mod backends;
 mod child;
 mod fallback;
 mod job;
@@ -16,6 +17,7 @@ mod watch;
 mod whole;
 mod worker;
 
+pub use backends::ask_backends;
 pub use job::{Choice, Drivers, Job, Program};
 pub use supervise::run;
 pub use whole::collect;

@@ -3,7 +3,7 @@
 use crate::collect::event::{Event, Owner};
 use crate::collect::plan::Plan;
 use crate::collect::reporter::Reporter;
-use crate::collect::{marks, os, walk};
+use crate::collect::{backends, marks, os, walk};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::sync::mpsc::{self, Receiver};
@@ -53,7 +53,11 @@ fn serve() -> io::Result<()> {
         }
     };
     let choose = || serde_json::from_str(&messages.recv().unwrap_or_default()).unwrap_or_default();
-    walk::walk(&Reporter { plan: &plan, send: &send }, choose);
+    let reporter = Reporter { plan: &plan, send: &send };
+    match plan.request.other_backend {
+        Some(backend) => backends::walk(&reporter, backend),
+        None => walk::walk(&reporter, choose),
+    }
     send(Event::Finished);
     if plan.request.unloads {
         std::process::exit(0);

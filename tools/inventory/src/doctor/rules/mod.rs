@@ -17,6 +17,7 @@ mod rusticl;
 mod search;
 mod variables;
 mod windows;
+pub mod witness;
 
 use super::facts::Facts;
 use super::finding::Finding;

@@ -1,6 +1,6 @@
 //! Who made a device. Its platform's vendor says nothing: Apple's platform serves AMD's GPUs.
 
-use crate::model::{Answers, DeviceClass};
+use crate::model::{Answers, Backend, DeviceClass};
 use cl_info::{DeviceInfo, Info, device};
 use std::fmt;
 
@@ -92,6 +92,18 @@ fn words(text: &str) -> String {
 
 fn position(words: &str, phrase: &str) -> Option<usize> {
     words.find(&format!(" {phrase} "))
+}
+
+impl Backend {
+    /// Whose GPUs it lists, if it is one vendor's API.
+    pub(crate) fn vendor(self) -> Option<Vendor> {
+        match self {
+            Backend::Cuda => Some(Vendor::Nvidia),
+            Backend::LevelZero => Some(Vendor::Intel),
+            Backend::Hip => Some(Vendor::Amd),
+            Backend::OpenCl | Backend::Host => None,
+        }
+    }
 }
 
 impl fmt::Display for Vendor {
