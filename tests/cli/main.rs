@@ -13,6 +13,7 @@ mod faults;
 mod fleet;
 mod formats;
 mod identity;
+mod layers;
 mod library;
 mod machines;
 #[cfg(unix)]
@@ -24,6 +25,8 @@ mod recipes;
 mod replay;
 mod requirements;
 mod rig;
+#[cfg(target_os = "linux")]
+mod running;
 mod scripts;
 mod selection;
 mod usage;

@@ -122,3 +122,95 @@ fn clinfo_cannot_tell_the_replay_of_pocl_from_pocl() {
         json!(real.run(&["--json"]).json(0)["platforms"])
     );
 }
+
+fn causes(driver: &Json) -> Vec<&str> {
+    let causes = driver["causes"].as_array().into_iter().flatten();
+    causes.map(|cause| cause["cause"].as_str().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs an ICD loader"]
+fn a_crash_in_a_drivers_thread_is_put_on_that_driver() {
+    let rig = Rig::new();
+    let bad = rig.driver("bad", &one_gpu(), "load crash-when-told");
+    // The first time that it is asked this key, it tells the other to crash, and waits.
+    let tell = "CL_DEVICE_VENDOR run mkdir once 2>/dev/null && touch crash && sleep 20";
+    let good = rig.driver("good", &dump([platform("Good CL", [device("Breeze 2", "CPU")])]), tell);
+    let found =
+        in_order(rig, &[bad.to_str().unwrap(), good.to_str().unwrap()]).run(&["--json"]).json(3);
+
+    assert_has(
+        driver(&found, "libbad.so")["detail"].as_str().unwrap(),
+        "SIGSEGV in a thread of its own",
+    );
+    assert_eq!(driver(&found, "libgood.so")["status"], "ok");
+    assert_eq!(found["platforms"][1]["devices"][0]["info"]["CL_DEVICE_VENDOR"], "Acme Devices");
+}
+
+#[test]
+#[ignore = "needs an ICD loader"]
+fn one_lucky_retry_proves_no_conflict() {
+    let crash_once = "run mkdir once 2>/dev/null && kill -KILL $PPID";
+    for (place, blamed) in [("CL_DEVICE_VENDOR", "/drivers/0"), ("platforms", "/loader")] {
+        let run = beside_a_healthy_driver(&format!("{place} {crash_once}")).run(&["--json"]);
+        assert!(!run.stderr.contains("conflict"), "{run}");
+        let found = run.json(3);
+        let blamed = found.pointer(blamed).unwrap();
+        assert_eq!(causes(blamed), ["fault", "works-alone"]);
+        assert_eq!(blamed["causes"][1]["confirmed"], false);
+    }
+}
+
+#[test]
+#[ignore = "needs an ICD loader"]
+fn no_retry_makes_a_context_on_a_device_that_is_not_selected() {
+    let wanted = platform("Wanted CL", [device("Zephyr 9", "GPU")]);
+    let other = platform("Other CL", [device("Gale 1", "CPU")]);
+    for faults in ["load abort", "CL_DEVICE_VENDOR abort"] {
+        let rig = Rig::new();
+        let drivers = [
+            rig.driver("wanted", &dump([wanted.clone()]), "context run touch wanted"),
+            rig.driver("other", &dump([other.clone()]), "context run touch other"),
+            rig.driver(
+                "broken",
+                &dump([other.clone()]),
+                &format!("{faults}\ncontext run touch other"),
+            ),
+        ];
+        let rig = in_order(rig, &drivers.each_ref().map(|path| path.to_str().unwrap()));
+        rig.run(&words("--all --filter gpu:0")).exits(3);
+        assert_eq!([rig.path("wanted").exists(), rig.path("other").exists()], [true, false]);
+    }
+}
+
+#[test]
+#[ignore = "needs ocl-icd"]
+fn a_loaders_own_folder_is_found_though_a_driver_crashes_at_load() {
+    let rig = Rig::new();
+    let bad = rig.driver("bad", &one_gpu(), "load abort");
+    let good = rig.driver("good", &dump([platform("Good CL", [])]), "");
+    rig.file("vendors/bad.icd", bad.to_str().unwrap());
+    rig.file("vendors/good.icd", good.to_str().unwrap());
+    // The system's loader, as if it had been built for the scratch folder.
+    let link = tempfile::Builder::new().prefix("").rand_bytes(6).tempdir_in("/tmp").unwrap();
+    std::os::unix::fs::symlink(rig.path("vendors"), link.path().join("vendors")).unwrap();
+    let patch = format!(
+        "sed 's|/etc/OpenCL/vendors|{}/vendors|' /usr/lib/x86_64-linux-gnu/libOpenCL.so.1 > loader.so",
+        link.path().display()
+    );
+    rig.run_program("sh", &["-c", &patch]).exits(0);
+    let loader = rig.path("loader.so");
+    let found = rig.with("OPENCL_DYLIB_PATH", loader).run(&["--json"]).json(3);
+    assert_eq!(driver(&found, "libbad.so")["status"], "crashed");
+    assert_eq!(platform_names(&found), ["Good CL"]);
+}
+
+#[test]
+#[ignore = "needs NVIDIA's build of Khronos's loader, and a C compiler"]
+fn a_function_that_nothing_defines_is_named_where_the_loader_binds_at_once() {
+    let rig = Rig::new().with("OPENCL_DYLIB_PATH", in_prefix("khronos", "libOpenCL.so.1"));
+    rig.file("needy.c", "void gone(void); void clGetExtensionFunctionAddress(void) { gone(); }");
+    rig.run_program("cc", &words("-shared -fPIC -o libneedy.so needy.c")).exits(0);
+    let found = rig.with("OCL_ICD_FILENAMES", "./libneedy.so").run(&["--json"]).json(0);
+    assert_eq!(causes(driver(&found, "./libneedy.so")), ["dependency-missing"]);
+}

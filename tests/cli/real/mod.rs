@@ -2,6 +2,8 @@
 
 mod clinfo;
 mod doctor;
+pub mod intel_gpu;
+mod kernel_test;
 mod loader;
 mod objects;
 

@@ -3,6 +3,7 @@
 //! A copy of the library reads the file of its own name plus `.faults`, so that each of several
 //! copies in one process has its own. A line is `dump PATH`, or a place and what to do there.
 //! Places are `load`, `platforms`, `devices`, `device-keys`, `context`, `unload` and keys' names.
+//! On Unix, the action `run COMMAND` starts a shell and waits for it.
 
 use std::ffi::OsString;
 use std::sync::LazyLock;
@@ -49,7 +50,7 @@ pub fn at(place: &str) {
                 "wedge" => {
                     std::fs::write(&*FILE, "load abort").expect("the test's folder is writable")
                 }
-                _ => panic!("no such fault: {action}"),
+                _ => system::act(action),
             }
         }
     }
@@ -57,6 +58,9 @@ pub fn at(place: &str) {
 
 #[cfg(unix)]
 mod system {
+    use std::process::Command;
+    use std::thread;
+
     pub fn own_path() -> String {
         // SAFETY: `dladdr` succeeds for our own function, and leaves a C string as the name.
         unsafe {
@@ -72,6 +76,42 @@ mod system {
             libc::signal(libc::SIGSEGV, libc::SIG_DFL);
             libc::raise(libc::SIGSEGV);
         }
+    }
+
+    /// The actions that only Unix has.
+    pub fn act(action: &str) {
+        if let Some(command) = action.strip_prefix("run ") {
+            Command::new("sh").args(["-c", command]).status().expect("there is a shell");
+            return;
+        }
+        match action {
+            // SAFETY: it takes no arguments.
+            "read-stdin" => _ = unsafe { libc::getchar() },
+            // SAFETY: nothing of this library uses that descriptor.
+            "close-stdin" => _ = unsafe { libc::close(0) },
+            "lock-stdout" => lock_stdout_for_good(),
+            "crash-when-told" => _ = thread::spawn(crash_when_told),
+            _ => panic!("no such fault: {action}"),
+        }
+    }
+
+    fn lock_stdout_for_good() {
+        unsafe extern "C" {
+            #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
+            static stdout: *mut libc::FILE;
+            fn ftrylockfile(stream: *mut libc::FILE) -> i32;
+        }
+        // SAFETY: it is C's own stream. The thread ends while it holds the lock.
+        thread::spawn(|| unsafe { ftrylockfile(stdout) }).join().expect("it does not panic");
+    }
+
+    /// Crashes once a file called `crash` appears.
+    fn crash_when_told() {
+        while std::fs::remove_file("crash").is_err() {
+            thread::sleep(std::time::Duration::from_millis(5));
+        }
+        // SAFETY: the first page is never mapped, so this changes no memory.
+        unsafe { std::ptr::dangling_mut::<u8>().write_volatile(0) };
     }
 }
 
@@ -105,6 +145,10 @@ mod system {
         // SAFETY: the buffer is as long as the call is told.
         let length = unsafe { GetModuleFileNameW(module, path.as_mut_ptr(), path.len() as u32) };
         String::from_utf16_lossy(&path[..length as usize])
+    }
+
+    pub fn act(action: &str) {
+        panic!("no such fault: {action}");
     }
 
     /// `raise` would only exit here, with no exception.

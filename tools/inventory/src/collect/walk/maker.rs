@@ -128,10 +128,14 @@ impl<'a> Maker<'a> {
         Ok(())
     }
 
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.extensions.split_whitespace().any(|listed| listed == name)
+    }
+
     /// Checks that the device lists an extension that has this command.
     pub fn needs_extension(&self, command: &Command) -> Result<(), NotMade> {
         let wanted = command.extensions();
-        if !self.extensions.split_whitespace().any(|name| wanted.contains(&name)) {
+        if !wanted.iter().any(|name| self.has_extension(name)) {
             return Err(NotMade::NeedsExtension(wanted));
         }
         Ok(())

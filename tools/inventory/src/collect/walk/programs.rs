@@ -46,7 +46,12 @@ pub fn program_and_kernel<'a>(
 }
 
 fn sub_groups(maker: &Maker, kernel: &Made<Kernel>) {
-    let by_extension = maker.needs_extension(&kernel_sub_group_khr::COMMAND);
+    // Intel's extension has Khronos's command too, though the registry does not say so.
+    let by_extension = if maker.has_extension("cl_intel_subgroups") {
+        Ok(())
+    } else {
+        maker.needs_extension(&kernel_sub_group_khr::COMMAND)
+    };
     if maker.session.version < (2, 1) {
         return maker.ask(
             Kind::SubGroup,
