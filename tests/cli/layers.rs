@@ -46,17 +46,23 @@ fn read_modules(folder: &Path, module: &[String], found: &mut BTreeMap<Module, I
 fn imports(source: &str, module: &Module) -> Imports {
     // A file's own tests come last, and may use anything.
     let code = source.split("\n#[cfg(test)]\nmod tests {").next().unwrap();
-    let lines = code.split("\n#[test]").next().unwrap().lines();
-    let code: String = lines.map(|line| format!("{} ", line.split("//").next().unwrap())).collect();
+    let code = code.split("\n#[test]").next().unwrap();
+    let mut lines = code.lines().map(|line| line.split("//").next().unwrap().trim());
 
     let mut imports = Imports::default();
-    for statement in code.split(';') {
-        let (before, tree) = statement.split_once(" use ").unwrap_or((statement, ""));
-        let is_public = before.ends_with("pub") || before.contains("pub(");
+    while let Some(line) = lines.next() {
+        let is_public = line.starts_with("pub use ") || line.starts_with("pub(crate) use ");
+        if !is_public && !line.starts_with("use ") {
+            let words = line.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
+            imports.used.extend(words.filter(|w| w.contains("::")).map(|w| from_root(w, module)));
+            continue;
+        }
+        let mut tree = line.split_once("use ").unwrap().1.to_owned();
+        while !tree.ends_with(';') {
+            tree += lines.next().unwrap();
+        }
         let list = if is_public { &mut imports.re_exported } else { &mut imports.used };
-        list.extend(expand(tree.trim()).iter().map(|path| from_root(path, module)));
-        let words = before.split(|c: char| !c.is_alphanumeric() && !"_:".contains(c));
-        imports.used.extend(words.filter(|w| w.contains("::")).map(|w| from_root(w, module)));
+        list.extend(expand(tree.trim_end_matches(';')).iter().map(|path| from_root(path, module)));
     }
     imports
 }

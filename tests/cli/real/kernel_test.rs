@@ -21,9 +21,9 @@ fn every_driver_computes_and_nothing_piles_up_in_its_cache() {
 
 #[test]
 #[ignore = "needs PoCL"]
-fn eight_devices_of_one_driver_all_compute() {
-    let rig = alone(POCL).with("POCL_DEVICES", ["pthread"; 8].join(" "));
-    rig.run(&words("check --run --count 8")).exits(0);
+fn several_devices_of_one_driver_all_compute() {
+    let rig = alone(POCL).with("POCL_DEVICES", "pthread pthread basic");
+    rig.run(&words("check --run --count 3")).exits(0);
 }
 
 #[test]

@@ -132,8 +132,8 @@ fn the_examples_run_and_a_program_is_rebuilt_from_its_binary() {
 }
 
 #[test]
-#[ignore = "needs PoCL, a C compiler and the OpenCL headers"]
+#[ignore = "needs PoCL"]
 fn a_device_without_sub_groups_is_not_asked_about_them() {
-    let objects = objects(&spied_on(POCL).with("SPY_VERSION", "OpenCL 3.0 "));
+    let objects = objects(&alone(POCL));
     assert_eq!(objects["sub_group"]["not_made"], "the device has no sub-groups");
 }

@@ -11,16 +11,6 @@ use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-/// The test kernel differs in every run, so these keep it out of the drivers' caches. PoCL still
-/// compiles in its usual folder, so a folder that cannot be written is still seen.
-const CACHES_OFF: [(&str, &str); 5] = [
-    ("AMD_COMGR_CACHE", "0"),
-    ("CUDA_CACHE_DISABLE", "1"),
-    ("MESA_SHADER_CACHE_DISABLE", "true"),
-    ("NEO_CACHE_PERSISTENT", "0"),
-    ("POCL_KERNEL_CACHE", "0"),
-];
-
 #[derive(Clone, Copy)]
 pub struct Job<'a> {
     pub program: &'a Program,
@@ -67,9 +57,6 @@ impl Job<'_> {
             Drivers::All => {}
             Drivers::Only(library) => os::show_only(&mut command, Some(library)),
             Drivers::None => os::show_only(&mut command, None),
-        }
-        if self.request.tests_kernel {
-            command.envs(CACHES_OFF);
         }
         command.envs(self.variables.iter().copied());
         command

@@ -6,6 +6,7 @@
 
 mod alone;
 mod backends;
+mod caches;
 mod child;
 mod fallback;
 mod job;

@@ -3,7 +3,7 @@
 use super::child::{Child, Remains, TICK};
 use super::job::Job;
 use super::pipes::Received;
-use super::worker;
+use super::{caches, worker};
 use crate::collect::assemble::Assembler;
 use crate::collect::event::{Action, Event, Owner, Place, Step};
 use crate::collect::plan::{Places, Plan};
@@ -67,7 +67,9 @@ pub fn watch(
     assembler: &mut Assembler,
     on_progress: &mut dyn FnMut(Progress),
 ) -> io::Result<Watched> {
-    let mut child = Child::spawn(job.command())?;
+    let mut command = job.command();
+    let _scratch = job.request.tests_kernel.then(|| caches::divert(&mut command));
+    let mut child = Child::spawn(command)?;
     child.tell(plan);
     let mut watcher = Watcher {
         job,
