@@ -75,12 +75,12 @@ impl SharedLibrary {
         (!function.is_null()).then(|| unsafe { raw::layer(function) })
     }
 
-    fn export(&self, name: &CStr) -> Id {
+    pub(super) fn export(&self, name: &CStr) -> Id {
         // SAFETY: the symbol is only taken as an address.
         unsafe { self.0.get::<Id>(name) }.map_or(null_mut(), |address| *address)
     }
 
-    fn lookup(&self, name: &CStr) -> Id {
+    pub(super) fn lookup(&self, name: &CStr) -> Id {
         let function = sys::clGetExtensionFunctionAddress;
         // SAFETY: a driver exports this function with the registry's signature.
         match unsafe { typed(function, self.export(function.name())) } {

@@ -63,6 +63,7 @@ fn open_loader(reporter: &Reporter) -> Result<(String, Vec<Platform>), Cause> {
     let loaded = loaded.map_err(|fault| Cause::LoadFailed { error: fault.to_string() })?;
     let path = loaded.map_err(|error| Cause::LoadFailed { error: error.into() })?;
     reporter.report(Event::Loaded(path.clone()));
+    os::hide_other_drivers();
 
     match reporter.call(Owner::Loader, Call::ListPlatforms, Platform::list) {
         Ok(Ok(platforms)) => Ok((path, platforms)),
