@@ -219,6 +219,19 @@ fn image_formats_are_compared_one_by_one() {
 }
 
 #[test]
+fn a_list_of_structs_takes_a_line_for_each() {
+    let families = |names: &[&str]| {
+        let family = |name| json!({"properties": [], "capabilities": [], "count": 1, "name": name});
+        json!({"CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL": Vec::from_iter(names.iter().map(family))})
+    };
+    let text = diff_of(families(&["ccs", "bcs"]), families(&["bcs", "ccs"]), "").exits(1);
+    let signs_and_names: Vec<String> = (text.lines().skip(4))
+        .map(|line| format!("{}{}", words(line)[0], line.split_once("name: ").unwrap().1))
+        .collect();
+    assert_eq!(signs_and_names, ["-ccs }", "-bcs }", "+bcs }", "+ccs }"]);
+}
+
+#[test]
 fn a_long_change_takes_a_line_for_each_side() {
     let version = |word: &str| json!({"CL_DEVICE_VERSION": word.repeat(45)});
     let text = diff_of(version("a"), version("b"), "").exits(1);

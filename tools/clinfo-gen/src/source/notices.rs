@@ -1,6 +1,6 @@
 //! What stderr says of a machine. Most formats have no place for it, and may be going to a script.
 
-use crate::output::{say, say_lines};
+use crate::output::{Screen, say, say_lines};
 use cl_inventory::Inventory;
 use cl_inventory::format::summary;
 
@@ -42,7 +42,8 @@ pub fn say_unread_rows(inventory: &Inventory) {
 
 pub fn say_nothing_matches(inventory: &Inventory) {
     if inventory.devices().next().is_some() {
-        say_lines(&format!("no device matches the selection. There are:\n{}", summary(inventory)));
+        let devices = Screen { has_colour: false, ..Screen::stdout() }.render(summary(inventory));
+        say_lines(&format!("no device matches the selection. There are:\n{devices}"));
     } else {
         say("no device matches the selection, as there is none; `clinfo-gen doctor` says why");
     }

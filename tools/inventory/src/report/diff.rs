@@ -123,16 +123,12 @@ fn heading(group: &Group, max_named: usize) -> String {
 
 fn show_row(section: &mut Section, row: &RowChange, width: usize) {
     let label = label(row);
-    let side = |cell, other| {
-        if is_list(cell) {
-            return only_in(cell, other);
-        }
-        let unit = row.key.and_then(KeyInfo::unit);
-        vec![spell(cell, unit).unwrap_or_else(|| "(no answer)".into())]
-    };
-    let (removed, added) = (side(row.before, row.after), side(row.after, row.before));
-    if !is_list(row.before) && !is_list(row.after) {
-        let line = format!("{label}: {} -> {}", removed[0], added[0]);
+    let (removed, added) = (side(row, row.before, row.after), side(row, row.after, row.before));
+    if let ([before], [after]) = (&removed[..], &added[..])
+        && !is_list(row.before)
+        && !is_list(row.after)
+    {
+        let line = format!("{label}: {before} -> {after}");
         if line.chars().count() + 2 <= width {
             return section.line(line);
         }
@@ -146,6 +142,18 @@ fn show_row(section: &mut Section, row: &RowChange, width: usize) {
             items.line(Text::from(format!("{sign} {text}")).tone(tone));
         }
     }
+}
+
+/// What stands for `cell` in a change between it and `other`, an entry for each line.
+fn side(row: &RowChange, cell: &Cell, other: &Cell) -> Vec<String> {
+    if let Cell::Structs(structs) = cell {
+        return structs.clone();
+    }
+    if is_list(cell) {
+        return only_in(cell, other);
+    }
+    let nothing = if row.key.is_some() { "(no answer)" } else { "(none)" };
+    vec![spell(cell, row.key.and_then(KeyInfo::unit)).unwrap_or_else(|| nothing.into())]
 }
 
 fn label(row: &RowChange) -> String {
@@ -186,6 +194,7 @@ fn spell(cell: &Cell, unit: Option<Unit>) -> Option<String> {
             let numbers: Vec<String> = numbers.iter().map(|it| quantity(*it, unit)).collect();
             format!("{{ {} }}", numbers.join(", "))
         }
+        Cell::Structs(structs) => format!("{{ {} }}", structs.join(", ")),
         Cell::Set(_) | Cell::Formats(_) => {
             format!("{{{}}}", only_in(cell, &Cell::Nothing).join(", "))
         }

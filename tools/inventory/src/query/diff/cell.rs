@@ -18,6 +18,8 @@ pub enum Cell {
     Number(i128),
     /// Numbers in an order that means something, such as a size in each dimension.
     Numbers(Vec<i128>),
+    /// Structs in an order that means something, such as Intel's queue families.
+    Structs(Vec<String>),
     Text(String),
     /// Items whose order means nothing, sorted.
     Set(Vec<Item>),
@@ -62,6 +64,9 @@ impl Cell {
                 None => Cell::Text(value.to_string()),
             },
             Value::List(items) if !key.is_ordered() => set(items.iter().map(list_item)),
+            Value::List(items) if matches!(items.first(), Some(Value::Struct(_))) => {
+                Cell::Structs(items.iter().map(text_without_places).collect())
+            }
             Value::List(items) => match items.iter().map(as_number).collect() {
                 Some(numbers) => Cell::Numbers(numbers),
                 None => Cell::Text(text_without_places(value)),
