@@ -10,6 +10,9 @@ use cl_info::{KeyInfo, Value, ValueKind, device};
 use regex_lite::{Regex, RegexBuilder};
 use std::cmp::Ordering::{self, Equal, Greater, Less};
 
+/// The bytes that a compiled pattern may take. A file can hold many, and `a{999}{999}` is short.
+const MAX_PATTERN: usize = 1 << 18;
+
 #[derive(Debug, Clone)]
 pub struct Comparison {
     property: Property,
@@ -173,6 +176,6 @@ fn operands<'a>(key: &KeyInfo, value: &'a str) -> Result<Vec<Operand>, Mistake<'
 }
 
 fn pattern(text: &str) -> Result<Regex, Mistake<'_>> {
-    let pattern = RegexBuilder::new(text).case_insensitive(true).build();
+    let pattern = RegexBuilder::new(text).case_insensitive(true).size_limit(MAX_PATTERN).build();
     pattern.map_err(|cause| Mistake::new(format!("not a regular expression: {cause}"), text))
 }
