@@ -80,7 +80,7 @@ impl Driver {
         let Ok(ask) = (unsafe { typed(sys::clGetPlatformInfo, address.cast_mut()) }) else {
             return false;
         };
-        let (key, mut size) = (cl_info::platform::ICD_SUFFIX_KHR.id(), 0);
+        let (key, mut size) = (cl_info::platform::ICD_SUFFIX_KHR.info().id(), 0);
         // SAFETY: the platform is the driver's own, and the call only stores a size.
         unsafe { ask(platform, key, 0, std::ptr::null_mut(), &mut size) == 0 }
     }
