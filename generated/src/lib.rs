@@ -65,6 +65,7 @@ mod shape;
 pub mod sys;
 mod table;
 mod value;
+mod value_text;
 
 pub use decode::Decode;
 pub use error::{Error, ErrorKind, Malformed, Optional, Result};

@@ -47,7 +47,7 @@ fn clinfos_json_reads_back_to_the_same_values() {
     let rig = Rig::new();
     rig.file("clinfo.json", from(&ours, &words("--format clinfo-json")).exits(0));
     let run = rig.run(&words("--from clinfo.json --json"));
-    assert_eq!(run.stderr, "");
+    assert_has(&run.stderr, "read as clinfo's JSON; whole; 0 rows not understood");
     let read = run.json(0);
     for place in ["/platforms/0/devices/0/info", "/platforms/1/devices/0/info", "/platforms/2/info"]
     {
@@ -62,11 +62,10 @@ fn a_value_that_would_be_a_guess_is_reported() {
         "CL_DEVICE_HALF_FP_CONFIG": "<printDeviceInfo:1: get CL_DEVICE_HALF_FP_CONFIG : error -30>",
         "CL_DEVICE_MAX_COMPUTE_UNITS": "many",
     });
-    let run = from(&json!({"platforms": [{}], "devices": [{"online": [gpu]}]}), &["--json"]);
-    assert_eq!(
-        run.stderr,
-        "clinfo-gen: dump.json: not carried over: device 0:0: CL_DEVICE_MAX_COMPUTE_UNITS: \"many\"\n"
-    );
+    let file = json!({"platforms": [{}], "devices": [{"online": [gpu]}]});
+    let run = from(&file, &["--json", "-v"]);
+    assert_has(&run.stderr, "1 row not understood");
+    assert_has(&run.stderr, "device 0:0: CL_DEVICE_MAX_COMPUTE_UNITS: \"many\"");
     let gpu = &run.json(0)["platforms"][0]["devices"][0];
     assert_eq!(
         gpu["info"],
@@ -76,10 +75,18 @@ fn a_value_that_would_be_a_guess_is_reported() {
 }
 
 #[test]
-fn text_output_gets_a_message_that_says_what_to_run() {
-    let rig = Rig::new();
-    rig.file("clinfo.txt", "Number of platforms     1\r\n  Platform Name    Acme\r\n");
-    rig.run(&words("--from clinfo.txt")).refuses("run `clinfo-gen --json` or `clinfo --json`");
+fn the_list_as_json_has_a_name_in_place_of_each_object() {
+    let machine = cl_inventory::Inventory::read(several().to_string().as_bytes()).unwrap();
+    let list = cl_inventory::format::clinfo_list_json(&machine).to_string();
+    let expected = json!({
+        "platforms": ["Acme CL", "Idle CL", "Other CL"],
+        "devices": [
+            {"online": ["Breeze 2", "Zephyr 9"]},
+            {"online": []},
+            {"online": ["Gale 1", "Calm 3", "Loom"]},
+        ],
+    });
+    assert_eq!(list.parse::<serde_json::Value>().unwrap(), expected);
 }
 
 #[test]

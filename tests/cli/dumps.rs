@@ -76,7 +76,10 @@ fn a_dump_of_format_1_opens_whole() {
 fn the_schema_refuses_what_is_no_dump() {
     let mut dump = recorded(&["pocl-3.1"]);
     gpu(&mut dump)["errors"]["CL_DEVICE_NAME"] = "oops".into();
-    assert!(std::panic::catch_unwind(|| assert_fits_schema(&dump)).is_err());
+    let schema = serde_json::from_str(include_str!("../../docs/dump.schema.json")).unwrap();
+    let error = jsonschema::validate(&schema, &dump).unwrap_err();
+    assert_eq!(error.instance_path().as_str(), "/platforms/0/devices/0/errors/CL_DEVICE_NAME");
+    from(&dump, &[]).refuses("\"oops\" is no OpenCL error");
 }
 
 #[test]
@@ -130,7 +133,8 @@ fn a_damaged_file_gets_its_cause() {
         (good[..good.len() / 2].into(), "truncated"),
         (b"[1, 2]".into(), "not a dump"),
         (b"{}".into(), "not a dump"),
-        (b"\xff\xfe{\0}\0".into(), "if it is UTF-16"),
+        (b"{\"platforms\": [\"\xe9\"]}".into(), "neither UTF-8 nor UTF-16"),
+        (edited("\"source\":", "\"source\""), "its JSON is damaged"),
         (edited("\"format\":1", "\"format\":2"), "format 2 is newer"),
         (
             edited(":40,", ":-1,"),
@@ -142,6 +146,43 @@ fn a_damaged_file_gets_its_cause() {
         read_text(text).refuses(cause);
     }
     Rig::new().run(&["--from", "absent.json"]).refuses("cannot read absent.json");
+}
+
+#[test]
+fn a_dump_after_a_banner_or_in_utf_16_reads_the_same() {
+    let clean = Rig::new().run(&["--sample", "--json"]).exits(0);
+    assert_eq!(read_text(format!("Welcome to node01\n{clean}")).exits(0), clean);
+}
+
+/// Each shape is just past its limit. At 64 MiB it would take gigabytes.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_dump_of_any_shape_is_refused_before_it_takes_a_gigabyte() {
+    let repeated = |item: &str, count: usize| vec![item; count].join(",");
+    let numbered =
+        |count: usize, item: fn(usize) -> String| Vec::from_iter((0..count).map(item)).join(",");
+    let with_devices = |devices: String| {
+        dump([platform("Acme CL", [])])
+            .to_string()
+            .replace("\"devices\":[]", &format!("\"devices\":[{devices}]"))
+    };
+    let with_table =
+        |name: &str, keys: String| with_devices(format!(r#"{{"index":0,"{name}":{{{keys}}}}}"#));
+    let deep = format!("{}{}{}", "[".repeat(100), repeated("0", 100_000), "]".repeat(100));
+    for text in [
+        with_table("info", format!(r#""CL_X":[{}]"#, repeated("0", 4_000_000))),
+        with_table("info", format!(r#""CL_X":[{}]"#, repeated(r#"{"":0}"#, 600_000))),
+        with_table("info", format!(r#""CL_X":{deep}"#)),
+        with_table("info", numbered(610_000, |n| format!(r#""{n}":0"#))),
+        with_table("info", format!(r#""CL_DEVICE_EXTENSIONS":"{}""#, "a ".repeat(3_100_000))),
+        with_table("raw", format!(r#""CL_DEVICE_SPIRV_EXTENSIONS":"{}""#, "00".repeat(3_100_000))),
+        with_devices(numbered(80_000, |n| format!(r#"{{"index":{n}}}"#))),
+    ] {
+        let rig = Rig::new();
+        rig.file("dump.json", text);
+        let script = format!("ulimit -v 1000000; exec '{CLI}' --from dump.json --json");
+        rig.run_program("sh", &["-c", &script]).refuses("more than the limit of");
+    }
 }
 
 #[test]

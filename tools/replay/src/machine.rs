@@ -3,7 +3,7 @@
 use crate::dispatch::{TABLE, Table};
 use crate::faults;
 use cl_inventory::cl_info::types::{DeviceType, ErrorCode};
-use cl_inventory::cl_info::{Abi, DeviceInfo, Info, KeyInfo, Value};
+use cl_inventory::cl_info::{Abi, DeviceInfo, Info, KeyInfo, PlatformInfo, Value};
 use cl_inventory::{Answers, Failure, Inventory, Reference};
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
@@ -43,12 +43,19 @@ pub struct Machine {
     devices: Vec<Object>,
     /// For each platform, its part of `devices`, or the error of listing them.
     device_lists: Vec<Result<Range<usize>>>,
+    /// A report lacks keys that its machine had.
+    is_report: bool,
 }
 
 impl Machine {
     fn new(inventory: Option<Inventory>) -> Self {
-        let mut machine =
-            Machine { platforms: Vec::new(), devices: Vec::new(), device_lists: Vec::new() };
+        let is_report = inventory.as_ref().is_some_and(|inventory| inventory.import.is_some());
+        let mut machine = Machine {
+            platforms: Vec::new(),
+            devices: Vec::new(),
+            device_lists: Vec::new(),
+            is_report,
+        };
         for (position, platform) in
             inventory.into_iter().flat_map(|inventory| inventory.platforms).enumerate()
         {
@@ -112,12 +119,7 @@ impl Machine {
         let key = key.ok_or(ErrorCode::INVALID_VALUE)?;
         faults::at(key.name());
         let Some(answer) = object.answers.get(key.id()) else {
-            // Programs count on this key, and clinfo's files lack it.
-            let owner = (key.id() == DeviceInfo::Platform.id())
-                .then(|| self.platforms[object.platform].id());
-            return owner
-                .map(|id| (id as usize).to_ne_bytes().into())
-                .ok_or(ErrorCode::INVALID_VALUE);
+            return self.stand_in(object, key).ok_or(ErrorCode::INVALID_VALUE);
         };
         match (answer.value(), answer.raw()) {
             (Ok(Value::List(strings)), _) if key.c_type() == Some("char*[]") => {
@@ -137,6 +139,22 @@ impl Machine {
             }
             (Err(failure), _) => Err(code_for(failure)),
         }
+    }
+
+    /// An answer to a key that the file lacks, and that loaders or programs cannot do without.
+    fn stand_in(&self, object: &Object, key: &KeyInfo) -> Option<Vec<u8>> {
+        if key.id() == DeviceInfo::Platform.id() {
+            return Some(
+                self.platforms[object.platform].id().expose_provenance().to_ne_bytes().into(),
+            );
+        }
+        let texts = [
+            (PlatformInfo::Extensions, c"cl_khr_icd"),
+            (PlatformInfo::IcdSuffixKhr, c"REPLAY"),
+            (PlatformInfo::Name, c"unknown"),
+        ];
+        let (_, text) = texts.iter().find(|(own, _)| self.is_report && own.id() == key.id())?;
+        Some(text.to_bytes_with_nul().into())
     }
 
     /// The handle that a reference names. One that names nothing gets a handle to nothing.

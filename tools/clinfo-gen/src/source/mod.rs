@@ -118,8 +118,8 @@ impl Source {
             Source::Sample => Ok(sample(request)),
             Source::File(path) => {
                 let inventory = files::read(path).map_err(Stop::unusable)?;
-                for value in &inventory.not_carried_over {
-                    say(&format!("{}: not carried over: {value}", path.display()));
+                if let Some(import) = &inventory.import {
+                    say(&format!("{}: {import}", path.display()));
                 }
                 Ok(inventory)
             }

@@ -1,17 +1,13 @@
 //! Dumps: an inventory as JSON. `docs/dump-format.md` describes the format.
+//!
+//! Reading and writing have types of their own, so that the model can change without the format.
 
-mod file;
+mod limits;
 pub mod prose;
+mod read;
 mod tables;
+mod write;
 
-use crate::json;
-use crate::model::Inventory;
-
-pub use file::{FORMAT, File};
-
-impl Inventory {
-    /// The dump, ending in a newline.
-    pub fn to_json(&self) -> String {
-        json::pretty(&File::from(self))
-    }
-}
+pub use limits::{Budget, check_json};
+pub use read::File;
+pub use write::FORMAT;

@@ -86,7 +86,7 @@ pub fn cause(name: &str, line: &str) -> Cause {
     }
     // What is left is the text of `dlerror`.
     let error = line.to_owned();
-    if line.starts_with(&format!("{name}: cannot open")) {
+    if line.strip_prefix(name).is_some_and(|rest| rest.starts_with(": cannot open")) {
         Cause::LibraryMissing { error }
     } else if ["cannot open", "not found", "undefined symbol"].iter().any(|s| line.contains(s)) {
         Cause::DependencyMissing { error }

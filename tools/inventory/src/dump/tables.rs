@@ -1,24 +1,33 @@
-//! One object's `info`, `errors` and `raw`.
+//! Reading one object's `info`, `errors`, `raw` and `not_asked`.
 
+use super::limits::Budget;
 use crate::json::Pairs;
-use crate::model::{Answer, Answers, Failure, Foreign, Kind, Reason};
+use crate::model::{Answer, Answers, Failure, Kind, Reason};
 use cl_info::{Abi, KeyInfo};
-use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
-use std::borrow::Cow;
 use std::collections::{BTreeMap, HashMap};
+use std::sync::LazyLock;
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-#[serde(default)]
 pub struct Tables {
     pub info: Pairs<Json>,
     pub errors: Pairs<Failure>,
     pub raw: Pairs<String>,
-    #[serde(skip_serializing_if = "Pairs::is_empty")]
     pub not_asked: Pairs<String>,
 }
 
-/// What the three tables have for one key.
+/// Every key by each of its names. Looking through a command's keys would take most of the time.
+static KEYS: LazyLock<HashMap<(Kind, &str), &KeyInfo>> = LazyLock::new(|| {
+    let mut keys = HashMap::with_capacity(1000);
+    for &kind in Kind::ALL {
+        for key in kind.command().map_or(&[][..], |command| command.keys()) {
+            keys.insert((kind, key.name()), key);
+            keys.extend(key.aliases().iter().map(|&alias| ((kind, alias), key)));
+        }
+    }
+    keys
+});
+
+/// What the tables have for one key.
 #[derive(Default)]
 struct Entry {
     info: Option<Json>,
@@ -26,146 +35,134 @@ struct Entry {
     raw: Option<String>,
 }
 
-impl Tables {
-    fn push_failure(&mut self, name: &str, failure: &Failure) {
-        match &failure.0 {
-            Reason::NotAsked(why) => self.not_asked.0.push((name.into(), why.clone())),
-            _ => self.errors.0.push((name.into(), failure.clone())),
-        }
-    }
+/// The entries of one object. A key may have a different alias in each table.
+struct Entries {
+    kind: Option<Kind>,
+    known: BTreeMap<u32, (&'static KeyInfo, Entry)>,
+    unknown: BTreeMap<String, Entry>,
 }
 
-impl Foreign {
-    fn push(&mut self, name: &str, entry: Entry) {
-        self.info.0.extend(entry.info.map(|json| (name.into(), json)));
-        self.errors.0.extend(entry.error.map(|failure| (name.into(), failure)));
-        self.raw.0.extend(entry.raw.map(|hex| (name.into(), hex)));
-    }
-}
-
-impl From<&Answers> for Tables {
-    fn from(answers: &Answers) -> Self {
-        let mut tables = Tables::default();
-        for (key, answer) in answers.iter() {
-            match answer.value() {
-                Ok(value) => tables.info.0.push((key.name().into(), value.to_json())),
-                Err(failure) => tables.push_failure(key.name(), failure),
-            }
-            if let Some(raw) = answer.raw() {
-                tables.raw.0.push((key.name().into(), hex::encode(raw)));
+impl Entries {
+    fn gather<T>(
+        &mut self,
+        table: impl IntoIterator<Item = (String, T)>,
+        slot: fn(&mut Entry) -> &mut Option<T>,
+        budget: &Budget,
+    ) -> Result<(), String> {
+        for (name, value) in table {
+            let key = self.kind.and_then(|kind| KEYS.get(&(kind, name.as_str())).copied());
+            let entry = match key {
+                Some(key) => &mut self.known.entry(key.id()).or_insert((key, Entry::default())).1,
+                None => {
+                    budget.spend_on_unknown_key()?;
+                    self.unknown.entry(name.clone()).or_default()
+                }
+            };
+            if slot(entry).replace(value).is_some() {
+                return Err(format!("{} is there twice", key.map_or(&*name, |key| key.name())));
             }
         }
-        let foreign = answers.foreign.clone();
-        tables.info.0.extend(foreign.info.0);
-        for (name, failure) in &foreign.errors.0 {
-            tables.push_failure(name, failure);
-        }
-        tables.raw.0.extend(foreign.raw.0);
-        tables
+        Ok(())
     }
 }
 
-#[derive(Clone, Copy)]
 pub struct Reader {
     pub abi: Abi,
+    pub budget: Budget,
     /// If not, a value that we cannot read may use a name or a type that we lack.
-    pub same_registry: bool,
+    same_registry: bool,
 }
 
 impl Reader {
-    pub fn read(self, mut tables: Tables, kind: Option<Kind>) -> Result<Answers, String> {
-        for (name, why) in tables.not_asked.0 {
-            tables.errors.0.push((name, Failure(Reason::NotAsked(why))));
-        }
+    pub fn new(abi: Abi, registry: &str) -> Self {
+        Self { abi, budget: Budget::default(), same_registry: registry == cl_info::REGISTRY }
+    }
+
+    pub fn read(&self, tables: Tables, kind: Option<Kind>) -> Result<Answers, String> {
+        let budget = &self.budget;
+        budget.spend_on_holder()?;
+        let not_asked = tables.not_asked.0.into_iter();
+        let not_asked = not_asked.map(|(name, why)| (name, Failure(Reason::NotAsked(why))));
+        let mut entries = Entries { kind, known: BTreeMap::new(), unknown: BTreeMap::new() };
+        entries.gather(tables.info.0, |entry| &mut entry.info, budget)?;
+        entries.gather(tables.errors.0, |entry| &mut entry.error, budget)?;
+        entries.gather(not_asked, |entry| &mut entry.error, budget)?;
+        entries.gather(tables.raw.0, |entry| &mut entry.raw, budget)?;
+
         let mut answers = Answers::new(kind, self.abi);
-        let command = answers.command();
-        let keys = command.into_iter().flat_map(|command| command.keys());
-        let index = keys.flat_map(|key| {
-            key.aliases().iter().copied().chain([key.name()]).map(move |name| (name, key))
-        });
-        let index = HashMap::<_, _>::from_iter(index);
-        let key_named = |name: &str| index.get(name).copied();
-        let mut entries: BTreeMap<Cow<'static, str>, Entry> = BTreeMap::new();
-        let usual =
-            |name: String| key_named(&name).map_or(Cow::Owned(name), |key| key.name().into());
-        gather(&mut entries, tables.info, usual, |entry| &mut entry.info)?;
-        gather(&mut entries, tables.errors, usual, |entry| &mut entry.error)?;
-        gather(&mut entries, tables.raw, usual, |entry| &mut entry.raw)?;
-        for (name, entry) in entries {
-            let read = key_named(&name).map(|key| Ok((key.id(), self.answer(key, &entry)?)));
-            match read.transpose().map_err(|cause: String| format!("{name}: {cause}"))? {
-                Some((id, Some(answer))) => answers.insert(id, answer),
-                _ => answers.foreign.push(&name, entry),
+        for (key, entry) in entries.known.into_values() {
+            match self.answer(key, &entry).map_err(|cause| format!("{}: {cause}", key.name()))? {
+                Some(answer) => {
+                    budget.spend_on_answer(key, &answer)?;
+                    answers.insert(key.id(), answer);
+                }
+                None => _ = entries.unknown.insert(key.name().into(), entry),
+            }
+        }
+        let foreign = &mut answers.foreign;
+        for (name, entry) in entries.unknown {
+            if let Some(json) = entry.info {
+                budget.spend_on_json(&json)?;
+                foreign.info.0.push((name.clone(), json));
+            }
+            if let Some(failure) = entry.error {
+                foreign.errors.0.push((name.clone(), failure));
+            }
+            if let Some(hex) = entry.raw {
+                foreign.raw.0.push((name, hex));
             }
         }
         Ok(answers)
     }
 
     /// `None` for a value that only the dump's own registry can read.
-    fn answer(self, key: &KeyInfo, entry: &Entry) -> Result<Option<Answer>, String> {
-        match entry {
-            Entry { info: Some(_), error: Some(_), .. } => {
-                Err("it is in both \"info\" and \"errors\"".into())
-            }
-            Entry { raw: Some(raw), .. } => self.answer_from_raw(key, raw, entry),
-            Entry { error: Some(failure), .. } => Ok(Some(failure.clone().into())),
-            Entry { info: json, .. } => {
-                let json = json.as_ref().unwrap_or(&Json::Null);
-                match Answer::from_json(key, json, self.abi) {
-                    None if self.same_registry => Err(format!(
-                        "{json:.80} is not a {}",
-                        key.c_type().unwrap_or("string of hex"),
-                        json = json.to_string()
-                    )),
-                    answer => Ok(answer),
-                }
-            }
+    fn answer(&self, key: &KeyInfo, entry: &Entry) -> Result<Option<Answer>, String> {
+        if entry.info.is_some() && entry.error.is_some() {
+            return Err("it is in both \"info\" and \"errors\"".into());
         }
+        if let Some(raw) = &entry.raw {
+            return self.answer_from_raw(key, raw, entry);
+        }
+        if let Some(failure) = &entry.error {
+            return Ok(Some(failure.clone().into()));
+        }
+        let json = entry.info.as_ref().unwrap_or(&Json::Null);
+        let answer = Answer::from_json(key, json, self.abi);
+        if answer.is_none() && self.same_registry {
+            let c_type = key.c_type().unwrap_or("string of hex");
+            return Err(format!("{:.80} is not a {c_type}", json.to_string()));
+        }
+        Ok(answer)
     }
 
     fn answer_from_raw(
-        self,
+        &self,
         key: &KeyInfo,
         raw: &str,
         entry: &Entry,
     ) -> Result<Option<Answer>, String> {
+        // In a list, each byte may be an item.
+        self.budget.spend(if key.is_list() { raw.len() / 2 } else { raw.len() / 8 })?;
         let bytes = hex::decode(raw).map_err(|error| format!("\"raw\" is not hex: {error}"))?;
         let answer = Answer::from_bytes(key, bytes, self.abi, |_| None);
         let agrees = match (&entry.info, &entry.error) {
+            // A release that lacked the key's type wrote the bytes as the value.
+            (Some(json), _) if *json == raw => true,
             (Some(json), _) => {
                 let stated = key.value_from_json(json);
-                if stated.is_none() && !self.same_registry && *json != raw {
+                if stated.is_none() && !self.same_registry {
                     return Ok(None);
                 }
-                // A release that lacked the key's type wrote the bytes as the value.
-                *json == raw
-                    || answer.value().is_ok_and(|value| {
-                        value.to_json() == *json || Some(value) == stated.as_ref()
-                    })
+                self.budget.spend_on_answer(key, &answer)?;
+                let is_stated = |value| Some(value) == stated.as_ref();
+                answer.value().is_ok_and(|value| is_stated(value) || value.to_json() == *json)
             }
             (None, Some(failure)) => matches!(failure.0, Reason::Malformed(_)),
             (None, None) => true,
         };
-        match agrees {
-            true => Ok(Some(answer)),
-            false => {
-                Err("\"raw\" would override this edit; remove the key from \"raw\" too".into())
-            }
+        if !agrees {
+            return Err("\"raw\" would override this edit; remove the key from \"raw\" too".into());
         }
+        Ok(Some(answer))
     }
-}
-
-fn gather<T>(
-    entries: &mut BTreeMap<Cow<'static, str>, Entry>,
-    table: Pairs<T>,
-    usual: impl Fn(String) -> Cow<'static, str>,
-    slot: fn(&mut Entry) -> &mut Option<T>,
-) -> Result<(), String> {
-    for (name, value) in table.0 {
-        let name = usual(name);
-        if slot(entries.entry(name.clone()).or_default()).replace(value).is_some() {
-            return Err(format!("{name} is there twice"));
-        }
-    }
-    Ok(())
 }

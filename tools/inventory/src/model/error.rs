@@ -5,28 +5,11 @@ use std::fmt;
 
 /// Why a dump, a selector, a condition or a handle cannot be used. Its text is safe for a terminal.
 #[derive(Debug, Clone)]
-pub struct Error {
-    message: String,
-    is_unrecognised: bool,
-}
+pub struct Error(String);
 
 impl Error {
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self { message: printable(&message.to_string()).into(), is_unrecognised: false }
-    }
-
-    pub(crate) fn unrecognised(message: impl fmt::Display) -> Self {
-        Self { is_unrecognised: true, ..Self::new(message) }
-    }
-
-    /// Whether the text that was read is no dump or report at all, as opposed to a damaged one.
-    pub fn is_unrecognised(&self) -> bool {
-        self.is_unrecognised
-    }
-
-    /// Puts the name of a file in front.
-    pub(crate) fn in_file(self, name: &str) -> Self {
-        Self { message: format!("{}: {self}", printable(name)), ..self }
+        Self(printable(&message.to_string()).into())
     }
 
     /// Adds two lines that point at `token`, which must be a slice of `input`.
@@ -34,7 +17,7 @@ impl Error {
         let width = |text| printable(text).chars().count();
         let before = input.get(..token.as_ptr().addr().wrapping_sub(input.as_ptr().addr()));
         let pointer = " ".repeat(before.map_or(0, width)) + &"^".repeat(width(token).max(1));
-        Self { message: format!("{self}\n  {}\n  {pointer}", printable(input)), ..self }
+        Self(format!("{self}\n  {}\n  {pointer}", printable(input)))
     }
 }
 
@@ -46,7 +29,7 @@ impl From<cl_info::Error> for Error {
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.message)
+        f.write_str(&self.0)
     }
 }
 

@@ -5,6 +5,8 @@ pub mod cts;
 pub mod device_info;
 pub mod easycl;
 mod import;
+mod listing;
 pub mod lsplatform;
+mod pasted;
 mod read;
 pub mod urinfo;

@@ -1,8 +1,10 @@
-//! The one way in for files: it tells our dumps from other tools' output.
+//! The one way in for files: it tells a dump from the kinds of report.
 
-use super::clinfo;
+use super::clinfo::{self, read_json};
+use super::listing;
+use super::pasted::{self, lines};
 use crate::dump::{self, FORMAT};
-use crate::model::{Error, Inventory};
+use crate::model::{Error, Import, Inventory, ReportFormat};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::io::Read;
@@ -10,22 +12,33 @@ use std::path::Path;
 
 /// Room for some 800 devices with their objects.
 const LIMIT_MIB: u64 = 64;
-const NO_DUMP: &str = "not a dump from `clinfo-gen --json` or `clinfo --json`";
+const EXPECTED: &str = "not a dump or a report: expected what `clinfo-gen` prints with `--json`, \
+    `--all` or `--format markdown`, or what either `clinfo` prints";
 
 impl Inventory {
-    /// Reads a dump of this or any earlier release, or what `clinfo --json` saved, of up to 64 MiB.
+    /// Reads a dump of this or any earlier release, or a report of clinfo's or ours, of up to
+    /// 64 MiB. It may stand within other text. [`Inventory::import`] says how a report was read.
     pub fn read(dump: impl Read) -> Result<Self, Error> {
-        read(dump).map_err(|cause| {
-            if cause.starts_with(NO_DUMP) { Error::unrecognised(cause) } else { Error::new(cause) }
-        })
+        let (mut bytes, limit) = (Vec::with_capacity(1 << 16), LIMIT_MIB << 20);
+        dump.take(limit + 1).read_to_end(&mut bytes).map_err(Error::new)?;
+        if bytes.len() as u64 > limit {
+            return Err(Error::new(format!("larger than the limit of {LIMIT_MIB} MiB")));
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        let is_garbled = text.len() != bytes.len();
+        let text = text.trim_start_matches('\u{feff}');
+        if text.trim().is_empty() {
+            return Err(Error::new("the file is empty"));
+        }
+        read_text(text, is_garbled)
     }
 
     /// As [`Inventory::read`], from a file that errors name.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
-        let name = path.as_ref().display();
+        let name = path.as_ref().display().to_string();
         let file = std::fs::File::open(&path)
             .map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
-        Self::read(file).map_err(|error| error.in_file(&name.to_string()))
+        Self::read(file).map_err(|error| Error::new(format!("{name}: {error}")))
     }
 
     /// A recording of a machine with one NVIDIA GPU, its UUIDs replaced.
@@ -34,58 +47,106 @@ impl Inventory {
     }
 }
 
-fn read(dump: impl Read) -> Result<Inventory, String> {
+fn read_text(text: &str, is_garbled: bool) -> Result<Inventory, Error> {
+    let starts_as_json = text.trim_start().starts_with('{');
+    if starts_as_json && !is_garbled {
+        dump::check_json(text).map_err(Error::new)?;
+        // One pass is enough for a sound dump.
+        if let Ok(file @ dump::File { format: FORMAT, .. }) = serde_json::from_str(text) {
+            return file.read().map_err(Error::new);
+        }
+        // As it stands, errors have the file's own line numbers.
+        if serde_json::from_str::<IgnoredAny>(text).is_ok() {
+            return read_json(text, false);
+        }
+    }
+
+    let lines = lines::split(text).map_err(Error::new)?;
+    let Some(found) = pasted::json::find(&lines) else {
+        return read_report(&lines)?.ok_or_else(|| why_not_a_report(text));
+    };
+    drop(lines);
+    if is_garbled && found.text.contains(char::REPLACEMENT_CHARACTER) {
+        return Err(Error::new("its JSON is neither UTF-8 nor UTF-16 with a BOM"));
+    }
+    let inventory = read_json(&found.text, found.is_cut_short);
+    // A dump that is alone in its file was not cut by a person, but by a run that failed.
+    let is_ours = |inventory: &Inventory| {
+        inventory.import.as_ref().is_some_and(|import| import.format == ReportFormat::Dump)
+    };
+    if starts_as_json && found.is_cut_short && inventory.as_ref().map_or(true, is_ours) {
+        return Err(why_not_a_report(text));
+    }
+    inventory
+}
+
+/// Reads the lines as the kind of report that explains the most of them.
+fn read_report(lines: &[lines::Line]) -> Result<Option<Inventory>, Error> {
+    let readers = if listing::count_rows(lines) > clinfo::text::count_rows(lines) {
+        [listing::read, clinfo::text::read]
+    } else {
+        [clinfo::text::read, listing::read]
+    };
+    for read in readers {
+        if let Some(inventory) = read(lines).map_err(Error::new)? {
+            return Ok(Some(inventory));
+        }
+    }
+    Ok(None)
+}
+
+fn read_json(text: &str, is_cut_short: bool) -> Result<Inventory, Error> {
     #[derive(Deserialize)]
-    #[serde(expecting = "a JSON object")]
     struct Header {
         format: Option<u64>,
         drivers: Option<IgnoredAny>,
         platforms: Option<IgnoredAny>,
     }
 
-    let (mut bytes, limit) = (Vec::new(), LIMIT_MIB << 20);
-    dump.take(limit + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-    if bytes.len() as u64 > limit {
-        return Err(format!("larger than the limit of {LIMIT_MIB} MiB"));
-    }
-    let text = str::from_utf8(&bytes)
-        .map_err(|error| format!("not UTF-8 ({error}); if it is UTF-16, save it as UTF-8"))?;
-    let text = text.trim_start_matches('\u{feff}');
-    // One pass is enough for a sound dump. Any other is first asked what it is.
-    if let Ok(file @ dump::File { format: FORMAT, .. }) = serde_json::from_str(text) {
-        return file.try_into();
-    }
-    match serde_json::from_str(text).map_err(|error| why_not_json(text, &error))? {
-        Header { format: Some(FORMAT), .. } => parse::<dump::File>(text),
+    dump::check_json(text).map_err(Error::new)?;
+    let inventory = match serde_json::from_str(text).map_err(|error| why_not_json(&error))? {
+        Header { format: Some(FORMAT), .. } => read_dump(text, is_cut_short),
         Header { format: Some(newer @ FORMAT..), .. } => Err(format!(
             "format {newer} is newer than this release reads ({FORMAT}); update clinfo-gen"
         )),
         Header { format: None, drivers: None, platforms: Some(_) } => {
-            parse::<clinfo::read_json::File>(text)
+            match parse::<read_json::File<String>>(text) {
+                Ok(names) => names.read(is_cut_short),
+                Err(_) => parse::<read_json::File<read_json::Fields>>(text)
+                    .and_then(|file| file.read(is_cut_short)),
+            }
         }
-        _ => Err(format!("{NO_DUMP}: it has no \"format\": 1")),
+        _ => return Err(Error::new(format!("{EXPECTED}; it has no \"format\": 1"))),
+    };
+    inventory.map_err(Error::new)
+}
+
+fn read_dump(text: &str, is_cut_short: bool) -> Result<Inventory, String> {
+    let mut inventory = parse::<dump::File>(text)?.read()?;
+    if is_cut_short {
+        inventory.import = Some(Import { is_cut_short, ..Import::new(ReportFormat::Dump) });
+    }
+    Ok(inventory)
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
+    serde_json::from_str(text).map_err(|error| error.to_string())
+}
+
+fn why_not_a_report(text: &str) -> Error {
+    match serde_json::from_str::<IgnoredAny>(text) {
+        Err(error) if text.trim_start().starts_with('{') => why_not_json(&error),
+        _ if text.contains("\"CL_DEVICE_") => {
+            Error::new("it has a part of some JSON, which cannot be read without its start")
+        }
+        _ => Error::new(EXPECTED),
     }
 }
 
-fn parse<'a, F: Deserialize<'a> + TryInto<Inventory, Error = String>>(
-    text: &'a str,
-) -> Result<Inventory, String> {
-    serde_json::from_str::<F>(text).map_err(|error| error.to_string())?.try_into()
-}
-
-fn why_not_json(text: &str, error: &serde_json::Error) -> String {
-    const REPORTS: [&str; 4] =
-        ["Number of platforms", "Platform Name", "#PLATFORMS", "Platform #0:"];
-    let is_report = |line: &str| REPORTS.iter().any(|start| line.trim_start().starts_with(start));
-    if text.trim().is_empty() {
-        "the file is empty".into()
-    } else if text.lines().any(is_report) {
-        "this is the text output of clinfo or clinfo-gen, which cannot be read back; \
-         on that machine, run `clinfo-gen --json` or `clinfo --json`"
-            .into()
-    } else if error.is_eof() {
-        format!("truncated: {error}")
-    } else {
-        format!("{NO_DUMP}: {error}")
+fn why_not_json(error: &serde_json::Error) -> Error {
+    match error.classify() {
+        serde_json::error::Category::Eof => Error::new(format!("truncated: {error}")),
+        serde_json::error::Category::Data => Error::new(format!("{EXPECTED}; {error}")),
+        _ => Error::new(format!("not a dump, as its JSON is damaged: {error}")),
     }
 }

@@ -1,5 +1,6 @@
 //! `clinfo -l`: the names of platforms and devices.
 
+use super::spelling::NOTHING;
 use crate::json;
 use crate::model::{Platform, Scope};
 use cl_info::{device, platform};
@@ -19,7 +20,7 @@ fn tree(platform: &Platform) -> String {
         let is_last = device.index.saturating_add(1) == platform.listed;
         let branch = if is_last { "`--" } else { "+--" };
         let name = device.answers.shown(device::NAME);
-        let name = if name.is_empty() { "(n/a)" } else { &name };
+        let name = if name.is_empty() { NOTHING } else { &name };
         text += &format!(" {branch} Device #{}: {name}\n", device.index);
     }
     text

@@ -1,149 +1,193 @@
 //! Reading what `clinfo --json` saved.
 
-use super::spelling::{Field, NO_PARTITION, PCI, is_partition};
+use super::spelling::{self, NO_ITEM, abi};
+use crate::dump::Budget;
 use crate::json::Pairs;
 use crate::model::{
-    Answer, Answers, Device, Failure, Import, Inventory, Kind, Object, Origin, Platform,
-    ReportFormat,
+    Answer, Answers, Device, Import, Inventory, Kind, Object, Origin, Platform, ReportFormat,
 };
-use cl_info::types::ErrorCode;
-use cl_info::{Abi, KeyInfo, ValueKind, Version};
+use cl_info::{KeyInfo, ValueKind, Version, device, platform};
 use serde::Deserialize;
 use serde_json::{Value as Json, json};
+use std::collections::BTreeMap;
 
 #[derive(Deserialize)]
-pub struct File {
+pub struct File<Holder> {
     source: Option<Origin>,
-    platforms: Vec<Pairs<Field>>,
+    platforms: Vec<Holder>,
+    #[serde(default = "Vec::new")]
+    devices: Vec<Devices<Holder>>,
     #[serde(default)]
-    devices: Vec<Devices>,
-    #[serde(default)]
-    icd_loader: Pairs<Field>,
+    icd_loader: Fields,
 }
 
 #[derive(Deserialize)]
-struct Devices {
-    online: Vec<Pairs<Field>>,
+struct Devices<Holder> {
+    online: Vec<Holder>,
     #[serde(default)]
     offline: Vec<serde::de::IgnoredAny>,
 }
 
-impl TryFrom<File> for Inventory {
-    type Error = String;
+pub type Fields = Pairs<Field>;
 
-    fn try_from(file: File) -> Result<Self, String> {
-        if file.devices.len() != file.platforms.len() {
+/// An object may have a name twice, as with each version of `OpenCL C`.
+#[derive(Deserialize)]
+#[serde(untagged)]
+pub enum Field {
+    Object(Pairs<Json>),
+    Plain(Json),
+}
+
+impl Field {
+    fn into_json(self) -> Json {
+        match self {
+            Field::Object(pairs) => pairs.0.into_iter().collect(),
+            Field::Plain(json) => json,
+        }
+    }
+}
+
+/// What stands for a platform or a device: its keys or, with `--list`, its name.
+pub trait Holder {
+    fn into_fields(self, name_key: &KeyInfo) -> Fields;
+}
+
+impl Holder for Fields {
+    fn into_fields(self, _: &KeyInfo) -> Fields {
+        self
+    }
+}
+
+impl Holder for String {
+    fn into_fields(self, name_key: &KeyInfo) -> Fields {
+        Pairs(vec![(name_key.name().into(), Field::Plain(self.into()))])
+    }
+}
+
+impl<H: Holder> File<H> {
+    pub fn read(self, is_cut_short: bool) -> Result<Inventory, String> {
+        let lacks_devices = self.devices.len() < self.platforms.len() && !is_cut_short;
+        if lacks_devices || self.devices.len() > self.platforms.len() {
             return Err("clinfo's \"platforms\" and \"devices\" differ in length".into());
         }
-        // The file does not say, and nothing in it is bytes.
-        let abi = Abi::new(64, false).expect("64 is a width");
-        let mut inventory = Inventory::new("unknown".into(), abi);
-        let lost = &mut inventory.not_carried_over;
-        let mut read =
-            |kind, place: &str, fields| answers(Answers::new(Some(kind), abi), fields, place, lost);
-        let mut offline = 0;
-        for (index, (platform, devices)) in file.platforms.into_iter().zip(file.devices).enumerate()
-        {
-            let answers = read(Kind::Platform, &format!("platform {index}"), platform);
-            let online = devices.online.into_iter().enumerate().map(|(number, fields)| {
-                let place = format!("device {index}:{number}");
-                // clinfo lists one key of a kernel among the device's.
-                let (of_kernel, own) =
-                    fields.0.into_iter().partition(|(name, _)| name.starts_with("CL_KERNEL_"));
-                let answers = read(Kind::WorkGroup, &place, Pairs(of_kernel));
-                let kernel = Object::new(Kind::WorkGroup.name(), answers);
-                let objects =
-                    Vec::from_iter(Some(kernel).filter(|kernel| !kernel.answers.is_empty()));
-                Device { objects, ..Device::new(number, read(Kind::Device, &place, Pairs(own))) }
-            });
-            inventory.platforms.push(Platform::new(index, None, answers, online.collect()));
-            offline += devices.offline.len();
+        let mut reader =
+            Reader { import: Import::new(ReportFormat::ClinfoJson), budget: Budget::default() };
+        let mut inventory = Inventory::new("unknown".into(), abi());
+        let mut lists = self.devices.into_iter();
+        for (index, platform) in self.platforms.into_iter().enumerate() {
+            let place = format!("platform {index}");
+            let fields = platform.into_fields(platform::NAME.info()).0;
+            let answers = reader.answers(Kind::Platform, &place, fields)?;
+            let mut devices = Vec::new();
+            if let Some(list) = lists.next() {
+                for device in list.online {
+                    let fields = device.into_fields(device::NAME.info());
+                    devices.push(reader.device(index, devices.len(), fields)?);
+                }
+                if !list.offline.is_empty() {
+                    let offline = format!("{} offline devices", list.offline.len());
+                    reader.import.pass_over(&place, &offline);
+                }
+            }
+            inventory.platforms.push(Platform::new(index, None, answers, devices));
         }
-        inventory.loader.answers = read(Kind::Loader, "loader", file.icd_loader);
-        lost.extend((offline > 0).then(|| format!("{offline} offline devices")));
-        let mut import = Import::new(ReportFormat::ClinfoJson);
-        import.unread_count = lost.len();
-        import.unread_rows.clone_from(lost);
-        inventory.import = Some(import);
-        inventory.origin = file.source.unwrap_or(Origin::Live);
+        inventory.loader.answers = reader.answers(Kind::Loader, "loader", self.icd_loader.0)?;
+        inventory.origin = self.source.unwrap_or(Origin::Live);
+        inventory.not_carried_over.clone_from(&reader.import.unread_rows);
+        inventory.import = Some(Import { is_cut_short, ..reader.import });
         inventory.number_devices();
         Ok(inventory)
     }
 }
 
-fn answers(
-    mut answers: Answers,
-    fields: Pairs<Field>,
-    place: &str,
-    lost: &mut Vec<String>,
-) -> Answers {
-    let mut foreign = serde_json::Map::new();
-    for (name, field) in fields.0 {
-        match answers.command().and_then(|command| command.key_named(&name)) {
-            Some(key) => match answer(key, &field, answers.abi()) {
-                Some(answer) => answers.insert(key.id(), answer),
-                None => lost.push(format!("{place}: {name}: {:.80}", json!(field).to_string())),
-            },
-            // Names such as `_detected_version` are clinfo's remarks.
-            None if name.starts_with('_') => {}
-            None => match failure(&field) {
-                Some(_) => lost.push(format!("{place}: {name}: an error")),
-                None => _ = foreign.insert(name, json!(field)),
-            },
+struct Reader {
+    import: Import,
+    budget: Budget,
+}
+
+impl Reader {
+    fn device(&mut self, platform: usize, index: usize, fields: Fields) -> Result<Device, String> {
+        let place = format!("device {platform}:{index}");
+        // clinfo lists one key of a kernel among the device's.
+        let (of_kernel, own): (Vec<_>, _) =
+            fields.0.into_iter().partition(|(name, _)| name.starts_with("CL_KERNEL_"));
+        let mut device = Device::new(index, self.answers(Kind::Device, &place, own)?);
+        let answers = self.answers(Kind::WorkGroup, &place, of_kernel)?;
+        if !answers.is_empty() {
+            device.objects.push(Object::new(Kind::WorkGroup.name(), answers));
         }
+        Ok(device)
     }
-    answers.foreign.info.0.extend(foreign);
-    answers.hide_what_is_not_valid();
-    answers
-}
 
-fn answer(key: &KeyInfo, field: &Field, abi: Abi) -> Option<Answer> {
-    if let Some(failure) = failure(field) {
-        return Some(failure.into());
+    fn answers(
+        &mut self,
+        kind: Kind,
+        place: &str,
+        fields: Vec<(String, Field)>,
+    ) -> Result<Answers, String> {
+        self.budget.spend_on_holder()?;
+        let mut answers = Answers::new(Some(kind), abi());
+        let mut unknown = BTreeMap::new();
+        // Names such as `_detected_version` are clinfo's remarks.
+        for (name, field) in fields.into_iter().filter(|(name, _)| !name.starts_with('_')) {
+            let key = kind.command().and_then(|command| command.key_named(&name));
+            if let Some(key) = key
+                && let Some(answer) = answer(key, &field)
+            {
+                self.budget.spend_on_answer(key, &answer)?;
+                answers.insert(key.id(), answer);
+                continue;
+            }
+            let json = field.into_json();
+            self.budget.spend_on_unknown_key()?;
+            self.budget.spend_on_json(&json)?;
+            if key.is_some() || json.as_str().and_then(spelling::failure).is_some() {
+                self.import.pass_over(place, &format!("{name}: {:.80}", json.to_string()));
+            } else {
+                unknown.insert(name, json);
+            }
+        }
+        answers.foreign.info.0.extend(unknown);
+        answers.hide_what_is_not_valid();
+        Ok(answers)
     }
-    Answer::from_json(key, &as_in_our_dumps(key, field)?, abi)
 }
 
-/// From such as `<printDeviceInfo:1: get CL_DEVICE_NAME : error -30>`.
-fn failure(field: &Field) -> Option<Failure> {
-    let Field::Plain(Json::String(text)) = field else { return None };
-    let (_, code) = text.strip_prefix('<')?.strip_suffix('>')?.rsplit_once(" : error ")?;
-    code.parse().ok().filter(|&code| code != 0).map(|code| ErrorCode::from_raw(code).into())
+fn answer(key: &KeyInfo, field: &Field) -> Option<Answer> {
+    let json = match field {
+        Field::Object(pairs) => &object_as_in_dumps(key, &pairs.0)?,
+        Field::Plain(Json::String(text)) => {
+            if let Some(failure) = spelling::failure(text) {
+                return Some(failure.into());
+            }
+            if key.value_kind() == ValueKind::Other {
+                return spelling::bytes_or_address(key, text);
+            }
+            &text.as_str().into()
+        }
+        Field::Plain(json) if spelling::is_never_empty(key) && json[0] == NO_ITEM => &json!([]),
+        Field::Plain(json) => json,
+    };
+    Answer::from_json(key, json, abi())
 }
 
-fn as_in_our_dumps(key: &KeyInfo, field: &Field) -> Option<Json> {
-    let raw = |json: &Json| json.get("raw").or(json.get(" raw "))?.as_u64();
-    let version = |json: &Json| Some(Version::from_raw(raw(json)?.try_into().ok()?).to_string());
-    Some(match (key.value_kind(), field) {
-        (ValueKind::NameVersion, Field::Object(pairs)) => {
-            let pair = |(name, json): &(String, Json)| {
-                Some(json!({"name": name, "version": version(json)?}))
-            };
-            pairs.0.iter().map(pair).collect::<Option<_>>()?
+fn object_as_in_dumps(key: &KeyInfo, pairs: &[(String, Json)]) -> Option<Json> {
+    let raw = || pairs.iter().find(|(name, _)| name.trim() == "raw")?.1.as_u64();
+    let version = |raw: u64| Some(Version::from_raw(raw.try_into().ok()?).to_string());
+    match key.value_kind() {
+        ValueKind::NameVersion => {
+            let mut items = Vec::new();
+            for (name, json) in pairs {
+                items.push(json!({"name": name, "version": version(json["raw"].as_u64()?)?}));
+            }
+            Some(items.into())
         }
-        (ValueKind::Version, Field::Object(_)) => version(&json!(field))?.into(),
-        (ValueKind::Flags(_), Field::Object(_)) => json!([format!("{:#x}", raw(&json!(field))?)]),
-        (ValueKind::Number, Field::Object(_)) => raw(&json!(field))?.into(),
-        (_, Field::Plain(json)) if is_partition(key) && *json == json!([NO_PARTITION]) => json!([]),
-        (ValueKind::Other, Field::Plain(Json::String(text))) => match text.strip_prefix(PCI) {
-            Some(address) => pci_address(key, address)?,
-            None => text.replace('-', "").into(),
-        },
-        _ => json!(field),
-    })
-}
-
-fn pci_address(key: &KeyInfo, address: &str) -> Option<Json> {
-    let numbers = address.split([':', '.']).map(|part| u32::from_str_radix(part, 16).ok());
-    let [domain, bus, device, function] = numbers.collect::<Option<Vec<_>>>()?.try_into().ok()?;
-    Some(match key.c_type()? {
-        // clinfo takes AMD's bus for signed, and prints c1 as ffffffc1.
-        "cl_device_topology_amd" => {
-            let bus = if bus >= 0xffff_ff80 { bus & 0xff } else { bus };
-            json!({"type": 1, "bus": bus, "device": device, "function": function})
+        ValueKind::Version => version(raw()?).map(Json::from),
+        ValueKind::Flags(_) => raw().map(spelling::flags_in_dump),
+        ValueKind::Number => raw().map(Json::from),
+        _ if pairs.iter().all(|(_, json)| !json.is_object() && !json.is_array()) => {
+            Some(pairs.iter().cloned().collect())
         }
-        _ => {
-            json!({"pci_domain": domain, "pci_bus": bus, "pci_device": device, "pci_function": function})
-        }
-    })
+        _ => None,
+    }
 }

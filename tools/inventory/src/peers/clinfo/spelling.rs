@@ -1,42 +1,49 @@
-//! How clinfo spells a value of each type, as text and as JSON.
+//! How clinfo spells values. Writing its formats and reading them both go by this file.
 
-use crate::json::Pairs;
-use cl_info::{Abi, KeyInfo, Names, Unit, Value, ValueKind, Version};
-use serde::{Deserialize, Serialize};
+use crate::model::{Answer, Failure};
+use cl_info::tables::CLINFO_SPELLING;
+use cl_info::types::ErrorCode;
+use cl_info::{Abi, KeyInfo, Names, Unit, Value, ValueKind};
 use serde_json::{Value as Json, json};
+use std::fmt;
 
-/// What clinfo calls the names of a bitfield, by the start of its type; else `capabilities`.
-const NAMES_FIELD: [(&str, &str); 9] = [
-    ("cl_device_type", "type"),
-    ("cl_device_exec_capabilities", "type"),
-    ("cl_device_fp_config", "config"),
-    ("cl_device_affinity_domain", "domain"),
-    ("cl_command_queue_properties", "queue_prop"),
-    ("cl_device_feature_capabilities_intel", "features_intel"),
-    ("cl_device_terminate_capability", "terminate"),
-    ("cl_device_controlled_termination", "terminate"),
-    ("cl_device_scheduling_controls", "scheduling controls"),
-];
-/// What clinfo has for an empty list of ways to partition.
-pub const NO_PARTITION: &str = "CL_NONE";
-pub const PCI: &str = "PCI-E, ";
+/// What it prints for an empty text, list or bitfield, but with `--raw`.
+pub const NOTHING: &str = "(n/a)";
+/// What it prints for an empty list of a type that is `is_never_empty`.
+pub const NO_ITEM: &str = "CL_NONE";
+const PCI: &str = "PCI-E, ";
+/// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
+const TOPOLOGY_IS_PCIE: u32 = 1;
 
-/// A value in clinfo's JSON. Its objects may have a name twice, as "OpenCL C" with each version.
-#[derive(Serialize, Deserialize)]
-#[serde(untagged)]
-pub enum Field {
-    Object(Pairs<Json>),
-    Plain(Json),
+/// The host that a report is taken to come from. It does not say, and nothing in it is bytes.
+pub fn abi() -> Abi {
+    Abi::new(64, false).expect("64 is a width")
 }
 
-pub fn is_partition(key: &KeyInfo) -> bool {
-    key.c_type().is_some_and(|c_type| c_type.starts_with("cl_device_partition_property"))
+/// The rest of the line of `spec/tables/clinfo-spelling.txt` that has this form and type.
+fn rule(form: &'static str, names: &Names) -> Option<&'static [&'static str]> {
+    CLINFO_SPELLING.iter().find_map(|line| line.strip_prefix(&[form, names.c_type()]))
 }
 
+/// What its JSON calls the list of a bitfield's names.
+pub fn field_of_names(names: &Names) -> &'static str {
+    rule("names", names).and_then(<[_]>::first).map_or("capabilities", |field| field)
+}
+
+pub fn is_never_empty(key: &KeyInfo) -> bool {
+    matches!(key.value_kind(), ValueKind::Enum(names) if rule("never-empty", names).is_some())
+}
+
+pub fn bit_names(names: &Names, bits: u64) -> Vec<String> {
+    let mut spelt = names.spell(bits);
+    if rule("high-first", names).is_some() {
+        spelt.reverse();
+    }
+    spelt
+}
+
+/// A value as `--raw` has it.
 pub fn text(key: &KeyInfo, value: &Value) -> String {
-    let join = |items: &[Value], separator| {
-        Vec::from_iter(items.iter().map(|item| text(key, item))).join(separator)
-    };
     match value {
         Value::Null => blank(key).map_or_else(|| value.to_string(), |blank| text(key, &blank)),
         Value::Bool(true) => "CL_TRUE".into(),
@@ -49,56 +56,26 @@ pub fn text(key: &KeyInfo, value: &Value) -> String {
         Value::Bytes(luid) if luid.len() == 8 => {
             format!("{}-{}", hex::encode(&luid[..2]), hex::encode(&luid[2..]))
         }
-        Value::List(items) if is_partition(key) && items.is_empty() => NO_PARTITION.into(),
-        Value::List(items) if is_partition(key) => join(items, " | "),
-        Value::List(items) => join(items, " "),
-        Value::Struct(fields) => match &Vec::from_iter(fields.iter().map(|(_, field)| field))[..] {
-            [properties @ Value::Flags(..), capabilities, count, Value::Text(name)] => {
-                format!("{name}:{count}:{}:{}", text(key, properties), text(key, capabilities))
-            }
-            _ => pci_address(fields).unwrap_or_else(|| value.to_string()),
-        },
+        Value::List(items) if items.is_empty() && is_never_empty(key) => NO_ITEM.into(),
+        Value::List(items) => {
+            let items: Vec<_> = items.iter().map(|item| text(key, item)).collect();
+            items.join(if is_never_empty(key) { " | " } else { " " })
+        }
+        Value::Struct(fields) => text_of_struct(key, fields).unwrap_or_else(|| value.to_string()),
         _ => value.to_string(),
     }
 }
 
-pub fn field(key: &KeyInfo, value: &Value) -> Field {
-    let named = |item: &Value| match item {
-        Value::NameVersion(pair) => Some((pair.name.clone(), version(pair.version))),
-        Value::Struct(fields) => queue_family(fields),
-        _ => None,
+fn text_of_struct(key: &KeyInfo, fields: &[(&str, Value)]) -> Option<String> {
+    let Some(family) = QueueFamily::of(fields) else {
+        return PciAddress::of(fields).map(|address| address.to_string());
     };
-    match value {
-        Value::List(items) if !items.is_empty() || key.value_kind() == ValueKind::NameVersion => {
-            let pairs = items.iter().map(named).collect::<Option<_>>().map(Pairs);
-            pairs.map_or_else(|| Field::Plain(plain(key, value)), Field::Object)
-        }
-        _ => Field::Plain(plain(key, value)),
-    }
+    let (properties, capabilities) = (text(key, family.properties), text(key, family.capabilities));
+    Some(format!("{}:{}:{properties}:{capabilities}", family.name, family.count))
 }
 
-fn plain(key: &KeyInfo, value: &Value) -> Json {
-    match value {
-        Value::Null => blank(key).map_or(Json::Null, |blank| plain(key, &blank)),
-        // The spaces are clinfo's, in a device's versions only.
-        Value::Version(number) if key.name().starts_with("CL_DEVICE_") => {
-            json!({" raw ": number.as_raw(), "version": number.to_string()})
-        }
-        Value::Version(number) => version(*number),
-        Value::Flags(names, bits) => {
-            let found = NAMES_FIELD.iter().find(|(start, _)| names.c_type().starts_with(start));
-            flags(names, *bits, found.map_or("capabilities", |(_, field)| field))
-        }
-        Value::List(items) if is_partition(key) && items.is_empty() => json!([NO_PARTITION]),
-        Value::List(items) => items.iter().map(|item| plain(key, item)).collect(),
-        Value::Struct(fields) => pci_address(fields).map_or_else(|| value.to_json(), Json::from),
-        Value::Bytes(_) => text(key, value).into(),
-        _ => value.to_json(),
-    }
-}
-
-/// Where a LUID is not valid clinfo shows stale memory, and we zeros.
-fn blank(key: &KeyInfo) -> Option<Value> {
+/// Where a LUID is not valid, clinfo shows stale memory. We show this value, made of zeros.
+pub fn blank(key: &KeyInfo) -> Option<Value> {
     let zeros = key.encode(&Value::Null, Abi::NATIVE, |_| None)?;
     key.decode(&zeros, Abi::NATIVE).ok().filter(|value| *value != Value::Null)
 }
@@ -108,49 +85,97 @@ fn hex(number: i128) -> String {
     if number == 0 { "0".into() } else { format!("{number:#x}") }
 }
 
-fn version(version: Version) -> Json {
-    json!({"raw": version.as_raw(), "version": version.to_string()})
+/// A bitfield as a dump may spell it.
+pub fn flags_in_dump(bits: u64) -> Json {
+    json!([format!("{bits:#x}")])
 }
 
-fn bit_names(names: &Names, bits: u64) -> Vec<String> {
-    let mut spelt = names.spell(bits);
-    // Only here does clinfo start from the high bit.
-    if names.c_type() == "cl_device_type" {
-        spelt.reverse();
+/// From such as `<printDeviceInfo:1: get CL_DEVICE_NAME : error -30>`. The failure of another step,
+/// such as building a kernel, is not the key's.
+pub fn failure(text: &str) -> Option<Failure> {
+    let (step, code) = text.strip_prefix('<')?.strip_suffix('>')?.rsplit_once(" : error ")?;
+    let code = code.parse().ok().filter(|&code| code != 0 && step.contains("get "))?;
+    Some(ErrorCode::from_raw(code).into())
+}
+
+/// Reads a UUID, a LUID or a PCI address.
+pub fn bytes_or_address(key: &KeyInfo, text: &str) -> Option<Answer> {
+    let Some(PciAddress { domain, bus, device, function }) = PciAddress::parse(text) else {
+        let digits = text.replace('-', "");
+        return Answer::from_json(key, &digits.into(), abi()).filter(|_| !text.is_empty());
+    };
+    let of_khronos = json!({"pci_domain": domain, "pci_bus": bus, "pci_device": device, "pci_function": function});
+    let of_amd =
+        json!({"type": TOPOLOGY_IS_PCIE, "bus": bus, "device": device, "function": function});
+    [of_khronos, of_amd].iter().find_map(|json| Answer::from_json(key, json, abi()))
+}
+
+/// One of Intel's families of queues.
+pub struct QueueFamily<'a> {
+    pub name: &'a str,
+    pub count: &'a Value,
+    pub properties: &'a Value,
+    pub capabilities: &'a Value,
+}
+
+impl<'a> QueueFamily<'a> {
+    pub fn of(fields: &'a [(&str, Value)]) -> Option<Self> {
+        let [("properties", properties), (_, capabilities), (_, count), (_, Value::Text(name))] =
+            fields
+        else {
+            return None;
+        };
+        Some(Self { name, count, properties, capabilities })
     }
-    spelt
 }
 
-fn flags(names: &Names, bits: u64, field: &str) -> Json {
-    json!({"raw": bits, field: bit_names(names, bits)})
+pub struct PciAddress {
+    pub domain: Option<u32>,
+    pub bus: u32,
+    pub device: u32,
+    pub function: u32,
 }
 
-/// From Khronos's struct, or from AMD's, which has no domain.
-fn pci_address(fields: &[(&str, Value)]) -> Option<String> {
-    let number =
-        |name| match fields.iter().find(|(field, _)| field.trim_start_matches("pci_") == name)? {
-            (_, Value::Integer(number)) => Some(*number),
+impl PciAddress {
+    /// From Khronos's struct, or from AMD's, which has no domain.
+    pub fn of(fields: &[(&str, Value)]) -> Option<Self> {
+        let number = |name| match fields
+            .iter()
+            .find(|(field, _)| field.trim_start_matches("pci_") == name)?
+        {
+            (_, Value::Integer(number)) => u32::try_from(*number).ok(),
             _ => None,
         };
-    let (bus, device, function) = (number("bus")?, number("device")?, number("function")?);
-    Some(format!("{PCI}{:04x}:{bus:02x}:{device:02x}.{function}", number("domain").unwrap_or(0)))
+        let (bus, device, function) = (number("bus")?, number("device")?, number("function")?);
+        Some(Self { domain: number("domain"), bus, device, function })
+    }
+
+    /// From `PCI-E, 0000:c1:00.0`, the same with no domain, or AMD's `PCI[ B#193, D#0, F#0 ]`.
+    pub fn parse(text: &str) -> Option<Self> {
+        let mut numbers = Vec::new();
+        if let Some(address) = text.strip_prefix(PCI).filter(|address| address.contains('.')) {
+            for part in address.split([':', '.']) {
+                numbers.push(u32::from_str_radix(part, 16).ok()?);
+            }
+        } else {
+            for part in text.strip_prefix("PCI[")?.strip_suffix(']')?.split(',') {
+                numbers.push(part.split_once('#')?.1.trim().parse::<i32>().ok()? as u32);
+            }
+        }
+        let (domain, bus, device, function) = match numbers[..] {
+            [domain, bus, device, function] => (Some(domain), bus, device, function),
+            [bus, device, function] => (None, bus, device, function),
+            _ => return None,
+        };
+        // Both programs take AMD's bus for a signed byte, so that c1 comes out as ffffffc1 or -63.
+        let bus = if bus >= 0xffff_ff80 { bus & 0xff } else { bus };
+        Some(Self { domain, bus, device, function })
+    }
 }
 
-fn queue_family(fields: &[(&str, Value)]) -> Option<(String, Json)> {
-    let [
-        (_, Value::Flags(properties, set)),
-        (_, Value::Flags(capabilities, had)),
-        (_, count),
-        (_, Value::Text(name)),
-    ] = fields
-    else {
-        return None;
-    };
-    // The misspelling is clinfo's.
-    let family = json!({
-        "count": count.to_json(),
-        "proprerties": flags(properties, *set, "properties"),
-        "capabilities": flags(capabilities, *had, "capabilities"),
-    });
-    Some((name.clone(), family))
+impl fmt::Display for PciAddress {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let Self { domain, bus, device, function } = self;
+        write!(f, "{PCI}{:04x}:{bus:02x}:{device:02x}.{function}", domain.unwrap_or(0))
+    }
 }
