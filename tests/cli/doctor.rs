@@ -1,4 +1,4 @@
-//! `doctor` with no real driver. `real::doctor` reproduces causes through the real loader, and
+//! `doctor` with no real driver. `real::doctor` and `real::causes` go through the real loader, and
 //! `cl-inventory`'s own tests have the hosts that must be made up.
 
 use crate::machines::*;
@@ -27,18 +27,49 @@ pub fn findings(rig: &Rig, severity: &str) -> Vec<String> {
 fn recorded_drivers_are_healthy_and_their_slips_are_notes() {
     let mut machine = recorded(&["nvidia-h200", "pocl-3.1", "mesa-clover"]);
     machine["loader"]["library"] = "libOpenCL.so.1".into();
-    insta::assert_snapshot!(from(&machine, &["doctor"]));
+    let commands = ["doctor", "doctor -v"];
+    insta::assert_snapshot!(transcript(&commands, |arguments| from(&machine, arguments)));
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn a_broken_machine_in_each_format() {
-    let mut machine = dump([]);
-    let detail = "libgone.so: cannot open shared object file: No such file or directory";
-    machine["drivers"] = json!([{"library": "libgone.so", "registered_by": "/etc/OpenCL/vendors/it's.icd", "status": "load-failed", "detail": detail}]);
-    insta::assert_snapshot!(transcript(
-        &["doctor --json", "doctor --format markdown"],
-        |arguments| from(&machine, arguments)
-    ));
+    let crashed = Rig::replaying(&one_gpu(), "devices segfault").run(&["--json"]).json(3);
+    let commands = ["doctor", "doctor --json", "doctor --format markdown"];
+    insta::assert_snapshot!(transcript(&commands, |arguments| from(&crashed, arguments)));
+}
+
+#[test]
+fn a_list_that_is_shorter_than_one_element_has_the_wrong_size() {
+    let mut gpu = with(device("Zephyr 9", "GPU"), json!({"CL_DEVICE_PARTITION_PROPERTIES": []}));
+    let mut report_with = |bytes: &str| {
+        gpu["raw"] = json!({"CL_DEVICE_PARTITION_PROPERTIES": bytes});
+        from(&dump([platform("Acme CL", [gpu.clone()])]), &words("doctor -v")).exits(0)
+    };
+    assert_has(&report_with("000000"), "CL_DEVICE_PARTITION_PROPERTIES (3 bytes, for elements of");
+    assert!(!report_with(&"00".repeat(32)).contains("wrong-size"));
+}
+
+#[test]
+fn a_pasted_report_with_no_platform_gets_what_can_be_said_of_it() {
+    let rig = Rig::new();
+    rig.file("report.txt", "$ clinfo\nNumber of platforms                               0\n");
+    let diagnosis = rig.run(&words("doctor --json --from report.txt")).json(1);
+    let [finding] = &diagnosis["findings"].as_array().unwrap()[..] else { panic!("{diagnosis}") };
+    assert_eq!((&finding["id"], &finding["guess"]), (&json!("no-platform"), &json!(true)));
+    assert_eq!(diagnosis["system"], json!(null));
+}
+
+#[test]
+fn a_live_report_names_the_system_and_a_dumps_does_not() {
+    let rig = Rig::replaying(&one_gpu(), "");
+    let architecture = std::env::consts::ARCH;
+    let diagnosis = rig.run(&words("doctor --no-run --json")).json(0);
+    assert_eq!(diagnosis["system"]["architecture"], architecture);
+    for command in ["doctor --no-run --format markdown", "--format markdown"] {
+        assert_has(&rig.run(&words(command)).exits(0), architecture);
+        assert!(!from(&one_gpu(), &words(command)).exits(0).contains(architecture));
+    }
 }
 
 #[test]

@@ -23,12 +23,15 @@ fn with_loader_of(prefix: &str) -> Rig {
 #[ignore = "needs the drivers that .ci/run installs"]
 fn healthy_machines_get_a_clean_bill() {
     for rig in drivers().map(|driver| alone(&driver)).iter().chain([&Rig::new()]) {
-        assert_eq!(problems(rig), [""; 0]);
+        let report = rig.run(&["doctor"]).exits(0);
+        assert_has(&report, "ran the test kernel and got the right result");
+        assert!(report.lines().count() < 15, "{report}");
     }
     let notes = findings(&Rig::new(), "note");
-    ["platform-empty", "rusticl-not-enabled", "driver-not-registered"]
-        .iter()
-        .for_each(|id| assert_names(notes.clone(), id));
+    assert_names(notes.clone(), "platform-empty");
+    assert_names(notes.clone(), "rusticl-not-enabled");
+    // Oclgrind is installed, and registering it would put a simulator ahead of the GPU.
+    assert!(!notes.contains(&"driver-not-registered".into()));
     assert_names(findings(&alone(POCL), "note"), "variable-hides-drivers");
 }
 
@@ -122,7 +125,31 @@ fn other_loaders_are_understood() {
         "variable-misread",
     );
     let no_slash = with_loader_of("khronos").with("OCL_ICD_VENDORS", "/etc/OpenCL/vendors");
-    assert_eq!(problems(&no_slash), ["driver-not-registered", "variable-misread"]);
+    assert_eq!(problems(&no_slash), ["variable-misread"]);
     let rig = with_loader_of("khronos").with("OCL_ICD_FILENAMES", format!("{POCL}:libgone.so"));
     assert_eq!(problems(&rig), ["library-missing"]);
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn a_fix_can_be_pasted_into_a_shell() {
+    let rig = beside_pocl("libgone.so");
+    let awkward = rig.file("vendors/it's $HOME.icd", "libgone-too.so\n");
+    let diagnosis = rig.run(&words("doctor --no-run --json")).json(1);
+    for finding in &diagnosis["findings"].as_array().unwrap()[..2] {
+        let (_, command) = finding["fix"].as_str().unwrap().split_once("sudo ").unwrap();
+        rig.run_program("sh", &["-c", command]).exits(0);
+    }
+    assert!(!awkward.exists());
+    rig.run(&words("doctor --no-run")).exits(0);
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn the_list_in_opencl_dylib_path_is_judged_as_it_is_read() {
+    let notes = |list: &str| findings(&beside_pocl(POCL).with("OPENCL_DYLIB_PATH", list), "note");
+    let valid = notes("/gone/libOpenCL.so;libOpenCL.so.1");
+    assert!(!valid.iter().any(|id| id.starts_with("variable-") && id != "variable-hides-drivers"));
+    assert_names(notes("/etc/passwd"), "variable-ignored");
+    assert_names(notes("/gone/libOpenCL.so"), "variable-points-nowhere");
 }

@@ -14,6 +14,8 @@ const DEBIANS_DRIVERS: [&str; 4] = [
     "/usr/lib/oclgrind",
 ];
 
+const PCI_SLOT: &str = "sys/bus/pci/devices/0000:03:00.0";
+
 /// Runs in the namespace and in the scratch folder, with the command as its arguments.
 const ENTER: &str = r#"set -e
 for path in $HIDDEN; do
@@ -49,7 +51,7 @@ impl World {
         Self { rig: self.rig.with(variable, value), ..self }
     }
 
-    /// Puts one of Debian's drivers on disk, without registering it.
+    /// Puts one of Debian's drivers on disk, without registering it. A path changes nothing.
     pub fn installed(mut self, library: &str) -> Self {
         let name = library.split(".so").next().unwrap();
         self.hidden.retain(|pattern| !pattern.contains(name));
@@ -76,18 +78,17 @@ impl World {
 
     /// Adds a card, such as `1002:73ff`, with its kernel module and its render node.
     pub fn pci_gpu(self, id: &str, module: &str) -> Self {
-        self.pci_device("0x030000", id, module)
+        self.rig.file(&format!("{PCI_SLOT}/drm/renderD128"), "");
+        self.pci_device("0x030000", id, module).node("dri/renderD128")
     }
 
     pub fn pci_device(self, class: &str, id: &str, module: &str) -> Self {
-        let folder = "sys/bus/pci/devices/0000:03:00.0";
         let (vendor, device) = id.split_once(':').unwrap();
-        self.rig.file(&format!("{folder}/class"), class);
-        self.rig.file(&format!("{folder}/vendor"), format!("0x{vendor}\n"));
-        self.rig.file(&format!("{folder}/device"), format!("0x{device}\n"));
-        self.rig.file(&format!("{folder}/drm/renderD128"), "");
-        self.bind(folder, module);
-        self.node("dri/renderD128")
+        self.rig.file(&format!("{PCI_SLOT}/class"), class);
+        self.rig.file(&format!("{PCI_SLOT}/vendor"), format!("0x{vendor}\n"));
+        self.rig.file(&format!("{PCI_SLOT}/device"), format!("0x{device}\n"));
+        self.bind(PCI_SLOT, module);
+        self
     }
 
     /// Adds a GPU of a system on a chip, as its device tree names it.
