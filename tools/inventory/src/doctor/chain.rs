@@ -52,7 +52,7 @@ impl<'a> Chain<'a> {
         if machine.loader.status != Status::LoadFailed {
             chain.library = Some(&machine.loader.name);
             chain.loader = Some(loader_name(&machine.loader));
-            chain.looks_in = host.and_then(|host| Some(host.linux.as_ref()?.looks_in.as_str()));
+            chain.looks_in = host.and_then(Host::looks_in);
         }
         if let Some(host) = host {
             for (name, variable) in &host.variables {

@@ -34,7 +34,7 @@ impl<'a> Facts<'a> {
             None => {
                 let mut signs =
                     machine.libraries().filter_map(|library| Os::of_library(&library.name));
-                signs.next().unwrap_or(Os::Linux)
+                signs.next().unwrap_or_else(|| Os::of_platforms(&machine.platforms))
             }
         };
         let (has_selector, wants_gpu) = (!selector.is_empty(), selector.takes_only_gpus());

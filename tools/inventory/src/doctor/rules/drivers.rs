@@ -73,6 +73,7 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
         Some(Cause::DependencyMissing { .. }) => Finding::new(Id::DependencyMissing, &seen)
             .means("the driver is there, but a library that it needs is absent or too old")
             .fix(facts.os.find_dependencies(&driver.name)),
+        Some(Cause::WrongMachine { .. }) => failed(Id::WrongMachineType, DROPPED),
         _ => failed(Id::LoadFailed, DROPPED),
     };
     Some(finding.with_output(&driver.messages))

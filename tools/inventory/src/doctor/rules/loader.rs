@@ -4,7 +4,7 @@ use super::faults;
 use crate::doctor::facts::{Facts, describe};
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
-use crate::model::host::{BetterLibrary, Target};
+use crate::model::host::{BetterLibrary, Host, Target};
 use crate::model::{Library, Status};
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
@@ -51,9 +51,11 @@ fn no_library(facts: &Facts, seen: String) -> Finding {
             .means("what OPENCL_DYLIB_PATH names is no usable OpenCL library")
             .fix(facts.os.unset("OPENCL_DYLIB_PATH"));
     }
-    finding
+    let finding = finding
         .means("there is no usable OpenCL library, so no program can reach any driver")
-        .fix(facts.os.install_loader())
+        .fix(facts.os.install_loader());
+    // If the library is there after all, that system's own rule says why it did not load.
+    if facts.host.is_some_and(Host::has_unloaded_library) { finding.only_a_clue() } else { finding }
 }
 
 fn better_library(facts: &Facts) -> Option<Finding> {

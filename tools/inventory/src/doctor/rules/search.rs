@@ -1,10 +1,11 @@
 //! Drivers that are on this machine, and that the loader is not told of.
 
+use super::macos::is_apples_framework;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
 use crate::model::Status;
-use crate::model::host::{Linux, SYSTEM_FOLDER};
+use crate::model::host::{Host, Linux, SYSTEM_FOLDER};
 use crate::model::known_driver::{Family, KnownDriver, stem};
 use crate::model::system::Os;
 
@@ -108,7 +109,7 @@ fn found_nothing(facts: &Facts) -> Option<Finding> {
     if machine.import.is_some() {
         return Some(report_without_platform());
     }
-    let uses_files = facts.linux().is_some() || (facts.host.is_none() && facts.os == Os::Linux);
+    let uses_files = facts.os != Os::Windows && !is_apples_framework(facts);
     uses_files.then(|| no_icd_files(facts))
 }
 
@@ -123,8 +124,8 @@ fn report_without_platform() -> Finding {
 }
 
 fn no_icd_files(facts: &Facts) -> Finding {
-    let place = match facts.linux() {
-        Some(linux) if !linux.looks_in.is_empty() => &linux.looks_in,
+    let place = match facts.host.and_then(Host::looks_in) {
+        Some(folder) if !folder.is_empty() => folder,
         _ => "the place where the loader looks",
     };
     let finding = Finding::new(Id::NoIcdFiles, format!("{place} has no .icd file"))

@@ -1,5 +1,6 @@
 //! Variables that point nowhere, or that this loader does not read as their user meant.
 
+use super::macos::is_apples_framework;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
@@ -13,7 +14,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     for (name, variable) in &host.variables {
         let finding = if *name == "OPENCL_DYLIB_PATH" {
             passed_over_library(facts, variable)
-        } else if facts.os == Os::Windows {
+        } else if facts.os == Os::Windows || is_apples_framework(facts) {
             None
         } else if facts.is_ocl_icd() {
             under_ocl_icd(facts, name, variable)
