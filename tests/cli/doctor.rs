@@ -66,7 +66,7 @@ fn a_live_report_names_the_system_and_a_dumps_does_not() {
     let architecture = std::env::consts::ARCH;
     let diagnosis = rig.run(&words("doctor --no-run --json")).json(0);
     assert_eq!(diagnosis["system"]["architecture"], architecture);
-    for command in ["doctor --no-run --format markdown", "--format markdown"] {
+    for command in ["doctor --no-run --format markdown", "doctor --no-run"] {
         assert_has(&rig.run(&words(command)).exits(0), architecture);
         assert!(!from(&one_gpu(), &words(command)).exits(0).contains(architecture));
     }

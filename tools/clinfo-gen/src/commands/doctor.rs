@@ -19,6 +19,10 @@ pub struct Doctor {
     #[arg(short, long)]
     all: bool,
 
+    /// Run no test kernel, and make no context
+    #[arg(long, conflicts_with = "all")]
+    no_run: bool,
+
     /// Show every note in full
     #[arg(short, long)]
     verbose: bool,
@@ -46,7 +50,9 @@ enum Format {
 
 impl Doctor {
     pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
-        let request = Request::new(self.selection.selector()?, self.all);
+        let mut request = Request::new(self.selection.selector()?, self.all);
+        request.test_kernel = !self.no_run;
+        request.test_unloading = true;
         let source = self.source.one()?;
         let whole = source.open(&request)?.whole;
         let diagnosis = match &source {

@@ -19,13 +19,14 @@ pub struct Request {
     pub selector: Selector,
     pub kinds: Vec<Kind>,
     pub test_kernel: bool,
+    pub test_unloading: bool,
 }
 
 impl Request {
     /// `all` is the flag `--all`, which asks for an object of each kind.
     pub fn new(selector: Selector, all: bool) -> Self {
         let kinds = if all { Kind::ALL } else { Kind::BASIC };
-        Self { selector, kinds: kinds.to_vec(), test_kernel: false }
+        Self { selector, kinds: kinds.to_vec(), test_kernel: false, test_unloading: false }
     }
 }
 
@@ -38,6 +39,9 @@ impl Live {
             .objects_on(request.selector.clone());
         if request.test_kernel {
             collector = collector.test_kernel();
+        }
+        if request.test_unloading {
+            collector = collector.test_unloading();
         }
         if io::stderr().is_terminal() {
             collector = collector.on_wait(|call| say(&format!("waiting for {call}")));

@@ -3,7 +3,7 @@
 use crate::model::host::Host;
 use crate::model::identity::is_ocl_icd;
 use crate::model::known_driver::stem;
-use crate::model::{Call, Cause, Device, Inventory, Library, Platform, Status};
+use crate::model::{Call, Cause, Inventory, Library, Status};
 use cl_info::icd_loader_oclicd::{NAME, VENDOR, VERSION};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -64,7 +64,7 @@ impl<'a> Chain<'a> {
                 registered_by: driver.registered_by.as_deref(),
                 library: &driver.name,
                 step: Step::of(machine, index),
-                devices: devices_of(machine, index).count(),
+                devices: machine.devices_of(index).count(),
             });
         }
         chain
@@ -85,11 +85,11 @@ fn loader_name(loader: &Library) -> String {
 impl Step {
     pub fn of(machine: &Inventory, index: usize) -> Self {
         let driver = &machine.drivers[index];
-        let has_platform = platforms_of(machine, index).next().is_some();
+        let has_platform = machine.platforms_of(index).next().is_some();
         let Some(cause) = driver.causes().first() else {
             return if !has_platform && earlier_twin(machine, index).is_some() {
                 Self::Duplicate
-            } else if devices_of(machine, index).next().is_some() {
+            } else if machine.devices_of(index).next().is_some() {
                 Self::Done
             } else {
                 Self::ListingDevices
@@ -107,14 +107,6 @@ impl Step {
             _ => Self::ListingPlatforms,
         }
     }
-}
-
-pub fn platforms_of(machine: &Inventory, driver: usize) -> impl Iterator<Item = &Platform> {
-    machine.platforms.iter().filter(move |platform| platform.driver == Some(driver))
-}
-
-pub fn devices_of(machine: &Inventory, driver: usize) -> impl Iterator<Item = &Device> {
-    platforms_of(machine, driver).flat_map(|platform| &platform.devices)
 }
 
 /// An earlier registration of the same library.

@@ -1,10 +1,9 @@
 //! Whether a listed device is of any use.
 
-use crate::model::{Device, Kind, TestOutcome, TestStep};
-use cl_info::types::ErrorCode;
+use crate::model::{Device, Kind};
 
 pub fn is_usable(device: &Device) -> bool {
-    why_unavailable(device).is_none() && !fails_test(device)
+    why_unavailable(device).is_none() && !device.fails_test()
 }
 
 /// Why no program could start on it, by its own answers and the objects that `--all` made.
@@ -17,17 +16,4 @@ pub fn why_unavailable(device: &Device) -> Option<&str> {
         return Some("it answers no key");
     }
     device.object(Kind::Context)?.not_made.as_deref()
-}
-
-/// A busy device and one with no compiler could not be tested, so they did not fail.
-pub fn fails_test(device: &Device) -> bool {
-    let Some(test) = device.kernel_test() else { return false };
-    !matches!(test.outcome, TestOutcome::Passed | TestOutcome::NoCompiler)
-        && !is_busy(&test.outcome)
-}
-
-/// This is how a GPU answers while another process holds it in exclusive mode.
-pub fn is_busy(outcome: &TestOutcome) -> bool {
-    let TestOutcome::Failed { step: TestStep::Context, call } = outcome else { return false };
-    call.failure.code() == Some(ErrorCode::DEVICE_NOT_AVAILABLE)
 }

@@ -1,7 +1,7 @@
 //! A diagnosis for scripts. Fields are only ever added.
 
 use super::chain::Chain;
-use super::device::{is_busy, is_usable};
+use super::device::is_usable;
 use super::{Diagnosis, Finding};
 use crate::json;
 use crate::model::system::{Gpu, System};
@@ -84,7 +84,7 @@ fn device(device: &Device) -> DeviceJson<'_> {
         None => ("not-run", None),
         Some(TestOutcome::Passed) => ("passed", None),
         Some(TestOutcome::NoCompiler) => ("no-compiler", None),
-        Some(outcome) if is_busy(outcome) => ("busy", Some(TestStep::Context)),
+        Some(outcome) if outcome.is_busy() => ("busy", Some(TestStep::Context)),
         Some(TestOutcome::Failed { step, .. }) => ("failed", Some(*step)),
         Some(TestOutcome::WrongResult { .. }) => ("wrong-result", None),
     };

@@ -1,5 +1,6 @@
 //! Facts about a host that no OpenCL call tells. They are plain data, so a test can make them up.
 
+use super::fault::Fault;
 use super::known_driver::{Family, KnownDriver};
 use super::system::System;
 use super::windows::Windows;
@@ -49,7 +50,7 @@ pub struct Trial {
     /// Whether the test kernel was run, and no device failed it.
     pub passes_test: bool,
     /// How it failed when its process exited in the usual way.
-    pub at_unload: Option<String>,
+    pub at_unload: Option<Fault>,
     /// What it printed, with its error messages turned on.
     pub messages: Vec<String>,
     /// The libraries that it tried to open once it was running, and that were not found.

@@ -10,6 +10,7 @@ use super::import::Import;
 use super::kernel_test::KernelTest;
 use super::kind::Kind;
 use super::library::{Library, Status};
+use super::system::System;
 use cl_info::{Abi, DeviceInfo, Info, PlatformInfo};
 use serde::{Deserialize, Serialize};
 use std::sync::OnceLock;
@@ -44,6 +45,8 @@ pub struct Inventory {
     pub(crate) is_selection: bool,
     /// How the worker ended, if it was let end as programs do. A fault there is no gap.
     pub(crate) unload: Option<Result<(), Fault>>,
+    /// For a bug report about this very machine. Dumps do not keep it.
+    pub(crate) system: Option<System>,
 }
 
 /// Where an inventory was taken.
@@ -153,6 +156,7 @@ impl Inventory {
             not_carried_over: Vec::new(),
             is_selection: false,
             unload: None,
+            system: None,
         }
     }
 

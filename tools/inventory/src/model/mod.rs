@@ -23,6 +23,7 @@ mod scope;
 mod select;
 pub mod system;
 pub mod units;
+mod usable;
 #[cfg_attr(not(windows), allow(dead_code, reason = "only Windows gathers these facts"))]
 pub mod windows;
 mod wording;

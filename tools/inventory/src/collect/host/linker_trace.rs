@@ -4,6 +4,12 @@
 
 use crate::model::host::MissingLibrary;
 use crate::model::known_driver::stem;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+/// A driver's trace has a few hundred KiB.
+const MAX_TRACE: u64 = 16 << 20;
 
 /// One attempt to load a library.
 struct Attempt<'a> {
@@ -14,8 +20,19 @@ struct Attempt<'a> {
     last_tried: &'a str,
 }
 
+/// The libraries that are missing in the traces in this folder, which has a file for each process.
+pub fn missing_in(folder: &Path) -> Vec<MissingLibrary> {
+    let mut trace = Vec::new();
+    for entry in folder.read_dir().into_iter().flatten().flatten() {
+        let room = MAX_TRACE.saturating_sub(trace.len() as u64);
+        // A trace that cannot be read names no library.
+        let _ = File::open(entry.path()).and_then(|file| file.take(room).read_to_end(&mut trace));
+    }
+    missing_libraries(&String::from_utf8_lossy(&trace), |path| Path::new(path).is_file())
+}
+
 /// The libraries that another library asked for, and that were not found under any version.
-pub fn missing_libraries(trace: &str, exists: impl Fn(&str) -> bool) -> Vec<MissingLibrary> {
+fn missing_libraries(trace: &str, exists: impl Fn(&str) -> bool) -> Vec<MissingLibrary> {
     let attempts = attempts(trace);
     let (found, failed): (Vec<_>, Vec<_>) =
         attempts.iter().partition(|attempt| exists(attempt.last_tried));

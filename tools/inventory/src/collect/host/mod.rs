@@ -6,16 +6,16 @@ mod android;
 mod linker_trace;
 #[cfg(target_os = "linux")]
 mod linux;
+mod other_libraries;
 #[cfg(not(target_os = "linux"))]
 mod other_systems;
+mod trials;
 #[cfg(windows)]
 mod windows;
 
-use super::plan::Request;
-use super::probe::Probe;
 use super::{Collector, home};
 use crate::model::Inventory;
-use crate::model::host::{Host, Target, Trial, Variable};
+use crate::model::host::{Host, Target, Variable};
 use crate::model::known_driver::KNOWN_DRIVERS;
 use crate::model::system::System;
 use std::path::Path;
@@ -34,11 +34,19 @@ const VARIABLES: [&str; 9] = [
     "RUSTICL_ENABLE",
 ];
 
-pub fn system() -> System {
+fn system() -> System {
     #[cfg(target_os = "linux")]
     return linux::system(Path::new("/"));
     #[cfg(not(target_os = "linux"))]
     other_systems::system()
+}
+
+impl Inventory {
+    /// Notes this machine's operating system, kernel and GPUs, for
+    /// [`format::markdown`](crate::format::markdown) to show. The inventory must be of this machine.
+    pub fn note_this_system(&mut self) {
+        self.system = Some(system());
+    }
 }
 
 impl Collector {
@@ -56,18 +64,9 @@ impl Collector {
         }
         #[cfg(not(target_os = "linux"))]
         other_systems::add_facts(&mut host, machine);
-        for (index, driver) in machine.drivers.iter().enumerate() {
-            if driver.status.is_fault() || driver.causes().iter().any(|cause| cause.is_in_file()) {
-                continue;
-            }
-            let request = Request { unloads: true, ..Request::default() };
-            let probe = Probe { driver: Some(&driver.name), request, ..Probe::default() };
-            if let Some(alone) = self.probe(&probe)? {
-                let (platforms, devices) = (alone.platforms.len(), alone.devices().count());
-                let at_unload = alone.unload.and_then(Result::err).map(|fault| fault.to_string());
-                host.alone
-                    .insert(index, Trial { platforms, devices, at_unload, ..Trial::default() });
-            }
+        host.alone = self.try_suspects(machine, &host)?;
+        if let Some(linux) = &host.linux {
+            host.better_library = self.find_better_library(machine, linux)?;
         }
         Ok(host)
     }

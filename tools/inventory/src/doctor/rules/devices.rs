@@ -3,7 +3,7 @@
 use super::faults::works_alone;
 use super::idle::{INSTALL_THE_MISSING, list_missing};
 use crate::doctor::complaints::{NVVM_FIX, NVVM_MEANS};
-use crate::doctor::device::{fails_test, is_busy, why_unavailable};
+use crate::doctor::device::why_unavailable;
 use crate::doctor::facts::{Facts, device_title};
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
@@ -35,12 +35,12 @@ fn busy(device: &Device) -> Option<Finding> {
     let finding = Finding::new(Id::DeviceBusy, format!("{} {outcome}", device_title(device)))
         .may_mean("another process holds the device in exclusive mode, so it could not be tested")
         .fix("run this again when the device is free");
-    is_busy(outcome).then_some(finding)
+    outcome.is_busy().then_some(finding)
 }
 
 fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding> {
     let test = match device.kernel_test() {
-        Some(test) if fails_test(device) => test.clone(),
+        Some(test) if device.fails_test() => test.clone(),
         Some(_) => return None,
         None => recorded_build(device)?,
     };

@@ -19,6 +19,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
         }
         findings.extend(fails_at_unload(facts, index));
     }
+    findings.extend(unattributed_unload(facts));
     findings
 }
 
@@ -112,5 +113,23 @@ fn fails_at_unload(facts: &Facts, index: usize) -> Option<Finding> {
     let finding = Finding::new(Id::DriverFailsAtUnload, format!("{}: {how}", driver.name))
         .means("programs that load it crash or hang as they exit")
         .fix(facts.update_or_disable(driver));
+    Some(finding)
+}
+
+/// For a process that failed as it exited, when no driver does so alone.
+fn unattributed_unload(facts: &Facts) -> Option<Finding> {
+    let Some(Err(fault)) = &facts.machine.unload else { return None };
+    if facts.host?.alone.values().any(|trial| trial.at_unload.is_some()) {
+        return None;
+    }
+    let finding = Finding::new(
+        Id::DriverFailsAtUnload,
+        format!("the process that used the drivers: {fault}"),
+    )
+    .may_mean("a driver does so only beside the others, or after a kernel has run")
+    .fix(format!(
+        "find it by running this with each driver alone: {}",
+        facts.os.use_alone("LIBRARY")
+    ));
     Some(finding)
 }

@@ -1,7 +1,5 @@
 //! Crashes and stalls, and whose they are.
 
-use crate::doctor::chain::devices_of;
-use crate::doctor::device::fails_test;
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
@@ -37,7 +35,7 @@ pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
     let finding = unless_the_loader_is_at_fault(facts, finding);
     // The finding about the test kernel has the step and the driver's words.
     let is_in_test = driver.faults().all(|fault| matches!(fault.call, Call::Function(_)))
-        && devices_of(facts.machine, index).any(fails_test);
+        && facts.machine.devices_of(index).any(|device| device.fails_test());
     if is_in_test { finding.only_a_clue() } else { finding.with_output(&driver.messages) }
 }
 

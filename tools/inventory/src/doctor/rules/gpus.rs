@@ -1,7 +1,6 @@
 //! GPUs that the kernel has and OpenCL lacks.
 
 use super::kernel_side;
-use crate::doctor::chain::devices_of;
 use crate::doctor::facts::{Facts, gpu_title};
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
@@ -91,7 +90,9 @@ fn is_registered_without_device(facts: &Facts, known: &KnownDriver) -> bool {
     let mut is_registered = false;
     for (index, driver) in facts.machine.drivers.iter().enumerate() {
         if known.is(&driver.name) {
-            if devices_of(facts.machine, index)
+            if facts
+                .machine
+                .devices_of(index)
                 .any(|device| device.id.class != Some(DeviceClass::Cpu))
             {
                 return false;

@@ -1,5 +1,8 @@
 //! Causes of missing devices, reproduced through real loaders.
 
+mod causes;
+mod world;
+
 use super::loader::beside_a_healthy_driver;
 use super::*;
 use crate::doctor::{findings, problems};

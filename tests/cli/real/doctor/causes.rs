@@ -2,7 +2,7 @@
 //! finding from `doctor`.
 
 use super::world::{World, build_sick_driver};
-use super::*;
+use crate::real::*;
 use crate::rig::*;
 
 const CLANGS_HEADERS: &str = "/usr/lib/llvm-*/lib/clang/*/include";
@@ -34,7 +34,8 @@ fn rusticl() -> World {
 }
 
 fn failing(call: &str, error: &str) -> World {
-    World::new().sick_driver("libsick.so", &[&format!("FAILS=\"{call}\""), &format!("ERROR={error}")])
+    World::new()
+        .sick_driver("libsick.so", &[&format!("FAILS=\"{call}\""), &format!("ERROR={error}")])
 }
 
 #[test]
@@ -100,7 +101,12 @@ fn a_device_that_is_busy_or_has_no_compiler_is_healthy_and_untested() {
 #[ignore = "needs a loader, a C compiler and a mount namespace"]
 fn a_compiler_that_lacks_its_libraries_is_explained() {
     let build = "ERROR=CL_BUILD_PROGRAM_FAILURE";
-    let nvidia = ["VENDOR=0x10de", r#"HELPER="libnvidia-nvvm.so.4""#, r#"HELPER_FOR="clBuildProgram""#, build];
+    let nvidia = [
+        "VENDOR=0x10de",
+        r#"HELPER="libnvidia-nvvm.so.4""#,
+        r#"HELPER_FOR="clBuildProgram""#,
+        build,
+    ];
     let finding = cause(&World::new().sick_driver("libsick.so", &nvidia), "build-failed");
     assert_says(&finding, "means", "libnvidia-nvvm.so.4");
 
@@ -130,7 +136,10 @@ fn a_real_driver_with_no_device_is_quoted_and_never_called_missing() {
 #[test]
 #[ignore = "needs a loader, a C compiler and a mount namespace"]
 fn a_mali_that_cannot_open_its_node() {
-    let mali = || World::new().sick_driver("libmali.so", &[NO_DEVICE, r#"COMPLAINT="cannot open /dev/mali0""#]);
+    let mali = || {
+        World::new()
+            .sick_driver("libmali.so", &[NO_DEVICE, r#"COMPLAINT="cannot open /dev/mali0""#])
+    };
     assert_says(&cause(&mali(), "platform-empty"), "quotes", "cannot open /dev/mali0");
 
     let board = |module| mali().platform_gpu("rockchip,rk3588-mali\0arm,mali-valhall-csf", module);
@@ -145,14 +154,18 @@ fn a_library_that_a_drivers_helper_lacks_is_named() {
     let build = "cc -shared -o libgone.so.5 -x c /dev/null && \
                  cc -shared -o libhelper.so -Wl,--no-as-needed -L. -l:libgone.so.5 && rm libgone.so.5";
     world.rig.run_program("sh", &["-c", build]).exits(0);
-    let world = world.sick_driver("libamdocl64.so", &[r#"HELPER="./libhelper.so""#, r#"HELPER_FOR="clGetDeviceIDs""#]);
+    let world = world.sick_driver(
+        "libamdocl64.so",
+        &[r#"HELPER="./libhelper.so""#, r#"HELPER_FOR="clGetDeviceIDs""#],
+    );
     assert_says(&cause(&world, "helper-missing"), "seen", "libgone.so.5");
 }
 
 #[test]
 #[ignore = "needs a loader, a C compiler and a mount namespace"]
 fn rocm_is_examined_even_when_mesa_lists_the_card() {
-    let rocm = || World::new().pci_gpu("1002:73ff", "amdgpu").sick_driver("libamdocl64.so", &[NO_DEVICE]);
+    let rocm =
+        || World::new().pci_gpu("1002:73ff", "amdgpu").sick_driver("libamdocl64.so", &[NO_DEVICE]);
     assert_says(&cause(&rocm(), "node-missing"), "seen", "/dev/kfd");
 
     let with_mesa = rocm().sick_driver("libMesaOpenCL.so.1", &["VENDOR=0x1002", "NO_COMPILER"]);

@@ -1,0 +1,137 @@
+//! Trying a driver in a process of its own, to learn why it failed.
+//!
+//! Each trial costs a driver's start-up, so only drivers under suspicion get one.
+
+use super::linker_trace;
+use crate::collect::plan::Request;
+use crate::collect::probe::Probe;
+use crate::collect::{Collector, home};
+use crate::model::host::{Host, Trial};
+use crate::model::known_driver::{Family, KnownDriver};
+use crate::model::{Cause, Device, Inventory, Library, Selector, Status};
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::{io, panic, thread};
+
+/// How many drivers are tried side by side.
+const AT_ONCE: usize = 16;
+
+impl Collector {
+    /// The trials, by the index of their driver. There are none unless it is isolated.
+    pub(super) fn try_suspects(
+        &self,
+        machine: &Inventory,
+        host: &Host,
+    ) -> io::Result<BTreeMap<usize, Trial>> {
+        let all = 0..machine.drivers.len();
+        let suspects: Vec<_> = all.filter(|&index| is_suspect(machine, host, index)).collect();
+        let mut trials = BTreeMap::new();
+        for some in suspects.chunks(AT_ONCE) {
+            thread::scope(|scope| {
+                let start = |&index| (index, scope.spawn(move || self.try_driver(machine, index)));
+                for (index, thread) in some.iter().map(start).collect::<Vec<_>>() {
+                    let trial =
+                        thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
+                    trials.extend(trial.map(|trial| (index, trial)));
+                }
+                io::Result::Ok(())
+            })?;
+        }
+        Ok(trials)
+    }
+
+    fn try_driver(&self, machine: &Inventory, index: usize) -> io::Result<Option<Trial>> {
+        let name = &machine.drivers[index].name;
+        let listing = Request { unloads: true, ..Request::default() };
+        let Some(mut trial) = self.run_traced(name, listing, Selector::new())? else {
+            return Ok(None);
+        };
+        let Some(failed) = failed_devices(machine, index) else { return Ok(Some(trial)) };
+
+        let test = Request { tests_kernel: true, ..Request::default() };
+        let Some(mut tested) = self.run_traced(name, test, failed)? else { return Ok(None) };
+        // The driver lists its devices without those that it missed before the test.
+        tested.missing_libraries.retain(|library| !trial.missing_libraries.contains(library));
+        trial.missing_libraries = tested.missing_libraries;
+        trial.passes_test = tested.passes_test;
+        Ok(Some(trial))
+    }
+
+    /// Runs one driver with its error messages and the dynamic linker's trace turned on.
+    fn run_traced(
+        &self,
+        driver: &str,
+        request: Request,
+        selector: Selector,
+    ) -> io::Result<Option<Trial>> {
+        let folder = tempfile::tempdir().ok();
+        let trace_file = folder.as_ref().map(|folder| folder.path().join("trace"));
+        let mut variables = vec![("POCL_DEBUG", OsStr::new("err"))];
+        if let Some(file) = &trace_file {
+            variables.push(("LD_DEBUG", OsStr::new("files,libs")));
+            variables.push(("LD_DEBUG_OUTPUT", file.as_os_str()));
+        }
+        let probe = Probe { driver: Some(driver), variables: &variables, request, selector };
+        let Some(found) = self.probe(&probe)? else { return Ok(None) };
+
+        let tests: Vec<_> = found.devices().filter_map(Device::kernel_test).collect();
+        let mut trial = Trial {
+            platforms: found.platforms.len(),
+            devices: found.devices().count(),
+            passes_test: !tests.is_empty() && tests.iter().all(|test| test.passed()),
+            at_unload: found.unload.clone().and_then(Result::err),
+            messages: found.libraries().flat_map(|library| library.messages.clone()).collect(),
+            missing_libraries: Vec::new(),
+        };
+        // PoCL announces the variable that we set.
+        trial.messages.retain(|line| !line.contains("POCL_DEBUG flags"));
+        if let Some(folder) = &folder {
+            trial.missing_libraries = linker_trace::missing_in(folder.path());
+        }
+        for library in &mut trial.missing_libraries {
+            library.name = home::hide(&library.name);
+            library.wanted_by = home::hide(&library.wanted_by);
+        }
+        Ok(Some(trial))
+    }
+}
+
+fn is_suspect(machine: &Inventory, host: &Host, index: usize) -> bool {
+    let driver = &machine.drivers[index];
+    // A stall would only cost another timeout, and a bad file names no library to try.
+    if driver.status == Status::Timeout || driver.causes().iter().any(Cause::is_in_file) {
+        return false;
+    }
+    if failed_devices(machine, index).is_some() {
+        return true;
+    }
+    // Collecting has tried one that crashed alone already.
+    if driver.status.is_fault() {
+        return false;
+    }
+    let has_no_device = machine.devices_of(index).next().is_none();
+    let may_fail_at_unload = !matches!(machine.unload, Some(Ok(())));
+    may_fail_at_unload || (has_no_device && !is_rightly_idle(machine, host, driver))
+}
+
+/// Whether a healthy machine would have this driver loaded, and with no device.
+fn is_rightly_idle(machine: &Inventory, host: &Host, driver: &Library) -> bool {
+    let has_loaded = matches!(driver.causes(), [] | [Cause::NoPlatform]);
+    let is_a_spare = match KnownDriver::of(&driver.name).map(|known| known.family) {
+        Some(Family::Rusticl) => host.variable("RUSTICL_ENABLE").is_none(),
+        Some(Family::Clover) => machine.gpus().next().is_some(),
+        _ => false,
+    };
+    has_loaded && (is_a_spare || host.has_nothing_for(&driver.name))
+}
+
+/// The driver's devices that failed the test kernel, by the numbers that they have alone.
+fn failed_devices(machine: &Inventory, driver: usize) -> Option<Selector> {
+    let mut failed = Selector::new();
+    for (position, platform) in machine.platforms_of(driver).enumerate() {
+        for device in platform.devices.iter().filter(|device| device.fails_test()) {
+            failed = failed.device(position, device.index);
+        }
+    }
+    (!failed.is_empty()).then_some(failed)
+}
