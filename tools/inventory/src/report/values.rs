@@ -81,7 +81,7 @@ pub fn items(key: &KeyInfo, value: &Value) -> Vec<String> {
         },
         Value::Flags(names, bits) => {
             let (named, unnamed) = names.split(*bits);
-            let mut labels = Vec::from_iter(named.iter().map(|bit| bit.label.to_owned()));
+            let mut labels = Vec::from_iter(named.iter().map(|bit| without_vendor(key, bit.label)));
             if unnamed != 0 {
                 labels.push(format!("{unnamed:#x}"));
             }
@@ -112,6 +112,14 @@ fn pci_address(value: &Value) -> Option<PciAddress> {
     Some(PciAddress { domain: field("domain"), bus, device, function })
 }
 
+/// A constant's label, without a vendor in brackets that the key's label has too.
+fn without_vendor(key: &KeyInfo, label: &str) -> String {
+    match label.rfind(" (") {
+        Some(start) if key.label().ends_with(&label[start..]) => label[..start].to_owned(),
+        _ => label.to_owned(),
+    }
+}
+
 fn item(key: &KeyInfo, value: &Value) -> String {
     match value {
         Value::Bool(true) => "Yes".into(),
@@ -121,7 +129,7 @@ fn item(key: &KeyInfo, value: &Value) -> String {
             None => quantity(*number, key.unit()),
         },
         Value::Enum(names, number) => match names.by_value(*number) {
-            Some(constant) => constant.label.into(),
+            Some(constant) => without_vendor(key, constant.label),
             None => value.to_string(),
         },
         Value::Flags(..) | Value::List(_) | Value::Struct(_) => {

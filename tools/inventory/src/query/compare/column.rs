@@ -37,7 +37,8 @@ static KEYS: LazyLock<Vec<(&KeyInfo, bool)>> = LazyLock::new(|| {
     keys.extend(platform::COMMAND.keys().iter().filter(is_general).map(|key| (key, true)));
     keys.retain(|(key, _)| has_rows_of_its_own.iter().all(|other| other.name() != key.name()));
     keys.retain(|(key, _)| !key.follows_platform_order());
-    keys.sort_by_key(|(key, _)| key.section().map_or(usize::MAX, |(_, rank)| rank));
+    let rank = |key: &KeyInfo| key.section().map_or(usize::MAX, |(_, rank)| rank);
+    keys.sort_by_key(|&(key, is_of_platform)| (!is_general(&key), is_of_platform, rank(key)));
     keys
 });
 

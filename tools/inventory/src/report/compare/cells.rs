@@ -42,6 +42,17 @@ pub fn of_key(key: &KeyInfo, cells: &[Option<&Cell>]) -> Vec<Text> {
     cells.iter().map(|each| cell(*each, text)).collect()
 }
 
+/// The cell of a set whose items have rows of their own below it.
+pub fn above_parts(key: &KeyInfo, value: &Value) -> Text {
+    if key.is_always_shown() {
+        yes_or_no(!values::is_nothing(value))
+    } else if values::is_nothing(value) {
+        values::none()
+    } else {
+        Text::default()
+    }
+}
+
 fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
     match (value, key.unit()) {
         // Intel's CPU runtime means "no limit" by the largest 32-bit number.

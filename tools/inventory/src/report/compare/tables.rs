@@ -12,6 +12,8 @@ use std::collections::{BTreeSet, HashSet};
 
 /// A list with a longer word than this goes into the matrix.
 const LONGEST_WORD: usize = 24;
+/// A set with no more characters than this fits a cell, as "8, 16, 32" does.
+const SHORT_SET: usize = 10;
 /// A list that would give more cells than this stays in one row.
 const MAX_PART_CELLS: usize = 50_000;
 
@@ -114,7 +116,8 @@ impl Tables {
         let values = if parts.is_empty() {
             cells::of_key(key, &row.cells)
         } else {
-            row.cells.iter().map(|cell| cells::cell(*cell, |_| Text::default())).collect()
+            let text = |value: &Value| cells::above_parts(key, value);
+            row.cells.iter().map(|cell| cells::cell(*cell, text)).collect()
         };
         let whole = table_row(key.label().into(), values, row.differs);
         self.keys.add(group, TableRow { key: Some(key), ..whole });
@@ -168,7 +171,10 @@ fn parts(key: &KeyInfo, row: &Row) -> Vec<TableRow> {
         names.extend(items.iter().filter(|&item| seen.insert(item.clone())).cloned());
         sets.push(BTreeSet::from_iter(items));
     }
-    if sets.iter().all(|set| set.len() <= 1) || names.len() * sets.len() > MAX_PART_CELLS {
+    let is_short = |set: &BTreeSet<String>| set.iter().map(String::len).sum::<usize>() <= SHORT_SET;
+    if sets.iter().all(|set| set.len() <= 1 || is_short(set))
+        || names.len() * sets.len() > MAX_PART_CELLS
+    {
         return Vec::new();
     }
     let mut parts = Vec::new();

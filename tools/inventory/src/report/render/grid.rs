@@ -12,6 +12,8 @@ const MAX_WIDTH: usize = 100;
 /// In a comparison, labels and values wrap down to these widths before a column goes on below.
 const NARROWEST_LABEL: usize = 28;
 const NARROWEST_VALUE: usize = 14;
+/// A comparison's cell that would fill more lines than this takes the whole width instead.
+const MAX_LINES: usize = 5;
 
 #[derive(Clone, Copy)]
 struct Column {
@@ -162,11 +164,14 @@ fn group(screen: &mut Screen, table: &Table, row: &TableRow, panel: &[Column]) {
 
 fn row(screen: &mut Screen, table: &Table, row: &TableRow, panel: &[Column]) {
     let mut cells = Vec::from_iter(panel.iter().map(|column| Cell::of(row, column.index)));
-    let overflows = |(cell, column): (&Cell, &Column)| cell.least_width() > column.width;
+    let overflows = |(cell, column): (&Cell, &Column)| {
+        let is_tall = !table.letters.is_empty() && width_of(&cell.text) > MAX_LINES * column.width;
+        is_tall || cell.least_width() > column.width
+    };
     if screen.width == usize::MAX || !cells.iter().zip(panel).any(overflows) {
         return side_by_side(screen, &cells, panel);
     }
-    // A word is wider than its column, so the label takes a line of its own.
+    // A cell does not fit its column, so the label takes a line of its own.
     let (margin, label) = (panel[0].start, std::mem::replace(&mut cells[0], Cell::new(None)));
     screen.put_wrapped(margin + label.indent, &label.text, label.shape, label.style);
     if !cells.iter().zip(panel).any(overflows) {

@@ -1,4 +1,6 @@
 //! A document as one web page. Only the search needs the script; the switch is CSS.
+//!
+//! The search shows or hides each element of the class `item`, and the switch hides those of `same`.
 
 use crate::report::document::{Block, Document, Row, Section};
 use crate::report::table::{RowKind, Table, TableRow};
@@ -67,9 +69,8 @@ fn blocks(html: &mut String, blocks: &[Block], level: usize) {
             }
             Block::Row(each) => row(html, each),
             Block::Table(each) => table(html, each),
-            Block::Line(text) | Block::Paragraph(text) => {
-                *html += &format!("<p class=\"item\">{}</p>\n", field(text));
-            }
+            Block::Line(text) => *html += &format!("<p class=\"item\">{}</p>\n", field(text)),
+            Block::Paragraph(text) => *html += &format!("<p>{}</p>\n", field(text)),
             Block::Command(text) => {
                 *html += &format!("<pre class=\"item\">{}</pre>\n", field(text))
             }
@@ -132,14 +133,14 @@ fn table(html: &mut String, table: &Table) {
         let is_same = group.iter().all(|row| row.is_same || row.kind == RowKind::Group);
         *html += if is_same { "<tbody class=\"same\">\n" } else { "<tbody>\n" };
         for each in group {
-            table_row(html, each, table.heads.len());
+            table_row(html, table, each);
         }
         *html += "</tbody>\n";
     }
     *html += "</table></div>\n";
 }
 
-fn table_row(html: &mut String, row: &TableRow, columns: usize) {
+fn table_row(html: &mut String, table: &Table, row: &TableRow) {
     let Some((first, values)) = row.cells.split_first() else { return };
     let kind = match row.kind {
         RowKind::Group => "group",
@@ -149,8 +150,12 @@ fn table_row(html: &mut String, row: &TableRow, columns: usize) {
     let same = if row.is_same { " same" } else { "" };
     let label = label(first, row.key, row.meaning);
     *html += &format!("<tr class=\"{kind}{same}\"><th scope=\"row\">{label}</th>");
-    for column in 1..columns {
-        *html += &format!("<td>{}</td>", values.get(column - 1).map(field).unwrap_or_default());
+    for column in 1..table.heads.len() {
+        let cell = match table.letter(column) {
+            Some(letter) if row.kind == RowKind::Group => format!("<small>{letter}</small>"),
+            _ => values.get(column - 1).map(field).unwrap_or_default(),
+        };
+        *html += &format!("<td>{cell}</td>");
     }
     *html += "</tr>\n";
 }

@@ -1,6 +1,7 @@
 // The search: an item stays if it, or a heading above it, has every word that was typed.
 "use strict";
 const search = document.getElementById("search");
+const differences = document.getElementById("differences");
 
 // Meanings are left out, since they mention much that their row is not about.
 function textOf(element) {
@@ -34,26 +35,38 @@ function indexPage() {
   return index;
 }
 
+// In a list of names, only those that match stay, unless none does by itself.
+function filterNames({ element, label }, matches) {
+  const names = [...element.querySelectorAll("li")];
+  const found = new Set(names.filter((name) => matches(label + name.textContent.toLowerCase())));
+  for (const name of names) name.hidden = found.size > 0 && !found.has(name);
+}
+
+function hideEmptyBoxes(matches) {
+  const isSearching = search.value.trim() !== "";
+  const shown = differences.checked ? ".item:not([hidden], .same)" : ".item:not([hidden])";
+  for (const box of document.querySelectorAll("section, tbody, .table")) {
+    const hasMatch = box.querySelector(".item") ? box.querySelector(shown) : matches(textOf(box));
+    box.hidden = isSearching && !hasMatch;
+  }
+  const hasAny = document.querySelector(`${shown}, main > section:not([hidden])`) !== null;
+  document.getElementById("nothing").hidden = hasAny || !isSearching;
+}
+
 let items = null;
 
 function filter() {
   items ??= indexPage();
   const words = search.value.toLowerCase().split(/\s+/);
   const matches = (text) => words.every((word) => text.includes(word));
-  for (const { element, parent, label, text } of items) {
-    element.hidden = !matches(text);
-    if (parent && !element.hidden) parent.element.hidden = false;
-    const names = [...element.querySelectorAll("li")];
-    const found = names.map((name) => matches(label + name.textContent.toLowerCase()));
-    names.forEach((name, position) => (name.hidden = !found[position] && found.includes(true)));
+  for (const item of items) {
+    item.element.hidden = !matches(item.text);
+    if (item.parent && !item.element.hidden) item.parent.element.hidden = false;
+    filterNames(item, matches);
   }
-  const shown = document.getElementById("differences").checked ? ".item:not([hidden], .same)" : ".item:not([hidden])";
-  for (const box of document.querySelectorAll("section, tbody, .table")) {
-    const isOnlyHeading = !box.querySelector(".item") && matches(textOf(box));
-    box.hidden = search.value !== "" && !box.querySelector(shown) && !isOnlyHeading;
-  }
-  document.getElementById("nothing").hidden = search.value === "" || document.querySelector(`${shown}, section:not([hidden])`) !== null;
+  hideEmptyBoxes(matches);
 }
 
 search.hidden = false;
-document.querySelector("header").addEventListener("input", filter);
+search.addEventListener("input", filter);
+differences.addEventListener("input", filter);
