@@ -1,18 +1,26 @@
 //! What each format prints.
 
+#[cfg(target_os = "linux")]
+mod browser;
+mod compare;
+mod layout;
+mod redaction;
+
 use crate::machines::*;
 use crate::rig::*;
 use insta::assert_snapshot;
 use serde_json::json;
 
 /// The options of each format, and whether it prints JSON.
-pub const FORMATS: [(&str, bool); 14] = [
+pub const FORMATS: [(&str, bool); 16] = [
     ("", false),
     ("--all", false),
     ("-l", false),
     ("--raw", false),
     ("--format summary", false),
     ("--format markdown", false),
+    ("--format html", false),
+    ("--format images", false),
     ("--format device-info", false),
     ("--format lsplatform --verbosity 2", false),
     ("--format urinfo -v", false),
@@ -114,23 +122,5 @@ fn no_format_lets_a_drivers_text_steer_a_terminal() {
             "{options}"
         );
         assert!(!is_json || serde_json::from_str::<serde_json::Value>(&text).is_ok(), "{options}");
-    }
-}
-
-#[test]
-fn markdown_names_no_card_user_or_host() {
-    let mut machine = recorded(&["nvidia-h200"]);
-    let uuid = machine["platforms"][0]["devices"][0]["info"]["CL_DEVICE_UUID"].clone();
-    machine["drivers"][0]["library"] = "/home/someone/lib/libnv.so".into();
-    machine["drivers"][0]["messages"] = json!(["JDoe_envs on node17: ``` C:\\Users\\other\\x"]);
-    let rig = Rig::new().with("USER", "jdoe").with("HOSTNAME", "node17.example");
-    rig.file("dump.json", machine.to_string());
-    for command in ["", "doctor"] {
-        let text =
-            rig.run(&words(&format!("{command} --from dump.json --format markdown"))).exits(0);
-        assert_has(&text, "````text");
-        for private in [uuid.as_str().unwrap(), "someone", "JDoe", "node17", "\\other"] {
-            assert!(!text.contains(private), "{private}");
-        }
     }
 }

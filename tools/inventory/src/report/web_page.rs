@@ -49,13 +49,21 @@ fn findings(page: &mut Section, inventory: &Inventory) {
         return;
     }
     let section = page.section("Findings");
-    for finding in diagnosis.findings() {
+    let (weighty, harmless): (Vec<_>, Vec<_>) =
+        diagnosis.findings().iter().partition(|finding| finding.is_problem() || finding.needs_fix);
+    for finding in weighty {
         let (word, tone) =
             if finding.is_problem() { ("Problem", Tone::Bad) } else { ("Note", Tone::Plain) };
         let rows = section.section(Text::public(format!("{word}: {}", finding.id)).tone(tone));
         rows.row("Seen", finding.seen.clone());
         rows.row(if finding.guess { "May mean" } else { "Means" }, finding.means.clone());
         rows.row("Fix", finding.fix.clone());
+    }
+    if !harmless.is_empty() {
+        let rows = section.section("Notes that need no fix");
+        for finding in harmless {
+            rows.row(finding.id, finding.seen.clone());
+        }
     }
 }
 

@@ -64,7 +64,7 @@ impl Show {
         if !self.only.is_empty() && !view.shows_any_kind() {
             return Err(Stop::unusable("--only does not go with a format whose keys are fixed"));
         }
-        let request = self.request()?;
+        let request = self.request(&view)?;
         if matches!(view, View::Summary)
             && let Some(files) = self.source.many()?
         {
@@ -104,8 +104,11 @@ impl Show {
         Ok(Output { text: render(&view, &shown, picked.as_ref(), screen), status })
     }
 
-    fn request(&self) -> Result<Request, Stop> {
+    fn request(&self, view: &View) -> Result<Request, Stop> {
         let mut request = Request::new(self.selection.selector()?, self.view.all);
+        if matches!(view, View::Images) {
+            request.kinds = [Kind::BASIC, &[Kind::ImageFormats]].concat();
+        }
         if !self.only.is_empty() {
             request.kinds = self.only.clone();
             if self.selection.searches_names() {
@@ -132,6 +135,8 @@ fn render(view: &View, shown: &Inventory, picked: Option<&DeviceRecord>, screen:
         View::Listing => screen.render(format::listing(shown)),
         View::Summary => labelled(shown, screen.render(format::summary(shown))),
         View::Markdown => format::markdown(shown).to_string(),
+        View::Html => format::html(shown).to_string(),
+        View::Images => screen.render(format::image_formats(shown)),
         View::Json => shown.to_json(),
         View::ClinfoList { raw } => labelled(shown, format::clinfo_list(shown, *raw)),
         View::ClinfoListJson => format::clinfo_list_json(shown).to_string(),

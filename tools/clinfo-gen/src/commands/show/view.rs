@@ -45,6 +45,10 @@ enum Format {
     Summary,
     /// a report for a bug tracker
     Markdown,
+    /// one web page that needs no network
+    Html,
+    /// a table of each device's image formats
+    Images,
     /// the dump, as --json
     Json,
     /// clinfo --json
@@ -69,6 +73,8 @@ pub enum View {
     Listing,
     Summary,
     Markdown,
+    Html,
+    Images,
     Json,
     ClinfoList { raw: bool },
     ClinfoListJson,
@@ -104,6 +110,8 @@ impl ViewOptions {
             None => View::Overview,
             Some(Format::Summary) => View::Summary,
             Some(Format::Markdown) => View::Markdown,
+            Some(Format::Html) => View::Html,
+            Some(Format::Images) => View::Images,
             Some(Format::Json) => View::Json,
             Some(Format::ClinfoJson) if self.list => View::ClinfoListJson,
             Some(Format::ClinfoJson) => View::ClinfoJson(self.clinfo_keys()),

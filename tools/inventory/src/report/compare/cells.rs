@@ -37,6 +37,7 @@ pub fn of_key(key: &KeyInfo, cells: &[Option<&Cell>]) -> Vec<Text> {
     let text = |value: &Value| match (value, rounded_size(key, value)) {
         (_, Some(size)) if may_round => Text::public(size),
         (Value::Bool(truth), _) => yes_or_no(*truth),
+        _ if key.is_always_shown() && values::is_nothing(value) => yes_or_no(false),
         _ => values::readable(key, value),
     };
     cells.iter().map(|each| cell(*each, text)).collect()

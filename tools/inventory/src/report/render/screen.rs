@@ -10,6 +10,9 @@ pub const PLAIN: Style = "";
 pub const BOLD: Style = "\x1b[1m";
 const RESET: &str = "\x1b[0m";
 
+/// A line may end after these. Some keys part their names by semicolons alone.
+const BREAKS: [char; 2] = [' ', ';'];
+
 pub fn style_of(tone: Tone) -> Style {
     match tone {
         Tone::Plain => PLAIN,
@@ -68,7 +71,7 @@ pub fn width_of(text: &str) -> usize {
 }
 
 pub fn widest_word(text: &str) -> usize {
-    text.split(' ').map(width_of).max().unwrap_or_default()
+    text.split_inclusive(BREAKS).map(|word| width_of(word.trim_end())).max().unwrap_or_default()
 }
 
 /// Breaks `text` into one or more lines of at most `room` columns. A longer word stays whole.
@@ -92,7 +95,7 @@ pub fn wrap(text: &str, shape: Shape, room: usize) -> Vec<&str> {
             add(item);
             continue;
         }
-        for word in item.split_inclusive(' ') {
+        for word in item.split_inclusive(BREAKS) {
             add(word);
         }
     }
