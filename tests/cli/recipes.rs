@@ -91,6 +91,31 @@ fn a_driver_upgrade_fails_only_if_something_was_lost() {
     assert_has(&shell(&rig, after).exits(1), "CL_DEVICE_MAX_WORK_GROUP_SIZE: 1024 -> 256");
 }
 
+#[test]
+fn a_survey_takes_dumps_and_pasted_reports() {
+    let rig = installed(Rig::new());
+    let with_fp16 = gpu_with(json!({"CL_DEVICE_EXTENSIONS": "cl_khr_fp16"}));
+    rig.file("reports/bug-1.json", with_fp16.to_string());
+    rig.file("reports/bug-2.txt", from(&one_gpu(), &["--raw"]).exits(0));
+    rig.file("reports/bug-3", from(&one_gpu(), &["-l"]).exits(0));
+
+    let text = shell(&rig, recipe("A survey")[0]).exits(0);
+    let lines: Vec<&str> = text.lines().collect();
+    let files: Vec<&str> = lines[1..].iter().map(|line| words(line)[0]).collect();
+    assert_eq!(
+        files,
+        ["reports/bug-1.json", "reports/bug-2.txt", "reports/bug-3", "reports/bug-2.txt"]
+    );
+    assert_has(lines[4], "Zephyr 9 (cl_khr_fp16: not listed)");
+    assert_eq!(
+        fs::read_to_string(rig.path("devices.csv")).unwrap(),
+        "file,CL_DEVICE_NAME,CL_DRIVER_VERSION,CL_DEVICE_GLOBAL_MEM_SIZE\r\n\
+         reports/bug-1.json,Zephyr 9,7.1.4,8589934592\r\n\
+         reports/bug-2.txt,Zephyr 9,7.1.4,8589934592\r\n\
+         reports/bug-3,Zephyr 9,,\r\n"
+    );
+}
+
 /// Three nodes that are copies of the replay driver, the second with an old version. `node04` has
 /// no driver, and stands for a node that is down.
 fn cluster() -> Rig {

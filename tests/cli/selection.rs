@@ -107,3 +107,32 @@ fn bad_and_fruitless_selectors() {
     );
     from(&one_gpu(), &words("-d 0")).refuses("such as 0:1");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_backend_is_asked_if_it_is_named_and_says_why_it_has_no_device() {
+    let rig = Rig::replaying(&one_gpu(), "").with("LD_LIBRARY_PATH", "lib");
+    // An empty file is found before any such library that this host has.
+    rig.file("lib/libze_loader.so.1", "");
+    std::fs::copy(replay_driver(), rig.path("lib/libcuda.so.1")).unwrap();
+    let rows = |options: &str| {
+        let run = rig.run(&words(&format!("get type {options}")));
+        (run.stdout.lines().count(), run.stderr)
+    };
+    assert_eq!(rows(""), (1, "".into()));
+    assert_eq!(rows("--backend opencl,CUDA"), (2, "".into()));
+    assert_eq!(rows("--filter cuda:gpu"), (1, "".into()));
+    let (count, stderr) = rows("--backend all");
+    assert_eq!(count, 2);
+    assert_has(&stderr, "Level Zero has no device: ");
+    assert_has(&rows("--from acme.json --filter cuda").1, "was made without --backend cuda");
+    rig.run(&words("--backend hip")).refuses("cuda, level_zero, all");
+
+    let verdict = rig.run(&words("check --run --filter cuda")).exits(1);
+    assert_has(&verdict, "the test kernel runs only on OpenCL's devices");
+
+    rig.run(&words("--backend cuda --json -o with-cuda.json")).exits(0);
+    rig.run(&words("diff with-cuda.json --live")).exits(0);
+    rig.file("lib/libcuda.so.1.faults", "gpus 0");
+    assert_has(&rig.run(&words("diff with-cuda.json --live --backend cuda")).exits(1), "removed");
+}

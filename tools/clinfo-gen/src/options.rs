@@ -2,8 +2,8 @@
 
 use crate::output::{Stop, say};
 use crate::source::SourceOptions;
-use cl_inventory::Selector;
 use cl_inventory::query::Property;
+use cl_inventory::{Backend, Selector};
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args};
 use std::ffi::OsStr;
@@ -36,8 +36,8 @@ impl Selection {
         for pattern in &self.patterns {
             selector = selector.matching(pattern)?;
         }
-        for backend in selector.other_backends() {
-            say(&format!("{backend} is a backend that OpenCL cannot see"));
+        for backend in selector.backends().filter(|backend| !Backend::OTHERS.contains(backend)) {
+            say(&format!("{} is a backend that OpenCL cannot see", backend.name()));
         }
         Ok(selector)
     }

@@ -1,13 +1,19 @@
 //! Asking this machine.
 
 use crate::output::say;
-use cl_inventory::{Collector, Kind, Selector};
+use cl_inventory::{Backend, Collector, Kind, Selector};
+use clap::builder::{PossibleValue, PossibleValuesParser};
 use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Source")]
 pub struct Live {
+    /// Also list the devices of these backends, after OpenCL's
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
+    #[arg(value_parser = backend_names())]
+    backend: Vec<String>,
+
     /// How long one driver call may stall
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     #[arg(default_value = Collector::DEFAULT_TIMEOUT.as_secs().to_string())]
@@ -31,10 +37,23 @@ impl Request {
 }
 
 impl Live {
+    /// The backends other than OpenCL that `--backend` or a filter names.
+    pub fn backends(&self, selector: &Selector) -> Vec<Backend> {
+        let is_named = |name: &str| self.backend.iter().any(|it| it.eq_ignore_ascii_case(name));
+        let mut backends = Backend::OTHERS.to_vec();
+        backends.retain(|&backend| {
+            is_named("all")
+                || is_named(backend.name())
+                || selector.backends().any(|it| it == backend)
+        });
+        backends
+    }
+
     pub fn collector(&self, request: &Request) -> io::Result<Collector> {
         let mut collector = Collector::new()
             .isolated_in_this_program()
             .timeout(self.timeout)
+            .backends(&self.backends(&request.selector))
             .kinds(&request.kinds)
             .objects_on(request.selector.clone());
         if request.test_kernel {
@@ -48,6 +67,13 @@ impl Live {
         }
         Ok(collector)
     }
+}
+
+fn backend_names() -> PossibleValuesParser {
+    let others = Backend::OTHERS.iter().map(|backend| PossibleValue::new(backend.name()));
+    // OpenCL is always asked, and naming it does no harm.
+    let opencl = PossibleValue::new(Backend::OpenCl.name()).hide(true);
+    PossibleValuesParser::new(others.chain([PossibleValue::new("all"), opencl]))
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {

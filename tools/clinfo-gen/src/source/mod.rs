@@ -5,7 +5,7 @@ mod live;
 pub mod notices;
 
 use crate::output::{Status, Stop, say};
-use cl_inventory::{Inventory, Origin};
+use cl_inventory::{Backend, Inventory, Origin};
 use std::path::PathBuf;
 
 pub use files::Files;
@@ -89,6 +89,7 @@ impl Source {
             say("showing the bundled sample, not this machine");
         }
         notices::faults(&whole).iter().for_each(|notice| say(notice));
+        notices::say_why_backends_are_empty(&whole, &self.backends(request));
         let has_match = request.selector.is_empty() || whole.pick(&request.selector).is_some();
         if !has_match {
             notices::say_nothing_matches(&whole);
@@ -101,6 +102,14 @@ impl Source {
             Status::No
         };
         Ok(Opened { whole, status, has_match })
+    }
+
+    /// The other backends whose devices the user expects.
+    fn backends(&self, request: &Request) -> Vec<Backend> {
+        match self {
+            Source::Live(live) | Source::LiveOrSample(live) => live.backends(&request.selector),
+            Source::Sample | Source::File(_) => request.selector.backends().collect(),
+        }
     }
 
     fn inventory(&self, request: &Request) -> Result<Inventory, Stop> {

@@ -1,15 +1,16 @@
 //! What stderr says of a machine. Most formats have no place for it, and may be going to a script.
 
 use crate::output::{Screen, say, say_lines};
-use cl_inventory::Inventory;
 use cl_inventory::format::summary;
+use cl_inventory::{Backend, Inventory};
 
 pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
 
 /// A line for each crash or stall.
 pub fn faults(inventory: &Inventory) -> Vec<String> {
     let mut notices = Vec::new();
-    for library in inventory.libraries().filter(|library| library.status.is_fault()) {
+    let libraries = inventory.libraries().chain(inventory.backends.iter().map(|it| &it.library));
+    for library in libraries.filter(|library| library.status.is_fault()) {
         for line in library.detail.as_deref().unwrap_or_default().lines() {
             notices.push(format!("{}: {line}", library.name));
         }
@@ -28,6 +29,24 @@ pub fn say_what_empty_drivers_printed(inventory: &Inventory) {
         if platforms.all(|platform| platform.devices.is_empty()) {
             for line in &driver.messages {
                 say(&format!("{} has no device, and printed: {line}", driver.name));
+            }
+        }
+    }
+}
+
+/// A line for each of the `wanted` backends that gave no device, unless a fault has explained it.
+pub fn say_why_backends_are_empty(inventory: &Inventory, wanted: &[Backend]) {
+    for backend in Backend::OTHERS.iter().filter(|backend| wanted.contains(backend)) {
+        let title = backend.title();
+        let Some(found) = inventory.backends.iter().find(|it| it.backend == *backend) else {
+            say(&format!("this recording was made without --backend {}", backend.name()));
+            continue;
+        };
+        let is_empty = found.platforms.iter().all(|platform| platform.devices.is_empty());
+        if is_empty && !found.library.status.is_fault() {
+            match &found.library.detail {
+                Some(why) => say(&format!("{title} has no device: {why}")),
+                None => say(&format!("{title} has no device")),
             }
         }
     }

@@ -57,8 +57,10 @@ pub enum KernelTrouble {
     Tested(TestOutcome),
     /// An object that a kernel needs could not be made.
     NotMade(FailedCall),
-    /// The device is only a record in a file, or an earlier fault kept the test from it.
-    NotTested,
+    /// The device is only a record in a file.
+    Recorded,
+    /// It is only a record, or a driver's fault kept the test from it.
+    RecordedOrFaulty,
     OtherBackend,
 }
 
@@ -95,7 +97,7 @@ impl Requirements {
             }
         }
         if self.must_run
-            && let Some(trouble) = why_it_does_not_run(device)
+            && let Some(trouble) = why_it_does_not_run(machine, device)
         {
             unmet.push(Unmet::Kernel(trouble));
         } else if self.must_build
@@ -107,12 +109,13 @@ impl Requirements {
     }
 }
 
-fn why_it_does_not_run(device: &Device) -> Option<KernelTrouble> {
+fn why_it_does_not_run(machine: &Inventory, device: &Device) -> Option<KernelTrouble> {
     match device.kernel_test() {
         Some(test) if test.passed() => None,
         Some(test) => Some(KernelTrouble::Tested(test.outcome.clone())),
         None if device.id.backend != Backend::OpenCl => Some(KernelTrouble::OtherBackend),
-        None => Some(KernelTrouble::NotTested),
+        None if machine.has_gaps() => Some(KernelTrouble::RecordedOrFaulty),
+        None => Some(KernelTrouble::Recorded),
     }
 }
 

@@ -223,7 +223,10 @@ impl Display for KernelTrouble {
         match self {
             KernelTrouble::Tested(outcome) => outcome.fmt(f),
             KernelTrouble::NotMade(call) => call.fmt(f),
-            KernelTrouble::NotTested => {
+            KernelTrouble::RecordedOrFaulty => {
+                f.write_str("not tested: its driver crashed or stalled first, or it is a recording")
+            }
+            KernelTrouble::Recorded => {
                 f.write_str("not tested: a kernel runs on a live device, not on a recording of one")
             }
             KernelTrouble::OtherBackend => {
