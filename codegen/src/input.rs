@@ -13,7 +13,8 @@ pub struct Input {
 impl Input {
     /// Holds `text`; `path` is only for messages.
     pub fn new(path: &str, text: &str) -> Self {
-        Self { path: path.into(), text: text.trim_start_matches('\u{feff}').to_owned() }
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        Self { path: path.into(), text }
     }
 
     pub(crate) fn path(&self) -> &str {

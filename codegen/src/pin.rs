@@ -4,6 +4,10 @@ use crate::input::{Input, Result};
 use crate::line;
 use sha2::{Digest, Sha256};
 
+const HEADER: &str = "\
+# The revision of cl.xml that the bindings come from. `cargo xtask regen --tag TAG` moves it.
+";
+
 /// A tag of OpenCL-Docs, and the hash of the facts in its cl.xml.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Pin {
@@ -39,13 +43,8 @@ impl Pin {
 
     pub(crate) fn to_text(&self) -> String {
         let quoted = |word| shlex::try_quote(word).unwrap_or_default();
-        format!(
-            "# The revision of cl.xml that the bindings come from. `cargo xtask regen --tag TAG` moves it.\n\
-             repository {}\ntag {}\nfacts-sha256 {}\n",
-            quoted(&self.repository),
-            quoted(&self.tag),
-            self.hash
-        )
+        let (repository, tag, hash) = (quoted(&self.repository), quoted(&self.tag), &self.hash);
+        format!("{HEADER}repository {repository}\ntag {tag}\nfacts-sha256 {hash}\n")
     }
 }
 

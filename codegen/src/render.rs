@@ -61,11 +61,15 @@ fn rustfmt(source: &str) -> io::Result<String> {
         .stderr(Stdio::piped())
         .spawn()?;
     // It reads all its input before it writes, so neither pipe can fill up.
-    let written = child.stdin.take().map(|mut stdin| stdin.write_all(source.as_bytes()));
+    let written = match child.stdin.take() {
+        Some(mut stdin) => stdin.write_all(source.as_bytes()),
+        None => Ok(()),
+    };
     let output = child.wait_with_output()?;
     if !output.status.success() {
         return Err(io::Error::other(String::from_utf8_lossy(&output.stderr)));
     }
-    written.transpose()?;
+    // A failed write comes second, as rustfmt's own message says why it stopped reading.
+    written?;
     String::from_utf8(output.stdout).map_err(io::Error::other)
 }

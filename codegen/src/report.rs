@@ -78,7 +78,7 @@ impl Report {
         }
     }
 
-    /// Finds slips of the pen. Only the pinned revision is sure to have every name that `spec/` uses.
+    /// Finds misspelt names. Only the pinned revision is sure to have all that `spec/` uses.
     pub(crate) fn list_unknown_names(&mut self, facts: &Facts, spec: &Spec) {
         let mut uses = Vec::new();
         for (name, meaning) in &spec.meanings.constants {

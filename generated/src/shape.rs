@@ -17,8 +17,10 @@ impl Abi {
 
     /// `None` unless `pointer_bits` is 32 or 64.
     pub fn new(pointer_bits: u32, big_endian: bool) -> Option<Self> {
-        let pointer_size = pointer_bits as usize / 8;
-        matches!(pointer_bits, 32 | 64).then_some(Self { pointer_size, big_endian })
+        match pointer_bits {
+            32 | 64 => Some(Self { pointer_size: pointer_bits as usize / 8, big_endian }),
+            _ => None,
+        }
     }
 
     /// The width of a pointer and of `size_t`.
@@ -47,6 +49,7 @@ impl Abi {
     }
 }
 
+/// The size of an integer.
 #[derive(Debug, Clone, Copy)]
 #[allow(dead_code, reason = "which variants are used depends on the registry")]
 pub(crate) enum Width {
@@ -57,6 +60,7 @@ pub(crate) enum Width {
     Pointer,
 }
 
+/// The C type of an answer, as far as decoding it depends on that.
 #[derive(Debug)]
 #[allow(dead_code, reason = "which variants are used depends on the registry")]
 pub(crate) enum Type {
@@ -136,8 +140,8 @@ impl Type {
             Type::Text(size) | Type::Bytes(size) => (*size)?,
             Type::Array(item, count) => item.size(abi)? * count,
             Type::Struct(_) | Type::NameVersion => {
-                let end = self.spans(abi).last()?.1.end;
-                end.next_multiple_of(self.alignment(abi))
+                let (_, last_field) = self.spans(abi).last()?;
+                last_field.end.next_multiple_of(self.alignment(abi))
             }
             Type::List(_) | Type::Properties(..) | Type::ZeroEnded(_) => return None,
             Type::Strings | Type::Binaries => return None,
@@ -165,6 +169,7 @@ impl Type {
         }
     }
 
+    /// Each field of a struct, padding included, and the bytes that it takes.
     fn spans(&self, abi: Abi) -> impl Iterator<Item = (&'static Field, Range<usize>)> + use<> {
         self.all_fields().iter().scan(0_usize, move |end, field| {
             let start = end.next_multiple_of(field.ty.alignment(abi));

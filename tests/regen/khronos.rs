@@ -104,11 +104,14 @@ fn other_revisions_build_and_run_with_no_hand_edit() {
     assert_has(line_with("CL_DEVICE_WINGS_ACME"), "CL_INVALID_VALUE");
     // The context has one device, and an untyped key is read as bytes.
     assert_has(line_with("CL_WING_SPAN_ACME"), "01000000");
-    assert_has(line_with("cl_nest_acme"), "not made");
+    assert_has(line_with("nest_acme"), "needs a cl_nest_acme");
 
     for tag in &TAGS[..3] {
+        for (path, text) in read_tree(&repository(), &["spec"]) {
+            write(&copy.join(path), text);
+        }
         let report = regen(copy, &["--registry", &registry(tag)], 0);
-        assert!(!report.contains(" is gone"), "{report}");
+        assert!(!report.contains("BREAKING"), "{report}");
         assert_has(&run_cli(copy, &library, &["--sample"]), "NVIDIA H200");
     }
 }

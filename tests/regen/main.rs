@@ -56,7 +56,9 @@ fn write(path: &Path, text: impl AsRef<[u8]>) {
 
 fn scratch_copy(root: &Path, parts: &[&str]) -> tempfile::TempDir {
     let copy = tempfile::tempdir().unwrap();
-    read_tree(root, parts).iter().for_each(|(path, text)| write(&copy.path().join(path), text));
+    for (path, text) in read_tree(root, parts) {
+        write(&copy.path().join(path), text);
+    }
     copy
 }
 

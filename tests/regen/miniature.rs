@@ -57,7 +57,8 @@ fn a_new_key_is_bytes_until_it_has_a_type() {
 fn a_tag_is_fetched_its_tables_type_new_keys_and_the_pin_moves() {
     let project = Project::new();
     write(&project.path("upstream/xml/cl.xml"), with_key(XML, "CL_DEVICE_WINGS_ACME", 0x1004));
-    let table = "|===\n| {CL_DEVICE_WINGS_ACME_anchor} | {cl_uint_TYPE} | Wings.\n| {CL_DEVICE_NAME_anchor} | {size_t_TYPE} | Name.\n|===\n";
+    let table = "|===\n| {CL_DEVICE_WINGS_ACME_anchor} | {cl_uint_TYPE} | Wings.\n\
+                 | {CL_DEVICE_NAME_anchor} | {size_t_TYPE} | Name.\n|===\n";
     write(&project.path("upstream/api/device.asciidoc"), table);
     for step in [
         "init",

@@ -72,7 +72,8 @@ fn tables_give_types_and_units_and_tell_properties_from_keys() {
     let xml = with_key(XML, "CL_DEVICE_WING_SIZE", 0x1004);
     let xml = with_key(&xml, "CL_DEVICE_HINT", 0x1005);
     let page = "|===\n| Info | Return Type | Description\n\
-                | `CL_DEVICE_WING_{zwsp}SIZE` | {cl_DEVICE_shape_TYPE}[] | Sizes\n in bytes. Not in bits.\n\
+                | `CL_DEVICE_WING_{zwsp}SIZE` | {cl_DEVICE_shape_TYPE}[] | Sizes\n\
+                in bytes. Not in bits.\n\
                 |===\n|===\n| Property | Property Value | Description\n\
                 | {CL_DEVICE_HINT_ANCHOR} | `cl_uint` | A hint.\n|===\n";
     let report = project.regen_from_checkout(&xml, page);

@@ -106,8 +106,7 @@ impl Builder<'_> {
         let mut names: Vec<Name> = Vec::new();
         for name in &key.names {
             let (c_name, at) = (name.c_name, &name.fact.at);
-            let prefixes = names::prefixes_beside(c_name, self.prefixes, &rivals);
-            let stem = names::stem(c_name, prefixes);
+            let stem = names::stem_beside(c_name, self.prefixes, &rivals);
             // A renamed key may keep its Rust name, which is then not deprecated.
             if let Some(same) = names.iter_mut().find(|other| other.constant == stem) {
                 same.retired &= name.retired;
@@ -122,8 +121,8 @@ impl Builder<'_> {
             names.push(Name {
                 c_name: c_name.to_owned(),
                 variant,
-                constant: scope.claim(stem, c_name, at)?,
-                method: scope.claim(names::method(c_name, prefixes), c_name, at)?,
+                constant: scope.claim(stem.clone(), c_name, at)?,
+                method: scope.claim(names::method(c_name, &stem), c_name, at)?,
                 retired: name.retired,
                 doc: format!("{text}\n///\n/// [specification]: {link}"),
             });

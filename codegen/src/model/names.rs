@@ -27,16 +27,20 @@ pub fn stem(name: &str, prefixes: &[String]) -> String {
     name.to_ascii_uppercase()
 }
 
-/// The prefixes to drop from `name`: none, if it would then take the Rust name of one of `rivals`.
-pub fn prefixes_beside<'a>(name: &str, prefixes: &'a [String], rivals: &[&str]) -> &'a [String] {
-    let short = stem(name, prefixes);
-    if rivals.iter().any(|rival| stem(rival, prefixes) == short) { &[] } else { prefixes }
+/// The stem of `name`, or more of the name where one of `rivals` has that stem.
+pub fn stem_beside(name: &str, prefixes: &[String], rivals: &[&str]) -> String {
+    for candidate in [stem(name, prefixes), stem(name, &[])] {
+        if rivals.iter().all(|rival| stem(rival, prefixes) != candidate) {
+            return candidate;
+        }
+    }
+    name.to_ascii_uppercase()
 }
 
-/// The stem in lower case, or more of the name where that is a keyword: `device_type`.
-pub fn method(name: &str, prefixes: &[String]) -> String {
-    for stem in [stem(name, prefixes), stem(name, &[])] {
-        let method = stem.to_ascii_lowercase();
+/// A key's stem in lower case, or more of its name where that is a keyword: `device_type`.
+pub fn method(name: &str, short: &str) -> String {
+    for candidate in [short, &stem(name, &[])] {
+        let method = candidate.to_ascii_lowercase();
         if !is_keyword(&method) {
             return method;
         }

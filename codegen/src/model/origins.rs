@@ -20,7 +20,8 @@ pub fn extensions(fact: &Fact) -> impl Iterator<Item = &str> {
     origins.filter(|origin| version(origin).is_none())
 }
 
-/// Orders names that share a number: current before retired, core before extensions, older before newer.
+/// Orders names that share a number: current before retired, core before extensions, and then
+/// older before newer.
 pub fn seniority(fact: &Fact) -> impl Ord + use<> {
     let is_khr = extensions(fact).any(|name| name.starts_with("cl_khr_"));
     (fact.source == Source::Retired, since(fact).is_none(), since(fact), !is_khr)

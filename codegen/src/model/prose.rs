@@ -1,4 +1,4 @@
-//! Sentences as Rust strings and doc comments, escaped and wrapped so that they read well in a diff.
+//! Sentences as Rust strings and doc comments, escaped, and wrapped to read well in a diff.
 
 /// What is left of 100 columns after the indentation, less some room for a word that stays behind.
 const LITERAL_WIDTH: usize = 68;

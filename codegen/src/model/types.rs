@@ -158,7 +158,7 @@ impl<'a> Types<'a> {
         Ok(Type::Struct(name))
     }
 
-    /// A bitfield, or an integer with constants, is a type of its own. Any other typedef is its base.
+    /// A bitfield, or an integer with constants, is a new type. Any other typedef is its base.
     fn typedef(&mut self, c_name: &str, fact: &Fact, base_name: &str) -> Result<Type> {
         if base_name == "void*" {
             return Ok(Type::Handle(c_name.to_owned()));

@@ -74,7 +74,7 @@ pub fn values_of(
         }
         let meaning = spec.meanings.find(c_type, &synonyms);
         let summary = format!("`{c_name}`. Origin: {}.", origins::describe(fact));
-        let name = names::stem(c_name, names::prefixes_beside(c_name, prefixes, &rivals));
+        let name = names::stem_beside(c_name, prefixes, &rivals);
         let literal = c::to_literal(constant.value);
         let has_constant =
             !values.iter().any(|other| other.name == name && other.literal == literal);

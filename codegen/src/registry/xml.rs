@@ -1,6 +1,6 @@
 //! XML as a tree whose elements know their line.
 
-use crate::input::{Input, Place, Result};
+use crate::input::{Error, Input, Place, Result};
 use quick_xml::events::{BytesStart, Event};
 use quick_xml::{Reader, XmlVersion};
 
@@ -59,13 +59,11 @@ pub fn parse(file: &Input) -> Result<Element> {
     let mut root = None;
     loop {
         let at = place(reader.buffer_position());
-        let event = reader.read_event();
-        let event = event.map_err(|error| match error {
-            // Every error of syntax is something that the file ends inside of.
-            quick_xml::Error::Syntax(cause) => format!("truncated: {cause}"),
-            other => other.to_string(),
-        });
-        match event.map_err(|cause| place(reader.error_position()).error(cause))? {
+        let event = match reader.read_event() {
+            Ok(event) => event,
+            Err(error) => return Err(place(reader.error_position()).error(cause_of(error))),
+        };
+        match event {
             Event::Start(_) if root.is_some() => return Err(at.error("a second root element")),
             Event::Start(_) if open.len() == MAX_DEPTH => {
                 return Err(at.error(format!("elements nest deeper than {MAX_DEPTH}")));
@@ -83,15 +81,28 @@ pub fn parse(file: &Input) -> Result<Element> {
             Event::Text(text) => append(&mut open, &text.xml10_content()),
             // No declaration that we read has an entity; this keeps one that does from passing.
             Event::GeneralRef(_) => append(&mut open, "&"),
-            Event::Eof => {
-                return root.ok_or_else(|| match open.last() {
-                    Some(cut) => at.error(format!("truncated: <{}> is never closed", cut.name)),
-                    None if file.text.trim().is_empty() => file.place(1).error("the file is empty"),
-                    None => file.place(1).error("not an OpenCL registry: it is not XML"),
-                });
-            }
+            Event::Eof => return root.ok_or_else(|| missing_root(file, open.last(), &at)),
             _ => {}
         }
+    }
+}
+
+fn cause_of(error: quick_xml::Error) -> String {
+    match error {
+        // Every error of syntax is something that the file ends inside of.
+        quick_xml::Error::Syntax(cause) => format!("truncated: {cause}"),
+        other => other.to_string(),
+    }
+}
+
+/// Why a file that was read to its `end` has no whole root element.
+fn missing_root(file: &Input, still_open: Option<&Element>, end: &Place) -> Error {
+    if let Some(element) = still_open {
+        end.error(format!("truncated: <{}> is never closed", element.name))
+    } else if file.text.trim().is_empty() {
+        file.place(1).error("the file is empty")
+    } else {
+        file.place(1).error("not an OpenCL registry: it is not XML")
     }
 }
 

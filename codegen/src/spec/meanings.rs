@@ -61,11 +61,11 @@ impl Meanings {
 impl Meaning {
     /// A sentence goes into a doc comment, where it must stay text.
     fn check(&self) -> Result<()> {
-        let is_invisible = |c: char| c.is_control() || c.escape_debug().len() > 2;
+        let turns_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if self.text.is_empty() {
             return Err(self.at.error("the sentence is missing"));
         }
-        if self.text.contains(is_invisible) {
+        if self.text.contains(char::is_control) || self.text.contains(turns_text) {
             return Err(self.at.error("the sentence has a character that cannot be printed"));
         }
         if self.text.contains("``") || self.text.matches('`').count() % 2 == 1 {

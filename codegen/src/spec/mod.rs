@@ -34,8 +34,7 @@ impl SpecFiles {
 
     pub(crate) fn append(&mut self, path: &str, line: &str) {
         let mut file = self.get(path);
-        let line_end = if file.text.contains("\r\n") { "\r\n" } else { "\n" };
-        file.text = format!("{}{line_end}{line}{line_end}", file.text.trim_end());
+        file.text = format!("{}\n{line}\n", file.text.trim_end());
         self.insert(file);
     }
 

@@ -35,7 +35,8 @@ pub fn new_lines(
     lines
 }
 
-/// The words that start all `names`, if they are more than `CL_`. A lone name is held against its type.
+/// The words that start all `names`, if they are more than `CL_`.
+/// A lone name is compared with the name of its type.
 fn shared_prefix(names: &[&str], c_type: &str) -> Option<String> {
     let type_name = c_type.to_ascii_uppercase() + "_";
     let (first, mut others) = names.split_first()?;

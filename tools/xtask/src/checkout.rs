@@ -18,13 +18,18 @@ pub fn fetch(repository: &str, tag: &str) -> Result<Registry> {
 }
 
 pub fn open(folder: &Path) -> Result<Registry> {
-    let ask =
-        |arguments: &[&str]| git(Command::new("git").arg("-C").arg(folder).args(arguments)).ok();
+    read_checkout(folder, &folder.display().to_string(), tag_of(folder))
+}
+
+/// The tag that is checked out in `folder`, unless cl.xml has been changed since.
+fn tag_of(folder: &Path) -> Option<String> {
     // A folder inside another repository must not take that one's tag.
-    let is_pristine =
-        folder.join(".git").exists() && ask(&["diff", "--quiet", "HEAD", "--", XML]).is_some();
-    let tag = ask(&["describe", "--tags", "--exact-match"]).filter(|_| is_pristine);
-    read_checkout(folder, &folder.display().to_string(), tag)
+    if !folder.join(".git").exists() {
+        return None;
+    }
+    git(Command::new("git").args(["diff", "--quiet", "HEAD", "--", XML]).current_dir(folder))
+        .ok()?;
+    git(Command::new("git").args(["describe", "--tags", "--exact-match"]).current_dir(folder)).ok()
 }
 
 fn read_checkout(folder: &Path, name: &str, tag: Option<String>) -> Result<Registry> {
