@@ -124,6 +124,17 @@ fn twenty_columns_go_on_below() {
 }
 
 #[test]
+fn a_panel_leaves_out_the_rows_that_none_of_its_devices_knows() {
+    let named = |name: &str| machine(json!({"info": {"CL_DEVICE_NAME": name}}));
+    let mut machines = vec![one_gpu(), zephyr(json!({"CL_DEVICE_MAX_COMPUTE_UNITS": 8}))];
+    machines.extend((0..10).map(|number| named(&format!("Gale {number}"))));
+    let text = with_dumps(&machines).with("COLUMNS", "60").run(&words("compare dumps")).exits(0);
+    assert!(text.matches("\nDevice Name ").count() > 1, "{text}");
+    assert_eq!(text.matches("\nCompute ").count(), 1, "{text}");
+    assert_eq!(cells(&text, "Max compute units")[..3], ["40", "8", "?"]);
+}
+
+#[test]
 fn image_formats_are_a_matrix() {
     let imaging = |image_types: &[&str], access: &[&str]| {
         let mut machine = one_gpu();
@@ -172,13 +183,20 @@ fn an_unreadable_file_costs_only_itself_and_no_match_is_a_no() {
 }
 
 #[test]
-fn a_table_of_millions_of_cells_is_refused() {
+fn a_table_that_would_fill_the_memory_is_refused() {
     let unlike_all_others = |number: usize| {
         let names = Vec::from_iter((0..20).map(|name| format!("cl_{number}_{name}")));
         json!({"info": {"CL_DEVICE_EXTENSIONS": names.join(" ")}})
     };
     let rig = with_dumps(&[dump([platform("Acme CL", (0..300).map(unlike_all_others))])]);
     rig.run(&words("compare dumps")).refuses("too many to compare");
+
+    // Each device repeats its platform's name.
+    let devices = (0..100).map(|_| device("Zephyr 9", "GPU"));
+    let rig = with_dumps(&[dump([platform(&"x".repeat(1 << 20), devices)])]);
+    rig.run(&words("compare dumps")).refuses("too long to compare");
+    let summary = rig.run(&words("--from dumps/00.json --format summary")).exits(0);
+    assert!(summary.len() < 30_000);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use super::document::Document;
 use super::private_names::private_names;
-use super::{health, listing, summary};
+use super::{health, listing, summary, system};
 use crate::model::Inventory;
 use std::fmt::Display;
 
@@ -11,6 +11,9 @@ use std::fmt::Display;
 pub fn markdown(inventory: &Inventory) -> impl Display {
     let mut page = Document::new("OpenCL report");
     health::opening(&mut page, inventory);
+    if let Some(host) = &inventory.system {
+        system::add_rows(&mut page, host);
+    }
     health::problems(&mut page, inventory);
     devices(&mut page, inventory);
     page.redacted(&private_names()).to_markdown()

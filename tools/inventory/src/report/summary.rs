@@ -106,7 +106,8 @@ fn row(platform: &Platform, each: &Device, twin: Option<Twin>) -> [Text; HEADS.l
         memory,
         or_dash(each.work_group_multiple().map(|multiple| multiple.size)),
         or_dash(each.pci_address()),
-        cell(&platform.answers, cl_info::platform::NAME.info()),
+        // Each of its devices repeats it, so it is cut at a length that no real name has.
+        or_dash(Some(format!("{:.100}", platform.name())).filter(|name| !name.is_empty())),
         Text::list(notes, ", "),
     ]
 }

@@ -34,6 +34,8 @@ pub enum Tone {
     Good,
     Bad,
     Faint,
+    /// Faint too. A table in several panels leaves a row out of one where it has nothing else.
+    Unknown,
 }
 
 impl Text {

@@ -4,11 +4,14 @@ use super::document::{Block, Document, Section};
 use super::images::{ACCESS_LEGEND, ImageTables};
 use super::private_names::private_names;
 use super::text::{Text, Tone};
-use super::{groups, health, listing, overview, summary, values};
+use super::{groups, health, listing, overview, summary, system, values};
 use crate::doctor::Diagnosis;
 use crate::model::{Answers, Device, Inventory, Kind, Selector};
 use std::collections::HashMap;
 use std::fmt::Display;
+
+/// No browser could show more, and the meanings of their keys would fill the memory.
+const MAX_SECTIONS: usize = 256;
 
 /// One HTML file that needs no network and reads without scripts. It leaves out what
 /// [`markdown`](crate::format::markdown) does.
@@ -16,21 +19,27 @@ pub fn html(inventory: &Inventory) -> impl Display {
     let mut page = Document::new("OpenCL report");
     page.keep_device_names(inventory);
     health::opening(&mut page, inventory);
+    if let Some(host) = &inventory.system {
+        system::add_rows(&mut page, host);
+    }
     if inventory.devices().next().is_some() {
         page.table(summary::table(inventory.into()));
     }
     health::problems(&mut page, inventory);
     findings(&mut page, inventory);
 
+    if inventory.devices().count().max(inventory.all_platforms().count()) > MAX_SECTIONS {
+        page.paragraph(format!("Only the first {MAX_SECTIONS} devices and platforms follow."));
+    }
     let first_device = page.blocks.len();
     let mut images = ImageTables::default();
-    for each in inventory.devices() {
+    for each in inventory.devices().take(MAX_SECTIONS) {
         let name = each.marketing_name().unwrap_or(each.name());
         device(page.section(Text::public(format!("{name} ({})", each.filter))), each, &mut images);
     }
     mark_what_all_share(&mut page.blocks[first_device..]);
 
-    for platform in inventory.all_platforms() {
+    for platform in inventory.all_platforms().take(MAX_SECTIONS) {
         let section = page.section(overview::platform_title(inventory, platform));
         if let Some(failure) = &platform.devices_error {
             section.row("Listing its devices failed", values::failure(failure));

@@ -10,6 +10,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 /// Limits on rows times columns, and on rows times devices, which keep memory bounded.
 const MAX_CELLS: usize = 1_000_000;
 const MAX_VALUES: usize = 15_000_000;
+/// No extension has a longer name, and few values a longer text. Those that do share a limit.
+const LONG_TEXT: usize = 200;
+const MAX_LONG_TEXT_BYTES: usize = 64 << 20;
 
 /// A table with a column for each device, in which equal devices share a column. `Display` prints
 /// it, with escape codes under `{:#}` and within a width such as `{:80}`.
@@ -31,6 +34,7 @@ pub struct SideBySide {
     /// Each distinct column, with its position.
     columns: HashMap<Column, usize>,
     subjects: BTreeSet<Subject>,
+    long_text_bytes: usize,
 }
 
 /// A device in the table.
@@ -70,16 +74,12 @@ impl SideBySide {
     }
 
     /// Adds every device of an inventory, which came from `file` or else from this machine. It
-    /// fails if the table grows to millions of cells.
+    /// fails if the table grows past a million cells, or if its texts are absurdly long.
     pub fn add(&mut self, file: Option<&str>, inventory: &Inventory) -> Result<(), Error> {
         self.has_sample |= inventory.origin == Origin::Sample;
         for (platform, device) in inventory.pairs() {
             let mut column = Column::of(platform, device);
-            for subject in column.cells.keys() {
-                if !self.subjects.contains(subject) {
-                    self.subjects.insert(subject.clone());
-                }
-            }
+            self.make_room_for(&column)?;
             let cells = std::mem::take(&mut column.cells).into_iter();
             let (individual, shared) = cells.partition(|(subject, _)| subject.is_individual());
             column.cells = shared;
@@ -93,11 +93,34 @@ impl SideBySide {
                 column: *self.columns.entry(column).or_insert(next),
                 individual,
             });
-            let (rows, devices) = (self.subjects.len(), self.members.len());
-            if rows * self.columns.len() > MAX_CELLS || rows * devices > MAX_VALUES {
-                let cause = format!("{devices} devices with {rows} rows are too many to compare");
-                return Err(Error::new(cause));
+        }
+        Ok(())
+    }
+
+    /// Adds the rows that `column` needs, unless the table would then pass a limit.
+    fn make_room_for(&mut self, column: &Column) -> Result<(), Error> {
+        for (subject, cell) in &column.cells {
+            if let Cell::Value(_, text) = cell
+                && text.len() > LONG_TEXT
+            {
+                self.long_text_bytes += text.len();
             }
+            if self.subjects.contains(subject) {
+                continue;
+            }
+            let name = json_key(subject);
+            if name.len() > LONG_TEXT {
+                return Err(Error::new(format!("the name {name:.40}… is too long to compare")));
+            }
+            self.subjects.insert(subject.clone());
+        }
+        let (rows, devices) = (self.subjects.len(), self.members.len() + 1);
+        if rows * self.columns.len() > MAX_CELLS || rows * devices > MAX_VALUES {
+            let cause = format!("{devices} devices with {rows} rows are too many to compare");
+            return Err(Error::new(cause));
+        }
+        if self.long_text_bytes > MAX_LONG_TEXT_BYTES {
+            return Err(Error::new("the devices' texts are too long to compare".to_owned()));
         }
         Ok(())
     }

@@ -14,7 +14,7 @@ pub const LEGEND: &str = "A dash means that the driver does not have the key. A 
 pub fn cell(cell: Option<&Cell>, text: impl FnOnce(&Value) -> Text) -> Text {
     match cell {
         None => Text::from("(each its own)").tone(Tone::Faint),
-        Some(Cell::Unknown) => Text::from("?").tone(Tone::Faint),
+        Some(Cell::Unknown) => Text::from("?").tone(Tone::Unknown),
         Some(Cell::Unsupported) => Text::from("-").tone(Tone::Faint),
         Some(Cell::Failed(failure)) => values::failure(failure),
         Some(Cell::Value(value, _)) => text(value),

@@ -55,7 +55,9 @@ impl<'a> Cell<'a> {
 
 pub fn table(screen: &mut Screen, table: &Table, margin: usize) {
     let room = screen.width.saturating_sub(margin);
-    for (position, mut panel) in panels(table, room).into_iter().enumerate() {
+    let panels = panels(table, room);
+    let has_several = panels.len() > 1;
+    for (position, mut panel) in panels.into_iter().enumerate() {
         if position > 0 {
             screen.end_line();
         }
@@ -66,15 +68,33 @@ pub fn table(screen: &mut Screen, table: &Table, margin: usize) {
             start += column.width + GAP;
         }
         heads(screen, table, &panel);
-        for (position, each) in table.rows.iter().enumerate() {
-            if each.kind != RowKind::Group {
-                row(screen, table, each, &panel);
-                continue;
+        let mut shown = Vec::from_iter(&table.rows);
+        if has_several {
+            shown.retain(|row| !is_all_unknown(row, &panel));
+        }
+        rows(screen, table, &shown, &panel);
+    }
+}
+
+fn is_all_unknown(row: &TableRow, panel: &[Column]) -> bool {
+    let is_unknown = |column: &Column| {
+        row.cells.get(column.index).is_some_and(|cell| cell.tone == Tone::Unknown)
+    };
+    panel[1..].iter().all(is_unknown)
+}
+
+fn rows(screen: &mut Screen, table: &Table, rows: &[&TableRow], panel: &[Column]) {
+    let groups = rows.chunk_by(|_, next| next.kind != RowKind::Group);
+    let is_only_a_title = |rows: &&[&TableRow]| matches!(rows, [row] if row.kind == RowKind::Group);
+    for (position, rows) in groups.filter(|rows| !is_only_a_title(rows)).enumerate() {
+        if position > 0 {
+            screen.end_line();
+        }
+        for each in rows {
+            match each.kind {
+                RowKind::Group => group(screen, table, each, panel),
+                RowKind::Plain | RowKind::Part => row(screen, table, each, panel),
             }
-            if position > 0 {
-                screen.end_line();
-            }
-            group(screen, table, each, &panel);
         }
     }
 }

@@ -10,6 +10,9 @@ use cl_info::{KeyInfo, printable};
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = include_str!("page.js");
 
+/// A longer text is cut. A page repeats names, and escaping can make them five times as long.
+const MAX_CHARACTERS: usize = 20_000;
+
 const HEAD: &str = r#"<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -180,13 +183,16 @@ fn field(text: &Text) -> String {
         Tone::Plain => return html,
         Tone::Good => "good",
         Tone::Bad => "bad",
-        Tone::Faint => "faint",
+        Tone::Faint | Tone::Unknown => "faint",
     };
     let tag = if text.shape == Shape::Names { "div" } else { "span" };
     format!("<{tag} class=\"{class}\">{html}</{tag}>")
 }
 
 fn escaped(text: &str) -> String {
+    if let Some((end, _)) = text.char_indices().nth(MAX_CHARACTERS) {
+        return escaped(&text[..end]) + "… (cut short)";
+    }
     let mut html = String::with_capacity(text.len());
     for c in printable(text).chars() {
         match c {

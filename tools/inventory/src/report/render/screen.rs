@@ -18,7 +18,7 @@ pub fn style_of(tone: Tone) -> Style {
         Tone::Plain => PLAIN,
         Tone::Good => "\x1b[32m",
         Tone::Bad => "\x1b[31m",
-        Tone::Faint => "\x1b[2m",
+        Tone::Faint | Tone::Unknown => "\x1b[2m",
     }
 }
 
