@@ -16,9 +16,11 @@ use std::path::Path;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const FORMATS: [&str; 10] = [
+const FORMATS: [&str; 12] = [
     "summary",
     "markdown",
+    "html",
+    "images",
     "json",
     "clinfo-json",
     "device-info",
