@@ -259,3 +259,5 @@ fn beside_a_usable_device_an_idle_gpu_is_a_note_and_a_listed_one_is_nothing() {
     assert_eq!(ids(Vendor::Amd), ["kernel-module-missing", "gpu-without-driver"]);
     assert_eq!(ids(Vendor::Nvidia), [""; 0]);
 }
+
+mod witness;

@@ -3,12 +3,15 @@
 //! A witness goes through the same kernel module and device nodes as its vendor's OpenCL driver.
 //! Unlike the other rules, this one also withdraws the findings that a witness refutes.
 
+mod errors;
+
 use super::gpus;
 use crate::doctor::facts::{Facts, describe, device_title};
 use crate::doctor::finding::{Finding, Subject};
-use crate::doctor::id::Id;
+use crate::doctor::id::{Id, Role};
 use crate::model::known_driver::{Family, KNOWN_DRIVERS, KnownDriver};
 use crate::model::{BackendError, Cause, Device, FailedCall, OtherBackend, Reason, Vendor};
+use errors::{explain, unexplained};
 
 /// The findings about a vendor's GPUs that cannot hold once its other API lists one.
 const REFUTED: [Id; 5] =
@@ -29,7 +32,8 @@ pub fn weigh(findings: &mut Vec<Finding>, witnesses: &[OtherBackend], facts: &Fa
             // A dump of a selection may have left out OpenCL's view of the same card.
             Some(gpu) if gpu.position.is_some() => None,
             Some(gpu) => Some(sees_gpu(findings, gpu, vendor, facts)),
-            None => fails(findings, witness, vendor, facts),
+            None => fails(findings, witness, vendor, facts)
+                .map(|cause| explain_refusal(findings, cause, vendor, facts)),
         };
         findings.extend(finding.map(|finding| finding.about(Subject::Gpus(vendor))));
     }
@@ -96,6 +100,10 @@ fn fails(
         return Some(Finding { seen: format!("{name} is {value:?}, and {seen}"), ..masked });
     }
 
+    // Level Zero gives this error also when it merely has no driver, so it refutes nothing.
+    if error != BackendError::ZE_RESULT_ERROR_UNINITIALIZED {
+        findings.retain(|finding| !is_about(finding, Id::GpuNotListed, vendor));
+    }
     let finding = explain(error, finding, witness, vendor, facts);
     // Another rule may have found the same mismatch, and then knows both versions.
     let is_known = findings.iter().any(|known| is_about(known, Id::KernelModuleMismatch, vendor));
@@ -107,75 +115,23 @@ fn returned_error(cause: &Cause) -> Option<BackendError> {
     if let Reason::Backend(error) = failure.0 { Some(error) } else { None }
 }
 
-fn explain(
-    error: BackendError,
-    finding: Finding,
-    witness: &OtherBackend,
+/// An OpenCL driver that returns an error for the same reason as the witness needs no reinstalling.
+fn explain_refusal(
+    findings: &mut [Finding],
+    cause: Finding,
     vendor: Vendor,
     facts: &Facts,
 ) -> Finding {
-    let (library, log) = (&witness.library.name, facts.os.system_log());
-    match error {
-        BackendError::CUDA_ERROR_SYSTEM_DRIVER_MISMATCH => {
-            Finding::new(Id::KernelModuleMismatch, finding.seen)
-                .means(format!("{library} and NVIDIA's kernel module have different versions"))
-                .fix(
-                    "reboot if the driver was just updated; otherwise use the libraries of the \
-                     kernel module's version, and keep any other copy off the library path",
-                )
+    let is_refusal = |cause: &Cause| matches!(cause, Cause::ListingFailed(_));
+    let has_refused = facts.machine.drivers.iter().any(|driver| {
+        own_driver(vendor).is(&driver.name) && driver.causes().iter().any(is_refusal)
+    });
+    let refusal = findings.iter_mut().find(|finding| is_about(finding, Id::LoadFailed, vendor));
+    match refusal {
+        Some(refusal) if has_refused && cause.role == Role::Cause => {
+            refusal.role = Role::Clue;
+            cause.always_a_problem()
         }
-        BackendError::CUDA_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE => finding
-            .means(format!("{library} is a forward-compatibility library, which this GPU refuses"))
-            .fix("take its folder off the library path, or update NVIDIA's driver to its version"),
-        BackendError::CUDA_ERROR_STUB_LIBRARY => finding
-            .means(format!("{library} is the CUDA toolkit's stub, which is only for linking"))
-            .fix("take its folder off the library path, so that the driver's own library is found"),
-        BackendError::CUDA_ERROR_SYSTEM_NOT_READY => finding
-            .may_mean("the fabric manager, which GPUs that share an NVSwitch need, is not running")
-            .fix(
-                "on the host, install nvidia-fabricmanager in the driver's version, and run \
-                 sudo systemctl start nvidia-fabricmanager",
-            ),
-        BackendError::CUDA_ERROR_DEVICE_NOT_LICENSED => finding
-            .means("this virtual GPU has no licence")
-            .fix("set up its licence; `nvidia-smi -q` shows the licence's status"),
-        BackendError::CUDA_ERROR_MPS_CONNECTION_FAILED => finding
-            .means("the driver is set up for the Multi-Process Service, and cannot reach it")
-            .fix("start nvidia-cuda-mps-control, or correct CUDA_MPS_PIPE_DIRECTORY"),
-        BackendError::CUDA_ERROR_DEVICE_UNAVAILABLE => finding
-            .may_mean("the GPU's compute mode keeps this process out")
-            .fix("see the compute mode, and who holds the GPU, with `nvidia-smi`"),
-        BackendError::CUDA_ERROR_INVALID_DEVICE
-            if facts.variable("CUDA_VISIBLE_DEVICES").is_some() =>
-        {
-            finding
-                .may_mean("CUDA_VISIBLE_DEVICES is not a valid list, as when it names a GPU twice")
-                .fix(facts.os.unset("CUDA_VISIBLE_DEVICES"))
-        }
-        BackendError::ZE_RESULT_ERROR_DEPENDENCY_UNAVAILABLE => finding
-            .may_mean("Intel's drivers lack a library that both need, such as their compiler")
-            .fix(format!("reinstall {} with its dependencies", own_driver(vendor).package))
-            .only_a_clue(),
-        BackendError::ZE_RESULT_ERROR_INSUFFICIENT_PERMISSIONS => finding
-            .means("this user may not open the GPU")
-            .fix("join the group that owns its render node in /dev/dri, and log in again")
-            .only_a_clue(),
-        BackendError::ZE_RESULT_ERROR_DEVICE_LOST
-        | BackendError::ZE_RESULT_ERROR_DEVICE_REQUIRES_RESET => finding
-            .means("the GPU has hung or dropped off the bus")
-            .fix(format!("reboot, and look in {log} for the reason")),
-        BackendError::ZE_RESULT_ERROR_UNINITIALIZED => finding
-            .may_mean("Level Zero has no driver for this GPU, or cannot reach it either")
-            .fix(format!("look in {log} for errors of the GPU's kernel driver"))
-            .only_a_clue(),
-        _ => unexplained(finding, vendor, facts),
+        _ => cause,
     }
-}
-
-/// The witness fails too, but does not say why.
-fn unexplained(finding: Finding, vendor: Vendor, facts: &Facts) -> Finding {
-    finding
-        .may_mean(format!("the fault is below OpenCL, in the GPU or in {vendor}'s kernel driver"))
-        .fix(format!("look in {} for that driver's errors, and reboot", facts.os.system_log()))
-        .only_a_clue()
 }
