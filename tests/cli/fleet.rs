@@ -30,7 +30,8 @@ fn each_row_starts_with_its_file() {
         "check cl_khr_fp16 --from fleet --from empty-handed.json --from clinfo.json",
         "check cl_khr_fp16 --from fleet/old.json --from clinfo.json --json",
         "check driver_version>=7 --from fleet",
-        "--format summary --from fleet --from empty-handed.json",
+        "--format summary fleet empty-handed.json",
+        "--format summary --from fleet --filter cpu",
     ];
     let rig = fleet();
     assert_snapshot!(transcript(&commands, |arguments| rig.run(arguments)));
@@ -79,7 +80,7 @@ fn a_second_file_is_refused_where_only_one_can_be_shown() {
     let rig = fleet();
     for command in ["", "--json", "doctor", "-l"] {
         for from in ["--from fleet", "--from fleet/new.json --from fleet/old.json"] {
-            rig.run(&words(&format!("{command} {from}"))).refuses("a second --from");
+            rig.run(&words(&format!("{command} {from}"))).refuses("no second --from");
         }
     }
     std::fs::create_dir(rig.path("nothing")).unwrap();

@@ -182,3 +182,13 @@ fn what_a_driver_with_no_device_printed_is_passed_on() {
         assert_eq!(working.run(&words(options)).stderr, "");
     }
 }
+
+#[test]
+fn a_bug_report_names_the_system_only_if_it_is_of_this_machine() {
+    let names_the_system = |options: &str| {
+        let rig = Rig::replaying(&one_gpu(), "");
+        let report = rig.run(&words(&format!("--format markdown {options}"))).exits(0);
+        report.lines().any(|line| line.starts_with("System "))
+    };
+    assert_eq!(["", "--sample", "--from acme.json"].map(names_the_system), [true, false, false]);
+}

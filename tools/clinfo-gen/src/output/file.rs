@@ -15,12 +15,11 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
     }
     match fs::metadata(&target) {
         Ok(old) if old.is_file() => replace(&target, &old, text),
-        // A pipe or a device, which renaming would destroy.
-        Ok(_) => write_through(File::options().write(true).open(&target)?, text),
         Err(error) if error.kind() == ErrorKind::NotFound => {
             fill_and_rename(file_beside(&target)?, &target, text)
         }
-        Err(error) => Err(error),
+        // A pipe or a device, which renaming would destroy. On Windows a device has no metadata.
+        _ => write_through(File::options().write(true).open(&target)?, text),
     }
 }
 

@@ -24,6 +24,19 @@ pub enum Status {
     HasGaps = 3,
 }
 
+impl Status {
+    /// Gaps come first, since what was not found may be in them.
+    pub fn of_listing(has_gaps: bool, has_match: bool) -> Self {
+        if has_gaps {
+            Status::HasGaps
+        } else if has_match {
+            Status::Done
+        } else {
+            Status::No
+        }
+    }
+}
+
 /// What a command prints, and how it exits.
 pub struct Output {
     pub text: String,

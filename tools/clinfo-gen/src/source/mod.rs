@@ -64,8 +64,8 @@ impl SourceOptions {
     pub fn one(&self) -> Result<Source, Stop> {
         if self.names_many() {
             return Err(Stop::unusable(
-                "only get, check and --format summary take a folder or a second --from; \
-                 see also diff and compare",
+                "this shows one machine, so it takes no folder and no second --from or FILE; \
+                 for many, use get, check, diff, compare or --format summary",
             ));
         }
         Ok(match self.from.first() {
@@ -88,20 +88,19 @@ impl Source {
         if whole.origin == Origin::Sample {
             say("showing the bundled sample, not this machine");
         }
-        notices::faults(&whole).iter().for_each(|notice| say(notice));
+        notices::say_faults(&whole);
         notices::say_why_backends_are_empty(&whole, &self.backends(request));
         let has_match = request.selector.is_empty() || whole.pick(&request.selector).is_some();
         if !has_match {
             notices::say_nothing_matches(&whole);
         }
-        let status = if whole.has_gaps() {
-            Status::HasGaps
-        } else if has_match {
-            Status::Done
-        } else {
-            Status::No
-        };
+        let status = Status::of_listing(whole.has_gaps(), has_match);
         Ok(Opened { whole, status, has_match })
+    }
+
+    /// Whether `opened` is the machine that we run on, and no recording.
+    pub fn gave_this_machine(&self, opened: &Inventory) -> bool {
+        matches!(self, Source::Live(_) | Source::LiveOrSample(_)) && opened.origin == Origin::Live
     }
 
     /// The other backends whose devices the user expects.
@@ -120,7 +119,7 @@ impl Source {
                 if machine.devices().next().is_some() {
                     return Ok(machine);
                 }
-                notices::faults(&machine).iter().for_each(|notice| say(notice));
+                notices::say_faults(&machine);
                 say("this machine has no OpenCL device; `clinfo-gen doctor` says why");
                 Ok(sample(request))
             }

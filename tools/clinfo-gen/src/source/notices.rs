@@ -22,6 +22,12 @@ pub fn faults(inventory: &Inventory) -> Vec<String> {
     notices
 }
 
+pub fn say_faults(inventory: &Inventory) {
+    for notice in faults(inventory) {
+        say(&notice);
+    }
+}
+
 /// Passes on what a driver with no device printed, which is often the reason.
 pub fn say_what_empty_drivers_printed(inventory: &Inventory) {
     for (index, driver) in inventory.drivers.iter().enumerate() {

@@ -70,7 +70,11 @@ impl Show {
         {
             return Ok(summary_of_files(&files, &request.selector, screen));
         }
-        let Opened { whole, mut status, .. } = self.source.one()?.open(&request)?;
+        let source = self.source.one()?;
+        let Opened { mut whole, mut status, .. } = source.open(&request)?;
+        if matches!(view, View::Markdown) && source.gave_this_machine(&whole) {
+            whole.note_this_system();
+        }
         if self.view.v > 0 {
             notices::say_unread_rows(&whole);
         }
@@ -121,10 +125,13 @@ impl Show {
 
 fn summary_of_files(files: &Files, selector: &Selector, screen: Screen) -> Output {
     let mut rows = Vec::new();
+    let mut has_match = selector.is_empty();
     let tally = files.read_each(|name, machine| {
-        rows.push((name.to_owned(), SummaryRows::of(&machine.select(selector))));
+        let selected = machine.select(selector);
+        has_match |= selected.devices().next().is_some();
+        rows.push((name.to_owned(), SummaryRows::of(&selected)));
     });
-    let status = if tally.has_gaps { Status::HasGaps } else { Status::Done };
+    let status = Status::of_listing(tally.has_gaps, has_match);
     Output { text: screen.render(format::summary_of_files(rows)), status: tally.status(status) }
 }
 
