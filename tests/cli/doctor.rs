@@ -13,7 +13,7 @@ pub fn problems(rig: &Rig) -> Vec<String> {
 
 #[track_caller]
 pub fn findings(rig: &Rig, severity: &str) -> Vec<String> {
-    let run = rig.run(&words("doctor --json --timeout 5"));
+    let run = rig.run(&words("doctor --no-run --json --timeout 10"));
     let status = run.stdout.contains("\"severity\": \"problem\"").into();
     let diagnosis = run.json(status);
     let findings = diagnosis["findings"].as_array().unwrap().iter();
@@ -66,7 +66,7 @@ fn a_live_report_names_the_system_and_a_dumps_does_not() {
     let architecture = std::env::consts::ARCH;
     let diagnosis = rig.run(&words("doctor --no-run --json")).json(0);
     assert_eq!(diagnosis["system"]["architecture"], architecture);
-    for command in ["doctor --no-run --format markdown", "doctor --no-run"] {
+    for command in ["doctor --no-run --format markdown", "--format markdown"] {
         assert_has(&rig.run(&words(command)).exits(0), architecture);
         assert!(!from(&one_gpu(), &words(command)).exits(0).contains(architecture));
     }

@@ -91,6 +91,16 @@ fn a_driver_that_another_hides_is_named() {
 }
 
 #[test]
+#[ignore = "needs rusticl and conda-forge's PoCL"]
+fn a_clash_of_compilers_is_found_in_every_run() {
+    let rig = in_order(Rig::new(), &[RUSTICL, &pocl_7()]).with("RUSTICL_ENABLE", "llvmpipe");
+    for _ in 0..2 {
+        let diagnosis = rig.run(&words("doctor --json")).json(1);
+        assert_eq!(diagnosis["findings"][0]["id"], "drivers-conflict", "{diagnosis:#}");
+    }
+}
+
+#[test]
 #[ignore = "needs PoCL, a C compiler and the OpenCL headers"]
 fn a_layer_that_crashes_is_not_taken_for_the_driver() {
     // The spy crashes when it cannot open its log.

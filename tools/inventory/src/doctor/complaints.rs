@@ -2,10 +2,7 @@
 //!
 //! These are the drivers' own words, which are the only sign that they give.
 
-use super::finding::Finding;
-
-/// The most lines that a finding quotes.
-const MAX_QUOTES: usize = 8;
+use super::finding::{Finding, MAX_QUOTES};
 
 struct Complaint {
     /// Parts of lines, in lower case.
@@ -68,14 +65,14 @@ impl Finding {
         for complaint in &COMPLAINTS {
             let quotes = lines_with(lines, complaint.signs);
             if !quotes.is_empty() {
-                return self.quoting(quotes).means(complaint.means).fix(complaint.fix);
+                return self.quoting(&quotes).means(complaint.means).fix(complaint.fix);
             }
         }
         let errors = lines_with(lines, &ERROR_WORDS);
         if lines.len() > MAX_QUOTES && !errors.is_empty() {
-            return self.quoting(errors);
+            return self.quoting(&errors);
         }
-        self.quoting(lines[lines.len().saturating_sub(MAX_QUOTES)..].to_vec())
+        self.quoting(lines)
     }
 }
 

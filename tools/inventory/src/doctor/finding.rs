@@ -4,6 +4,9 @@ use super::id::{Id, Role, Severity};
 use crate::model::Vendor;
 use serde::{Serialize, Serializer};
 
+/// The most lines that a finding quotes.
+pub const MAX_QUOTES: usize = 8;
+
 /// What was seen, what it means and what fixes it.
 #[derive(Debug, Clone, Serialize)]
 #[non_exhaustive]
@@ -83,8 +86,10 @@ impl Finding {
         self
     }
 
-    pub(super) fn quoting(self, quotes: Vec<String>) -> Self {
-        Self { quotes, ..self }
+    /// Of too many lines, the last are kept.
+    pub(super) fn quoting(self, lines: &[String]) -> Self {
+        let last = &lines[lines.len().saturating_sub(MAX_QUOTES)..];
+        Self { quotes: last.iter().map(|line| line.trim().into()).collect(), ..self }
     }
 
     /// Says what is proven to follow from the observation.

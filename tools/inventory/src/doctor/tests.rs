@@ -1,9 +1,13 @@
 //! The rules on hosts that a test machine cannot be turned into.
 
+mod witness;
+
 use super::Diagnosis;
-use crate::model::host::{Host, Linux, Node, Sandbox, Target, Variable};
+use crate::model::host::{Host, Linux, Node, SYSTEM_FOLDER, Sandbox, Target, Variable};
 use crate::model::system::{Gpu, Os, System};
-use crate::model::{Cause, Inventory, Library, Selector, Vendor};
+use crate::model::{
+    Call, Cause, Company, Ending, Fault, Inventory, Library, Selector, Thread, Vendor,
+};
 
 const RENDER: &str = "/dev/dri/renderD128";
 const NVIDIA: &str = "libnvidia-opencl.so.1";
@@ -41,7 +45,10 @@ impl Case {
 
     fn of(machine: Inventory) -> Self {
         let system = System { os: Os::Linux, gpus: Some(Vec::new()), ..System::as_built() };
-        let host = Host { linux: Some(Linux::default()), ..Host::new(system) };
+        let host = Host {
+            linux: Some(Linux { looks_in: SYSTEM_FOLDER.into(), ..Linux::default() }),
+            ..Host::new(system)
+        };
         Self { machine, host, selector: Selector::new() }
     }
 
@@ -260,4 +267,44 @@ fn beside_a_usable_device_an_idle_gpu_is_a_note_and_a_listed_one_is_nothing() {
     assert_eq!(ids(Vendor::Nvidia), [""; 0]);
 }
 
-mod witness;
+#[test]
+fn only_a_proven_crash_is_stated_as_a_fact_or_has_a_fix_that_disables_the_driver() {
+    let first_finding = |thread, confirmed: Option<bool>| {
+        let mut case = Case::of(Inventory::sample());
+        let ending = Ending::Signal("SIGSEGV".into());
+        let driver = &mut case.machine.drivers[0];
+        driver.add_cause(Cause::Fault(Fault {
+            ending,
+            call: Call::ListDevices,
+            device: None,
+            thread,
+        }));
+        if let Some(confirmed) = confirmed {
+            driver.add_cause(Cause::WorksAlone { company: Company::Drivers, confirmed });
+        }
+        let finding = case.diagnose().findings.remove(0);
+        (finding.id, finding.guess, finding.fix.contains("sudo mv"))
+    };
+    assert_eq!(first_finding(Thread::Caller, None), ("driver-crashed", false, true));
+    assert_eq!(first_finding(Thread::Unknown, None), ("driver-crashed", true, false));
+    assert_eq!(first_finding(Thread::Caller, Some(false)), ("driver-crashed", true, false));
+    assert_eq!(first_finding(Thread::Caller, Some(true)), ("drivers-conflict", false, false));
+}
+
+#[test]
+fn the_report_of_a_healthy_server_is_short() {
+    let mut machine = Inventory::sample();
+    let devices = &mut machine.platforms[0].devices;
+    *devices = vec![devices[0].clone(); 8];
+    let mut case = Case::of(machine).variable("CUDA_VISIBLE_DEVICES", "0,1,2,3,4,5,6,7");
+    for _ in 0..8 {
+        case = case.nvidia_gpu();
+    }
+    let report =
+        case.gpu(Vendor::Intel, 0x9a49, Some("i915")).nodes(&[RENDER]).diagnose().to_string();
+    assert!(
+        report.contains("8 x NVIDIA") && report.contains("note: gpu-without-driver"),
+        "{report}"
+    );
+    assert!(report.lines().count() < 15, "{report}");
+}

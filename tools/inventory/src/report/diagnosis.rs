@@ -10,6 +10,10 @@ use crate::doctor::{Diagnosis, Finding};
 use crate::model::{Device, Origin};
 use std::fmt::{self, Display, Formatter};
 
+/// Where the values of rows start.
+const CHAIN_COLUMN: usize = 16;
+const FINDING_COLUMN: usize = 12;
+
 #[derive(Clone, Copy, PartialEq)]
 enum Length {
     /// Notes are brief, and those that need no fix share one line.
@@ -54,7 +58,7 @@ impl Diagnosis {
     }
 
     fn add_report(&self, page: &mut Section, length: Length) {
-        page.value_column(16);
+        page.value_column(CHAIN_COLUMN);
         if self.inventory.origin == Origin::Sample {
             page.line(Origin::SAMPLE_NOTICE);
         }
@@ -67,18 +71,21 @@ impl Diagnosis {
             page.row("Not checked", checks);
         }
 
-        let mut harmless = Vec::new();
+        let (mut brief, mut harmless) = (Vec::new(), Vec::new());
         for group in self.findings().chunk_by(|_, next| next.explained_by.is_some()) {
             let leader = &group[0];
             if length == Length::Full || leader.is_problem() {
                 add_finding(page, leader, &group[1..]);
             } else if leader.needs_fix {
-                add_brief_note(page, leader);
+                brief.push(leader);
             } else if !harmless.contains(&leader.id) {
                 harmless.push(leader.id);
             }
         }
         page.blank();
+        for note in brief {
+            add_brief_note(page, note);
+        }
         if !harmless.is_empty() {
             let line = format!("Notes that need no fix (-v shows them): {}", harmless.join(", "));
             page.line(Text::public(line).tone(Tone::Faint));
@@ -167,7 +174,7 @@ fn add_finding(page: &mut Section, finding: &Finding, explained: &[Finding]) {
         Text::public(format!("note: {}", finding.id))
     };
     let section = page.section(title);
-    section.value_column(12);
+    section.value_column(FINDING_COLUMN);
     section.row("seen", finding.seen.clone());
     add_quotes(section, finding);
     section.row(if finding.guess { "guess" } else { "means" }, finding.means.clone());
@@ -187,7 +194,9 @@ fn add_quotes(section: &mut Section, finding: &Finding) {
 }
 
 fn add_brief_note(page: &mut Section, note: &Finding) {
-    page.row(Text::public("Note"), format!("{}: {}", note.id, note.seen));
-    add_quotes(page, note);
-    page.row("", format!("fix: {}", note.fix));
+    page.line(format!("note: {}: {}", note.id, note.seen));
+    let details = page.section("");
+    details.value_column(FINDING_COLUMN);
+    add_quotes(details, note);
+    details.row("fix", note.fix.clone());
 }

@@ -7,7 +7,9 @@ use crate::doctor::device::why_unavailable;
 use crate::doctor::facts::{Facts, device_title};
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
-use crate::model::{Device, FailedCall, KernelTest, Kind, Platform, TestOutcome, TestStep, Vendor};
+use crate::model::{
+    Device, FailedCall, KernelTest, Kind, Platform, Reason, TestOutcome, TestStep, Vendor,
+};
 use cl_info::types::ErrorCode;
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
@@ -63,7 +65,7 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
                     "the test passed with this driver alone, so another one may clash with it",
                 )
                 .fix(format!("use it alone: {}", facts.os.use_alone(&driver.name)));
-            return Some(finding.quoting(output));
+            return Some(finding.quoting(&output));
         }
         if let Some(missing) = list_missing(&alone.missing_libraries) {
             finding = finding
@@ -95,23 +97,28 @@ fn first_guess(facts: &Facts, device: &Device, outcome: &TestOutcome, seen: Stri
             .may_mean("the kernel never ran, or the compiler or the hardware is faulty")
             .fix(format!("do not trust this device's results; {look_and_update}"));
     };
-    match step {
-        TestStep::Context | TestStep::Queue => Finding::new(Id::ContextFailed, seen)
-            .may_mean(
-                "the driver lists the device but cannot open it, or the device has no free memory",
-            )
+    let id = match step {
+        TestStep::Context | TestStep::Queue => Id::ContextFailed,
+        TestStep::Build => Id::BuildFailed,
+        TestStep::Buffers | TestStep::Launch | TestStep::ReadBack => Id::LaunchFailed,
+    };
+    let finding = Finding::new(id, seen);
+    match id {
+        _ if matches!(call.failure.0, Reason::Timeout(_)) => finding
+            .may_mean("the driver hangs in this call, or the machine is very busy")
+            .fix(format!("try a longer --timeout; if that does not help, {look_and_update}")),
+        Id::ContextFailed => finding
+            .may_mean("the driver cannot open the device, or the device has no free memory")
             .fix(format!("see what else uses the device; {look_and_update}")),
-        TestStep::Build if is_silent_nvidia(device, call) => {
-            Finding::new(Id::BuildFailed, seen).may_mean(NVVM_MEANS).fix(NVVM_FIX)
+        Id::BuildFailed if is_silent_nvidia(device, call) => {
+            finding.may_mean(NVVM_MEANS).fix(NVVM_FIX)
         }
-        TestStep::Build => Finding::new(Id::BuildFailed, seen)
+        Id::BuildFailed => finding
             .may_mean("the driver's compiler is incomplete, or does not support this device")
             .fix("reinstall or update the driver, together with its compiler's packages"),
-        TestStep::Buffers | TestStep::Launch | TestStep::ReadBack => {
-            Finding::new(Id::LaunchFailed, seen)
-                .may_mean("the driver builds kernels, but cannot run them on this device")
-                .fix(look_and_update)
-        }
+        _ => finding
+            .may_mean("the driver builds kernels, but cannot run them on this device")
+            .fix(look_and_update),
     }
 }
 

@@ -45,7 +45,10 @@ pub fn hidden(facts: &Facts, index: usize) -> Option<Finding> {
 fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
     let driver = &facts.machine.drivers[index];
     let source = driver.registered_by.as_deref().unwrap_or("the loader");
-    let seen = format!("{source} names {}: {}", driver.name, describe(driver));
+    let seen = match &driver.registered_by {
+        Some(source) => format!("{source} names {}: {}", driver.name, describe(driver)),
+        None => format!("{}: {}", driver.name, describe(driver)),
+    };
     if driver.status.is_fault() {
         return Some(faults::of_driver(facts, index, seen));
     }

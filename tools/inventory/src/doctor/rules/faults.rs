@@ -32,7 +32,7 @@ pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
             .means("a program that uses this driver can crash in the same way")
             .fix(update)
     };
-    let finding = unless_the_loader_is_at_fault(facts, finding);
+    let finding = unless_the_loader_is_at_fault(facts, driver, finding);
     // The finding about the test kernel has the step and the driver's words.
     let is_in_test = driver.faults().all(|fault| matches!(fault.call, Call::Function(_)))
         && facts.machine.devices_of(index).any(|device| device.fails_test());
@@ -58,7 +58,7 @@ pub fn in_company(facts: &Facts, library: &Library, seen: &str) -> Option<Findin
             .may_mean(format!("the cause is in {}", layers.join(", ")))
             .fix(format!("run without layers: {unset}, and unregister any others"))
     };
-    Some(unless_the_loader_is_at_fault(facts, finding.with_output(&library.messages)))
+    Some(unless_the_loader_is_at_fault(facts, library, finding.with_output(&library.messages)))
 }
 
 /// What else was in the process, and whether the fault is confirmed to need it.
@@ -69,9 +69,17 @@ pub fn works_alone(library: &Library) -> Option<(Company, bool)> {
     })
 }
 
-fn unless_the_loader_is_at_fault(facts: &Facts, finding: Finding) -> Finding {
-    match facts.host.and_then(|host| host.better_library.as_ref()) {
-        Some(BetterLibrary::Loader(_)) => finding.about(Subject::Loader).only_a_clue(),
-        _ => finding,
+fn unless_the_loader_is_at_fault(
+    facts: &Facts,
+    library: &Library,
+    mut finding: Finding,
+) -> Finding {
+    let better = facts.host.and_then(|host| host.better_library.as_ref());
+    if !matches!(better, Some(BetterLibrary::Loader(_))) {
+        return finding;
     }
+    // Only the crash was seen. What was concluded from it under this loader no longer holds.
+    let faults: Vec<_> = library.faults().map(|fault| fault.to_string()).collect();
+    finding.seen = format!("{}: {}", library.name, faults.join("; "));
+    finding.may_mean("the loader causes it").about(Subject::Loader).only_a_clue()
 }

@@ -66,7 +66,7 @@ fn look_into(facts: &Facts, index: usize, finding: Finding) -> Vec<Finding> {
         return Vec::new();
     }
     if finding.kind == Id::RusticlNotEnabled {
-        return vec![finding];
+        return vec![finding.quoting(&driver.messages)];
     }
     let subjects = facts.subjects_of_driver(index);
     let finding = finding.about_all(subjects.clone());

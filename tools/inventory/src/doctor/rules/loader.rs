@@ -63,12 +63,12 @@ fn better_library(facts: &Facts) -> Option<Finding> {
     let finding = match facts.host?.better_library.as_ref()? {
         BetterLibrary::Loader(other) => {
             let seen = format!("the drivers crash under {loaded}, and work under {other}");
-            let folder = facts.os.quoted(folder_of(other));
+            let other = facts.os.quoted(other);
             Finding::new(Id::LoaderFailed, seen)
                 .about(Subject::Loader)
                 .may_mean("the fault is in this loader, and not in the drivers")
                 .fix(format!(
-                    "update the loader {loaded}; until then, put {folder} first in LD_LIBRARY_PATH"
+                    "update the loader {loaded}; until then, run programs with LD_PRELOAD={other}"
                 ))
         }
         BetterLibrary::Unversioned(other) => {
@@ -92,19 +92,14 @@ fn shadowed(facts: &Facts) -> Option<Finding> {
         return None;
     }
     let system = facts.linux()?.other_loaders.iter().find(|path| is_the_systems(path))?;
-    let folder = facts.os.quoted(folder_of(system));
     let finding = Finding::new(
         Id::LibraryShadowed,
         format!("{loaded} is loaded in place of the system's {system}"),
     )
     .about(Subject::Loader)
     .means("it may look in other places and read other variables than the system's");
-    let fix = format!("if a device is missing, try LD_LIBRARY_PATH={folder}");
+    let fix = format!("if a device is missing, try LD_PRELOAD={}", facts.os.quoted(system));
     Some(if facts.has_available_device() { finding.needs_no_fix(fix) } else { finding.fix(fix) })
-}
-
-fn folder_of(path: &str) -> &str {
-    path.rsplit_once('/').map_or(".", |(folder, _)| folder)
 }
 
 fn failed_layer(layer: &Library) -> Finding {

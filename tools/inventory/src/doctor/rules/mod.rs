@@ -13,6 +13,7 @@ mod idle;
 mod kernel_side;
 mod loader;
 mod macos;
+mod packages;
 mod rusticl;
 mod search;
 mod variables;
@@ -56,8 +57,12 @@ pub fn no_gpu() -> Finding {
 
 /// For when no device is usable, and no rule has said why.
 pub fn no_device(facts: &Facts) -> Finding {
-    let has_other_devices = facts.machine.devices().next().is_some();
-    if facts.has_selector && has_other_devices && !facts.wants_gpu {
+    let has_others = if facts.wants_gpu {
+        facts.machine.gpus().next().is_some()
+    } else {
+        facts.machine.devices().next().is_some()
+    };
+    if facts.has_selector && has_others {
         return Finding::new(Id::NoDevice, "none of the selected devices is usable")
             .may_mean("the selection matches none of this machine's devices")
             .fix("see which devices there are with `clinfo-gen --format summary`");

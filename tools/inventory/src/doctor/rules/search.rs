@@ -78,15 +78,27 @@ fn unregistered(facts: &Facts, linux: &Linux) -> Vec<Finding> {
         .about_all(facts.served_by(library))
         .means("the loader does not know of this driver");
         findings.push(if would_add_a_device(facts, known, library) {
-            let file = format!("{SYSTEM_FOLDER}/{}.icd", stem(library).trim_start_matches("lib"));
-            let library = facts.os.quoted(library);
-            finding
-                .fix(format!("sudo mkdir -p {SYSTEM_FOLDER} && echo {library} | sudo tee {file}"))
+            finding.fix(register(facts, linux, library))
         } else {
             finding.needs_no_fix("it would add no device that is missing here")
         });
     }
     findings
+}
+
+fn register(facts: &Facts, linux: &Linux, library: &str) -> String {
+    // A variable may name a single library, in which nothing can be registered.
+    let variable = ["OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH"]
+        .into_iter()
+        .find(|name| facts.variable(name).is_some());
+    let folder = if variable.is_some() { SYSTEM_FOLDER } else { &linux.looks_in };
+    let file = format!("{folder}/{}.icd", stem(library).trim_start_matches("lib"));
+    let [folder, library, file] = [folder, library, &file].map(|path| facts.os.quoted(path));
+    let command = format!("sudo mkdir -p {folder} && echo {library} | sudo tee {file}");
+    match variable {
+        Some(name) => format!("{command}; {}", facts.os.unset(name)),
+        None => command,
+    }
 }
 
 fn would_add_a_device(facts: &Facts, known: &KnownDriver, library: &str) -> bool {
