@@ -1,11 +1,14 @@
 //! Tests on real drivers and the real loader. `.ci/run` installs them.
 
+mod apple;
 mod clinfo;
 mod doctor;
 pub mod intel_gpu;
 mod kernel_test;
 mod loader;
 mod objects;
+mod windows;
+mod wine;
 
 use crate::rig::Rig;
 use serde_json::Value as Json;

@@ -3,10 +3,11 @@
 use super::strings::from_wide;
 use std::ptr::{null, null_mut};
 use windows_sys::Win32::Devices::DeviceAndDriverInstallation::{
-    CM_DRP_DEVICEDESC, CM_DRP_DRIVER, CM_DRP_HARDWAREID, CM_Get_DevNode_Registry_PropertyW,
-    CM_Get_DevNode_Status, CM_Get_Parent, CM_PROB_NEED_RESTART, CR_SUCCESS, DIGCF_PRESENT,
-    DN_HAS_PROBLEM, DN_NEED_RESTART, GUID_DEVCLASS_DISPLAY, GUID_DEVCLASS_SOFTWARECOMPONENT,
-    SP_DEVINFO_DATA, SetupDiDestroyDeviceInfoList, SetupDiEnumDeviceInfo, SetupDiGetClassDevsW,
+    CM_Get_DevNode_Status, CM_Get_Parent, CM_PROB_NEED_RESTART, DIGCF_PRESENT, DN_HAS_PROBLEM,
+    DN_NEED_RESTART, GUID_DEVCLASS_DISPLAY, GUID_DEVCLASS_SOFTWARECOMPONENT, HDEVINFO,
+    SP_DEVINFO_DATA, SPDRP_DEVICEDESC, SPDRP_DRIVER, SPDRP_HARDWAREID,
+    SetupDiDestroyDeviceInfoList, SetupDiEnumDeviceInfo, SetupDiGetClassDevsW,
+    SetupDiGetDeviceRegistryPropertyW,
 };
 use windows_sys::Win32::Foundation::INVALID_HANDLE_VALUE;
 use windows_sys::core::GUID;
@@ -43,14 +44,15 @@ fn present(class: &GUID) -> Vec<Device> {
     let mut entry = SP_DEVINFO_DATA { cbSize: size, ..Default::default() };
     // SAFETY: the list is open, and the entry gives its own size.
     while unsafe { SetupDiEnumDeviceInfo(list, devices.len() as u32, &mut entry) } != 0 {
-        devices.push(describe(entry.DevInst));
+        devices.push(describe(list, &entry));
     }
     // SAFETY: the list is not used again.
     unsafe { SetupDiDestroyDeviceInfoList(list) };
     devices
 }
 
-fn describe(id: u32) -> Device {
+fn describe(list: HDEVINFO, entry: &SP_DEVINFO_DATA) -> Device {
+    let id = entry.DevInst;
     let (mut parent, mut status, mut problem) = (0, 0, 0);
     // SAFETY: both calls only store numbers, and leave the zeroes if they fail.
     unsafe {
@@ -61,22 +63,22 @@ fn describe(id: u32) -> Device {
     Device {
         id,
         parent,
-        name: property(id, CM_DRP_DEVICEDESC),
-        hardware_id: property(id, CM_DRP_HARDWAREID),
-        software_key: property(id, CM_DRP_DRIVER),
+        name: property(list, entry, SPDRP_DEVICEDESC),
+        hardware_id: property(list, entry, SPDRP_HARDWAREID),
+        software_key: property(list, entry, SPDRP_DRIVER),
         problem,
         awaits_restart: status & DN_NEED_RESTART != 0 || problem == Some(CM_PROB_NEED_RESTART),
     }
 }
 
 /// The property's first string.
-fn property(id: u32, property: u32) -> Option<String> {
+fn property(list: HDEVINFO, entry: &SP_DEVINFO_DATA, property: u32) -> Option<String> {
     let mut text = [0_u16; 2048];
-    let mut size = size_of_val(&text) as u32;
-    let buffer = text.as_mut_ptr().cast();
-    // SAFETY: the buffer has `size` bytes, and the type need not be asked for.
-    let result = unsafe {
-        CM_Get_DevNode_Registry_PropertyW(id, property, null_mut(), buffer, &mut size, 0)
+    let (buffer, size) = (text.as_mut_ptr().cast(), size_of_val(&text) as u32);
+    let unwanted = null_mut();
+    // SAFETY: the entry is the open list's, and the buffer has `size` bytes.
+    let is_read = unsafe {
+        SetupDiGetDeviceRegistryPropertyW(list, entry, property, unwanted, buffer, size, unwanted)
     };
-    (result == CR_SUCCESS).then(|| from_wide(&text))
+    (is_read != 0).then(|| from_wide(&text))
 }
