@@ -2,7 +2,7 @@
 
 use crate::model::{DeviceId, Kind, Status};
 use crate::peers::pasted::lines::Line;
-use crate::peers::pasted::wrapping::unwrap;
+use crate::peers::pasted::wrapping::{Shape, unwrap};
 
 /// How the listing has named each status since the first release.
 const OUTCOMES: [(&str, Status); 4] = [
@@ -125,7 +125,7 @@ pub fn is_key_row(line: &str) -> bool {
 /// How many of the lines are a listing's.
 pub fn count_rows(lines: &[Line]) -> usize {
     let is_ours = |line: &&Line| is_key_row(&line.text) || Heading::parse(&line.text).is_some();
-    lines.iter().filter(is_ours).take(10_001).count()
+    lines.iter().filter(is_ours).count()
 }
 
 fn indent(line: &str) -> usize {
@@ -137,19 +137,27 @@ pub fn whole_lines<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
     let starts = lines.iter().filter(|line| Heading::parse(&line.text).is_some());
     let margin = starts.map(|line| indent(&line.text)).min().unwrap_or(0);
     let is_continued = |line: &str| indent(line) >= margin + CONTINUATION_INDENT;
-    let is_row = |line: &str| {
-        let (label, _) = split_row(line);
-        let has_label = ["devices", "printed", "registered"].contains(&label)
+    let shape_of = |line: &str| {
+        let (label, value) = split_row(line);
+        let is_label = ["devices", "printed", "registered"].contains(&label)
             || Kind::from_name(label).is_some();
-        has_label || is_key_row(line) || is_continued(line) || Heading::parse(line).is_some()
+        let has_label = is_label && !value.is_empty() && line.trim().contains("  ");
+        if is_key_row(line) {
+            if value.is_empty() { Shape::Label } else { Shape::Row }
+        } else if has_label || is_continued(line) || Heading::parse(line).is_some() {
+            Shape::Row
+        } else {
+            Shape::Other
+        }
     };
     let mut joined: Vec<Line> = Vec::new();
-    for line in unwrap(lines, is_row) {
+    for line in unwrap(lines, shape_of) {
         match joined.last_mut() {
             Some(row) if is_continued(&line.text) && !line.follows_blank => {
                 let length = row.text.trim_end().len();
                 row.text.to_mut().truncate(length);
-                row.text.to_mut().extend([" ", line.text.trim_start()]);
+                let seam = if row.text.ends_with(';') { "" } else { " " };
+                row.text.to_mut().extend([seam, line.text.trim_start()]);
                 row.end = line.end;
             }
             _ => joined.push(line),

@@ -1,11 +1,13 @@
 //! From the blocks of a listing to an inventory.
 
 use super::blocks::{self, Block, Heading, Role, is_key_row, split_row};
+use super::library;
 use super::rows::{self, FormatTable};
+use super::tally::{Tally, is_device_count};
 use crate::dump::{Budget, prose};
 use crate::model::{
-    Answers, Backend, Cause, Device, DeviceId, Import, Inventory, Kind, Library, Object, Origin,
-    Platform, ReportFormat, Status,
+    Answers, Backend, Device, DeviceId, Import, Inventory, Kind, Object, Origin, Platform,
+    ReportFormat,
 };
 use crate::peers::clinfo::abi;
 use crate::peers::pasted::lines::{End, Line};
@@ -18,11 +20,9 @@ pub fn read(lines: &[Line]) -> Result<Option<Inventory>, String> {
     let format = if is_markdown { ReportFormat::Markdown } else { ReportFormat::Listing };
     let mut reader = Reader {
         inventory: Inventory::new("unknown".into(), abi()),
-        import: Import::new(format),
-        budget: Budget::default(),
+        tally: Tally { import: Import::new(format), budget: Budget::default(), has_keys: false },
         problems: HashMap::new(),
         missing: None,
-        has_keys: false,
     };
     if has_line(Origin::SAMPLE_NOTICE) {
         reader.inventory.origin = Origin::Sample;
@@ -35,14 +35,14 @@ pub fn read(lines: &[Line]) -> Result<Option<Inventory>, String> {
         let mut rows = block.rows;
         if position + 1 == blocks.len() {
             rows = without_what_follows(rows);
-            reader.import.is_cut_short |= !is_markdown && stops_before_last_key(rows);
+            reader.tally.import.is_cut_short |= !is_markdown && stops_before_last_key(rows);
         }
         reader.read(&Block { rows, ..*block })?;
     }
-    reader.import.is_cut_short |= is_markdown && !has_line("</details>");
+    reader.tally.import.is_cut_short |= is_markdown && !has_line("</details>");
     let has_loader =
         |block: &Block| matches!(block.heading, Some(Heading::Library(Role::Loader, ..)));
-    Ok((reader.has_keys || blocks.iter().any(has_loader)).then(|| reader.finish()))
+    Ok((reader.tally.has_keys || blocks.iter().any(has_loader)).then(|| reader.finish()))
 }
 
 /// An empty line ends the last block, unless more keys follow.
@@ -52,10 +52,6 @@ fn without_what_follows<'a>(rows: &'a [Line<'a>]) -> &'a [Line<'a>] {
         return &rows[..after_keys + usize::from(is_device_count(rows.get(after_keys)))];
     }
     &rows[..rows.iter().position(|row| row.follows_blank).unwrap_or(rows.len())]
-}
-
-fn is_device_count(row: Option<&Line>) -> bool {
-    row.is_some_and(|row| split_row(&row.text).0 == "devices")
 }
 
 /// Whether the last row is a key that others follow in a listing, which has refused keys too.
@@ -68,25 +64,30 @@ fn stops_before_last_key(rows: &[Line]) -> bool {
 
 struct Reader<'a> {
     inventory: Inventory,
-    import: Import,
-    budget: Budget,
+    tally: Tally,
     /// The lines that say what went wrong with each library.
     problems: HashMap<(Role, &'a str), &'a [Line<'a>]>,
     /// How many of the platforms and devices that were announced have not come yet.
     missing: Option<usize>,
-    has_keys: bool,
 }
 
 impl<'a> Reader<'a> {
     fn read(&mut self, block: &Block<'a>) -> Result<(), String> {
-        self.budget.spend_on_holder()?;
+        self.tally.budget.spend_on_holder()?;
         match block.heading {
             Some(Heading::Start(platforms)) => self.missing = Some(platforms),
             Some(Heading::Problem(role, name)) => {
                 _ = self.problems.insert((role, name), block.rows)
             }
             Some(Heading::Library(role, name, status)) => {
-                self.library(role, name, status, block.rows)?;
+                let problem = self.problems.remove(&(role, name)).unwrap_or_default();
+                let library =
+                    library::read(&mut self.tally, role, name, status, block.rows, problem)?;
+                match role {
+                    Role::Loader => self.inventory.loader = library,
+                    Role::Layer => self.inventory.layers.push(library),
+                    Role::Driver => self.inventory.drivers.push(library),
+                }
             }
             Some(Heading::Platform { index, driver }) => {
                 self.platform(index, driver, block.rows)?
@@ -97,88 +98,7 @@ impl<'a> Reader<'a> {
             Some(Heading::Object { device, kind }) => self.object(device, kind, block.rows)?,
             Some(Heading::NotMade { device }) => self.not_made(device, block.rows)?,
             // Keys with no heading could be any platform's or device's.
-            None => self.pass_over(block.rows.iter().filter(|row| is_key_row(&row.text))),
-        }
-        Ok(())
-    }
-
-    fn pass_over<'r>(&mut self, rows: impl IntoIterator<Item = &'r Line<'r>>) {
-        for row in rows {
-            self.import.is_cut_short |= row.is_elision() || row.end != End::Whole;
-            self.import.pass_over(&row.place(), row.text.trim());
-        }
-    }
-
-    /// The keys among `rows`. It offers each other row to `take`, which says whether it knew it.
-    fn answers(
-        &mut self,
-        kind: Option<Kind>,
-        rows: &[Line],
-        mut take: impl FnMut(&Line) -> bool,
-    ) -> Result<Answers, String> {
-        let mut answers = Answers::new(kind, abi());
-        for (position, row) in rows.iter().enumerate() {
-            let (name, text) = split_row(&row.text);
-            let Some(key) = answers.command().and_then(|command| command.key_named(name)) else {
-                self.budget.spend_on_holder()?;
-                if !take(row) && !row.text.contains("`clinfo-gen doctor`") {
-                    self.pass_over([row]);
-                }
-                continue;
-            };
-            // Stray text may be the rest of this value.
-            let next = rows.get(position + 1).filter(|next| !next.follows_blank);
-            let is_whole = next.is_none_or(|next| {
-                is_key_row(&next.text) || is_device_count(Some(next)) || next.is_elision()
-            });
-            let answer = rows::answer(key, text).filter(|answer| {
-                let has_code = answer.value().is_err_and(|failure| failure.code().is_some());
-                has_code && text.contains("CL_") || is_whole && row.end == End::Whole
-            });
-            match answer {
-                // A key comes twice only where the heading of the next block was left out.
-                Some(answer) if answers.get(key.id()).is_none() => {
-                    self.budget.spend_on_answer(key, &answer)?;
-                    answers.insert(key.id(), answer);
-                    self.has_keys = true;
-                }
-                _ => self.pass_over([row]),
-            }
-        }
-        Ok(answers)
-    }
-
-    fn library(
-        &mut self,
-        role: Role,
-        name: &'a str,
-        status: Status,
-        rows: &[Line],
-    ) -> Result<(), String> {
-        let kind = match role {
-            Role::Loader => Some(Kind::Loader),
-            Role::Layer => Some(Kind::Layer),
-            Role::Driver => None,
-        };
-        let mut library = Library::new(name.into(), kind, abi());
-        library.status = status;
-        library.answers = self.answers(kind, rows, |row| {
-            match split_row(&row.text) {
-                ("printed", line) => library.messages.push(line.into()),
-                ("registered", by) => library.registered_by = Some(split_row(by).1.into()),
-                _ => return row.follows_blank,
-            }
-            true
-        })?;
-        if status != Status::Ok {
-            let problem = self.problems.remove(&(role, name)).unwrap_or_default();
-            self.budget.spend(10 * problem.len())?;
-            add_detail(&mut library, problem);
-        }
-        match role {
-            Role::Loader => self.inventory.loader = library,
-            Role::Layer => self.inventory.layers.push(library),
-            Role::Driver => self.inventory.drivers.push(library),
+            None => self.tally.pass_over(block.rows.iter().filter(|row| is_key_row(&row.text))),
         }
         Ok(())
     }
@@ -190,17 +110,17 @@ impl<'a> Reader<'a> {
         rows: &[Line],
     ) -> Result<(), String> {
         let (mut count, mut devices_error) = (None, None);
-        let answers = self.answers(Some(Kind::Platform), rows, |row| {
+        let answers = self.tally.answers(Some(Kind::Platform), rows, |row| {
             let ("devices", text) = split_row(&row.text) else { return false };
             count = text.parse::<usize>().ok();
             devices_error = rows::failure(text).filter(|_| count.is_none());
             count.is_some() || devices_error.is_some()
         })?;
         if self.inventory.platforms.last().is_some_and(|last| last.index >= index) {
-            self.pass_over(rows.first());
+            self.tally.pass_over(rows.first());
             return Ok(());
         }
-        self.import.is_cut_short |= count.is_none() && devices_error.is_none();
+        self.tally.import.is_cut_short |= count.is_none() && devices_error.is_none();
         self.missing = self.missing.map(|n| n.saturating_sub(1).saturating_add(count.unwrap_or(0)));
         let driver = driver.filter(|&driver| driver < self.inventory.drivers.len());
         let mut platform = Platform::new(index, driver, answers, Vec::new());
@@ -216,7 +136,8 @@ impl<'a> Reader<'a> {
         id: DeviceId,
         rows: &[Line],
     ) -> Result<(), String> {
-        let mut device = Device::new(index, self.answers(Some(Kind::Device), rows, |_| false)?);
+        let mut device =
+            Device::new(index, self.tally.answers(Some(Kind::Device), rows, |_| false)?);
         device.set_id(id);
         let platforms = &mut self.inventory.platforms;
         if platforms.last().is_none_or(|last| last.index < platform) {
@@ -229,20 +150,21 @@ impl<'a> Reader<'a> {
                 owner.devices.push(device);
                 self.missing = self.missing.map(|missing| missing.saturating_sub(1));
             }
-            _ => self.pass_over(rows.first()),
+            _ => self.tally.pass_over(rows.first()),
         }
         Ok(())
     }
 
     fn object(&mut self, device: (usize, usize), kind: &str, rows: &[Line]) -> Result<(), String> {
         let mut table = FormatTable::default();
-        let answers = self.answers(Kind::from_name(kind), rows, |row| {
+        let answers = self.tally.answers(Kind::from_name(kind), rows, |row| {
             kind == Kind::ImageFormats.name()
                 && row.end == End::Whole
                 && table.add(&row.text).is_some()
         })?;
         let mut object = Object::new(kind, answers);
-        object.formats = table.rows;
+        object.formats = table.into_rows();
+        self.tally.budget.spend(100 * object.formats.len())?;
         self.add_object(device, object, rows);
         Ok(())
     }
@@ -252,12 +174,12 @@ impl<'a> Reader<'a> {
         let kind_of = |row: &Line| Kind::from_name(split_row(&row.text).0);
         for rows in rows.chunk_by(|_, next| kind_of(next).is_none()) {
             let Some(kind) = kind_of(&rows[0]) else {
-                self.pass_over(rows);
+                self.tally.pass_over(rows);
                 continue;
             };
             let mut reason = split_row(&rows[0].text).1.to_owned();
-            self.budget.spend_on_holder()?;
-            let answers = self.answers(Some(kind), &rows[1..], |row| {
+            self.tally.budget.spend_on_holder()?;
+            let answers = self.tally.answers(Some(kind), &rows[1..], |row| {
                 reason.extend(["\n", row.text.trim()]);
                 true
             })?;
@@ -279,42 +201,26 @@ impl<'a> Reader<'a> {
                 device.objects.push(object);
                 device.objects.sort_by_key(|object| Kind::from_name(&object.kind));
             }
-            _ => self.pass_over(rows.first()),
+            _ => self.tally.pass_over(rows.first()),
         }
     }
 
     fn finish(mut self) -> Inventory {
-        self.import.is_cut_short |= self.missing != Some(0);
+        self.tally.import.is_cut_short |= self.missing != Some(0);
         // The listing does not say enough of another backend's library to bring it back.
         for platform in std::mem::take(&mut self.inventory.platforms) {
             if platform.devices.iter().all(|device| device.id.backend == Backend::OpenCl) {
                 self.inventory.platforms.push(platform);
             } else {
-                self.import
+                self.tally
+                    .import
                     .pass_over(&format!("platform {}", platform.index), "it is not OpenCL's");
             }
         }
         if !self.inventory.is_numbered() {
             self.inventory.number_devices();
         }
-        self.inventory.import = Some(self.import);
+        self.inventory.import = Some(self.tally.import);
         self.inventory
     }
-}
-
-fn add_detail(library: &mut Library, problem: &[Line]) {
-    let mut lines = Vec::new();
-    for row in problem.iter().take_while(|row| !row.follows_blank) {
-        let line = row.text.trim();
-        if line.starts_with("registered by ") || line.starts_with("it last printed: ") {
-            continue;
-        }
-        lines.push(line);
-        library.causes.push(match prose::cause(&library.name, line) {
-            // That is what any sentence is taken for that the first release did not have.
-            Cause::LoadFailed { .. } if library.status.is_fault() => Cause::Other,
-            cause => cause,
-        });
-    }
-    library.detail = Some(lines.join("\n"));
 }

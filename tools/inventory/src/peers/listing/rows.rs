@@ -8,6 +8,10 @@ use cl_info::{KeyInfo, Value};
 
 /// The listing shows no more of a malformed answer.
 const MOST_RAW_BYTES: usize = 64;
+/// Room for every name that the registry has.
+const LONGEST_LINE_OF_FORMATS: usize = 2000;
+/// Real drivers have a few dozen.
+const MOST_ROWS_OF_FORMATS: usize = 2000;
 
 pub fn answer(key: &KeyInfo, text: &str) -> Option<Answer> {
     if !is_of_sane_length(text) {
@@ -39,53 +43,70 @@ fn failed_answer(text: &str) -> Option<Answer> {
     Some(Answer { outcome: Err(failure(text)?), raw })
 }
 
+/// The lists of a row of image formats, in the order in which the listing has them.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Column {
+    ImageTypes,
+    Access,
+    ChannelOrders,
+    ChannelTypes,
+}
+
 /// The rows of image formats, as they are read.
+///
+/// The listing has `IMAGE2D IMAGE3D: READ_ONLY`, and below it rows such as `R RG  FLOAT`. Any of
+/// these may be wrapped, so this goes by what each word is, and not by lines.
 #[derive(Default)]
 pub struct FormatTable {
-    image_types: Vec<String>,
-    access: Vec<String>,
-    pub rows: Vec<ImageFormats>,
+    lists: [Vec<String>; 4],
+    latest: Option<Column>,
+    rows: Vec<ImageFormats>,
 }
 
 impl FormatTable {
-    /// Takes `IMAGE2D IMAGE3D: READ_ONLY`, `R RG  FLOAT`, or more channel types for the last row.
+    /// Takes the line, if all of its words are names.
     pub fn add(&mut self, line: &str) -> Option<()> {
-        if let Some((images, access)) = line.split_once(':') {
-            let is_image = |name: &str| MemObjectType::from_name(name).is_some();
-            let is_access = |name: &str| MemFlags::NAMES.by_name(name).is_some();
-            self.image_types.clear();
-            self.access = full_names(access, "CL_MEM_", is_access)?;
-            self.image_types = full_names(images, "CL_MEM_OBJECT_", is_image)?;
-            return Some(());
-        }
-        let is_order = |name: &str| ChannelOrder::from_name(name).is_some();
-        let is_type = |name: &str| ChannelType::from_name(name).is_some();
-        let names = full_names(line, "CL_", |name| is_order(name) || is_type(name))?;
-        let (channel_orders, channel_types): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|name| is_order(name));
-        if self.image_types.is_empty() || channel_types.is_empty() {
+        if line.len() > LONGEST_LINE_OF_FORMATS || self.rows.len() > MOST_ROWS_OF_FORMATS {
             return None;
         }
-        if channel_orders.is_empty() {
-            self.rows.last_mut()?.channel_types.extend(channel_types);
-        } else {
-            let (image_types, access) = (self.image_types.clone(), self.access.clone());
-            self.rows.push(ImageFormats { image_types, access, channel_orders, channel_types });
+        let words = line.split_whitespace().map(|word| full_name(word.trim_end_matches(':')));
+        for (column, name) in words.collect::<Option<Vec<_>>>()? {
+            if self.latest > Some(column) {
+                self.end_row(column);
+            }
+            self.latest = Some(column);
+            let list = &mut self.lists[column as usize];
+            if !list.contains(&name) {
+                list.push(name);
+            }
         }
         Some(())
     }
+
+    /// Keeps the lists before `next` for the next row.
+    fn end_row(&mut self, next: Column) {
+        if self.lists.iter().all(|list| !list.is_empty()) {
+            let [image_types, access, channel_orders, channel_types] = self.lists.clone();
+            self.rows.push(ImageFormats { image_types, access, channel_orders, channel_types });
+        }
+        self.lists[next as usize..].fill(Vec::new());
+    }
+
+    pub fn into_rows(mut self) -> Vec<ImageFormats> {
+        self.end_row(Column::ImageTypes);
+        self.rows
+    }
 }
 
-/// Puts back the prefix of each word. `None` if one is then no name that `is_known`.
-fn full_names(words: &str, prefix: &str, is_known: impl Fn(&str) -> bool) -> Option<Vec<String>> {
-    /// No list of the registry's is longer.
-    const MOST_NAMES: usize = 64;
-    let mut names = Vec::new();
-    for word in words.split_whitespace() {
-        names.push(format!("{prefix}{word}"));
-        if names.len() > MOST_NAMES || !is_known(names.last()?) {
-            return None;
-        }
-    }
-    Some(names)
+/// Puts back the prefix that the listing leaves out.
+fn full_name(word: &str) -> Option<(Column, String)> {
+    let columns = [
+        (Column::ImageTypes, "CL_MEM_OBJECT_", MemObjectType::NAMES),
+        (Column::Access, "CL_MEM_", MemFlags::NAMES),
+        (Column::ChannelOrders, "CL_", ChannelOrder::NAMES),
+        (Column::ChannelTypes, "CL_", ChannelType::NAMES),
+    ];
+    columns.into_iter().find_map(|(column, prefix, names)| {
+        Some((column, names.by_name(&format!("{prefix}{word}"))?.name.to_owned()))
+    })
 }

@@ -58,8 +58,8 @@ pub fn split(text: &str) -> Result<Vec<Line<'_>>, String> {
         if lines.len() == MOST_LINES {
             return Err(format!("it has more than the limit of {MOST_LINES} lines"));
         }
-        let is_closed =
-            bare.len() < line.len() || !text.ends_with(bare.chars().last().unwrap_or(' '));
+        // A closing mark for code ends a line as surely as a newline does.
+        let is_closed = bare.len() < line.len() || !bare.ends_with(text);
         let end = if is_closed { End::Whole } else { End::NoNewline };
         lines.push(Line { number, text: text.into(), follows_blank, end });
         follows_blank = false;
@@ -82,7 +82,8 @@ fn without_code_marks(mut line: &str) -> &str {
     for tag in ["<br>", "</pre>", "</code>"] {
         line = line.strip_suffix(tag).unwrap_or(line);
     }
-    let inner = line.trim_matches('`');
+    let unopened = line.trim_start().strip_prefix('`').unwrap_or(line);
+    let inner = unopened.trim_matches('`');
     // A fence has one word at most, and `clinfo -l` draws its tree with a backtick.
     let is_marked = inner.trim().contains([' ', '\t']) && !inner.starts_with("--");
     if is_marked && !inner.contains('`') { inner } else { line }
@@ -96,7 +97,9 @@ pub fn is_verbatim(text: &str) -> bool {
         return false;
     }
     let lower = text.to_ascii_lowercase();
-    let is_placeholder = text.starts_with('<') || text.starts_with('[') && text.ends_with(']');
+    let is_within =
+        |open, close| text.starts_with(open) && text.find(close) == Some(text.len() - 1);
+    let is_placeholder = text.starts_with('<') || is_within('[', ']') || is_within('(', ')');
     // A word in a list of extensions that is no name comes from a line that strayed into it.
     let has_stray_word =
         text.starts_with("cl_") && text.split_whitespace().any(|word| !word.contains('_'));

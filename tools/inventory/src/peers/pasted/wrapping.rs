@@ -19,7 +19,7 @@ impl Margin {
     /// What stood between two parts of one line.
     pub fn seam(self, before: &str, after: &str) -> &'static str {
         let is_full = width(before, self.width) >= self.width;
-        let last_word = before.rsplit(' ').next().unwrap_or_default();
+        let last_word = last_word(before);
         let is_within_word = if self.breaks_words {
             is_full
         } else {
@@ -28,6 +28,16 @@ impl Margin {
         };
         let has_space = before.ends_with([' ', '\t']) || after.starts_with([' ', '\t']);
         if is_within_word || has_space { "" } else { " " }
+    }
+
+    /// Whether the text may have been cut where this line was wrapped.
+    fn may_have_lost_rest(self, line: &Line, next: Option<&Line>) -> bool {
+        match next {
+            // Few names of extensions are longer.
+            Some(next) if next.is_elision() => self.is_reached(&line.text, 40),
+            Some(next) if next.follows_blank || !next.is_fence() => false,
+            _ => self.breaks_words && width(&line.text, self.width) >= self.width,
+        }
     }
 
     /// Whether `before` ends where a longer line would have been broken.
@@ -49,58 +59,74 @@ fn width(line: &str, most: usize) -> usize {
     if line.contains('\t') { columns.min(most) } else { columns }
 }
 
+fn last_word(line: &str) -> &str {
+    line.rsplit([' ', '\t']).next().unwrap_or_default()
+}
+
 fn first_word(line: &str) -> &str {
     line.split_whitespace().next().unwrap_or_default()
 }
 
-/// Joins each line that is the rest of the one before it. `is_row` knows the lines that are not.
-pub fn unwrap<'a>(lines: &[Line<'a>], is_row: impl Fn(&str) -> bool) -> Vec<Line<'a>> {
-    let rows: Vec<bool> = lines.iter().map(|line| is_row(&line.text)).collect();
+/// What a reader takes a line for.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Shape {
+    Row,
+    /// A row with no value, which may be on the next line.
+    Label,
+    /// The rest of the line before it, or text that is no part of the report.
+    Other,
+}
+
+/// Joins each line that is the rest of the one before it.
+pub fn unwrap<'a>(lines: &[Line<'a>], shape_of: impl Fn(&str) -> Shape) -> Vec<Line<'a>> {
+    let shapes: Vec<Shape> = lines.iter().map(|line| shape_of(&line.text)).collect();
+    let rows: Vec<bool> = shapes.iter().map(|&shape| shape != Shape::Other).collect();
     let may_continue = |at: usize| {
         lines.get(at).is_some_and(|line| {
             !rows[at] && !line.follows_blank && !line.is_fence() && !line.is_elision()
         })
     };
-    let (Some(first), Some(last)) = (rows.iter().position(|&r| r), rows.iter().rposition(|&r| r))
-    else {
-        return Vec::new();
-    };
-    let mut widest = 0;
-    let mut indent = usize::MAX;
-    let mut breaks = Vec::new();
-    for (at, line) in lines.iter().enumerate().skip(first) {
+    let Some(first) = rows.iter().position(|&is_row| is_row) else { return Vec::new() };
+    let last = rows.iter().rposition(|&is_row| is_row).unwrap_or(first);
+
+    let (mut widest, mut indent, mut breaks) = (0, usize::MAX, Vec::new());
+    for (at, line) in lines.iter().enumerate().take(last + 2).skip(first) {
         if rows[at] {
             widest = widest.max(line.text.trim_end().chars().count());
         }
         if at <= last {
-            indent = indent.min(line.text.len() - line.text.trim_start_matches(' ').len());
+            indent = indent.min(leading_spaces(&line.text));
         }
         // Each item of a list of versions has its own line, and ends in a bracket.
-        if at <= last + 1 && may_continue(at + 1) && !line.text.trim_end().ends_with(')') {
+        if may_continue(at + 1) && !line.text.trim_end().ends_with(')') {
             breaks.push((&*line.text, &*lines[at + 1].text));
         }
     }
-    let margin = margin(widest, &breaks);
+    let margin = margin(widest, breaks);
 
     let mut joined: Vec<Line> = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        let rest = line.text.strip_prefix(&*" ".repeat(indent.min(16))).unwrap_or(&line.text);
-        if at > first
-            && may_continue(at)
-            && let Some(seam) = seam(margin, &lines[at - 1].text, rest)
-            && let Some(whole) = joined.last_mut()
-        {
-            whole.text.to_mut().extend([seam, rest]);
-            whole.end = line.end;
-        } else {
-            joined.push(line.clone());
+        let rest = &line.text[indent.min(leading_spaces(&line.text))..];
+        let before = (at > first && may_continue(at)).then(|| &*lines[at - 1].text);
+        let seam = match before {
+            // A label is parted from its value by more than one space.
+            Some(_) if margin.is_some() && shapes[at - 1] == Shape::Label => Some("  "),
+            Some(before) => seam(margin, before, rest),
+            None => None,
+        };
+        match (seam, joined.last_mut()) {
+            (Some(seam), Some(whole)) => {
+                whole.text.to_mut().extend([seam, rest]);
+                whole.end = line.end;
+            }
+            (None, Some(open)) if before.is_some_and(|before| closes_bracket(before, rest)) => {
+                open.end = End::AtMargin;
+                joined.push(line.clone());
+            }
+            _ => joined.push(line.clone()),
         }
-        let is_last = lines.get(at + 1).is_none_or(|next| next.is_fence() || next.is_elision());
-        // Few names of extensions are longer.
-        let may_go_on = margin.is_some_and(|margin| margin.is_reached(&line.text, 40));
-        if is_last
-            && may_go_on
-            && let Some(whole) = joined.last_mut()
+        if let (Some(margin), Some(whole)) = (margin, joined.last_mut())
+            && margin.may_have_lost_rest(line, lines.get(at + 1))
         {
             whole.end = End::AtMargin;
         }
@@ -111,8 +137,20 @@ pub fn unwrap<'a>(lines: &[Line<'a>], is_row: impl Fn(&str) -> bool) -> Vec<Line
     joined
 }
 
+fn leading_spaces(line: &str) -> usize {
+    line.len() - line.trim_start_matches(' ').len()
+}
+
+fn closes_bracket(before: &str, after: &str) -> bool {
+    let open = |line: &str| line.matches('(').count().cmp(&line.matches(')').count());
+    open(before).is_gt() && open(after).is_lt()
+}
+
 /// The margin, if enough lines that stray text follows end at the width of the widest row.
-fn margin(widest: usize, breaks: &[(&str, &str)]) -> Option<Margin> {
+fn margin(widest: usize, mut breaks: Vec<(&str, &str)>) -> Option<Margin> {
+    // Two devices of one model are no more evidence than one.
+    breaks.sort_unstable_by_key(|&(before, after)| (after, before.len()));
+    breaks.dedup_by_key(|&mut (before, after)| (after, before.len()));
     let between_words = Margin { width: widest, breaks_words: false };
     let (mut near, mut exact) = (0, 0);
     for (before, after) in breaks {
@@ -126,17 +164,26 @@ fn margin(widest: usize, breaks: &[(&str, &str)]) -> Option<Margin> {
 
 /// What to put between the two lines, if they are one.
 fn seam(margin: Option<Margin>, before: &str, after: &str) -> Option<&'static str> {
-    if let Some(margin) = margin
-        && margin.is_reached(before, first_word(after).len())
-    {
-        return Some(margin.seam(before, after));
-    }
+    let margin = margin.filter(|margin| margin.is_reached(before, first_word(after).len()));
     // A list of extensions can be told by its words, at whatever width it was broken.
     let has_only_names = after.chars().all(|c| c.is_ascii_alphanumeric() || c == '_' || c == ' ');
-    if before.contains("cl_") && has_only_names && after.contains("cl_") {
-        return Some(if after.starts_with("cl_") { " " } else { "" });
+    if has_only_names && before.contains("cl_") && (margin.is_some() || after.contains("cl_")) {
+        let name = last_word(before);
+        let is_whole_name = name.starts_with("cl") && name.matches('_').count() >= 2;
+        if is_whole_name && after.starts_with("cl_") {
+            return Some(" ");
+        }
+        if margin.is_none() || name.starts_with("cl_") && !after.starts_with(['c', '0']) {
+            return Some("");
+        }
     }
-    None
+    if let Some(margin) = margin {
+        return Some(margin.seam(before, after));
+    }
+    if !closes_bracket(before, after) {
+        return None;
+    }
+    if after.starts_with(' ') { Some("") } else { before.ends_with(',').then_some(" ") }
 }
 
 /// A pager cuts long lines off. It shows in several different lines that are all the widest.

@@ -8,7 +8,7 @@ use crate::dump::Budget;
 use crate::model::{Answer, Import, Inventory, Kind};
 use crate::peers::clinfo::spelling::abi;
 use crate::peers::pasted::lines::{End, Line};
-use crate::peers::pasted::wrapping::unwrap;
+use crate::peers::pasted::wrapping::{Shape, unwrap};
 use cl_info::{Value, platform};
 
 /// How many of the lines are rows of the layout that has the most.
@@ -17,10 +17,8 @@ pub fn count_rows(lines: &[Line]) -> usize {
 }
 
 fn likeliest_layouts(lines: &[Line]) -> Vec<(Layout, usize)> {
-    // The start of a long text tells as much as all of it, unless that is prose.
-    let count = |layout: Layout| {
-        lines.iter().filter(|line| layout.row(&line.text).is_some()).take(10_000).count()
-    };
+    let count =
+        |layout: Layout| lines.iter().filter(|line| layout.row(&line.text).is_some()).count();
     let mut layouts = Layout::ALL.map(|layout| (layout, count(layout))).to_vec();
     // `Collapsed` takes prose for rows more easily, so it needs a clear lead.
     layouts.sort_by_key(|&(layout, count)| {
@@ -33,9 +31,21 @@ fn likeliest_layouts(lines: &[Line]) -> Vec<(Layout, usize)> {
 /// The longest report in the text, or `None` if it has none.
 pub fn read(lines: &[Line]) -> Result<Option<Inventory>, String> {
     for (layout, _) in likeliest_layouts(lines) {
-        let lines = unwrap(lines, |line| layout.row(line).is_some());
+        let lines = unwrap(lines, |line| match layout.row(line) {
+            Some(row) if row.value.is_empty() && row.label.field().is_some() => Shape::Label,
+            Some(_) => Shape::Row,
+            None => Shape::Other,
+        });
         let entries = rows::entries(layout, &lines);
-        let reports: Vec<_> = rows::reports(&entries).collect();
+        let (overviews, reports): (Vec<_>, Vec<_>) =
+            rows::reports(&entries).partition(|report| is_our_overview(report));
+        if reports.is_empty() && !overviews.is_empty() {
+            return Err(
+                "this is clinfo-gen's overview, which rounds its values; on that machine, \
+                 run `clinfo-gen --json` or `clinfo-gen --all`"
+                    .into(),
+            );
+        }
         // Of several that are as long, this is the first.
         let Some(&longest) = reports.iter().rev().max_by_key(|report| report.len()) else {
             continue;
@@ -50,6 +60,14 @@ pub fn read(lines: &[Line]) -> Result<Option<Inventory>, String> {
         }
     }
     Ok(None)
+}
+
+/// It has many of clinfo's labels, but also a filter string above each device.
+fn is_our_overview(report: &[Entry]) -> bool {
+    report.iter().any(|entry| {
+        let line = entry.line.text.trim();
+        entry.row.is_none() && line.starts_with("Device ") && line.contains("(opencl:")
+    })
 }
 
 struct Reader<'a> {

@@ -64,13 +64,13 @@ pub fn read(tool: &Tool, row: Row, entries: &[Entry], length: Option<usize>) -> 
     }
     match *row.label {
         Label::Keys(ref fields) => match fields[..] {
+            // The value may be on the next line, with too little to show that it was wrapped.
+            [Some(_)] if value.is_empty() && is_followed_by_stray_text(entries) => one_line(None),
             [Some(field)] if field.key.value_kind() == ValueKind::NameVersion => {
                 let (text, lines) = with_items_below(row, entries);
                 let answer = text.and_then(|text| values::answer(tool, field.key, &text));
                 Reading { answers: only(field, answer), lines }
             }
-            // The value may be on the next line, with too little to show that it was wrapped.
-            [Some(_)] if value.is_empty() && is_followed_by_stray_text(entries) => one_line(None),
             [Some(field)] => one_line(only(field, values::answer(tool, field.key, value))),
             _ => one_line(compound(tool, fields, value)),
         },
