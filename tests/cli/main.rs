@@ -2,12 +2,14 @@
 //!
 //! The replay driver stands in for the OpenCL library, so only the tests in `real` need OpenCL.
 
+mod as_a_dependency;
 mod clinfo;
 #[cfg(unix)]
 mod destination;
 mod diff;
 mod doctor;
 mod dumps;
+mod explain;
 #[cfg(target_os = "linux")]
 mod faults;
 mod fleet;

@@ -1,4 +1,4 @@
-//! `get`, `check` and `explain`.
+//! `get` and `check`.
 
 use crate::machines::*;
 use crate::rig::*;
@@ -148,25 +148,4 @@ fn check() {
     ];
     assert_snapshot!(transcript(&commands, |arguments| from(&several(), arguments)));
     from(&dump([]), &["check"]).exits(1);
-}
-
-#[test]
-fn explain() {
-    let commands = [
-        "explain queue_on_host_properties",
-        "explain global_mem_size --json",
-        "explain 0x1002",
-        "explain -30",
-        "explain cl_invalid_kernel",
-        "explain cl_khr_device_uuid",
-        "explain CL_KERNEL_EXEC_INFO_SVM_PTRS",
-        "explain CL_READ_ONLY_CACHE",
-        "explain cl_khr_int64_base_atomics",
-        "explain image2d",
-        "explain -9999",
-        "explain max_compute_unitz",
-    ];
-    assert_snapshot!(
-        transcript(&commands, |arguments| Rig::replaying(&one_gpu(), "load abort").run(arguments))
-    );
 }

@@ -6,6 +6,7 @@ mod doctor;
 pub mod intel_gpu;
 mod kernel_test;
 mod loader;
+mod meanings;
 mod objects;
 mod windows;
 mod wine;

@@ -18,6 +18,7 @@
 
 // Without collecting, nothing builds the parts of an inventory but the reader of dumps.
 #![cfg_attr(not(feature = "collect"), allow(dead_code))]
+#![warn(missing_debug_implementations)]
 
 #[cfg(feature = "collect")]
 mod collect;
@@ -37,12 +38,12 @@ pub use doctor::{Diagnosis, Finding};
 #[doc(hidden)]
 pub use model::Reference;
 pub use model::{
-    Answer, Answers, Backend, Basis, Device, DeviceRecord, Error, FailedCall, Failure,
+    Answer, Answers, Backend, Basis, Device, DeviceRecord, Error, ErrorKind, FailedCall, Failure,
     ImageFormats, Import, Inventory, KernelTest, Kind, Library, Object, Origin, OtherBackend,
     PciAddress, Platform, ReportFormat, Selector, Status, TestOutcome, TestStep, Vendor,
     WorkGroupMultiple,
 };
 
-#[cfg(all(doctest, feature = "collect"))]
-#[doc = include_str!("../../../docs/library.md")]
-struct Manual;
+#[cfg(doctest)]
+#[doc = include_str!("../README.md")]
+struct Readme;

@@ -10,14 +10,19 @@ Examples:
   clinfo-gen explain max_mem_alloc_size
   clinfo-gen explain 0x1002
   # An error code
-  clinfo-gen explain -30";
+  clinfo-gen explain -30
+  # An extension, with its keys
+  clinfo-gen explain cl_khr_device_uuid
+  # Whatever is about this
+  clinfo-gen explain free memory";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, args = options::ignored())]
 pub struct Explain {
-    /// A key's name or a part of it, a number, an error code or an extension
+    /// The name or number of a key, error code, constant or extension, a part of a name, or words
     #[arg(value_parser = KeyName, hide_possible_values = true, allow_negative_numbers = true)]
-    key: String,
+    #[arg(required = true)]
+    key: Vec<String>,
 
     #[command(flatten)]
     json: Json,
@@ -25,7 +30,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
-        let found = query::explain(&self.key)?;
+        let found = query::explain(&self.key.join(" "))?;
         Ok(Output::done(if self.json.is_wanted() { found.to_json() } else { screen.render(found) }))
     }
 }

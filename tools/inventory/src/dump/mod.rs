@@ -5,6 +5,8 @@
 mod limits;
 pub mod prose;
 mod read;
+#[cfg(feature = "serde")]
+mod serde_impls;
 mod tables;
 mod write;
 

@@ -117,12 +117,17 @@ impl Source for &Answers {
             (None, Err(failure)) => Err(match failure.code() {
                 Some(ErrorCode::INVALID_VALUE) => ErrorKind::Unsupported,
                 Some(code) => ErrorKind::Driver(code),
-                None => ErrorKind::NotRecorded,
+                None if failure.is_not_asked() => ErrorKind::NotRecorded,
+                None => ErrorKind::RecordedFailure,
             }),
         }
     }
 
     fn abi(&self) -> Abi {
         self.abi
+    }
+
+    fn recorded(&self, key: &KeyInfo) -> Option<&Value> {
+        self.value(key)
     }
 }

@@ -1,15 +1,68 @@
 //! The crate's one error.
 
 use cl_info::printable;
-use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+use std::{fmt, io};
 
-/// Why a dump, a selector, a condition or a handle cannot be used. Its text is safe for a terminal.
+type Cause = Box<dyn std::error::Error + Send + Sync>;
+
+/// Why a dump, a selector, a condition or a handle cannot be used. Its text is whole, so it repeats
+/// that of its source, and it is safe for a terminal.
 #[derive(Debug, Clone)]
-pub struct Error(String);
+pub struct Error {
+    kind: ErrorKind,
+    message: String,
+    /// The wrappers keep the error `Clone` and `UnwindSafe`.
+    source: Option<Arc<AssertUnwindSafe<Cause>>>,
+}
+
+/// What sort of thing went wrong.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A file could not be opened or read. The source is the [`io::Error`].
+    Io,
+    /// What was read is no dump or report, or is damaged, too large or too new.
+    InvalidData,
+    /// A selector, a condition, a name or another argument is not valid.
+    InvalidInput,
+    /// This machine has no such platform or device.
+    NotFound,
+    /// A query of the driver failed. The source is the [`cl_info::Error`].
+    Query,
+}
 
 impl Error {
+    /// What sort of thing went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// An error of the kind [`ErrorKind::InvalidInput`].
     pub(crate) fn new(message: impl fmt::Display) -> Self {
-        Self(printable(&message.to_string()).into())
+        Self::of_kind(ErrorKind::InvalidInput, message)
+    }
+
+    pub(crate) fn of_kind(kind: ErrorKind, message: impl fmt::Display) -> Self {
+        Self { kind, message: printable(&message.to_string()).into(), source: None }
+    }
+
+    pub(crate) fn invalid_data(message: impl fmt::Display) -> Self {
+        Self::of_kind(ErrorKind::InvalidData, message)
+    }
+
+    pub(crate) fn io(cause: io::Error) -> Self {
+        Self::of_kind(ErrorKind::Io, &cause).caused_by(cause)
+    }
+
+    pub(crate) fn caused_by(self, cause: impl Into<Cause>) -> Self {
+        Self { source: Some(Arc::new(AssertUnwindSafe(cause.into()))), ..self }
+    }
+
+    /// Puts `context`, such as the name of a file, in front.
+    pub(crate) fn after(self, context: impl fmt::Display) -> Self {
+        Self { message: format!("{}: {self}", printable(&context.to_string())), ..self }
     }
 
     /// Adds two lines that point at `token`, which must be a slice of `input`.
@@ -17,20 +70,25 @@ impl Error {
         let width = |text| printable(text).chars().count();
         let before = input.get(..token.as_ptr().addr().wrapping_sub(input.as_ptr().addr()));
         let pointer = " ".repeat(before.map_or(0, width)) + &"^".repeat(width(token).max(1));
-        Self(format!("{self}\n  {}\n  {pointer}", printable(input)))
+        Self { message: format!("{self}\n  {}\n  {pointer}", printable(input)), ..self }
     }
 }
 
 impl From<cl_info::Error> for Error {
     fn from(error: cl_info::Error) -> Self {
-        Self::new(error)
+        Self::of_kind(ErrorKind::Query, error).caused_by(error)
     }
 }
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.0)
+        f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Error {}
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        let cause = self.source.as_ref()?;
+        Some(cause.0.as_ref())
+    }
+}

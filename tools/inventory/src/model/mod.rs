@@ -33,7 +33,7 @@ pub use answers::{Answers, Foreign};
 pub use backend_error::BackendError;
 pub use cause::{Cause, Company};
 pub use device_id::{Backend, DeviceClass, DeviceId};
-pub use error::Error;
+pub use error::{Error, ErrorKind};
 pub use failure::{FailedCall, Failure, Reason};
 pub use fault::{Call, Ending, Fault, Thread};
 pub use identity::{Basis, PciAddress, Vendor, WorkGroupMultiple};

@@ -20,15 +20,15 @@ impl Inventory {
     /// 64 MiB. It may stand within other text. [`Inventory::import`] says how a report was read.
     pub fn read(dump: impl Read) -> Result<Self, Error> {
         let (mut bytes, limit) = (Vec::with_capacity(1 << 16), LIMIT_MIB << 20);
-        dump.take(limit + 1).read_to_end(&mut bytes).map_err(Error::new)?;
+        dump.take(limit + 1).read_to_end(&mut bytes).map_err(Error::io)?;
         if bytes.len() as u64 > limit {
-            return Err(Error::new(format!("larger than the limit of {LIMIT_MIB} MiB")));
+            return Err(Error::invalid_data(format!("larger than the limit of {LIMIT_MIB} MiB")));
         }
         let text = String::from_utf8_lossy(&bytes);
         let is_garbled = text.len() != bytes.len();
         let text = text.trim_start_matches('\u{feff}');
         if text.trim().is_empty() {
-            return Err(Error::new("the file is empty"));
+            return Err(Error::invalid_data("the file is empty"));
         }
         read_text(text, is_garbled)
     }
@@ -37,8 +37,8 @@ impl Inventory {
     pub fn open(path: impl AsRef<Path>) -> Result<Self, Error> {
         let name = path.as_ref().display().to_string();
         let file = std::fs::File::open(&path)
-            .map_err(|cause| Error::new(format!("cannot read {name}: {cause}")))?;
-        Self::read(file).map_err(|error| Error::new(format!("{name}: {error}")))
+            .map_err(|cause| Error::io(cause).after(format_args!("cannot read {name}")))?;
+        Self::read(file).map_err(|error| error.after(name))
     }
 
     /// A recording of a machine with one NVIDIA GPU, its UUIDs replaced.
@@ -50,10 +50,10 @@ impl Inventory {
 fn read_text(text: &str, is_garbled: bool) -> Result<Inventory, Error> {
     let starts_as_json = text.trim_start().starts_with('{');
     if starts_as_json && !is_garbled {
-        dump::check_json(text).map_err(Error::new)?;
+        dump::check_json(text).map_err(Error::invalid_data)?;
         // One pass is enough for a sound dump.
         if let Ok(file @ dump::File { format: FORMAT, .. }) = serde_json::from_str(text) {
-            return file.read().map_err(Error::new);
+            return file.read().map_err(Error::invalid_data);
         }
         // As it stands, errors have the file's own line numbers.
         if serde_json::from_str::<IgnoredAny>(text).is_ok() {
@@ -61,13 +61,13 @@ fn read_text(text: &str, is_garbled: bool) -> Result<Inventory, Error> {
         }
     }
 
-    let lines = lines::split(text).map_err(Error::new)?;
+    let lines = lines::split(text).map_err(Error::invalid_data)?;
     let Some(found) = pasted::json::find(&lines) else {
         return read_report(&lines)?.ok_or_else(|| why_not_a_report(text));
     };
     drop(lines);
     if is_garbled && found.text.contains(char::REPLACEMENT_CHARACTER) {
-        return Err(Error::new("its JSON is neither UTF-8 nor UTF-16 with a BOM"));
+        return Err(Error::invalid_data("its JSON is neither UTF-8 nor UTF-16 with a BOM"));
     }
     let inventory = read_json(&found.text, found.is_cut_short);
     // A dump that is alone in its file was not cut by a person, but by a run that failed.
@@ -88,7 +88,7 @@ fn read_report(lines: &[lines::Line]) -> Result<Option<Inventory>, Error> {
         [clinfo::text::read, listing::read]
     };
     for read in readers {
-        if let Some(inventory) = read(lines).map_err(Error::new)? {
+        if let Some(inventory) = read(lines).map_err(Error::invalid_data)? {
             return Ok(Some(inventory));
         }
     }
@@ -103,7 +103,7 @@ fn read_json(text: &str, is_cut_short: bool) -> Result<Inventory, Error> {
         platforms: Option<IgnoredAny>,
     }
 
-    dump::check_json(text).map_err(Error::new)?;
+    dump::check_json(text).map_err(Error::invalid_data)?;
     let inventory = match serde_json::from_str(text).map_err(|error| why_not_json(&error))? {
         Header { format: Some(FORMAT), .. } => read_dump(text, is_cut_short),
         Header { format: Some(newer @ FORMAT..), .. } => Err(format!(
@@ -116,9 +116,9 @@ fn read_json(text: &str, is_cut_short: bool) -> Result<Inventory, Error> {
                     .and_then(|file| file.read(is_cut_short)),
             }
         }
-        _ => return Err(Error::new(format!("{EXPECTED}; it has no \"format\": 1"))),
+        _ => return Err(Error::invalid_data(format!("{EXPECTED}; it has no \"format\": 1"))),
     };
-    inventory.map_err(Error::new)
+    inventory.map_err(Error::invalid_data)
 }
 
 fn read_dump(text: &str, is_cut_short: bool) -> Result<Inventory, String> {
@@ -136,17 +136,17 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, String> {
 fn why_not_a_report(text: &str) -> Error {
     match serde_json::from_str::<IgnoredAny>(text) {
         Err(error) if text.trim_start().starts_with('{') => why_not_json(&error),
-        _ if text.contains("\"CL_DEVICE_") => {
-            Error::new("it has a part of some JSON, which cannot be read without its start")
-        }
-        _ => Error::new(EXPECTED),
+        _ if text.contains("\"CL_DEVICE_") => Error::invalid_data(
+            "it has a part of some JSON, which cannot be read without its start",
+        ),
+        _ => Error::invalid_data(EXPECTED),
     }
 }
 
 fn why_not_json(error: &serde_json::Error) -> Error {
     match error.classify() {
-        serde_json::error::Category::Eof => Error::new(format!("truncated: {error}")),
-        serde_json::error::Category::Data => Error::new(format!("{EXPECTED}; {error}")),
-        _ => Error::new(format!("not a dump, as its JSON is damaged: {error}")),
+        serde_json::error::Category::Eof => Error::invalid_data(format!("truncated: {error}")),
+        serde_json::error::Category::Data => Error::invalid_data(format!("{EXPECTED}; {error}")),
+        _ => Error::invalid_data(format!("not a dump, as its JSON is damaged: {error}")),
     }
 }

@@ -5,7 +5,7 @@ mod check;
 pub(crate) mod compare;
 mod condition;
 pub(crate) mod diff;
-mod explain;
+pub(crate) mod explain;
 mod get;
 mod property;
 pub(crate) mod same_card;

@@ -7,6 +7,7 @@ mod compare;
 mod diagnosis;
 mod diff;
 mod document;
+mod explanation;
 mod get;
 mod groups;
 mod health;

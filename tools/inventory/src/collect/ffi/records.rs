@@ -5,7 +5,7 @@ use super::call::Id;
 use super::handle::Handle;
 use super::platform;
 use crate::model::{
-    Answer, Answers, Device, DeviceRecord, Error, Inventory, Kind, Platform, Reference,
+    Answer, Answers, Device, DeviceRecord, Error, ErrorKind, Inventory, Kind, Platform, Reference,
 };
 use cl_info::opencl3::device::Device as LiveDevice;
 use cl_info::{Abi, DeviceInfo, Info, InfoExt, KeyInfo, Query, Source};
@@ -36,7 +36,10 @@ impl DeviceRecord {
         let (platform, devices) = numbered_platform(device.info().platform()?.as_ptr())?;
         let root = root_position(device, &devices).and_then(|index| platform.devices.get(index));
         let Some(mut record) = root.cloned() else {
-            return Err(Error::new("its platform does not list the device"));
+            return Err(Error::of_kind(
+                ErrorKind::NotFound,
+                "its platform does not list the device",
+            ));
         };
         record.answers = ask_all(Kind::Device, device.info(), platform.index, &devices);
         Ok((&platform, &record).into())
@@ -61,7 +64,10 @@ impl DeviceRecord {
         {
             return Ok(LiveDevice::new(device.id()));
         }
-        Err(Error::new(format!("this machine has no {name:?} at {platform}:{index}")))
+        Err(Error::of_kind(
+            ErrorKind::NotFound,
+            format!("this machine has no {name:?} at {platform}:{index}"),
+        ))
     }
 }
 
@@ -88,7 +94,7 @@ fn numbered_platform(wanted: Id) -> Result<(Platform, Vec<platform::Device>), Er
             return Ok((record, devices));
         }
     }
-    Err(Error::new("the loader does not list the platform"))
+    Err(Error::of_kind(ErrorKind::NotFound, "the loader does not list the platform"))
 }
 
 fn root_position(device: &LiveDevice, listed: &[platform::Device]) -> Option<usize> {

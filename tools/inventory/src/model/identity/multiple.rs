@@ -6,6 +6,7 @@ use cl_info::{Value, device};
 
 /// What a work-group's size should be a multiple of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct WorkGroupMultiple {
     /// The number of work-items, which is never 0.
@@ -16,6 +17,8 @@ pub struct WorkGroupMultiple {
 
 /// Where a [`WorkGroupMultiple`] came from, best first.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
 #[non_exhaustive]
 pub enum Basis {
     /// `CL_DEVICE_WARP_SIZE_NV`.

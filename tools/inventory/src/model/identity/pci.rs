@@ -1,13 +1,14 @@
 //! Where a device sits on the bus, from whichever key has it.
 
-use crate::model::Device;
+use crate::model::{Device, Error};
 use std::fmt;
+use std::str::FromStr;
 
 /// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
 const TOPOLOGY_IS_PCIE: u32 = 1;
 
 /// It prints as `0000:c1:00.0`, or as `c1:00.0` if the domain is unknown.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub struct PciAddress {
     /// AMD's key and NVIDIA's older drivers do not tell it.
@@ -18,6 +19,13 @@ pub struct PciAddress {
     pub device: u32,
     /// The function of that device.
     pub function: u32,
+}
+
+impl PciAddress {
+    /// An address from its parts.
+    pub const fn new(domain: Option<u32>, bus: u32, device: u32, function: u32) -> Self {
+        Self { domain, bus, device, function }
+    }
 }
 
 impl Device {
@@ -68,4 +76,25 @@ impl fmt::Display for PciAddress {
         let domain = self.domain.map(|domain| format!("{domain:04x}:")).unwrap_or_default();
         f.pad(&format!("{domain}{:02x}:{:02x}.{}", self.bus, self.device, self.function))
     }
+}
+
+/// From the text that it prints as, which is also how lspci, sysfs and nvidia-smi spell it.
+impl FromStr for PciAddress {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse(text)
+            .ok_or_else(|| Error::new(format!("{text:?} is no PCI address such as 0000:c1:00.0")))
+    }
+}
+
+fn parse(text: &str) -> Option<PciAddress> {
+    let hex = |digits| u32::from_str_radix(digits, 16).ok();
+    let (rest, function) = text.rsplit_once('.')?;
+    let (rest, device) = rest.rsplit_once(':')?;
+    let (domain, bus) = match rest.split_once(':') {
+        Some((domain, bus)) => (Some(hex(domain)?), bus),
+        None => (None, rest),
+    };
+    Some(PciAddress::new(domain, hex(bus)?, hex(device)?, function.parse().ok()?))
 }

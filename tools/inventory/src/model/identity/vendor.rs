@@ -1,11 +1,12 @@
 //! Who made a device. Its platform's vendor says nothing: Apple's platform serves AMD's GPUs.
 
-use crate::model::{Answers, Backend, DeviceClass};
+use crate::model::{Answers, Backend, DeviceClass, Error};
 use cl_info::{DeviceInfo, Info, device};
 use std::fmt;
+use std::str::FromStr;
 
 /// The maker of a device.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant is a company")]
 pub enum Vendor {
@@ -53,7 +54,8 @@ impl Vendor {
         SIGNS.iter().find(|signs| signs.0 == self).map_or("other", |signs| signs.1)
     }
 
-    pub(crate) fn from_pci_id(id: u32) -> Option<Self> {
+    /// The vendor with this PCI id, such as `0x10de`.
+    pub fn from_pci_id(id: u32) -> Option<Self> {
         SIGNS.iter().find(|signs| signs.2.contains(&id)).map(|signs| signs.0)
     }
 
@@ -109,5 +111,18 @@ impl Backend {
 impl fmt::Display for Vendor {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(self.name())
+    }
+}
+
+/// From its [`name`](Vendor::name), in any letter case.
+impl FromStr for Vendor {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let all = SIGNS.iter().map(|signs| signs.0).chain([Vendor::Other]);
+        all.clone().find(|vendor| vendor.name().eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: Vec<_> = all.map(Vendor::name).collect();
+            Error::new(format!("{name:?} is none of the vendors {}", names.join(", ")))
+        })
     }
 }

@@ -6,6 +6,7 @@ mod record;
 use crate::model::{Backend, Device, DeviceClass, Error, Inventory, Platform};
 use filter::Filter;
 use regex_lite::Regex;
+use std::str::FromStr;
 
 pub use record::DeviceRecord;
 
@@ -88,7 +89,21 @@ impl Selector {
     }
 }
 
+/// From filters such as `opencl:gpu:0,cpu`, as [`Selector::filter`] takes them.
+impl FromStr for Selector {
+    type Err = Error;
+
+    fn from_str(list: &str) -> Result<Self, Error> {
+        Self::new().filter(list)
+    }
+}
+
 impl Inventory {
+    /// Each of [`Inventory::devices`] with its platform, as a record of its own.
+    pub fn records(&self) -> impl Iterator<Item = DeviceRecord> {
+        self.pairs().map(DeviceRecord::from)
+    }
+
     /// Drops the devices that `selector` does not take, then the platforms that have none left.
     /// Nothing is renumbered.
     pub fn select(mut self, selector: &Selector) -> Self {
