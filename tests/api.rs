@@ -9,12 +9,24 @@ use std::process::Command;
 
 const CL_INFO: &str = include_str!("fixtures/released/cl-info.txt");
 const CL_INVENTORY: &str = include_str!("fixtures/released/cl-inventory.txt");
+/// Released lines that rustdoc now prints otherwise, although no program can tell.
+const RESPELT: [(&str, &str); 3] = [
+    // Each of the two traits implied the other, and still `Query` implies `Call`.
+    ("InfoExt::Query: cl_info::live::function::Call", "InfoExt::Query: cl_info::Query"),
+    // Their fields were private, and still are.
+    ("struct cl_inventory::Error(_)", "struct cl_inventory::Error"),
+    ("struct cl_inventory::query::Explanation(_)", "struct cl_inventory::query::Explanation"),
+];
 
 #[test]
 #[ignore = "needs the toolchain whose rustdoc JSON `public-api` reads"]
 fn all_that_was_released_is_still_there() {
-    let mut lost = lost_lines(CL_INFO, &current_api("cl-info"));
-    lost.extend(lost_lines(CL_INVENTORY, &current_api("cl-inventory")));
+    let mut released = [CL_INFO, CL_INVENTORY].concat();
+    for (then, now) in RESPELT {
+        released = released.replace(then, now);
+    }
+    let current = [current_api("cl-info"), current_api("cl-inventory")].join("\n");
+    let lost = lost_lines(&released, &current);
     assert!(lost.is_empty(), "released, and now gone or changed:\n{}", lost.join("\n"));
 }
 

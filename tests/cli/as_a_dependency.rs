@@ -99,5 +99,5 @@ fn serde_holds_an_inventory_as_its_dump() {
 fn a_callers_json_keeps_its_order_and_ours_keeps_the_structs() {
     assert_eq!(json!({"b": 1, "a": 2}).to_string(), r#"{"a":2,"b":1}"#);
     let dump = Inventory::sample().to_json();
-    assert!(dump.find("pci_domain").unwrap() < dump.find("pci_bus").unwrap());
+    assert!(dump.find("pci_domain").unwrap() < dump.find("\"pci_bus\"").unwrap());
 }

@@ -100,6 +100,3 @@ fn files_that_people_saved_are_read() {
     assert_eq!(get("intel-arc-a380", "opencl_c_all_versions").matches("OpenCL C").count(), 4);
     assert_eq!(get("amd-radeon890m-rocm-rusticl", "max_compute_units"), "12\n6\n");
 }
-
-#[path = "reports/mod.rs"]
-mod reports; // TEMP

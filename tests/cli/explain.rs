@@ -69,7 +69,7 @@ fn words_of_a_meaning_find_it() {
     assert_eq!(names("Memory, free")[0], "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD");
     assert_eq!(names("vram"), ["CL_DEVICE_GLOBAL_MEM_SIZE"]);
     assert_eq!(names("watchdog")[0], "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV");
-    for nothing in ["", " ", "?!", "free lunch", "spirv:99999", "0x", "\u{1b}[2J"] {
+    for nothing in ["", " ", "?!", "free lunch", "spirv:99999", "0xZ", "\u{1b}[2J"] {
         let error = query::explain(nothing).unwrap_err().to_string();
         assert!(!error.contains('\u{1b}'), "{error}");
     }

@@ -61,7 +61,7 @@ pub fn with(mut holder: Json, info: Json) -> Json {
 /// `holder` with these keys failing.
 pub fn failing(mut holder: Json, keys: &[&str], failure: &str) -> Json {
     for &key in keys {
-        holder["info"].as_object_mut().unwrap().shift_remove(key);
+        holder["info"].as_object_mut().unwrap().remove(key);
         holder["errors"][key] = failure.into();
     }
     holder

@@ -3,6 +3,8 @@
 //! The replay driver stands in for the OpenCL library, so only the tests in `real` need OpenCL.
 
 mod as_a_dependency;
+#[cfg(target_os = "linux")]
+mod backends;
 mod clinfo;
 #[cfg(unix)]
 mod destination;
@@ -25,6 +27,7 @@ mod real;
 #[cfg(target_os = "linux")]
 mod recipes;
 mod replay;
+mod reports;
 mod requirements;
 mod rig;
 #[cfg(target_os = "linux")]

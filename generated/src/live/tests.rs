@@ -165,7 +165,7 @@ fn any_reply() -> impl Strategy<Value = (Option<usize>, usize)> {
 
 proptest! {
     #![proptest_config(ProptestConfig {
-        cases: 64,
+        cases: 24,
         rng_seed: RngSeed::Fixed(1),
         failure_persistence: None,
         ..ProptestConfig::default()

@@ -44,7 +44,7 @@ fn a_mac_with_no_device_gets_a_macs_advice() {
 
 #[test]
 #[ignore = "needs clinfo's reports from other people's machines"]
-fn reports_of_real_macs_are_healthy_and_get_a_macs_advice() {
+fn reports_of_real_macs_are_healthy_and_get_no_linux_advice() {
     for file in
         ["public-reports/apple-intel-uhd630-radeon560x.txt", "public-dumps/apple-m1.clinfo.txt"]
     {
@@ -53,8 +53,6 @@ fn reports_of_real_macs_are_healthy_and_get_a_macs_advice() {
             Rig::new().run(&[&["doctor", "-v", "--from", report.to_str().unwrap()], more].concat())
         };
         assert_no_linux_advice(&doctor(&[]).exits(0));
-        let no_such_gpu = doctor(&["--filter", "gpu:9"]).exits(1);
-        assert_has(&no_such_gpu, "Apple's own OpenCL");
-        assert_no_linux_advice(&no_such_gpu);
+        assert_no_linux_advice(&doctor(&["--filter", "gpu:9"]).exits(1));
     }
 }

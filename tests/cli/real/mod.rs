@@ -1,6 +1,7 @@
 //! Tests on real drivers and the real loader. `.ci/run` installs them.
 
 mod apple;
+mod backends;
 mod clinfo;
 mod doctor;
 pub mod intel_gpu;

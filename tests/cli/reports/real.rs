@@ -76,6 +76,8 @@ fn posted_reports_read_the_same_however_they_arrive() {
     let mut faults = Vec::new();
     for name in names_of_posted_reports() {
         let text = posted(&format!("public-reports/{name}")).replace('\r', "");
+        // A terminal wraps a report before anyone quotes it.
+        let text = text.replace("\n> ", "\n");
         // The first was wrapped before, at another width. In the second, `...` follows a row,
         // which may then have lost its wrapped rest.
         if !["intel-beignet-ivybridge.txt", "amd-pal-gfx900-elided.txt"].contains(&&*name) {

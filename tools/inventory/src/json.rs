@@ -28,12 +28,6 @@ fn for_terminal(json: String) -> String {
 #[derive(Debug, Clone)]
 pub struct Pairs<T>(pub Vec<(String, T)>);
 
-impl<T> Pairs<T> {
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-}
-
 impl<T> Default for Pairs<T> {
     fn default() -> Self {
         Self(Vec::new())

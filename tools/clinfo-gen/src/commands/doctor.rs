@@ -65,7 +65,7 @@ impl Doctor {
         let text = match format {
             Some(Format::Json) => diagnosis.to_json(),
             Some(Format::Markdown) => diagnosis.to_markdown(),
-            None if self.verbose => screen.render(&diagnosis.verbose()),
+            None if self.verbose => screen.render(diagnosis.verbose()),
             None => screen.render(&diagnosis),
         };
         Ok(Output::answer(diagnosis.is_healthy(), text))

@@ -29,14 +29,7 @@ impl<'a> Facts<'a> {
         selector: &Selector,
         host: Option<&'a Host>,
     ) -> Self {
-        let os = match host {
-            Some(host) => host.system.os,
-            None => {
-                let mut signs =
-                    machine.libraries().filter_map(|library| Os::of_library(&library.name));
-                signs.next().unwrap_or_else(|| Os::of_platforms(&machine.platforms))
-            }
-        };
+        let os = host.map_or_else(|| os_of_dump(machine), |host| host.system.os);
         let (has_selector, wants_gpu) = (!selector.is_empty(), selector.takes_only_gpus());
         Self { machine, selected, has_selector, wants_gpu, host, os }
     }
@@ -132,6 +125,19 @@ impl<'a> Facts<'a> {
 
     pub fn is_ocl_icd(&self) -> bool {
         is_ocl_icd(self.machine.loader.answers.text(icd_loader_oclicd::VENDOR))
+    }
+}
+
+/// A dump does not name its system, but its libraries' names show it, or else its devices do.
+fn os_of_dump(machine: &Inventory) -> Os {
+    if let Some(os) = machine.libraries().find_map(|library| Os::of_library(&library.name)) {
+        os
+    } else if machine.platforms.iter().any(|platform| platform.name() == "Apple") {
+        Os::Macos
+    } else if machine.devices().any(|device| device.has_extension("cl_khr_d3d11_sharing")) {
+        Os::Windows
+    } else {
+        Os::Linux
     }
 }
 

@@ -19,7 +19,7 @@ impl Inventory {
 }
 
 #[derive(Serialize)]
-struct File<'a> {
+pub struct File<'a> {
     format: u64,
     registry: &'a str,
     source: Origin,
@@ -38,7 +38,7 @@ struct File<'a> {
 }
 
 impl<'a> File<'a> {
-    fn new(inventory: &'a Inventory) -> Self {
+    pub fn new(inventory: &'a Inventory) -> Self {
         Self {
             format: FORMAT,
             registry: &inventory.registry,

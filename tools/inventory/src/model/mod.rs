@@ -29,7 +29,7 @@ pub mod windows;
 mod wording;
 
 pub use answer::Answer;
-pub use answers::{Answers, Foreign};
+pub use answers::Answers;
 pub use backend_error::BackendError;
 pub use cause::{Cause, Company};
 pub use device_id::{Backend, DeviceClass, DeviceId};

@@ -1,6 +1,6 @@
 //! Which computer this is: its operating system, its kernel and its GPUs.
 
-use super::{Platform, Vendor};
+use super::Vendor;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Os {
@@ -35,18 +35,6 @@ impl Os {
             Some(Self::Linux)
         } else {
             None
-        }
-    }
-
-    /// For a report that names no library.
-    pub fn of_platforms(platforms: &[Platform]) -> Self {
-        let mut devices = platforms.iter().flat_map(|platform| &platform.devices);
-        if platforms.iter().any(|platform| platform.name() == "Apple") {
-            Self::Macos
-        } else if devices.any(|device| device.has_extension("cl_khr_d3d11_sharing")) {
-            Self::Windows
-        } else {
-            Self::Linux
         }
     }
 }

@@ -24,13 +24,12 @@ impl Inventory {
         if bytes.len() as u64 > limit {
             return Err(Error::invalid_data(format!("larger than the limit of {LIMIT_MIB} MiB")));
         }
-        let text = String::from_utf8_lossy(&bytes);
-        let is_garbled = text.len() != bytes.len();
-        let text = text.trim_start_matches('\u{feff}');
+        // It follows a BOM, and so reads the UTF-16 that PowerShell saves.
+        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
         if text.trim().is_empty() {
             return Err(Error::invalid_data("the file is empty"));
         }
-        read_text(text, is_garbled)
+        read_text(&text, is_garbled)
     }
 
     /// As [`Inventory::read`], from a file that errors name.

@@ -73,7 +73,9 @@ impl<'a> Values<'a> {
             self.rows.push(ValueRow { file, filter: device.filter.clone(), values });
         }
     }
+}
 
+impl Values<'_> {
     /// Whether no device has a value.
     pub fn is_empty(&self) -> bool {
         self.rows.iter().flat_map(|row| &row.values).all(Result::is_err)

@@ -35,8 +35,6 @@ pub enum Block {
     Table(Box<Table>),
     /// A line that belongs with the rows around it.
     Line(Text),
-    /// A line to copy, which is never wrapped.
-    Command(Text),
     /// Prose.
     Paragraph(Text),
     /// An item of a list: an identifier and what is said of it.
@@ -129,10 +127,6 @@ impl Section {
         self.blocks.push(Block::Line(text.into()));
     }
 
-    pub fn command(&mut self, text: impl Into<Text>) {
-        self.blocks.push(Block::Command(text.into()));
-    }
-
     pub fn paragraph(&mut self, text: impl Into<Text>) {
         self.blocks.push(Block::Paragraph(text.into()));
     }
@@ -161,7 +155,7 @@ impl Section {
                         visit(text);
                     }
                 }
-                Block::Line(text) | Block::Command(text) | Block::Paragraph(text) => visit(text),
+                Block::Line(text) | Block::Paragraph(text) => visit(text),
                 Block::Blank => {}
             }
         }

@@ -142,7 +142,9 @@ pub fn whole_lines<'a>(lines: &[Line<'a>]) -> Vec<Line<'a>> {
         let is_label = ["devices", "printed", "registered"].contains(&label)
             || Kind::from_name(label).is_some();
         let has_label = is_label && !value.is_empty() && line.trim().contains("  ");
-        if is_key_row(line) {
+        // Too long a value stands below its label.
+        let is_label_alone = is_label && value.is_empty() && indent(line) > margin;
+        if is_key_row(line) || is_label_alone {
             if value.is_empty() { Shape::Label } else { Shape::Row }
         } else if has_label || is_continued(line) || Heading::parse(line).is_some() {
             Shape::Row

@@ -39,6 +39,12 @@ impl Line<'_> {
         !text.is_empty() && is_dots || text.starts_with("...") || text.eq_ignore_ascii_case("snip")
     }
 
+    /// Whether a driver printed it between the rows of a report.
+    pub fn is_complaint(&self) -> bool {
+        let text = self.text.to_ascii_lowercase();
+        ["failed:", "error:", "warning:"].iter().any(|word| text.contains(word))
+    }
+
     pub fn is_fence(&self) -> bool {
         let text = self.text.trim_start();
         text.starts_with("```") || text.starts_with("~~~")

@@ -83,7 +83,8 @@ pub fn unwrap<'a>(lines: &[Line<'a>], shape_of: impl Fn(&str) -> Shape) -> Vec<L
     let rows: Vec<bool> = shapes.iter().map(|&shape| shape != Shape::Other).collect();
     let may_continue = |at: usize| {
         lines.get(at).is_some_and(|line| {
-            !rows[at] && !line.follows_blank && !line.is_fence() && !line.is_elision()
+            let stands_alone = line.is_fence() || line.is_elision() || line.is_complaint();
+            !rows[at] && !line.follows_blank && !stands_alone
         })
     };
     let Some(first) = rows.iter().position(|&is_row| is_row) else { return Vec::new() };
@@ -173,7 +174,9 @@ fn seam(margin: Option<Margin>, before: &str, after: &str) -> Option<&'static st
         if is_whole_name && after.starts_with("cl_") {
             return Some(" ");
         }
-        if margin.is_none() || name.starts_with("cl_") && !after.starts_with(['c', '0']) {
+        let is_broken_prefix = name.len() < 3 && [name, after].concat().starts_with("cl_");
+        let is_broken_name = name.starts_with("cl_") && !after.starts_with(['c', '0']);
+        if margin.is_none() || is_broken_prefix || is_broken_name {
             return Some("");
         }
     }

@@ -74,9 +74,6 @@ fn blocks(html: &mut String, blocks: &[Block], level: usize) {
             Block::Table(each) => table(html, each),
             Block::Line(text) => *html += &format!("<p class=\"item\">{}</p>\n", field(text)),
             Block::Paragraph(text) => *html += &format!("<p>{}</p>\n", field(text)),
-            Block::Command(text) => {
-                *html += &format!("<pre class=\"item\">{}</pre>\n", field(text))
-            }
             Block::Bullet(identifier, text) => {
                 let (identifier, text) = (field(identifier), field(text));
                 *html += &format!("<p class=\"item\"><code>{identifier}</code>: {text}</p>\n");

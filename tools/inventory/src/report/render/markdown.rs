@@ -54,7 +54,7 @@ fn is_fenced(block: &Block) -> bool {
     match block {
         Block::Paragraph(_) | Block::Bullet(..) | Block::Table(_) => false,
         Block::Section(section) => !section.is_folded,
-        Block::Row(_) | Block::Line(_) | Block::Command(_) | Block::Blank => true,
+        Block::Row(_) | Block::Line(_) | Block::Blank => true,
     }
 }
 

@@ -52,10 +52,6 @@ pub fn blocks(screen: &mut Screen, blocks: &[Block], margins: Margins) {
             Block::Line(text) | Block::Paragraph(text) => {
                 line(screen, margins.label, text, style_of(text.tone));
             }
-            Block::Command(text) => {
-                screen.put(margins.label, &printable(&text.string), style_of(text.tone));
-                screen.end_line();
-            }
             Block::Bullet(identifier, text) => {
                 let item = Text::from(format!("- {}: {}", identifier.string, text.string));
                 line(screen, margins.label, &item, style_of(text.tone));
