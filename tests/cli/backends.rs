@@ -148,6 +148,9 @@ fn get_check_and_compare_work_on_their_devices() {
     let rows = compared["rows"].as_array().unwrap();
     let units = rows.iter().find(|row| row["key"] == "CL_DEVICE_MAX_COMPUTE_UNITS").unwrap();
     assert_eq!(units["values"], json!([40, 132, 512]));
+    // Only the aspects are known of their extensions, so any other is no difference.
+    let has_row = |key: &str| rows.iter().any(|row| row["key"] == key);
+    assert!(has_row("cl_khr_fp16") && !has_row("cl_khr_fp16_not"));
     assert_has(&run("--backend all --format html").exits(0), "Intel(R) Arc(TM) A770 Graphics");
 }
 

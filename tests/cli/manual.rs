@@ -1,4 +1,4 @@
-//! The manual's examples. Its Rust blocks are doctests of `cl-inventory`.
+//! The manual's examples. Its Rust blocks are doctests of `tests/manual`.
 
 use crate::rig::*;
 use std::fs;

@@ -52,7 +52,7 @@ impl Doctor {
     pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
         let mut request = Request::new(self.selection.selector()?, self.all);
         request.test_kernel = !self.no_run;
-        request.test_unloading = true;
+        request.is_diagnosis = true;
         let source = self.source.one()?;
         let whole = source.open(&request)?.whole;
         let diagnosis = match &source {

@@ -25,14 +25,15 @@ pub struct Request {
     pub selector: Selector,
     pub kinds: Vec<Kind>,
     pub test_kernel: bool,
-    pub test_unloading: bool,
+    /// The doctor also tests unloading, and says itself why a selector takes nothing.
+    pub is_diagnosis: bool,
 }
 
 impl Request {
     /// `all` is the flag `--all`, which asks for an object of each kind.
     pub fn new(selector: Selector, all: bool) -> Self {
         let kinds = if all { Kind::ALL } else { Kind::BASIC };
-        Self { selector, kinds: kinds.to_vec(), test_kernel: false, test_unloading: false }
+        Self { selector, kinds: kinds.to_vec(), test_kernel: false, is_diagnosis: false }
     }
 }
 
@@ -59,7 +60,7 @@ impl Live {
         if request.test_kernel {
             collector = collector.test_kernel();
         }
-        if request.test_unloading {
+        if request.is_diagnosis {
             collector = collector.test_unloading();
         }
         if io::stderr().is_terminal() {

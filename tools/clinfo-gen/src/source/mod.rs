@@ -91,7 +91,7 @@ impl Source {
         notices::say_faults(&whole);
         notices::say_why_backends_are_empty(&whole, &self.backends(request));
         let has_match = request.selector.is_empty() || whole.pick(&request.selector).is_some();
-        if !has_match {
+        if !has_match && !request.is_diagnosis {
             notices::say_nothing_matches(&whole);
         }
         let status = Status::of_listing(whole.has_gaps(), has_match);

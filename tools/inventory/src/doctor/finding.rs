@@ -35,6 +35,9 @@ pub struct Finding {
     pub(super) subjects: Vec<Subject>,
     #[serde(skip)]
     pub(crate) needs_fix: bool,
+    /// Whether all of `fix` can be pasted into a POSIX shell.
+    #[serde(skip)]
+    pub(crate) fix_is_command: bool,
 }
 
 /// What a finding is about. Only findings with a subject in common can explain one another.
@@ -74,6 +77,7 @@ impl Finding {
             role: id.role(),
             subjects: Vec::new(),
             needs_fix: true,
+            fix_is_command: false,
         }
     }
 
@@ -103,13 +107,18 @@ impl Finding {
     }
 
     pub(super) fn fix(self, fix: impl Into<String>) -> Self {
-        Self { fix: fix.into(), ..self }
+        Self { fix: fix.into(), fix_is_command: false, ..self }
+    }
+
+    /// A fix that is a shell command, and may be longer than a line.
+    pub(super) fn fix_by_running(self, command: String) -> Self {
+        Self { fix: command, fix_is_command: true, ..self }
     }
 
     /// Makes it a note that the short report only counts. `remark` says when it would matter.
     pub(super) fn needs_no_fix(self, remark: impl AsRef<str>) -> Self {
-        let fix = format!("nothing; {}", remark.as_ref());
-        Self { fix, needs_fix: false, severity: Severity::Note, ..self }
+        let finding = self.fix(format!("nothing; {}", remark.as_ref()));
+        Self { needs_fix: false, severity: Severity::Note, ..finding }
     }
 
     /// Makes it a problem even beside a usable device.

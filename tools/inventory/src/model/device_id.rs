@@ -47,6 +47,14 @@ impl Backend {
     /// Those whose devices can be listed after OpenCL's, in the order that they then have.
     pub const OTHERS: &[Self] = &[Self::Cuda, Self::LevelZero];
 
+    /// The only extensions that those backends speak of: SYCL's aspects fp16, fp64 and atomic64.
+    pub(crate) const ASPECTS: [&str; 4] = [
+        "cl_khr_fp16",
+        "cl_khr_fp64",
+        "cl_khr_int64_base_atomics",
+        "cl_khr_int64_extended_atomics",
+    ];
+
     /// From its word in filter strings, in any case.
     pub fn from_name(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|backend| name.eq_ignore_ascii_case(backend.name()))

@@ -101,6 +101,7 @@ pub struct Android {
 
 /// Something that decides which device nodes a process sees.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux looks for one"))]
 pub enum Sandbox {
     Apptainer,
     Container,

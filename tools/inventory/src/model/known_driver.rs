@@ -9,6 +9,10 @@ pub struct KnownDriver {
     /// How its library's file name starts, in lower case.
     prefix: &'static str,
     /// Where packages put it, below a folder of libraries.
+    #[cfg_attr(
+        not(target_os = "linux"),
+        allow(dead_code, reason = "only Linux searches the disk")
+    )]
     pub files: &'static [&'static str],
     pub package: &'static str,
     /// Whose GPUs it serves.

@@ -2,7 +2,7 @@
 
 use super::document::{Document, Section};
 use super::private_names::private_names;
-use super::text::{Text, Tone};
+use super::text::{Shape, Text, Tone};
 use super::{bug_report, system};
 use crate::doctor::chain::{Chain, Link, Step};
 use crate::doctor::device::{is_usable, why_unavailable};
@@ -105,7 +105,16 @@ impl Diagnosis {
             if self.is_healthy() { ("Healthy", Tone::Good) } else { ("Not healthy", Tone::Bad) };
         let devices = counted(self.usable_devices(), "usable device");
         let (problems, notes) = (counted(problems, "problem"), counted(notes, "note"));
-        Text::public(format!("{word}: {devices}, {problems}, {notes}.")).tone(tone)
+        let mut verdict = format!("{word}: {devices}, {problems}, {notes}.");
+        if self.is_healthy() && self.has_gpu_that_opencl_lacks() {
+            verdict += " This machine has a GPU, but OpenCL lists none.";
+        }
+        Text::public(verdict).tone(tone)
+    }
+
+    fn has_gpu_that_opencl_lacks(&self) -> bool {
+        let gpus = self.host.as_ref().and_then(|host| host.system.gpus.as_ref());
+        gpus.is_some_and(|gpus| !gpus.is_empty()) && self.inventory.gpus().next().is_none()
     }
 }
 
@@ -178,13 +187,18 @@ fn add_finding(page: &mut Section, finding: &Finding, explained: &[Finding]) {
     section.row("seen", finding.seen.clone());
     add_quotes(section, finding);
     section.row(if finding.guess { "guess" } else { "means" }, finding.means.clone());
-    section.row("fix", finding.fix.clone());
+    section.row("fix", fix(finding));
     for other in explained {
         section.row("explains", format!("{}: {}", other.id, other.seen));
         if other.quotes != finding.quotes {
             add_quotes(section, other);
         }
     }
+}
+
+fn fix(finding: &Finding) -> Text {
+    let shape = if finding.fix_is_command { Shape::Command } else { Shape::Prose };
+    Text { shape, ..Text::from(finding.fix.clone()) }
 }
 
 fn add_quotes(section: &mut Section, finding: &Finding) {
@@ -198,5 +212,5 @@ fn add_brief_note(page: &mut Section, note: &Finding) {
     let details = page.section("");
     details.value_column(FINDING_COLUMN);
     add_quotes(details, note);
-    details.row("fix", note.fix.clone());
+    details.row("fix", fix(note));
 }

@@ -149,7 +149,8 @@ fn side(row: &RowChange, cell: &Cell, other: &Cell) -> Vec<String> {
     if let Cell::Structs(structs) = cell {
         return structs.clone();
     }
-    if is_list(cell) {
+    let is_empty_set = matches!(cell, Cell::Set(items) if items.is_empty());
+    if is_list(cell) && (is_list(other) || !is_empty_set) {
         return only_in(cell, other);
     }
     let nothing = if row.key.is_some() { "(no answer)" } else { "(none)" };

@@ -24,6 +24,8 @@ pub enum Shape {
     Names,
     /// Items parted by commas. A line breaks inside an item only if it must.
     Items,
+    /// A shell command. Each line but the last ends in a backslash, so it can still be pasted.
+    Command,
 }
 
 /// The colour of a text. It never says more than the words do.

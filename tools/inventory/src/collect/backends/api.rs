@@ -1,7 +1,7 @@
 //! What the walk needs to know of a backend, and the values that its tables are made of.
 
 use crate::collect::ffi::backend::Opened;
-use crate::model::BackendError;
+use crate::model::{Backend, BackendError};
 use cl_info::types::DeviceType;
 use cl_info::{Abi, DeviceInfo, PlatformInfo, Uuid, Value, device};
 
@@ -74,14 +74,10 @@ pub fn pci_address<T: Into<i128>>(address: [T; 4]) -> Result<Value> {
 /// The OpenCL extensions that stand for SYCL's aspects of these names.
 pub fn extensions(fp16: bool, fp64: bool, atomic64: bool) -> Result<Value> {
     let mut names = Vec::new();
-    if fp16 {
-        names.push("cl_khr_fp16");
-    }
-    if fp64 {
-        names.push("cl_khr_fp64");
-    }
-    if atomic64 {
-        names.extend(["cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics"]);
+    for (name, has_it) in Backend::ASPECTS.into_iter().zip([fp16, fp64, atomic64, atomic64]) {
+        if has_it {
+            names.push(name);
+        }
     }
     text(names.join(" "))
 }

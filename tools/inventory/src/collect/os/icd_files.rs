@@ -14,7 +14,7 @@ const MAX_LOADER: u64 = 4 << 20;
 /// In the order of loading.
 pub fn drivers(loader: &Loader) -> Vec<Registration> {
     if !loader.is_ocl_icd() {
-        let mut drivers = Registration::listed_in("OCL_ICD_FILENAMES");
+        let mut drivers = listed_in("OCL_ICD_FILENAMES");
         drivers.extend(registered_in(loader, &looks_in(loader)));
         return drivers;
     }
@@ -35,8 +35,15 @@ pub fn layers(loader: &Loader) -> Vec<Registration> {
     let mut files = files_in(&folder, "lay", search_depth(loader));
     files.sort();
     let mut layers: Vec<_> = files.iter().map(|file| read(loader, file)).collect();
-    layers.extend(Registration::listed_in("OPENCL_LAYERS"));
+    layers.extend(listed_in("OPENCL_LAYERS"));
     layers
+}
+
+/// The libraries in a variable that holds a list of paths.
+fn listed_in(name: &str) -> Vec<Registration> {
+    let paths = std::env::split_paths(variable(name).unwrap_or_default());
+    let paths = paths.filter(|path| !path.as_os_str().is_empty());
+    paths.map(|path| Registration::new(path.to_string_lossy(), Some(name))).collect()
 }
 
 /// Where the loader looks for `.icd` files.

@@ -24,6 +24,7 @@ pub fn variable(name: &str) -> Option<&'static OsStr> {
 
 /// The loader that is in use. The two in the wild read the same variables differently.
 pub struct Loader<'a> {
+    #[cfg_attr(windows, allow(dead_code, reason = "there, every loader looks in the same places"))]
     pub path: &'a str,
     /// `CL_ICDL_VENDOR`, which older builds of Khronos's loader lack.
     pub vendor: Option<String>,
@@ -48,13 +49,6 @@ pub struct Registration {
 impl Registration {
     pub fn new(library: impl Into<String>, registered_by: Option<&str>) -> Self {
         Self { library: library.into(), registered_by: registered_by.map(Into::into), defect: None }
-    }
-
-    /// The libraries in a variable that holds a list of paths.
-    pub fn listed_in(name: &str) -> Vec<Self> {
-        let paths = env::split_paths(variable(name).unwrap_or_default());
-        let paths = paths.filter(|path| !path.as_os_str().is_empty());
-        paths.map(|path| Self::new(path.to_string_lossy(), Some(name))).collect()
     }
 
     /// Its entry in an inventory. `kind` is `None` for a driver.

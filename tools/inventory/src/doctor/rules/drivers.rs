@@ -89,7 +89,8 @@ fn bad_file(facts: &Facts, driver: &Library, file: &str, cause: &Cause) -> Findi
     match cause {
         Cause::FileEmpty => finding(Id::IcdEmpty).fix(facts.update_or_disable(driver)),
         Cause::FileHasCarriageReturn | Cause::FileHasStrayText { .. } => {
-            finding(Id::IcdStrayCharacters).fix(format!("echo {library} | sudo tee {file}"))
+            finding(Id::IcdStrayCharacters)
+                .fix_by_running(format!("echo {library} | sudo tee {file}"))
         }
         _ => finding(Id::IcdUnreadable)
             .fix(format!("see that it exists and all may read it: ls -lL {file}")),
@@ -105,9 +106,14 @@ fn duplicate(facts: &Facts, index: usize, source: &str) -> Option<Finding> {
         earlier_twin(facts.machine, index)?.registered_by.as_deref().unwrap_or("the loader");
     let finding =
         Finding::new(Id::IcdDuplicate, format!("{source} names {}, as {first} does", driver.name))
-            .means("some loaders list its devices twice")
-            .fix(facts.os.disable(driver));
-    Some(finding)
+            .means("some loaders list its devices twice");
+    // Programs that run without the variable still need the other registration.
+    if first == "OCL_ICD_FILENAMES" {
+        return Some(
+            finding.needs_no_fix(format!("if a device comes twice, take it out of {first}")),
+        );
+    }
+    Some(finding.fix(facts.os.disable(driver)))
 }
 
 fn fails_at_unload(facts: &Facts, index: usize) -> Option<Finding> {

@@ -78,7 +78,7 @@ fn unregistered(facts: &Facts, linux: &Linux) -> Vec<Finding> {
         .about_all(facts.served_by(library))
         .means("the loader does not know of this driver");
         findings.push(if would_add_a_device(facts, known, library) {
-            finding.fix(register(facts, linux, library))
+            finding.fix_by_running(register(facts, linux, library))
         } else {
             finding.needs_no_fix("it would add no device that is missing here")
         });

@@ -1,6 +1,6 @@
 //! A device reduced to what is compared.
 
-use crate::model::{Answer, Answers, Device, Failure, Platform};
+use crate::model::{Answer, Answers, Backend, Device, Failure, Platform};
 use cl_info::types::ErrorCode;
 use cl_info::{KeyInfo, Value, device, platform};
 use std::collections::BTreeMap;
@@ -149,7 +149,7 @@ impl Column {
                 column.cells.insert(Subject::Key(KeyIndex(index)), Cell::of(key, answer));
             }
         }
-        column.add_extensions(&device.answers);
+        column.add_extensions(device);
         column.add_features(&device.answers);
         column.add_image_formats(device);
         column
@@ -167,9 +167,15 @@ impl Column {
         }
     }
 
-    fn add_extensions(&mut self, answers: &Answers) {
-        let Some(extensions) = answers.names(device::EXTENSIONS.info()) else { return };
-        self.knows_extensions = true;
+    fn add_extensions(&mut self, device: &Device) {
+        let Some(extensions) = device.answers.names(device::EXTENSIONS.info()) else { return };
+        if device.id.backend == Backend::OpenCl {
+            self.knows_extensions = true;
+        } else {
+            for name in Backend::ASPECTS {
+                self.cells.insert(Subject::Extension(name.into()), Cell::plain(Value::Bool(false)));
+            }
+        }
         for (name, version) in extensions {
             self.cells.insert(Subject::Extension(name.into()), Cell::plain(Value::Bool(true)));
             if let Some(version) = version {

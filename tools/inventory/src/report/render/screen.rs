@@ -12,6 +12,7 @@ const RESET: &str = "\x1b[0m";
 
 /// A line may end after these. Some keys part their names by semicolons alone.
 const BREAKS: [char; 2] = [' ', ';'];
+const CONTINUATION: &str = " \\";
 
 pub fn style_of(tone: Tone) -> Style {
     match tone {
@@ -59,8 +60,12 @@ impl Screen {
 
     /// Writes `text` from `column` on, over as many lines as it needs, and ends the last.
     pub fn put_wrapped(&mut self, column: usize, text: &str, shape: Shape, style: Style) {
-        for line in wrap(text, shape, self.width.saturating_sub(column)) {
+        let lines = wrap(text, shape, self.width.saturating_sub(column));
+        for (position, line) in lines.iter().enumerate() {
             self.put(column, line, style);
+            if shape == Shape::Command && position + 1 < lines.len() {
+                self.text += CONTINUATION;
+            }
             self.end_line();
         }
     }
@@ -76,9 +81,12 @@ pub fn widest_word(text: &str) -> usize {
 
 /// Breaks `text` into one or more lines of at most `room` columns. A longer word stays whole.
 pub fn wrap(text: &str, shape: Shape, room: usize) -> Vec<&str> {
-    if width_of(text) <= room {
+    // Within quotes, a backslash would not continue the line.
+    let is_quoted_command = shape == Shape::Command && text.contains(['\'', '"']);
+    if width_of(text) <= room || is_quoted_command {
         return vec![text];
     }
+    let room = if shape == Shape::Command { room.saturating_sub(CONTINUATION.len()) } else { room };
     let mut lines = Vec::new();
     let (mut start, mut end, mut filled) = (0, 0, 0);
     let mut add = |piece: &str| {
@@ -110,4 +118,12 @@ fn lines_break_between_items_and_never_inside_a_word() {
     assert_eq!(wrap(flags, Shape::Prose, 19), ["Denorm, Round to", "zero, FMA"]);
     assert_eq!(wrap("a cl_khr_fp64 b", Shape::Names, 5), ["a", "cl_khr_fp64", "b"]);
     assert_eq!(wrap("显卡 显卡", Shape::Prose, 8), ["显卡", "显卡"]);
+}
+
+#[test]
+fn a_wrapped_command_can_still_be_pasted() {
+    let mut screen = Screen::new(Some(16), false);
+    screen.put_wrapped(2, "echo a.so | tee a.icd", Shape::Command, PLAIN);
+    screen.put_wrapped(2, "mv 'my drivers' b", Shape::Command, PLAIN);
+    assert_eq!(screen.text, "  echo a.so | \\\n  tee a.icd\n  mv 'my drivers' b\n");
 }
