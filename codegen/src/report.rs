@@ -108,6 +108,9 @@ impl Report {
                 && command.subject.iter().all(|each| made.contains(&each.c_type));
             if command.takes_only_handles && takes_made_objects {
                 self.note(format!("new command: `--all` asks {name} of the objects that it makes"));
+                if command.subject.iter().any(|each| each.c_type == "cl_mem") {
+                    self.guess(format!("{name} takes a cl_mem, so it is asked of the buffer"));
+                }
             } else {
                 self.warn(format!(
                     "new command: `--all` lists {name} as not made. To have it asked, add a `Kind` \

@@ -133,9 +133,12 @@ impl fmt::Display for ErrorKind {
     }
 }
 
+/// `{:#}` leaves out the leading "malformed: ".
 impl fmt::Display for Malformed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("malformed: ")?;
+        if !f.alternate() {
+            f.write_str("malformed: ")?;
+        }
         match self {
             Self::WrongSize { expected, got } => write!(f, "{got} bytes, for a type of {expected}"),
             Self::TooLarge(size) => write!(f, "{size} bytes is past the limit"),

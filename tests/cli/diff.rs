@@ -238,3 +238,19 @@ fn a_long_change_takes_a_line_for_each_side() {
     let [old, new] = ["a", "b"].map(|word| word.repeat(45));
     assert!(text.ends_with(&format!("  CL_DEVICE_VERSION:\n    - {old}\n    + {new}\n")), "{text}");
 }
+
+#[test]
+fn one_failure_in_the_words_of_two_releases_is_no_difference() {
+    let failed_build = |text: &str| {
+        let mut card = card("Zephyr 9", 1);
+        card["objects"] = json!({"program": {"not_made": text}});
+        dump([platform("Acme CL", [card])])
+    };
+    let rig = holding(&[
+        ("old.json", failed_build("the build failed: CL_BUILD_PROGRAM_FAILURE")),
+        ("new.json", failed_build("clBuildProgram failed: CL_BUILD_PROGRAM_FAILURE")),
+        ("other.json", failed_build("clBuildProgram failed: CL_OUT_OF_RESOURCES")),
+    ]);
+    rig.run(&["diff", "old.json", "new.json"]).exits(0);
+    rig.run(&["diff", "old.json", "other.json"]).exits(1);
+}

@@ -80,6 +80,7 @@ const FLAGS: &[(&str, &str)] = &[
     ("large", "large"),
     ("ordered", "ordered"),
     ("platform-order", "follows_platform_order"),
+    ("product-name", "is_product_name"),
     ("varies", "varies"),
     ("version", "holds_version"),
 ];

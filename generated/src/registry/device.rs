@@ -1028,8 +1028,8 @@ impl DeviceInfo {
     ];
 }
 
-/// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield, and several
-/// bits may be set.
+/// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield in which one
+/// class should be set, though some drivers set several.
 ///
 /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
 ///
@@ -1067,8 +1067,8 @@ pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1004));
 
-/// The most work-items along each dimension of a work-group; their product is still
-/// limited, and the global size is not meant.
+/// The most work-items along each dimension of one work-group, not of the global size;
+/// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
 ///
 /// [`CL_DEVICE_MAX_WORK_ITEM_SIZES`][specification], a `size_t[]`. Origin: OpenCL 1.0;
 /// deprecated in 3.1.
@@ -1076,8 +1076,8 @@ pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_WORK_ITEM_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x1005));
 
-/// The most work-items along each dimension of a work-group; their product is still
-/// limited, and the global size is not meant.
+/// The most work-items along each dimension of one work-group, not of the global size;
+/// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
 ///
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
 ///
@@ -1342,7 +1342,8 @@ pub const ENDIAN_LITTLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1026));
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1027));
 
-/// Whether the driver can build kernels from source; without that it takes only binaries.
+/// Whether the driver can build kernels from source or SPIR-V; without that it takes only
+/// binaries.
 ///
 /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
@@ -2488,7 +2489,7 @@ pub const PREFERRED_CONSTANT_BUFFER_SIZE_AMD: Key<DeviceInfo, usize> =
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
 pub const PCIE_ID_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4034));
 
-/// What to add to a profiling timestamp to get the time since 1970.
+/// What to add to a profiling timestamp to get the time since 1970; some drivers give 0.
 ///
 /// [`CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`][specification], a `cl_ulong` in nanoseconds.
 /// Origin: `cl_amd_device_attribute_query`.
@@ -3185,8 +3186,8 @@ pub const BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT: Key<
 pub const SLICE_COUNT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x10020));
 
 impl<S: Source> Info<DeviceInfo, S> {
-    /// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield, and several
-    /// bits may be set.
+    /// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield in which one
+    /// class should be set, though some drivers set several.
     ///
     /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
     ///
@@ -3239,8 +3240,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_GROUP_SIZE)
     }
 
-    /// The most work-items along each dimension of a work-group; their product is still
-    /// limited, and the global size is not meant.
+    /// The most work-items along each dimension of one work-group, not of the global size;
+    /// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
     ///
     /// [`CL_DEVICE_MAX_WORK_ITEM_SIZES`][specification], a `size_t[]`. Origin: OpenCL 1.0;
     /// deprecated in 3.1.
@@ -3251,8 +3252,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(MAX_WORK_ITEM_SIZES)
     }
 
-    /// The most work-items along each dimension of a work-group; their product is still
-    /// limited, and the global size is not meant.
+    /// The most work-items along each dimension of one work-group, not of the global size;
+    /// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
     ///
     /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
     ///
@@ -3620,7 +3621,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(AVAILABLE)
     }
 
-    /// Whether the driver can build kernels from source; without that it takes only binaries.
+    /// Whether the driver can build kernels from source or SPIR-V; without that it takes only
+    /// binaries.
     ///
     /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
@@ -5115,7 +5117,7 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(PCIE_ID_AMD)
     }
 
-    /// What to add to a profiling timestamp to get the time since 1970.
+    /// What to add to a profiling timestamp to get the time since 1970; some drivers give 0.
     ///
     /// [`CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`][specification], a `cl_ulong` in nanoseconds.
     /// Origin: `cl_amd_device_attribute_query`.
@@ -6044,7 +6046,8 @@ static KEYS: [KeyInfo; 231] = [
         label: "Device Type",
         meaning: Some(
             "Whether the device is a CPU, a GPU or an accelerator; it is a \
-            bitfield, and several bits may be set.",
+            bitfield in which one class should be set, though some drivers set \
+            several.",
         ),
         method: "device_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -6128,8 +6131,9 @@ static KEYS: [KeyInfo; 231] = [
         name: "CL_DEVICE_MAX_WORK_ITEM_SIZES",
         label: "Max work item sizes",
         meaning: Some(
-            "The most work-items along each dimension of a work-group; their \
-            product is still limited, and the global size is not meant.",
+            "The most work-items along each dimension of one work-group, not of \
+            the global size; their product must still fit \
+            CL_DEVICE_MAX_WORK_GROUP_SIZE.",
         ),
         method: "max_work_item_sizes",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -6695,8 +6699,8 @@ static KEYS: [KeyInfo; 231] = [
         name: "CL_DEVICE_COMPILER_AVAILABLE",
         label: "Compiler Available",
         meaning: Some(
-            "Whether the driver can build kernels from source; without that it \
-            takes only binaries.",
+            "Whether the driver can build kernels from source or SPIR-V; without \
+            that it takes only binaries.",
         ),
         method: "compiler_available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -6757,6 +6761,7 @@ static KEYS: [KeyInfo; 231] = [
         section: Some(("", 9)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
+        is_product_name: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
@@ -8576,7 +8581,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x4036,
         name: "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
         label: "Profiling timer offset (AMD)",
-        meaning: Some("What to add to a profiling timestamp to get the time since 1970."),
+        meaning: Some(
+            "What to add to a profiling timestamp to get the time since 1970; \
+            some drivers give 0.",
+        ),
         method: "profiling_timer_offset_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
@@ -8617,6 +8625,7 @@ static KEYS: [KeyInfo; 231] = [
         section: Some(("", 10)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
+        is_product_name: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {

@@ -52,7 +52,7 @@ pub const SLICE_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x11
 
 /// The number of which the row pitch of an image in external memory must be a multiple.
 ///
-/// [`CL_IMAGE_ROW_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
+/// [`CL_IMAGE_ROW_ALIGNMENT_QCOM`][specification], a `cl_uint` in bytes. Origin:
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
@@ -60,7 +60,7 @@ pub const ROW_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.r
 
 /// The number of which the slice pitch of an image in external memory must be a multiple.
 ///
-/// [`CL_IMAGE_SLICE_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
+/// [`CL_IMAGE_SLICE_ALIGNMENT_QCOM`][specification], a `cl_uint` in bytes. Origin:
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
@@ -91,7 +91,7 @@ impl<S: Source> Info<DeviceImageInfoQcom, S> {
 
     /// The number of which the row pitch of an image in external memory must be a multiple.
     ///
-    /// [`CL_IMAGE_ROW_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
+    /// [`CL_IMAGE_ROW_ALIGNMENT_QCOM`][specification], a `cl_uint` in bytes. Origin:
     /// `cl_qcom_ext_host_ptr`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
@@ -102,7 +102,7 @@ impl<S: Source> Info<DeviceImageInfoQcom, S> {
 
     /// The number of which the slice pitch of an image in external memory must be a multiple.
     ///
-    /// [`CL_IMAGE_SLICE_ALIGNMENT_QCOM`][specification], a `cl_uint`. Origin:
+    /// [`CL_IMAGE_SLICE_ALIGNMENT_QCOM`][specification], a `cl_uint` in bytes. Origin:
     /// `cl_qcom_ext_host_ptr`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
@@ -169,6 +169,7 @@ static KEYS: [KeyInfo; 4] = [
         extensions: &["cl_qcom_ext_host_ptr"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
+        unit: Some(crate::Unit::Bytes),
         ..KeyInfo::BLANK
     },
     KeyInfo {
@@ -184,6 +185,7 @@ static KEYS: [KeyInfo; 4] = [
         extensions: &["cl_qcom_ext_host_ptr"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
+        unit: Some(crate::Unit::Bytes),
         ..KeyInfo::BLANK
     },
 ];

@@ -93,7 +93,7 @@ pub const SIZE_EXT: Key<ImageRequirementsInfoExt, usize> = Key::new(COMMAND.row(
 
 /// The greatest width of an image with these flags and this format.
 ///
-/// [`CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`][specification], a `cl_uint`. Origin:
+/// [`CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`][specification], a `cl_uint` in pixels. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
@@ -101,15 +101,15 @@ pub const MAX_WIDTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.r
 
 /// The greatest height of an image with these flags and this format.
 ///
-/// [`CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`][specification], a `cl_uint`. Origin:
-/// `cl_ext_image_requirements_info`.
+/// [`CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`][specification], a `cl_uint` in pixels.
+/// Origin: `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const MAX_HEIGHT_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B4));
 
 /// The greatest depth of an image with these flags and this format.
 ///
-/// [`CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`][specification], a `cl_uint`. Origin:
+/// [`CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`][specification], a `cl_uint` in pixels. Origin:
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
@@ -172,7 +172,7 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
 
     /// The greatest width of an image with these flags and this format.
     ///
-    /// [`CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`][specification], a `cl_uint`. Origin:
+    /// [`CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`][specification], a `cl_uint` in pixels. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
@@ -183,8 +183,8 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
 
     /// The greatest height of an image with these flags and this format.
     ///
-    /// [`CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`][specification], a `cl_uint`. Origin:
-    /// `cl_ext_image_requirements_info`.
+    /// [`CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`][specification], a `cl_uint` in pixels.
+    /// Origin: `cl_ext_image_requirements_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT")]
@@ -194,7 +194,7 @@ impl<S: Source> Info<ImageRequirementsInfoExt, S> {
 
     /// The greatest depth of an image with these flags and this format.
     ///
-    /// [`CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`][specification], a `cl_uint`. Origin:
+    /// [`CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`][specification], a `cl_uint` in pixels. Origin:
     /// `cl_ext_image_requirements_info`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
@@ -298,6 +298,7 @@ static KEYS: [KeyInfo; 8] = [
         extensions: &["cl_ext_image_requirements_info"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
+        unit: Some(crate::Unit::Pixels),
         ..KeyInfo::BLANK
     },
     KeyInfo {
@@ -310,6 +311,7 @@ static KEYS: [KeyInfo; 8] = [
         extensions: &["cl_ext_image_requirements_info"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
+        unit: Some(crate::Unit::Pixels),
         ..KeyInfo::BLANK
     },
     KeyInfo {
@@ -322,6 +324,7 @@ static KEYS: [KeyInfo; 8] = [
         extensions: &["cl_ext_image_requirements_info"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
+        unit: Some(crate::Unit::Pixels),
         ..KeyInfo::BLANK
     },
     KeyInfo {

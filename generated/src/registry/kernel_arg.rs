@@ -64,7 +64,8 @@ pub const ADDRESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAddressQualifier
 pub const ACCESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAccessQualifier> =
     Key::new(COMMAND.row(0x1197));
 
-/// The argument's type as the source names it, with no qualifiers or spaces.
+/// The argument's type as the source names it, with no qualifiers or spaces, and with
+/// unsigned types in their short form, such as uint.
 ///
 /// [`CL_KERNEL_ARG_TYPE_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
@@ -120,7 +121,8 @@ impl<S: Source> Info<KernelArgInfo, S> {
         self.get(ACCESS_QUALIFIER)
     }
 
-    /// The argument's type as the source names it, with no qualifiers or spaces.
+    /// The argument's type as the source names it, with no qualifiers or spaces, and with
+    /// unsigned types in their short form, such as uint.
     ///
     /// [`CL_KERNEL_ARG_TYPE_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
@@ -213,7 +215,7 @@ static KEYS: [KeyInfo; 6] = [
         label: "Type name",
         meaning: Some(
             "The argument's type as the source names it, with no qualifiers or \
-            spaces.",
+            spaces, and with unsigned types in their short form, such as uint.",
         ),
         method: "type_name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",

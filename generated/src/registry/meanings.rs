@@ -1127,6 +1127,11 @@ pub static EXTENSIONS: &[Extension] = &[
         meaning: Some("Intel's sub-group functions also take 16-bit integers."),
     },
     Extension {
+        name: "cl_intel_thread_local_exec",
+        registered: false,
+        meaning: Some("An old registry name of cl_intel_exec_by_local_thread."),
+    },
+    Extension {
         name: "cl_intel_unified_shared_memory",
         registered: true,
         meaning: Some(
@@ -1428,6 +1433,11 @@ pub static EXTENSIONS: &[Extension] = &[
         name: "cl_khr_il_program",
         registered: true,
         meaning: Some("Programs can be made from SPIR-V before OpenCL 2.1."),
+    },
+    Extension {
+        name: "cl_khr_image2D_buffer",
+        registered: false,
+        meaning: Some("An old registry name of cl_khr_image2d_from_buffer."),
     },
     Extension {
         name: "cl_khr_image2d_from_buffer",

@@ -555,6 +555,7 @@ static KEYS: [KeyInfo; 17] = [
         section: Some(("", 0)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
+        is_product_name: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {

@@ -4889,8 +4889,8 @@ impl ErrorCode {
     #[doc(alias = "CL_INVALID_WORK_DIMENSION")]
     pub const INVALID_WORK_DIMENSION: Self = Self(-53);
 
-    /// The local size does not divide the global size, is above CL_KERNEL_WORK_GROUP_SIZE, or
-    /// is not the one that the kernel requires.
+    /// The local size is above CL_KERNEL_WORK_GROUP_SIZE, is not the one that the kernel
+    /// requires, or does not divide the global size where work-groups must be uniform.
     ///
     /// `CL_INVALID_WORK_GROUP_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_GROUP_SIZE")]
@@ -5719,9 +5719,9 @@ impl ErrorCode {
                 name: "CL_INVALID_WORK_GROUP_SIZE",
                 label: "Invalid work group size",
                 meaning: Some(
-                    "The local size does not divide the global size, is above \
-                    CL_KERNEL_WORK_GROUP_SIZE, or is not the one that the kernel \
-                    requires.",
+                    "The local size is above CL_KERNEL_WORK_GROUP_SIZE, is not the one \
+                    that the kernel requires, or does not divide the global size where \
+                    work-groups must be uniform.",
                 ),
             },
             Constant {

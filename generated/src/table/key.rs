@@ -39,6 +39,7 @@ pub struct KeyInfo {
     pub(crate) always_shown: bool,
     pub(crate) table_cell: Option<(&'static str, &'static str)>,
     pub(crate) clinfo_alias: Option<&'static str>,
+    pub(crate) is_product_name: bool,
 
     // How to compare its answer.
     pub(crate) varies: bool,
@@ -205,6 +206,7 @@ impl KeyInfo {
         always_shown: false,
         table_cell: None,
         clinfo_alias: None,
+        is_product_name: false,
         varies: false,
         identifies: false,
         follows_platform_order: false,

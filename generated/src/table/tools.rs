@@ -21,6 +21,11 @@ impl KeyInfo {
         self.table_cell
     }
 
+    /// Whether its text is the name of a product, and so never private.
+    pub fn is_product_name(&self) -> bool {
+        self.is_product_name
+    }
+
     /// Whether it is a list whose order matters. Fixed arrays and lists of properties always are.
     pub fn is_ordered(&self) -> bool {
         let list = if let Type::ZeroEnded(list) = self.ty { list } else { self.ty };

@@ -1,6 +1,6 @@
 //! From the walk's events to an inventory.
 
-use super::event::{Action, Event, Listing, Owner, Place, Step};
+use super::event::{Action, DriverCall, Event, Listing, Owner, Place};
 use super::plan::Places;
 use crate::model::{
     Answer, Answers, Cause, Device, Failure, Fault, Inventory, KernelTest, Kind, Library, Object,
@@ -110,7 +110,7 @@ impl Assembler {
     }
 
     /// Records that `step` never returned. A restarted walk reports what follows from that.
-    pub fn record_fault(&mut self, step: &Step, fault: Fault) {
+    pub fn record_fault(&mut self, step: &DriverCall, fault: Fault) {
         if let Action::Key(id) = step.action
             && let Some(answers) = self.answers(step.owner)
         {

@@ -73,7 +73,7 @@ impl Owner {
 
 /// One call into a driver.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Step {
+pub struct DriverCall {
     pub owner: Owner,
     pub action: Action,
 }
@@ -85,7 +85,7 @@ pub enum Action {
     Call(Call),
 }
 
-impl Step {
+impl DriverCall {
     pub fn call(&self) -> Call {
         match &self.action {
             Action::Call(call) => call.clone(),
@@ -111,7 +111,7 @@ pub enum Phase {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Event {
     /// The next thing that this thread does, and so the one to blame.
-    Calling(Step),
+    Calling(DriverCall),
     /// The path of the library that was loaded.
     Loaded(String),
     /// Why the loader, a layer or a driver cannot be used.

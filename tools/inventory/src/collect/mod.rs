@@ -15,6 +15,7 @@ mod host;
 mod isolate;
 mod marks;
 pub(crate) mod os;
+mod parallel;
 mod plan;
 mod probe;
 mod reporter;

@@ -1,6 +1,6 @@
 //! What the walk is told: what to ask, and how far earlier walks of the same collection got.
 
-use super::event::{Owner, Phase, Place, Step};
+use super::event::{DriverCall, Owner, Phase, Place};
 use crate::model::{Backend, Failure, Kind};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -42,7 +42,7 @@ pub struct Plan {
     #[serde(with = "as_pairs")]
     pub settled: BTreeMap<Owner, u32>,
     pub done: BTreeSet<(Place, Phase)>,
-    pub faults: Vec<(Step, Failure)>,
+    pub faults: Vec<(DriverCall, Failure)>,
     /// Platforms that get no more calls.
     pub abandoned: Vec<usize>,
 }
@@ -58,7 +58,7 @@ impl Plan {
     }
 
     /// Why `step` must not be tried: it faulted here, or on two other devices of the platform.
-    pub fn forbids(&self, step: &Step) -> Option<Failure> {
+    pub fn forbids(&self, step: &DriverCall) -> Option<Failure> {
         if let Some((_, failure)) = self.faults.iter().find(|(other, _)| other == step) {
             return Some(failure.clone());
         }

@@ -1,7 +1,7 @@
 //! The one way in which a walk calls a driver: it announces the call first, so that a crash can be
 //! blamed on it, and it leaves out what an earlier walk settled or died of.
 
-use super::event::{Action, Event, Owner, Step};
+use super::event::{Action, DriverCall, Event, Owner};
 use super::plan::Plan;
 use crate::model::{Answer, Call, Failure, Reason};
 use cl_info::KeyInfo;
@@ -21,7 +21,7 @@ impl Reporter<'_> {
 
     /// Makes a call. The error is the fault with which it ended an earlier walk.
     pub fn call<T>(&self, owner: Owner, call: Call, run: impl FnOnce() -> T) -> Result<T, Failure> {
-        self.step(Step { owner, action: Action::Call(call) }, run)
+        self.step(DriverCall { owner, action: Action::Call(call) }, run)
     }
 
     /// Asks a key for the walk's own use, and reports no answer.
@@ -31,7 +31,7 @@ impl Reporter<'_> {
         key: &KeyInfo,
         ask: impl FnOnce() -> cl_info::Result<T>,
     ) -> Option<T> {
-        self.step(Step { owner, action: Action::Key(key.id()) }, ask).ok()?.ok()
+        self.step(DriverCall { owner, action: Action::Key(key.id()) }, ask).ok()?.ok()
     }
 
     /// Asks a key and reports its answer, unless it is settled.
@@ -44,7 +44,7 @@ impl Reporter<'_> {
         if self.plan.is_settled(owner, key.id()) {
             return Ok(());
         }
-        let step = |id| Step { owner, action: Action::Key(id) };
+        let step = |id| DriverCall { owner, action: Action::Key(id) };
         let answer = if let Some(need) = key.needs() {
             // Drivers follow a null pointer when such a key is asked of a plain object.
             Failure(Reason::NotAsked(format!("needs {need}"))).into()
@@ -61,7 +61,7 @@ impl Reporter<'_> {
         Ok(())
     }
 
-    fn step<T>(&self, step: Step, run: impl FnOnce() -> T) -> Result<T, Failure> {
+    fn step<T>(&self, step: DriverCall, run: impl FnOnce() -> T) -> Result<T, Failure> {
         if let Some(fault) = self.plan.forbids(&step) {
             return Err(fault);
         }

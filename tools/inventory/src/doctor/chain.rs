@@ -21,14 +21,14 @@ pub struct Chain<'a> {
 pub struct Link<'a> {
     pub registered_by: Option<&'a str>,
     pub library: &'a str,
-    pub step: Step,
+    pub step: LoadStage,
     pub devices: usize,
 }
 
 /// A loader's steps, in order.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Step {
+pub enum LoadStage {
     ReadingTheFile,
     LoadingTheLibrary,
     FindingEntryPoints,
@@ -63,7 +63,7 @@ impl<'a> Chain<'a> {
             chain.drivers.push(Link {
                 registered_by: driver.registered_by.as_deref(),
                 library: &driver.name,
-                step: Step::of(machine, index),
+                step: LoadStage::of(machine, index),
                 devices: machine.devices_of(index).count(),
             });
         }
@@ -82,7 +82,7 @@ fn loader_name(loader: &Library) -> String {
     }
 }
 
-impl Step {
+impl LoadStage {
     pub fn of(machine: &Inventory, index: usize) -> Self {
         let driver = &machine.drivers[index];
         let has_platform = machine.platforms_of(index).next().is_some();

@@ -1,8 +1,8 @@
-//! The one place that reads our own sentences, because dumps hold them.
+//! The one place that reads our own sentences, because dumps and pasted listings hold them.
 //!
-//! A failure is a text in every dump, and the format fixes its first word. Dumps of the first
-//! release also have only sentences where later ones have `causes` and `failed_call`. That
-//! release's wording is frozen here, whatever `model::wording` says today.
+//! A failure is a text in every dump, and the format fixes its first word. Listings, and dumps of
+//! the first release, have only sentences where later dumps have `causes` and `failed_call`.
+//! Each release's wording stays readable here, whatever `model::wording` says today.
 
 use crate::model::{
     BackendError, Call, Cause, Company, Ending, FailedCall, Failure, Fault, Reason, Thread,
@@ -75,7 +75,8 @@ pub fn failed_call(not_made: &str) -> Option<FailedCall> {
     if outcome == "returned null" {
         return Some(FailedCall::new(function, Failure::malformed("it returned null")));
     }
-    Some(FailedCall::new(function, Failure(reason(outcome.strip_prefix("failed: ")?)?)))
+    let call = FailedCall::new(function, Failure(reason(outcome.strip_prefix("failed: ")?)?));
+    Some(FailedCall { log: log.into(), ..call })
 }
 
 /// The cause behind one line of the `detail` of the library called `name`.
@@ -114,14 +115,8 @@ fn cause_in_listing(line: &str) -> Option<Cause> {
         let function = start.strip_prefix("it has no ")?.into();
         return Some(Cause::EntryPointMissing { function });
     }
-    if let Some((_, inference)) = line.split_once(" works alone, so ") {
-        let company = match inference {
-            "the drivers conflict with one another" => Company::Drivers,
-            "a layer is at fault" => Company::Layers,
-            _ => Company::DriversAndLayers,
-        };
-        // That release tried only once.
-        return Some(Cause::WorksAlone { company, confirmed: false });
+    if line.contains(" alone, so ") || line.starts_with("a retry alone worked") {
+        return Some(works_alone(line));
     }
     Some(match line {
         "it has no clGetLayerInfo, so it is no layer" => Cause::NotALayer,
@@ -131,6 +126,17 @@ fn cause_in_listing(line: &str) -> Option<Cause> {
         _ if line.starts_with("it has a platform, but") => Cause::PlatformNotTaken,
         _ => Cause::ListingFailed(failed_call(line)?),
     })
+}
+
+fn works_alone(line: &str) -> Cause {
+    let inference = line.rsplit(", so ").next().unwrap_or(line);
+    let company = match (inference.contains("driver"), inference.contains("layer")) {
+        (true, false) => Company::Drivers,
+        (false, true) => Company::Layers,
+        _ => Company::DriversAndLayers,
+    };
+    // The first release tried only once, though it spoke as if it knew.
+    Cause::WorksAlone { company, confirmed: line.starts_with("the same call fails each time") }
 }
 
 fn fault(line: &str) -> Option<Fault> {
@@ -149,7 +155,12 @@ fn fault(line: &str) -> Option<Fault> {
             (crash(how)?, call_text)
         }
     };
-    Some(Fault { ending, call: call(call_text), device, thread: Thread::Caller })
+    let (thread, call_text) = match call_text.split_once(", during ") {
+        Some(("a thread of its own", call_text)) => (Thread::Driver, call_text),
+        Some((_, call_text)) => (Thread::Unknown, call_text),
+        None => (Thread::Caller, call_text),
+    };
+    Some(Fault { ending, call: call(call_text), device, thread })
 }
 
 fn crash(how: &str) -> Option<Ending> {
@@ -159,7 +170,11 @@ fn crash(how: &str) -> Option<Ending> {
     if ["SIG", "signal ", "exit code"].iter().any(|start| how.starts_with(start)) {
         return Some(Ending::Signal(how.into()));
     }
-    (how == "a garbled answer").then_some(Ending::Garbled)
+    match how {
+        "a garbled answer" => Some(Ending::Garbled),
+        "the end of the process" => Some(Ending::Unknown),
+        _ => None,
+    }
 }
 
 fn call(text: &str) -> Call {
@@ -200,4 +215,22 @@ fn the_first_releases_sentences_give_their_causes() {
     let build = failed_call("the build failed: CL_BUILD_PROGRAM_FAILURE\nerror: x").unwrap();
     assert_eq!((&*build.function, &*build.log), ("clBuildProgram", "error: x"));
     assert_eq!(failed_call("no context: clCreateContext failed: CL_INVALID_VALUE"), None);
+}
+
+#[test]
+fn todays_sentences_for_faults_give_their_causes() {
+    let mut causes = Vec::new();
+    for company in [Company::Drivers, Company::Layers, Company::DriversAndLayers] {
+        causes.extend([true, false].map(|confirmed| Cause::WorksAlone { company, confirmed }));
+    }
+    for thread in [Thread::Caller, Thread::Driver, Thread::Unknown] {
+        for ending in [Ending::Signal("SIGSEGV".into()), Ending::Exit(3), Ending::Unknown] {
+            causes.push(Cause::Fault(Fault { ending, call: Call::Load, device: Some(2), thread }));
+        }
+    }
+    for expected in causes {
+        assert_eq!(cause("libx.so", &expected.to_string()), expected);
+    }
+    let build = failed_call("clBuildProgram failed: CL_BUILD_PROGRAM_FAILURE\nerror: x").unwrap();
+    assert_eq!(build.log, "error: x");
 }

@@ -48,7 +48,8 @@ pub enum Cause {
 
     Fault(Fault),
     /// The fault went away with one driver and no layer. It is `confirmed` if, round after round,
-    /// the same call failed in company and none failed alone. Otherwise it may have been luck.
+    /// the same call failed with the rest loaded and none failed alone. Otherwise it may have been
+    /// luck.
     WorksAlone {
         company: Company,
         confirmed: bool,

@@ -5,7 +5,7 @@ use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::{fmt, io};
 
-type Cause = Box<dyn std::error::Error + Send + Sync>;
+type Source = Box<dyn std::error::Error + Send + Sync>;
 
 /// Why a dump, a selector, a condition or a handle cannot be used. Its text is whole, so it repeats
 /// that of its source, and it is safe for a terminal.
@@ -14,7 +14,7 @@ pub struct Error {
     kind: ErrorKind,
     message: String,
     /// The wrappers keep the error `Clone` and `UnwindSafe`.
-    source: Option<Arc<AssertUnwindSafe<Cause>>>,
+    source: Option<Arc<AssertUnwindSafe<Source>>>,
 }
 
 /// What sort of thing went wrong.
@@ -56,7 +56,7 @@ impl Error {
         Self::of_kind(ErrorKind::Io, &cause).caused_by(cause)
     }
 
-    pub(crate) fn caused_by(self, cause: impl Into<Cause>) -> Self {
+    pub(crate) fn caused_by(self, cause: impl Into<Source>) -> Self {
         Self { source: Some(Arc::new(AssertUnwindSafe(cause.into()))), ..self }
     }
 

@@ -43,13 +43,17 @@ impl Failure {
         matches!(self.0, Reason::NotAsked(_))
     }
 
+    /// Whether the driver says that it does not have the key.
+    pub(crate) fn is_unsupported(&self) -> bool {
+        self.code() == Some(ErrorCode::INVALID_VALUE)
+    }
+
     pub(crate) fn malformed(detail: impl Into<String>) -> Self {
         Self(Reason::Malformed(detail.into()))
     }
 
     pub(crate) fn of_malformed(malformed: Malformed) -> Self {
-        // cl-info's text starts with the word that ours adds.
-        Self::malformed(malformed.to_string().trim_start_matches("malformed: "))
+        Self::malformed(format!("{malformed:#}"))
     }
 }
 

@@ -1,5 +1,5 @@
-//! A machine as plain data. Nothing here does I/O, and the sentences for its types are all in
-//! `wording`.
+//! A machine as plain data. Nothing here does I/O. The sentences for failures and their causes
+//! are in `wording`.
 
 mod answer;
 mod answers;

@@ -152,7 +152,7 @@ fn works_alone(company: Company, confirmed: bool, f: &mut Formatter) -> fmt::Res
         }
     };
     if confirmed {
-        write!(f, "the same call fails each time in company and never alone, so {proven}")
+        write!(f, "the same call fails each time with the rest loaded and never alone, so {proven}")
     } else {
         write!(f, "a retry alone worked, so the fault may come and go, or be caused by {possible}")
     }

@@ -102,7 +102,6 @@ impl Missing {
 
     /// Whether the driver said that it has no such key. Otherwise the value is unknown.
     pub fn is_unsupported(&self) -> bool {
-        let unsupported = Some(cl_info::types::ErrorCode::INVALID_VALUE);
-        matches!(self, Missing::Failed(failure) if failure.code() == unsupported)
+        matches!(self, Missing::Failed(failure) if failure.is_unsupported())
     }
 }

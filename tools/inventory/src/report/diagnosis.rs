@@ -4,7 +4,7 @@ use super::document::{Document, Section};
 use super::private_names::private_names;
 use super::text::{Shape, Text, Tone};
 use super::{bug_report, system};
-use crate::doctor::chain::{Chain, Link, Step};
+use crate::doctor::chain::{Chain, Link, LoadStage};
 use crate::doctor::device::{is_usable, why_unavailable};
 use crate::doctor::{Diagnosis, Finding};
 use crate::model::{Device, Origin};
@@ -145,14 +145,14 @@ fn add_chain(page: &mut Section, chain: &Chain) {
 
 fn progress(link: &Link) -> String {
     let step = match link.step {
-        Step::Done => return format!("lists {}", counted(link.devices, "device")),
-        Step::Duplicate => return "registered already".into(),
-        Step::ReadingTheFile => "reading the file",
-        Step::LoadingTheLibrary => "loading the library",
-        Step::FindingEntryPoints => "finding its entry points",
-        Step::ListingPlatforms => "listing platforms",
-        Step::ListingDevices => "listing devices",
-        Step::Answering => "answering calls",
+        LoadStage::Done => return format!("lists {}", counted(link.devices, "device")),
+        LoadStage::Duplicate => return "registered already".into(),
+        LoadStage::ReadingTheFile => "reading the file",
+        LoadStage::LoadingTheLibrary => "loading the library",
+        LoadStage::FindingEntryPoints => "finding its entry points",
+        LoadStage::ListingPlatforms => "listing platforms",
+        LoadStage::ListingDevices => "listing devices",
+        LoadStage::Answering => "answering calls",
     };
     format!("stopped at {step}")
 }

@@ -84,7 +84,7 @@ impl Groups<'_> {
             Ok(value) => value,
             // A refusal says that the key does not apply, but a crash leaves a gap that should show.
             Err(failure) if failure.is_fault() => return Some(values::failure(failure)),
-            Err(failure) if values::is_refusal(failure) && key.is_always_shown() => {
+            Err(failure) if failure.is_unsupported() && key.is_always_shown() => {
                 return (!self.lists_an_extension_of(key)).then(|| "No".into());
             }
             Err(_) => return None,
@@ -158,7 +158,7 @@ fn is_unsupported(entries: &[Entry]) -> bool {
     };
     let has_gap =
         entries.iter().any(|(_, answer)| answer.value().is_err_and(|failure| failure.is_fault()));
-    let is_refused = |(_, answer): &Entry| answer.value().is_err_and(values::is_refusal);
+    let is_refused = |(_, answer): &Entry| answer.value().is_err_and(|it| it.is_unsupported());
     (gate.value().is_ok_and(values::is_nothing) && !has_gap) || entries.iter().all(is_refused)
 }
 

@@ -150,7 +150,7 @@ fn failed(failure: &Failure, remark: &str) -> Text {
         return Text::public(failure.text()).tone(Tone::Faint);
     }
     // Most keys belong to other vendors, so a plain refusal is no news.
-    let is_routine = values::is_refusal(failure) && remark.is_empty();
+    let is_routine = failure.is_unsupported() && remark.is_empty();
     let tone = if is_routine { Tone::Faint } else { Tone::Bad };
     let text = values::failure(failure);
     Text { string: format!("error: {}{remark}", text.string).into(), tone, ..text }

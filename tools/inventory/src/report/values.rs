@@ -3,13 +3,7 @@
 use super::text::{Shape, Text, Tone};
 use crate::model::units::quantity;
 use crate::model::{Failure, PciAddress};
-use cl_info::types::ErrorCode;
-use cl_info::{KeyInfo, Value, device, platform};
-
-/// Whether the driver says that it does not have the key.
-pub fn is_refusal(failure: &Failure) -> bool {
-    failure.code() == Some(ErrorCode::INVALID_VALUE)
-}
+use cl_info::{KeyInfo, Value};
 
 /// A failure, in the place of a value.
 pub fn failure(failure: &Failure) -> Text {
@@ -58,10 +52,9 @@ pub fn is_list_of_names(key: &KeyInfo, value: &Value) -> bool {
 
 /// Free text and UUIDs may be private. Numbers, constants and the names of products are not.
 fn may_be_private(key: &KeyInfo, value: &Value) -> bool {
-    let products = [device::NAME.info(), device::BOARD_NAME_AMD.info(), platform::NAME.info()];
     match value {
         Value::Text(_) if is_list_of_names(key, value) => false,
-        Value::Text(_) => products.iter().all(|product| product.name() != key.name()),
+        Value::Text(_) => !key.is_product_name(),
         Value::Uuid(_) => true,
         _ => false,
     }
@@ -69,7 +62,7 @@ fn may_be_private(key: &KeyInfo, value: &Value) -> bool {
 
 /// The bits of a bitfield, the items of a list, the fields of a struct, or else the one value.
 pub fn items(key: &KeyInfo, value: &Value) -> Vec<String> {
-    if let Some(address) = pci_address(value) {
+    if let Some(address) = PciAddress::of_value(value) {
         return vec![address.to_string()];
     }
     match value {
@@ -97,19 +90,6 @@ pub fn items(key: &KeyInfo, value: &Value) -> Vec<String> {
         }
         _ => vec![item(key, value)],
     }
-}
-
-/// The address in a struct that has the fields of one: Khronos's, or AMD's, which has no domain.
-fn pci_address(value: &Value) -> Option<PciAddress> {
-    let Value::Struct(fields) = value else { return None };
-    let field = |wanted: &str| {
-        let (_, value) =
-            fields.iter().find(|(name, _)| name.trim_start_matches("pci_") == wanted)?;
-        let Value::Integer(number) = value else { return None };
-        u32::try_from(*number).ok()
-    };
-    let (bus, device, function) = (field("bus")?, field("device")?, field("function")?);
-    Some(PciAddress { domain: field("domain"), bus, device, function })
 }
 
 /// A constant's label, without a vendor in brackets that the key's label has too.

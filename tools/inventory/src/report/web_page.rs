@@ -100,7 +100,7 @@ fn failed_keys(page: &mut Section, answers: &Answers) {
     for (key, answer) in answers.iter() {
         match answer.value() {
             Ok(_) => {}
-            Err(failure) if values::is_refusal(failure) => refused.push(key.name()),
+            Err(failure) if failure.is_unsupported() => refused.push(key.name()),
             Err(failure) => failed.push((key, failure)),
         }
     }

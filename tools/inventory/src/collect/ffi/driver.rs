@@ -33,6 +33,9 @@ pub fn file_of(platform: Platform, is_behind_loader: bool) -> Option<String> {
     }
     // SAFETY: the handle of an ICD's platform starts with a pointer to its table.
     let table = unsafe { platform.id().cast::<*const *const c_void>().read() };
+    if table.is_null() {
+        return None;
+    }
     // A table on the heap belongs to no file, but the functions in it do.
     let slot = sys::clGetPlatformInfo.dispatch_slot()?;
     // SAFETY: every table has that slot, since a loader calls it.

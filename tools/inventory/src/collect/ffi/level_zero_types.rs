@@ -12,8 +12,9 @@ pub struct Tagged<T> {
     pub properties: T,
 }
 
-/// Only the structs of this file have it. They hold nothing but integers.
-pub(super) trait Properties: Copy {
+/// # Safety
+/// The type must hold nothing but integers, laid out as C has the struct of that `STYPE`.
+pub(super) unsafe trait Properties: Copy {
     /// Its `ze_structure_type_t`.
     const STYPE: u32;
 
@@ -32,7 +33,8 @@ pub struct DriverProperties {
     pub driver_version: u32,
 }
 
-impl Properties for DriverProperties {
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for DriverProperties {
     const STYPE: u32 = 0x1;
 }
 
@@ -60,7 +62,8 @@ pub struct DeviceProperties {
     pub name: [u8; 256],
 }
 
-impl Properties for DeviceProperties {
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for DeviceProperties {
     const STYPE: u32 = 0x3;
 }
 
@@ -75,7 +78,8 @@ pub struct ComputeProperties {
     pub sub_group_sizes: [u32; 8],
 }
 
-impl Properties for ComputeProperties {
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for ComputeProperties {
     const STYPE: u32 = 0x4;
 }
 
@@ -90,7 +94,8 @@ pub struct ModuleProperties {
     native_kernel_supported: [u8; 16],
 }
 
-impl Properties for ModuleProperties {
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for ModuleProperties {
     const STYPE: u32 = 0x5;
 }
 
@@ -104,7 +109,8 @@ pub struct MemoryProperties {
     name: [u8; 256],
 }
 
-impl Properties for MemoryProperties {
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for MemoryProperties {
     const STYPE: u32 = 0x7;
 }
 
@@ -118,6 +124,7 @@ pub struct PciProperties {
     max_bandwidth: i64,
 }
 
-impl Properties for PciProperties {
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for PciProperties {
     const STYPE: u32 = 0x10008;
 }

@@ -17,10 +17,11 @@ use std::ptr::{from_ref, null, null_mut};
 const READ_WRITE: u64 = MemFlags::READ_WRITE.as_raw();
 const BLOCKING: u32 = 1;
 
+/// # Safety
 /// `make` must return a new memory object.
-fn own_memory(make: impl FnOnce(*mut i32) -> Id) -> Result<Owned, Failure> {
+unsafe fn own_memory(make: impl FnOnce(*mut i32) -> Id) -> Result<Owned, Failure> {
     let release = exported(sys::clReleaseMemObject).ok();
-    // SAFETY: every caller in this file makes a new memory object.
+    // SAFETY: the caller vouches for the object, and this is the function that releases one.
     Ok(unsafe { Owned::new(create(make)?, release) })
 }
 
@@ -34,10 +35,10 @@ impl Buffer {
     pub fn new(context: &Context, words: usize) -> Result<Self, Failure> {
         let make = exported(sys::clCreateBuffer)?;
         let size = words * size_of::<u32>();
-        // SAFETY: the context is alive, and there is no host pointer.
-        let object = own_memory(|status| unsafe {
-            make(context.id(), READ_WRITE, size, null_mut(), status)
-        })?;
+        // SAFETY: it makes a buffer. The context is alive, and there is no host pointer.
+        let object = unsafe {
+            own_memory(|status| make(context.id(), READ_WRITE, size, null_mut(), status))
+        }?;
         Ok(Self { object })
     }
 
@@ -81,10 +82,12 @@ impl Pipe {
     pub fn new(context: &Context) -> Result<Self, Failure> {
         let make = exported(sys::clCreatePipe)?;
         let (packet_size, packets) = (4, 16);
-        let object = own_memory(|status| {
-            // SAFETY: the context is alive, and null stands for no properties.
-            unsafe { make(context.id(), READ_WRITE, packet_size, packets, null(), status) }
-        })?;
+        // SAFETY: the object is new, the context is alive, and null stands for no properties.
+        let object = unsafe {
+            own_memory(|status| {
+                make(context.id(), READ_WRITE, packet_size, packets, null(), status)
+            })
+        }?;
         Ok(Self { object })
     }
 
@@ -131,20 +134,24 @@ impl Image {
     pub fn new(context: &Context) -> Result<Self, Failure> {
         let make = exported(sys::clCreateImage)?;
         let (format, description) = (pointer_to(FORMAT), pointer_to(DESCRIPTION));
-        let object = own_memory(|status| {
-            // SAFETY: the format and the description are static, and there is no host pointer.
-            unsafe { make(context.id(), READ_WRITE, format, description, null_mut(), status) }
-        })?;
+        // SAFETY: the object is new, the format and the description are static, and there is no host pointer.
+        let object = unsafe {
+            own_memory(|status| {
+                make(context.id(), READ_WRITE, format, description, null_mut(), status)
+            })
+        }?;
         Ok(Self { object })
     }
 
     /// By the function of OpenCL 1.0.
     pub fn new_2d(context: &Context) -> Result<Self, Failure> {
         let (make, format) = (exported(sys::clCreateImage2D)?, pointer_to(FORMAT));
-        let object = own_memory(|status| {
-            // SAFETY: the format is static, and there is no host pointer.
-            unsafe { make(context.id(), READ_WRITE, format, WIDTH, HEIGHT, 0, null_mut(), status) }
-        })?;
+        // SAFETY: the object is new, the format is static, and there is no host pointer.
+        let object = unsafe {
+            own_memory(|status| {
+                make(context.id(), READ_WRITE, format, WIDTH, HEIGHT, 0, null_mut(), status)
+            })
+        }?;
         Ok(Self { object })
     }
 

@@ -7,17 +7,23 @@ mod linker_trace;
 #[cfg(target_os = "linux")]
 mod linux;
 mod other_libraries;
-#[cfg(not(target_os = "linux"))]
-mod other_systems;
+#[cfg(all(unix, not(target_os = "linux")))]
+mod other_unix;
 mod trials;
 #[cfg(windows)]
 mod windows;
+
+#[cfg(target_os = "linux")]
+use linux as this_system;
+#[cfg(all(unix, not(target_os = "linux")))]
+use other_unix as this_system;
+#[cfg(windows)]
+use windows as this_system;
 
 use super::{Collector, home};
 use crate::model::Inventory;
 use crate::model::host::{Host, Target, Variable};
 use crate::model::known_driver::KNOWN_DRIVERS;
-use crate::model::system::System;
 use std::path::Path;
 use std::{env, io};
 
@@ -34,36 +40,24 @@ const VARIABLES: [&str; 9] = [
     "RUSTICL_ENABLE",
 ];
 
-fn system() -> System {
-    #[cfg(target_os = "linux")]
-    return linux::system(Path::new("/"));
-    #[cfg(not(target_os = "linux"))]
-    other_systems::system()
-}
-
 impl Inventory {
     /// Notes this machine's operating system, kernel and GPUs, for
     /// [`format::markdown`](crate::format::markdown) to show. The inventory must be of this machine.
     pub fn note_this_system(&mut self) {
-        self.system = Some(system());
+        self.system = Some(this_system::system());
     }
 }
 
 impl Collector {
     pub(crate) fn gather_host(&self, machine: &Inventory) -> io::Result<Host> {
-        let mut host = Host::new(system());
+        let mut host = Host::new(this_system::system());
         let masks = KNOWN_DRIVERS.iter().flat_map(|driver| driver.masks);
         for &name in VARIABLES.iter().chain(masks) {
             if let Some(variable) = variable(name, machine) {
                 host.variables.insert(name, variable);
             }
         }
-        #[cfg(target_os = "linux")]
-        {
-            host.linux = Some(linux::facts(Path::new("/"), &host.system, machine));
-        }
-        #[cfg(not(target_os = "linux"))]
-        other_systems::add_facts(&mut host, machine);
+        this_system::add_facts(&mut host, machine);
         host.alone = self.try_suspects(machine, &host)?;
         if let Some(linux) = &host.linux {
             host.better_library = self.find_better_library(machine, linux)?;

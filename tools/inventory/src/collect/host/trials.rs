@@ -5,16 +5,13 @@
 use super::linker_trace;
 use crate::collect::plan::Request;
 use crate::collect::probe::Probe;
-use crate::collect::{Collector, home};
+use crate::collect::{Collector, home, parallel};
 use crate::model::host::{Host, Trial};
 use crate::model::known_driver::{Family, KnownDriver};
 use crate::model::{Cause, Device, Inventory, Library, Selector, Status};
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::{io, panic, thread};
-
-/// How many drivers are tried side by side.
-const AT_ONCE: usize = 16;
+use std::io;
 
 impl Collector {
     /// The trials, by the index of their driver. There are none unless it is isolated.
@@ -25,17 +22,12 @@ impl Collector {
     ) -> io::Result<BTreeMap<usize, Trial>> {
         let all = 0..machine.drivers.len();
         let suspects: Vec<_> = all.filter(|&index| is_suspect(machine, host, index)).collect();
+        let results = parallel::map(&suspects, |&index| self.try_driver(machine, index));
         let mut trials = BTreeMap::new();
-        for some in suspects.chunks(AT_ONCE) {
-            thread::scope(|scope| {
-                let start = |&index| (index, scope.spawn(move || self.try_driver(machine, index)));
-                for (index, thread) in some.iter().map(start).collect::<Vec<_>>() {
-                    let trial =
-                        thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause))?;
-                    trials.extend(trial.map(|trial| (index, trial)));
-                }
-                io::Result::Ok(())
-            })?;
+        for (index, result) in suspects.into_iter().zip(results) {
+            if let Some(trial) = result? {
+                trials.insert(index, trial);
+            }
         }
         Ok(trials)
     }

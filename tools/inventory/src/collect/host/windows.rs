@@ -3,9 +3,10 @@
 use crate::collect::ffi::windows::system::system_folder;
 use crate::collect::home;
 use crate::collect::os::{dll, registry};
-use crate::model::Vendor;
+use crate::model::host::Host;
 use crate::model::system::{Gpu, System};
 use crate::model::windows::{Data, DisplayDevice, LoaderFile, Registration, Windows};
+use crate::model::{Inventory, Vendor};
 
 const VERSION_KEY: &str = r"HKLM\SOFTWARE\Microsoft\Windows NT\CurrentVersion";
 const FIRST_BUILD_OF_11: u32 = 22000;
@@ -41,7 +42,11 @@ fn gpu(device: &DisplayDevice) -> Option<Gpu> {
     })
 }
 
-pub fn facts() -> Windows {
+pub fn add_facts(host: &mut Host, _machine: &Inventory) {
+    host.windows = Some(facts());
+}
+
+fn facts() -> Windows {
     let mut registrations = registry::registrations();
     let mut misplaced = Vec::new();
     for key in registry::unread_vendors() {

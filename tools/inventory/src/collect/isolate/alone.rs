@@ -3,13 +3,11 @@
 use super::job::{Choice, Drivers, Job};
 use super::{messages, supervise};
 use crate::collect::event::Place;
+use crate::collect::parallel;
 use crate::collect::plan::Places;
 use crate::model::{Cause, Failure, Inventory, Library, Platform, Reference, Thread};
 use cl_info::Abi;
-use std::{io, panic, thread};
-
-/// How many drivers are loaded side by side.
-const AT_ONCE: usize = 16;
+use std::io;
 
 /// How a driver behaves with no other driver and no layer.
 pub struct Alone {
@@ -28,16 +26,7 @@ pub fn ask(name: &str, job: Job) -> io::Result<Alone> {
 
 /// Asks each of the drivers, side by side.
 pub fn ask_each(names: &[&str], job: Job) -> io::Result<Vec<Alone>> {
-    let mut all = Vec::new();
-    for some in names.chunks(AT_ONCE) {
-        thread::scope(|scope| {
-            let threads: Vec<_> = some.iter().map(|name| scope.spawn(|| ask(name, job))).collect();
-            for thread in threads {
-                all.push(thread.join().unwrap_or_else(|cause| panic::resume_unwind(cause)));
-            }
-        });
-    }
-    all.into_iter().collect()
+    parallel::map(names, |name| ask(name, job)).into_iter().collect()
 }
 
 /// Asks one of the machine's drivers, and works only on those of its devices that the job chooses.
@@ -50,7 +39,7 @@ pub fn ask_again(machine: &mut Inventory, driver: usize, job: Job) -> io::Result
         renumbered.extend(on_platform.map(|&place| Place { platform: position, ..place }));
     }
     let choice = match job.choice {
-        // This takes the devices that could not be listed in company too.
+        // This takes the devices that could not be listed beside the other drivers too.
         Choice::Selected(selector) if selector.is_empty() => job.choice,
         _ => Choice::Listed(&renumbered),
     };

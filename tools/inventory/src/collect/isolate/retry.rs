@@ -1,12 +1,12 @@
-//! Drivers can damage one another, so one that crashed in company gets a second chance alone.
+//! Drivers can damage one another, so one that crashed beside others gets a second chance alone.
 
 use super::job::Job;
 use super::{alone, supervise};
 use crate::model::{Call, Cause, Company, Inventory, Library};
 use std::io;
 
-/// How many more times a fault must come in company, and stay away alone, to count as a conflict.
-/// A driver that crashes at random passes such a test less than once in a hundred times.
+/// How many more times a fault must come with everything loaded, and stay away alone, to count as a
+/// conflict. A driver that crashes at random passes such a test less than once in a hundred times.
 const ROUNDS: usize = 3;
 
 /// What else a driver shares its process with. `None` if there is nothing.
@@ -19,7 +19,7 @@ pub fn company(machine: &Inventory) -> Option<Company> {
     }
 }
 
-/// Whether `call` fails again and again in company, and `works_alone` holds each time.
+/// Whether `call` fails again and again with everything loaded, and `works_alone` holds each time.
 /// `blamed` picks the library that has the fault.
 pub fn confirm(
     job: Job,

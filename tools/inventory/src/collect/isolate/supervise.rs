@@ -4,7 +4,7 @@ use super::job::Job;
 use super::messages;
 use super::watch::{End, Progress, Watched, watch};
 use crate::collect::assemble::Assembler;
-use crate::collect::event::{Action, Owner, Step};
+use crate::collect::event::{Action, DriverCall, Owner};
 use crate::collect::plan::Plan;
 use crate::model::{Call, Cause, Ending, Failure, Fault, Inventory, Library, Reason, Thread};
 use std::collections::BTreeSet;
@@ -144,7 +144,7 @@ impl Supervisor<'_> {
         self.assembler.forget_work_on_devices();
     }
 
-    fn after_fault(&mut self, ending: &Ending, step: &Step, watched: &Watched) -> Next {
+    fn after_fault(&mut self, ending: &Ending, step: &DriverCall, watched: &Watched) -> Next {
         let machine = &mut self.assembler.inventory;
         let mut fault = Fault {
             ending: ending.clone(),
@@ -191,10 +191,10 @@ impl Supervisor<'_> {
     }
 
     /// Gives a driver up once it has had too many faults.
-    fn count_fault(&mut self, step: &Step, failure: Failure) -> Next {
+    fn count_fault(&mut self, step: &DriverCall, failure: Failure) -> Next {
         let library = self.assembler.library_of(step.owner);
         let is_its_own =
-            |(step, _): &&(Step, Failure)| self.assembler.library_of(step.owner) == library;
+            |(step, _): &&(DriverCall, Failure)| self.assembler.library_of(step.owner) == library;
         // Faults of one driver do not count against the next.
         if !self.plan.faults.last().as_ref().is_some_and(is_its_own) {
             self.faults_in_a_row = 0;

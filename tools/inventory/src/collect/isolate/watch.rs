@@ -5,7 +5,7 @@ use super::job::Job;
 use super::pipes::Received;
 use super::{caches, worker};
 use crate::collect::assemble::Assembler;
-use crate::collect::event::{Action, Event, Owner, Place, Step};
+use crate::collect::event::{Action, DriverCall, Event, Owner, Place};
 use crate::collect::plan::{Places, Plan};
 use crate::model::{Call, Ending, Failure};
 use std::collections::BTreeMap;
@@ -29,7 +29,7 @@ pub enum Progress {
 pub enum End {
     Finished,
     /// It crashed or stalled. With devices side by side, several calls can be under way.
-    Fault(Ending, Vec<Step>),
+    Fault(Ending, Vec<DriverCall>),
     /// It did not find the machine as an earlier worker did.
     MachineChanged,
 }
@@ -53,8 +53,8 @@ struct Watcher<'a> {
     child: Child,
     /// The last call that was announced for each device that is being worked on, or else the one
     /// call that the walk is in.
-    under_way: BTreeMap<Option<Place>, Step>,
-    last_step: Option<Step>,
+    under_way: BTreeMap<Option<Place>, DriverCall>,
+    last_step: Option<DriverCall>,
     has_listed: bool,
     has_answered: bool,
     chosen: Places,
@@ -129,7 +129,7 @@ impl Watcher<'_> {
         let Some(last_step) = &self.last_step else {
             return Err(io::Error::other(format!("it is not a worker of {}", worker::greeting())));
         };
-        let mut steps: Vec<Step> = self.under_way.values().cloned().collect();
+        let mut steps: Vec<DriverCall> = self.under_way.values().cloned().collect();
         if steps.is_empty() {
             steps.push(last_step.clone());
         }
@@ -175,7 +175,7 @@ impl Watcher<'_> {
         self.assembler.apply(event).err().map(|_| End::MachineChanged)
     }
 
-    fn begin(&mut self, step: Step) {
+    fn begin(&mut self, step: DriverCall) {
         // Until devices are chosen there is one thread. After that, each call names its device.
         let thread = if self.chosen.is_empty() { None } else { step.owner.place() };
         if thread.is_some() {
@@ -193,7 +193,7 @@ impl Watcher<'_> {
             return Some(End::Finished);
         }
         self.under_way.clear();
-        self.begin(Step { owner: Owner::Loader, action: Action::Call(Call::Unload) });
+        self.begin(DriverCall { owner: Owner::Loader, action: Action::Call(Call::Unload) });
         None
     }
 }

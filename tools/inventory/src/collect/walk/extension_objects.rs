@@ -1,6 +1,6 @@
 //! The objects of extensions.
 
-use super::maker::{Made, Maker};
+use super::maker::{Attempt, Maker};
 use super::not_made::NotMade;
 use super::session::Held;
 use crate::collect::event::Owner;
@@ -16,7 +16,7 @@ fn create<'a, 'p, P, T>(
     maker: &Maker<'a>,
     owner: Owner,
     function: &CStr,
-    parent: &'p Made<P>,
+    parent: &'p Attempt<P>,
     make: impl FnOnce(&'p P) -> Result<T, Failure>,
 ) -> Result<Held<'a, T>, NotMade> {
     maker.needs_extension_function(owner, function)?;
@@ -25,7 +25,10 @@ fn create<'a, 'p, P, T>(
 }
 
 /// Asks Intel's unified shared memory, and Khronos's.
-pub fn shared_memory<'a, 'c>(maker: &Maker<'a>, context: &'c Made<Context>) -> Made<'a, Usm<'c>> {
+pub fn shared_memory<'a, 'c>(
+    maker: &Maker<'a>,
+    context: &'c Attempt<Context>,
+) -> Attempt<'a, Usm<'c>> {
     let function = sys::clDeviceMemAllocINTEL.name();
     let usm = maker.make(Kind::Usm, |owner| create(maker, owner, function, context, Usm::new));
     maker.ask_own(&usm, Usm::info);
@@ -35,7 +38,7 @@ pub fn shared_memory<'a, 'c>(maker: &Maker<'a>, context: &'c Made<Context>) -> M
     usm
 }
 
-pub fn semaphore<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Semaphore> {
+pub fn semaphore<'a>(maker: &Maker<'a>, context: &Attempt<Context>) -> Attempt<'a, Semaphore> {
     let function = sys::clCreateSemaphoreWithPropertiesKHR.name();
     let semaphore = maker
         .make(Kind::Semaphore, |owner| create(maker, owner, function, context, Semaphore::new));
@@ -43,7 +46,7 @@ pub fn semaphore<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Sem
     semaphore
 }
 
-pub fn accelerator<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Accelerator> {
+pub fn accelerator<'a>(maker: &Maker<'a>, context: &Attempt<Context>) -> Attempt<'a, Accelerator> {
     let function = sys::clCreateAcceleratorINTEL.name();
     let accelerator = maker
         .make(Kind::Accelerator, |owner| create(maker, owner, function, context, Accelerator::new));
@@ -51,7 +54,7 @@ pub fn accelerator<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, A
     accelerator
 }
 
-pub fn command_buffer<'a>(maker: &Maker<'a>, queue: &Made<Queue>) -> Made<'a, CommandBuffer> {
+pub fn command_buffer<'a>(maker: &Maker<'a>, queue: &Attempt<Queue>) -> Attempt<'a, CommandBuffer> {
     let function = sys::clCreateCommandBufferKHR.name();
     let is_mutable = maker.needs_extension(&mutable_command_khr::COMMAND).is_ok();
     let commands = maker.make(Kind::CommandBuffer, |owner| {
@@ -63,10 +66,10 @@ pub fn command_buffer<'a>(maker: &Maker<'a>, queue: &Made<Queue>) -> Made<'a, Co
 
 pub fn mutable_command<'a, 'b>(
     maker: &Maker<'a>,
-    commands: &'b Made<CommandBuffer>,
-    kernel: &Made<Kernel>,
-    buffer: &Made<Buffer>,
-) -> Made<'a, MutableCommand<'b>> {
+    commands: &'b Attempt<CommandBuffer>,
+    kernel: &Attempt<Kernel>,
+    buffer: &Attempt<Buffer>,
+) -> Attempt<'a, MutableCommand<'b>> {
     let session = maker.session;
     let command = maker.make(Kind::MutableCommand, |owner| {
         maker.needs_extension_function(owner, sys::clCommandNDRangeKernelKHR.name())?;

@@ -1,6 +1,6 @@
 //! One image, the formats that a device supports, and a sampler.
 
-use super::maker::{Made, Maker};
+use super::maker::{Attempt, Maker};
 use super::not_made::{Feature, NotMade};
 use crate::collect::event::Event;
 use crate::collect::ffi::{Context, Image, Sampler};
@@ -26,7 +26,7 @@ const ACCESSES: [(MemFlags, (u32, u32)); 4] = [
 ];
 
 /// Makes the image, and asks all kinds that are about images.
-pub fn image<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Image> {
+pub fn image<'a>(maker: &Maker<'a>, context: &Attempt<Context>) -> Attempt<'a, Image> {
     let session = maker.session;
     let image = maker.make(Kind::Image, |owner| {
         let context = with_images(maker, context)?;
@@ -54,7 +54,7 @@ pub fn image<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Image> 
     image
 }
 
-pub fn sampler<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Sampler> {
+pub fn sampler<'a>(maker: &Maker<'a>, context: &Attempt<Context>) -> Attempt<'a, Sampler> {
     let sampler = maker.make(Kind::Sampler, |owner| {
         let context = with_images(maker, context)?;
         Ok(maker.session.create(owner, "clCreateSampler", || Sampler::new(context))?)
@@ -63,7 +63,7 @@ pub fn sampler<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Sampl
     sampler
 }
 
-fn with_images<'c>(maker: &Maker, context: &'c Made<Context>) -> Result<&'c Context, NotMade> {
+fn with_images<'c>(maker: &Maker, context: &'c Attempt<Context>) -> Result<&'c Context, NotMade> {
     let context = context.get()?;
     if maker.session.device_says(device::IMAGE_SUPPORT) != Some(true) {
         return Err(NotMade::DeviceLacks(Feature::Images));
@@ -71,7 +71,7 @@ fn with_images<'c>(maker: &Maker, context: &'c Made<Context>) -> Result<&'c Cont
     Ok(context)
 }
 
-fn formats(maker: &Maker, context: &Made<Context>) -> Result<Vec<ImageFormats>, NotMade> {
+fn formats(maker: &Maker, context: &Attempt<Context>) -> Result<Vec<ImageFormats>, NotMade> {
     let (session, owner) = (maker.session, maker.owner(Kind::ImageFormats));
     let context = with_images(maker, context)?;
     let mut supported = Vec::new();

@@ -18,12 +18,12 @@ pub struct Maker<'a> {
 }
 
 /// An object, or why there is none.
-pub struct Made<'a, T> {
+pub struct Attempt<'a, T> {
     kind: Kind,
     outcome: Result<Held<'a, T>, NotMade>,
 }
 
-impl<T> Made<'_, T> {
+impl<T> Attempt<'_, T> {
     /// The object, for something that cannot do without it.
     pub fn get(&self) -> Result<&T, NotMade> {
         match &self.outcome {
@@ -72,20 +72,20 @@ impl<'a> Maker<'a> {
         &self,
         kind: Kind,
         make: impl FnOnce(Owner) -> Result<Held<'a, T>, NotMade>,
-    ) -> Made<'a, T> {
+    ) -> Attempt<'a, T> {
         let wanted = &self.session.reporter.plan.request.kinds;
         let is_needed = wanted.iter().any(|&wanted| depends_on(wanted, kind));
         let outcome = if is_needed { make(self.owner(kind)) } else { Err(NotMade::NotNeeded) };
         if let Ok(object) = &outcome {
             self.objects.borrow_mut().insert(&**object, Reference::Object(kind));
         }
-        Made { kind, outcome }
+        Attempt { kind, outcome }
     }
 
     /// Reports the keys of an object's own kind, or why it was not made.
     pub fn ask_own<'m, T, Q: Query, S: Source>(
         &self,
-        made: &'m Made<T>,
+        made: &'m Attempt<T>,
         open: impl FnOnce(&'m T) -> Info<Q, S>,
     ) {
         self.ask(made.kind, made.outcome.as_deref().map_err(NotMade::clone), open);

@@ -1,7 +1,7 @@
 //! One small object of each kind, made so that its keys have answers.
 
 use super::keys::References;
-use super::maker::{Made, Maker};
+use super::maker::{Attempt, Maker};
 use super::not_made::{Feature, NotMade};
 use super::session::Session;
 use super::{extension_objects, images, new_commands, programs};
@@ -64,11 +64,11 @@ pub fn make_and_ask(session: &Session, references: &References) {
     new_commands::ask(maker, made.into_iter().flatten().collect());
 }
 
-fn handle<'m, T: Handle>(made: &'m Made<T>) -> Option<&'m dyn Handle> {
+fn handle<'m, T: Handle>(made: &'m Attempt<T>) -> Option<&'m dyn Handle> {
     Some(made.get().ok()?)
 }
 
-fn pipe<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Pipe> {
+fn pipe<'a>(maker: &Maker<'a>, context: &Attempt<Context>) -> Attempt<'a, Pipe> {
     let pipe = maker.make(Kind::Pipe, |owner| {
         let context = context.get()?;
         maker.needs_version(2, 0)?;
@@ -86,7 +86,11 @@ fn pipe<'a>(maker: &Maker<'a>, context: &Made<Context>) -> Made<'a, Pipe> {
 }
 
 /// The event of a finished write. Running the kernel would have some drivers compile it again.
-fn event<'a>(maker: &Maker<'a>, queue: &Made<Queue>, buffer: &Made<Buffer>) -> Made<'a, Event> {
+fn event<'a>(
+    maker: &Maker<'a>,
+    queue: &Attempt<Queue>,
+    buffer: &Attempt<Buffer>,
+) -> Attempt<'a, Event> {
     let event = maker.make(Kind::Event, |owner| {
         let (queue, buffer) = (queue.get()?, buffer.get()?);
         let write = || buffer.write(queue, &[0; BUFFER_WORDS]);

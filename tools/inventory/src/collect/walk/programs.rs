@@ -1,6 +1,6 @@
 //! The one program that `--all` compiles for each device, and its kernel.
 
-use super::maker::{Made, Maker};
+use super::maker::{Attempt, Maker};
 use super::not_made::{Feature, NotMade};
 use crate::collect::ffi::{Context, Kernel, Program};
 use crate::model::Kind;
@@ -13,8 +13,8 @@ const SOURCE: &str =
 /// Makes both, and asks all kinds that are about them.
 pub fn program_and_kernel<'a>(
     maker: &Maker<'a>,
-    context: &Made<Context>,
-) -> (Made<'a, Program>, Made<'a, Kernel>) {
+    context: &Attempt<Context>,
+) -> (Attempt<'a, Program>, Attempt<'a, Kernel>) {
     let session = maker.session;
     let program = maker.make(Kind::Program, |owner| {
         let context = context.get()?;
@@ -45,7 +45,7 @@ pub fn program_and_kernel<'a>(
     (program, kernel)
 }
 
-fn sub_groups(maker: &Maker, kernel: &Made<Kernel>) {
+fn sub_groups(maker: &Maker, kernel: &Attempt<Kernel>) {
     // Intel's extension has Khronos's command too, though the registry does not say so.
     let by_extension = if maker.has_extension("cl_intel_subgroups") {
         Ok(())

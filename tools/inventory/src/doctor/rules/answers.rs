@@ -54,7 +54,7 @@ fn judge_answers(title: &str, answers: &Answers, claims: &Claims) -> Vec<Finding
     let means = "it claims a version or an extension that has these keys, if perhaps only in a later revision";
     note(Id::KeyRefused, "refuses", refused, means);
     let means = "a program that trusts the specification may misread these";
-    note(Id::WrongSize, "gives the wrong size for", wrong_sizes, means);
+    note(Id::WrongSize, "gives a malformed answer for", wrong_sizes, means);
     let means = "the registry has no name for them; they may be newer than it";
     note(Id::UndefinedValue, "has undefined values in", undefined, means);
     findings

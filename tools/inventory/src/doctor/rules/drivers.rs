@@ -2,7 +2,7 @@
 
 use super::faults;
 use super::variables::lacks_slash;
-use crate::doctor::chain::{Step, earlier_twin};
+use crate::doctor::chain::{LoadStage, earlier_twin};
 use crate::doctor::facts::{Facts, describe};
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
@@ -28,10 +28,10 @@ pub fn hidden(facts: &Facts, index: usize) -> Option<Finding> {
     let (machine, alone) = (facts.machine, facts.alone(index)?);
     let driver = &machine.drivers[index];
     let has_rival = machine.platforms.iter().any(|platform| platform.driver != Some(index));
-    let beside_others = match (driver.status, Step::of(machine, index)) {
+    let beside_others = match (driver.status, LoadStage::of(machine, index)) {
         _ if !has_rival => return None,
         (Status::LoadFailed, _) if alone.platforms > 0 => describe(driver),
-        (Status::Ok, Step::ListingDevices) if alone.devices > 0 => "it has no device".into(),
+        (Status::Ok, LoadStage::ListingDevices) if alone.devices > 0 => "it has no device".into(),
         _ => return None,
     };
     let seen =
@@ -98,7 +98,7 @@ fn bad_file(facts: &Facts, driver: &Library, file: &str, cause: &Cause) -> Findi
 }
 
 fn duplicate(facts: &Facts, index: usize, source: &str) -> Option<Finding> {
-    if Step::of(facts.machine, index) != Step::Duplicate {
+    if LoadStage::of(facts.machine, index) != LoadStage::Duplicate {
         return None;
     }
     let driver = &facts.machine.drivers[index];

@@ -10,7 +10,7 @@ use crate::model::{Call, Cause, Company, Library, Status, Thread};
 pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
     let driver = &facts.machine.drivers[index];
     let is_conflict = matches!(works_alone(driver), Some((_, true)));
-    if is_conflict && let Some(finding) = in_company(facts, driver, &seen) {
+    if is_conflict && let Some(finding) = conflict_finding(facts, driver, &seen) {
         return finding;
     }
     let try_alone = format!("try it alone a few times, with {}", facts.os.use_alone(&driver.name));
@@ -40,7 +40,7 @@ pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
 }
 
 /// For a fault that went away in a process with one driver and no layer.
-pub fn in_company(facts: &Facts, library: &Library, seen: &str) -> Option<Finding> {
+pub fn conflict_finding(facts: &Facts, library: &Library, seen: &str) -> Option<Finding> {
     let (company, is_confirmed) = works_alone(library)?;
     let finding = if company == Company::Drivers {
         let fix = format!("choose one driver for each run, with {}", facts.os.use_alone("LIBRARY"));

@@ -29,7 +29,7 @@ fn library(facts: &Facts) -> Option<Finding> {
     if loader.status == Status::Ok {
         return None;
     }
-    if let Some(finding) = faults::in_company(facts, loader, &seen) {
+    if let Some(finding) = faults::conflict_finding(facts, loader, &seen) {
         return Some(finding);
     }
     // Then the loader only passed a driver's fault on.

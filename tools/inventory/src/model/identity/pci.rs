@@ -1,6 +1,7 @@
 //! Where a device sits on the bus, from whichever key has it.
 
 use crate::model::{Device, Error};
+use cl_info::Value;
 use std::fmt;
 use std::str::FromStr;
 
@@ -25,6 +26,18 @@ impl PciAddress {
     /// An address from its parts.
     pub const fn new(domain: Option<u32>, bus: u32, device: u32, function: u32) -> Self {
         Self { domain, bus, device, function }
+    }
+
+    /// From a struct that has the fields of one: Khronos's, or AMD's, which has no domain.
+    pub(crate) fn of_value(value: &Value) -> Option<Self> {
+        let Value::Struct(fields) = value else { return None };
+        let field = |wanted: &str| {
+            let (_, value) =
+                fields.iter().find(|(name, _)| name.trim_start_matches("pci_") == wanted)?;
+            let Value::Integer(number) = value else { return None };
+            u32::try_from(*number).ok()
+        };
+        Some(Self::new(field("domain"), field("bus")?, field("device")?, field("function")?))
     }
 }
 

@@ -71,6 +71,7 @@ pub struct DeviceNode {
 }
 
 impl Registrations {
+    /// This and the next are values of `registered_by` that the dump format fixes.
     pub const ADAPTER: &str = "the graphics adapter";
     pub const PACKAGE: &str = "the OpenCL compatibility pack";
 

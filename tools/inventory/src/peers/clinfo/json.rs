@@ -1,9 +1,9 @@
 //! Writing `clinfo --json`.
 
 use super::keys::ClinfoKeys;
-use super::spelling::{self, NO_ITEM, PciAddress, QueueFamily};
+use super::spelling::{self, NO_ITEM, QueueFamily};
 use crate::json::{self, Pairs};
-use crate::model::{Answers, Origin, Platform, Scope};
+use crate::model::{Answers, Origin, PciAddress, Platform, Scope};
 use cl_info::{KeyInfo, Value, ValueKind, Version};
 use serde::Serialize;
 use std::fmt::Display;
@@ -68,7 +68,7 @@ fn field(key: &KeyInfo, value: &Value) -> Field {
         Value::Version(number) => version("raw", *number),
         Value::Flags(names, _) => flags(value, spelling::field_of_names(names)),
         Value::List(items) => list(key, items),
-        Value::Struct(fields) if PciAddress::of(fields).is_some() => {
+        Value::Struct(_) if PciAddress::of_value(value).is_some() => {
             text(spelling::text(key, value))
         }
         Value::Bytes(_) => text(spelling::text(key, value)),

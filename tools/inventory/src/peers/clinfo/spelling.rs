@@ -1,11 +1,10 @@
 //! How clinfo spells values. Writing its formats and reading them both go by this file.
 
-use crate::model::{Answer, Failure};
+use crate::model::{Answer, Failure, PciAddress};
 use cl_info::tables::CLINFO_SPELLING;
 use cl_info::types::ErrorCode;
 use cl_info::{Abi, KeyInfo, Names, Unit, Value, ValueKind};
 use serde_json::{Value as Json, json};
-use std::fmt;
 
 /// What it prints for an empty text, list or bitfield, but with `--raw`.
 pub const NOTHING: &str = "(n/a)";
@@ -61,17 +60,18 @@ pub fn text(key: &KeyInfo, value: &Value) -> String {
             let items: Vec<_> = items.iter().map(|item| text(key, item)).collect();
             items.join(if is_never_empty(key) { " | " } else { " " })
         }
-        Value::Struct(fields) => text_of_struct(key, fields).unwrap_or_else(|| value.to_string()),
+        Value::Struct(fields) => match (QueueFamily::of(fields), PciAddress::of_value(value)) {
+            (Some(family), _) => text_of_family(key, &family),
+            (_, Some(address)) => text_of_address(address),
+            _ => value.to_string(),
+        },
         _ => value.to_string(),
     }
 }
 
-fn text_of_struct(key: &KeyInfo, fields: &[(&str, Value)]) -> Option<String> {
-    let Some(family) = QueueFamily::of(fields) else {
-        return PciAddress::of(fields).map(|address| address.to_string());
-    };
+fn text_of_family(key: &KeyInfo, family: &QueueFamily) -> String {
     let (properties, capabilities) = (text(key, family.properties), text(key, family.capabilities));
-    Some(format!("{}:{}:{properties}:{capabilities}", family.name, family.count))
+    format!("{}:{}:{properties}:{capabilities}", family.name, family.count)
 }
 
 /// Where a LUID is not valid, clinfo shows stale memory. We show this value, made of zeros.
@@ -100,7 +100,7 @@ pub fn failure(text: &str) -> Option<Failure> {
 
 /// Reads a UUID, a LUID or a PCI address.
 pub fn bytes_or_address(key: &KeyInfo, text: &str) -> Option<Answer> {
-    let Some(PciAddress { domain, bus, device, function }) = PciAddress::parse(text) else {
+    let Some(PciAddress { domain, bus, device, function }) = pci_address(text) else {
         let digits = text.replace('-', "");
         return Answer::from_json(key, &digits.into(), abi()).filter(|_| !text.is_empty());
     };
@@ -129,53 +129,30 @@ impl<'a> QueueFamily<'a> {
     }
 }
 
-pub struct PciAddress {
-    pub domain: Option<u32>,
-    pub bus: u32,
-    pub device: u32,
-    pub function: u32,
-}
-
-impl PciAddress {
-    /// From Khronos's struct, or from AMD's, which has no domain.
-    pub fn of(fields: &[(&str, Value)]) -> Option<Self> {
-        let number = |name| match fields
-            .iter()
-            .find(|(field, _)| field.trim_start_matches("pci_") == name)?
-        {
-            (_, Value::Integer(number)) => u32::try_from(*number).ok(),
-            _ => None,
-        };
-        let (bus, device, function) = (number("bus")?, number("device")?, number("function")?);
-        Some(Self { domain: number("domain"), bus, device, function })
-    }
-
-    /// From `PCI-E, 0000:c1:00.0`, the same with no domain, or AMD's `PCI[ B#193, D#0, F#0 ]`.
-    pub fn parse(text: &str) -> Option<Self> {
-        let mut numbers = Vec::new();
-        if let Some(address) = text.strip_prefix(PCI).filter(|address| address.contains('.')) {
-            for part in address.split([':', '.']) {
-                numbers.push(u32::from_str_radix(part, 16).ok()?);
-            }
-        } else {
-            for part in text.strip_prefix("PCI[")?.strip_suffix(']')?.split(',') {
-                numbers.push(part.split_once('#')?.1.trim().parse::<i32>().ok()? as u32);
-            }
+/// From `PCI-E, 0000:c1:00.0`, the same with no domain, or AMD's `PCI[ B#193, D#0, F#0 ]`.
+pub fn pci_address(text: &str) -> Option<PciAddress> {
+    let mut numbers = Vec::new();
+    if let Some(address) = text.strip_prefix(PCI).filter(|address| address.contains('.')) {
+        for part in address.split([':', '.']) {
+            numbers.push(u32::from_str_radix(part, 16).ok()?);
         }
-        let (domain, bus, device, function) = match numbers[..] {
-            [domain, bus, device, function] => (Some(domain), bus, device, function),
-            [bus, device, function] => (None, bus, device, function),
-            _ => return None,
-        };
-        // Both programs take AMD's bus for a signed byte, so that c1 comes out as ffffffc1 or -63.
-        let bus = if bus >= 0xffff_ff80 { bus & 0xff } else { bus };
-        Some(Self { domain, bus, device, function })
+    } else {
+        for part in text.strip_prefix("PCI[")?.strip_suffix(']')?.split(',') {
+            numbers.push(part.split_once('#')?.1.trim().parse::<i32>().ok()? as u32);
+        }
     }
+    let (domain, bus, device, function) = match numbers[..] {
+        [domain, bus, device, function] => (Some(domain), bus, device, function),
+        [bus, device, function] => (None, bus, device, function),
+        _ => return None,
+    };
+    // Both programs take AMD's bus for a signed byte, so that c1 comes out as ffffffc1 or -63.
+    let bus = if bus >= 0xffff_ff80 { bus & 0xff } else { bus };
+    Some(PciAddress::new(domain, bus, device, function))
 }
 
-impl fmt::Display for PciAddress {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { domain, bus, device, function } = self;
-        write!(f, "{PCI}{:04x}:{bus:02x}:{device:02x}.{function}", domain.unwrap_or(0))
-    }
+fn text_of_address(address: PciAddress) -> String {
+    // clinfo always shows a domain.
+    let domain = address.domain.or(Some(0));
+    format!("{PCI}{}", PciAddress { domain, ..address })
 }

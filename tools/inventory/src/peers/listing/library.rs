@@ -47,7 +47,7 @@ fn add_detail(library: &mut Library, problem: &[Line]) {
         }
         lines.push(line);
         library.causes.push(match prose::cause(&library.name, line) {
-            // That is what any sentence is taken for that the first release did not have.
+            // That is what any unknown sentence is taken for.
             Cause::LoadFailed { .. } if library.status.is_fault() => Cause::Other,
             cause => cause,
         });

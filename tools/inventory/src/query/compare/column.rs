@@ -1,7 +1,6 @@
 //! A device reduced to what is compared.
 
 use crate::model::{Answer, Answers, Backend, Device, Failure, Platform};
-use cl_info::types::ErrorCode;
 use cl_info::{KeyInfo, Value, device, platform};
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
@@ -81,7 +80,7 @@ impl Cell {
             Ok(Value::Text(text)) => Value::Text(text.trim().to_owned()),
             Ok(value) => value.clone(),
             Err(failure) if failure.is_not_asked() => return Cell::Unknown,
-            Err(failure) if failure.code() == Some(ErrorCode::INVALID_VALUE) => {
+            Err(failure) if failure.is_unsupported() => {
                 return Cell::Unsupported;
             }
             Err(failure) => return Cell::Failed(failure.clone()),

@@ -1,7 +1,6 @@
 //! A value in the form in which it is compared.
 
 use crate::model::{Answer, ImageFormats, Reference};
-use cl_info::types::ErrorCode;
 use cl_info::{KeyInfo, Value, Version, printable};
 use std::collections::BTreeSet;
 
@@ -41,7 +40,7 @@ impl Cell {
         match answer.value() {
             Ok(value) => Some(Self::of_value(key, value)),
             Err(failure) if failure.is_not_asked() => None,
-            Err(failure) if failure.code() == Some(ErrorCode::INVALID_VALUE) => Some(Cell::Nothing),
+            Err(failure) if failure.is_unsupported() => Some(Cell::Nothing),
             Err(failure) => Some(Cell::Failed(format!("error: {failure}"))),
         }
     }

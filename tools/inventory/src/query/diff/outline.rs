@@ -1,7 +1,9 @@
 //! A machine reduced to what is compared, in a form that no order of listing changes.
 
 use super::cell::Cell;
-use crate::model::{Answers, Backend, Device, Inventory, Kind, Library, Object, Platform, Status};
+use crate::model::{
+    Answers, Backend, Cause, Device, Inventory, Kind, Library, Object, Platform, Status,
+};
 use cl_info::{KeyInfo, Uuid, Value, device, platform, printable};
 use std::borrow::Cow;
 use std::collections::HashSet;
@@ -133,7 +135,7 @@ impl Part {
             Some(_) => format!("layer {file}"),
             None => format!("failed driver {file}"),
         };
-        let failure = row("failure", Cell::of_trouble(library.detail.as_deref()));
+        let failure = row("failure", Cell::of_trouble(trouble_of_library(library).as_deref()));
         Self {
             identities: [Some(title.clone()), None, None, None, None],
             tables: vec![Table::new(None, &library.answers, keys, vec![failure])],
@@ -185,7 +187,8 @@ impl Part {
 impl Table {
     fn of_object(object: &Object, keys: &Keys) -> Self {
         let kind = Kind::from_name(&object.kind);
-        let mut extra = vec![row("not made", Cell::of_trouble(object.not_made.as_deref()))];
+        let mut extra =
+            vec![row("not made", Cell::of_trouble(trouble_of_object(object).as_deref()))];
         if kind == Some(Kind::ImageFormats) && object.not_made.is_none() {
             extra.push(row("formats", Cell::of_formats(&object.formats)));
         }
@@ -211,6 +214,23 @@ impl Table {
         rows.sort();
         rows.shrink_to_fit();
         Self { object, rows }
+    }
+}
+
+/// Releases word one cause differently, so it is put in today's words if it is known.
+fn trouble_of_library(library: &Library) -> Option<String> {
+    let causes = library.causes();
+    if causes.is_empty() || causes.contains(&Cause::Other) {
+        return library.detail.clone();
+    }
+    Some(Vec::from_iter(causes.iter().map(Cause::to_string)).join("\n"))
+}
+
+/// A build log is left out, as it names temporary files.
+fn trouble_of_object(object: &Object) -> Option<String> {
+    match &object.failed_call {
+        Some(call) => Some(call.to_string()),
+        None => object.not_made.clone(),
     }
 }
 

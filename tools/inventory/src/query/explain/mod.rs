@@ -46,7 +46,7 @@ pub fn explain(term: &str) -> Result<Explanation, Error> {
         .or_else(|| by_origin(&entries, &name))
         .or_else(|| by_constant(&entries, &name))
         .or_else(|| by_part_of_name(&entries, &name))
-        .or_else(|| Explanation::of(words::search(&entries, term)));
+        .or_else(|| by_words(&entries, term));
     found.ok_or_else(|| {
         let nearest = nearest(term, entries.iter().map(|entry| entry.name.into()));
         Error::new(format!("nothing is named or described as {term:?}; the nearest are {nearest}"))
@@ -125,6 +125,13 @@ fn by_part_of_name(entries: &[Entry], part: &str) -> Option<Explanation> {
         entry.kind != EntryKind::Constant
             && entry.names().any(|name| name.to_ascii_uppercase().contains(part))
     }))
+}
+
+/// A C name that is unknown is misspelt or new, and what shares its words would only mislead.
+fn by_words(entries: &[Entry], term: &str) -> Option<Explanation> {
+    let term = term.trim().to_ascii_lowercase();
+    let is_c_name = !term.contains(' ') && (term.starts_with("cl_") || term.starts_with("__"));
+    if is_c_name { None } else { Explanation::of(words::search(entries, &term)) }
 }
 
 impl Explanation {

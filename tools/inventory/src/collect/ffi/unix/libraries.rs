@@ -5,7 +5,8 @@ use std::ffi::{CStr, c_void};
 
 pub fn open(name: &str, binds_now: bool) -> Result<libloading::Library, libloading::Error> {
     let binding = if binds_now { RTLD_NOW } else { RTLD_LAZY };
-    // SAFETY: the loader is told to run this library's code already.
+    // SAFETY: it is a registered driver or a vendor's runtime, whose initialisers run in every
+    // program that uses it.
     unsafe { Library::open(Some(name), binding | RTLD_LOCAL) }.map(Into::into)
 }
 

@@ -1,7 +1,9 @@
 //! Windows's loader of DLLs.
 
 use super::strings::{from_wide, to_wide};
-use libloading::os::windows::{LOAD_WITH_ALTERED_SEARCH_PATH, Library};
+use libloading::os::windows::{
+    LOAD_LIBRARY_SEARCH_SYSTEM32, LOAD_WITH_ALTERED_SEARCH_PATH, Library,
+};
 use std::ffi::{CStr, c_void};
 use std::mem::ManuallyDrop;
 use std::ptr::null_mut;
@@ -13,7 +15,8 @@ use windows_sys::Win32::System::LibraryLoader::{
 
 /// As Khronos's loader does, it looks for the DLL's dependencies beside it.
 pub fn open(name: &str, _binds_now: bool) -> Result<libloading::Library, libloading::Error> {
-    // SAFETY: the loader is told to run this library's code already.
+    // SAFETY: it is a registered driver or a vendor's runtime, whose initialisers run in every
+    // program that uses it.
     unsafe { Library::load_with_flags(name, LOAD_WITH_ALTERED_SEARCH_PATH) }.map(Into::into)
 }
 
@@ -53,7 +56,8 @@ pub fn file_at(address: *const c_void) -> Option<String> {
 pub unsafe fn system_function<F: Copy>(dll: &str, name: &CStr) -> Option<F> {
     // SAFETY: it is one of the system's DLLs, and stays loaded. The caller vouches for the type.
     unsafe {
-        let library = ManuallyDrop::new(Library::new(dll).ok()?);
+        let library =
+            ManuallyDrop::new(Library::load_with_flags(dll, LOAD_LIBRARY_SEARCH_SYSTEM32).ok()?);
         library.get::<F>(name).ok().map(|function| *function)
     }
 }

@@ -9,7 +9,7 @@ mod tests;
 use crate::collect::home;
 use crate::collect::os::{self, Loader, icd_files};
 use crate::model::Inventory;
-use crate::model::host::{Linux, Node, Nvidia, SYSTEM_FOLDER, Sandbox};
+use crate::model::host::{Host, Linux, Node, Nvidia, SYSTEM_FOLDER, Sandbox};
 use crate::model::known_driver::KNOWN_DRIVERS;
 use crate::model::system::System;
 use cl_info::icd_loader_oclicd::VENDOR;
@@ -27,7 +27,15 @@ const SANDBOX_FILES: [(&str, Sandbox); 5] = [
     ("run/.containerenv", Sandbox::Container),
 ];
 
-pub fn system(root: &Path) -> System {
+pub fn system() -> System {
+    system_at(Path::new("/"))
+}
+
+pub fn add_facts(host: &mut Host, machine: &Inventory) {
+    host.linux = Some(facts(Path::new("/"), &host.system, machine));
+}
+
+fn system_at(root: &Path) -> System {
     let release = read_text(&root.join("etc/os-release")).unwrap_or_default();
     let name = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME="));
     System {
@@ -38,7 +46,7 @@ pub fn system(root: &Path) -> System {
     }
 }
 
-pub fn facts(root: &Path, system: &System, machine: &Inventory) -> Linux {
+fn facts(root: &Path, system: &System, machine: &Inventory) -> Linux {
     let shown = |path: &Path| home::hide(&path.to_string_lossy());
     let loader_path = home::restore(&machine.loader.name);
     let loader =

@@ -48,7 +48,7 @@ fn a_card_is_read_with_its_module_and_its_node() {
     fs::write(root.join("etc/group"), group).unwrap();
     fs::set_permissions(&file, fs::Permissions::from_mode(0o060)).unwrap();
 
-    let system = system(root);
+    let system = system_at(root);
     assert_eq!((system.name.as_str(), system.kernel.as_deref()), ("Acme Linux 9", Some("6.1.0")));
     let Some([gpu]) = system.gpus.as_deref() else { panic!("{system:?}") };
     assert_eq!((gpu.model.as_str(), gpu.module.as_deref()), ("1002:744c", Some("amdgpu")));

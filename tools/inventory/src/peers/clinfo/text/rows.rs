@@ -4,7 +4,7 @@ use super::labels::{Field, Label, Tool, number_of_constant};
 use super::layout::{Layout, Row, SURE};
 use super::values;
 use crate::model::Answer;
-use crate::peers::clinfo::spelling::{self, PciAddress, abi};
+use crate::peers::clinfo::spelling::{self, abi};
 use crate::peers::pasted::lines::{End, Line, is_of_sane_length};
 use cl_info::ValueKind;
 use serde_json::Value as Json;
@@ -162,7 +162,7 @@ fn items(field: Field, length: Option<usize>, entries: &[Entry]) -> Reading {
 /// Undoes what clinfo did: it takes NVIDIA's slot for a device and a function, and prints a
 /// domain of 0 when the driver has no such key.
 fn nvidia_address(text: &str, [bus, slot, domain]: [Field; 3]) -> Option<Vec<(Field, Answer)>> {
-    let address = PciAddress::parse(text)?;
+    let address = spelling::pci_address(text)?;
     let mut numbers = vec![
         (bus, u64::from(address.bus)),
         (slot, u64::from(address.device) * 8 + u64::from(address.function)),

@@ -1,31 +1,14 @@
-//! The facts of every system but Linux.
+//! Gathering the facts of macOS, Android and the BSDs.
 
-#[cfg(windows)]
-use super::windows;
-use crate::model::Inventory;
+use super::android;
+use crate::collect::home;
+use crate::collect::os::{Loader, icd_files};
 use crate::model::host::Host;
-use crate::model::system::System;
-#[cfg(unix)]
-use {
-    super::android,
-    crate::collect::home,
-    crate::collect::os::{Loader, icd_files},
-    crate::model::Status,
-    crate::model::system::Os,
-    std::{path::Path, process::Command},
-};
+use crate::model::system::{Os, System};
+use crate::model::{Inventory, Status};
+use std::path::Path;
+use std::process::Command;
 
-#[cfg(windows)]
-pub fn system() -> System {
-    windows::system()
-}
-
-#[cfg(windows)]
-pub fn add_facts(host: &mut Host, _machine: &Inventory) {
-    host.windows = Some(windows::facts());
-}
-
-#[cfg(unix)]
 pub fn system() -> System {
     let mut system = System::as_built();
     let (title, program, argument) = match system.os {
@@ -39,7 +22,6 @@ pub fn system() -> System {
     system
 }
 
-#[cfg(unix)]
 pub fn add_facts(host: &mut Host, machine: &Inventory) {
     if host.system.os == Os::Android {
         host.android = Some(android::facts(Path::new("/")));
