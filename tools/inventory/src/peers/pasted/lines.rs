@@ -42,7 +42,9 @@ impl Line<'_> {
     /// Whether a driver printed it between the rows of a report.
     pub fn is_complaint(&self) -> bool {
         let text = self.text.to_ascii_lowercase();
-        ["failed:", "error:", "warning:"].iter().any(|word| text.contains(word))
+        // This is how our listing has a refused key, whose label may be on the line before.
+        let is_a_value = self.text.trim_start().starts_with("error: CL_");
+        !is_a_value && ["failed:", "error:", "warning:"].iter().any(|word| text.contains(word))
     }
 
     pub fn is_fence(&self) -> bool {
