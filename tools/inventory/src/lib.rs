@@ -17,10 +17,10 @@
 //! ```
 
 // Without collecting, nothing builds the parts of an inventory but the reader of dumps.
-#![cfg_attr(not(feature = "collect"), allow(dead_code))]
+#![cfg_attr(not(feature = "live"), allow(dead_code))]
 #![warn(missing_debug_implementations)]
 
-#[cfg(feature = "collect")]
+#[cfg(feature = "live")]
 mod collect;
 mod doctor;
 mod dump;
@@ -32,7 +32,7 @@ pub mod query;
 mod report;
 
 pub use cl_info;
-#[cfg(feature = "collect")]
+#[cfg(feature = "live")]
 pub use collect::{Collector, adopt_workers, serve_if_worker};
 pub use doctor::{Diagnosis, Finding};
 #[doc(hidden)]

@@ -13,7 +13,7 @@ use crate::output::{Output, Screen, Stop};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Say why a device is missing, and how to fix it
+    /// Test each device, and say why one is missing or does not work
     Doctor(doctor::Doctor),
     /// Print bare values, a row for each selected device
     Get(get::Get),

@@ -11,7 +11,7 @@ mod facts;
 mod finding;
 mod id;
 mod json;
-#[cfg(feature = "collect")]
+#[cfg(feature = "live")]
 mod live;
 mod rank;
 mod rules;

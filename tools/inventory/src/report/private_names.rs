@@ -10,9 +10,9 @@ const VARIABLES: [&str; 7] =
 pub fn private_names() -> Vec<String> {
     let mut names: Vec<String> = VARIABLES.iter().filter_map(|name| env::var(name).ok()).collect();
     // A container or a service may set none of the variables.
-    #[cfg(feature = "collect")]
+    #[cfg(feature = "live")]
     names.extend(crate::collect::os::account_names());
-    #[cfg(not(feature = "collect"))]
+    #[cfg(not(feature = "live"))]
     names.extend(std::fs::read_to_string("/proc/sys/kernel/hostname"));
     names
 }

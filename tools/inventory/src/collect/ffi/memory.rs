@@ -5,7 +5,6 @@ use super::context::{Context, Event, Queue};
 use super::handle::{Handle, Owned, owns};
 use super::platform::Device;
 use crate::model::Failure;
-use cl_info::opencl3::types::{cl_image_desc, cl_image_format};
 use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
 use cl_info::{
     DeviceImageInfoQcom, ImageInfo, ImageRequirementsInfoExt, LiveInfo, MemObjectInfo, PipeInfo,
@@ -100,22 +99,34 @@ impl Pipe {
 const WIDTH: usize = 16;
 const HEIGHT: usize = 8;
 
-/// Every device with images has this format.
-const FORMAT: &cl_image_format = &cl_image_format {
-    image_channel_order: ChannelOrder::RGBA.as_raw(),
-    image_channel_data_type: ChannelType::UNORM_INT8.as_raw(),
-};
+/// A `cl_image_format`, which is an order and a type. Every device with images has this one.
+const FORMAT: &[u32; 2] = &[ChannelOrder::RGBA.as_raw(), ChannelType::UNORM_INT8.as_raw()];
 
-const DESCRIPTION: &cl_image_desc = &cl_image_desc {
+/// A `cl_image_desc`.
+#[repr(C)]
+struct Description {
+    image_type: u32,
+    width: usize,
+    height: usize,
+    depth: usize,
+    array_size: usize,
+    row_pitch: usize,
+    slice_pitch: usize,
+    mip_levels: u32,
+    samples: u32,
+    buffer: Id,
+}
+
+const DESCRIPTION: &Description = &Description {
     image_type: MemObjectType::IMAGE2D.as_raw(),
-    image_width: WIDTH,
-    image_height: HEIGHT,
-    image_depth: 0,
-    image_array_size: 0,
-    image_row_pitch: 0,
-    image_slice_pitch: 0,
-    num_mip_levels: 0,
-    num_samples: 0,
+    width: WIDTH,
+    height: HEIGHT,
+    depth: 0,
+    array_size: 0,
+    row_pitch: 0,
+    slice_pitch: 0,
+    mip_levels: 0,
+    samples: 0,
     buffer: null_mut(),
 };
 

@@ -19,6 +19,7 @@ mod memory;
 pub mod one_driver;
 mod platform;
 mod program;
+#[cfg(feature = "collect")]
 mod records;
 #[cfg(unix)]
 pub mod unix;
