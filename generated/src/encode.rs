@@ -139,7 +139,11 @@ impl Encoder<'_> {
             // A word holds values of many types, signed or not, so it takes their low bits.
             Type::Properties(word, _) => {
                 for item in items {
-                    let bits = item.as_word(self.resolve)? as u64;
+                    let number = item.as_word(self.resolve)?;
+                    let bits = match i64::try_from(number) {
+                        Ok(signed) => signed.cast_unsigned(),
+                        Err(_) => u64::try_from(number).ok()?,
+                    };
                     self.abi.write(bits, word.size(self.abi)?, &mut self.out);
                 }
             }

@@ -6,11 +6,13 @@ use crate::rig::*;
 use serde_json::json;
 
 /// The ids of its problems, once its exit status is seen to follow from them.
+#[cfg(target_os = "linux")]
 #[track_caller]
 pub fn problems(rig: &Rig) -> Vec<String> {
     findings(rig, "problem")
 }
 
+#[cfg(target_os = "linux")]
 #[track_caller]
 pub fn findings(rig: &Rig, severity: &str) -> Vec<String> {
     let run = rig.run(&words("doctor --no-run --json --timeout 10"));

@@ -5,7 +5,7 @@ use crate::machines::*;
 use crate::rig::*;
 use cl_inventory::cl_info::opencl3::device::{self, Device};
 use cl_inventory::cl_info::opencl3::platform::get_platforms;
-use cl_inventory::cl_info::{ErrorKind, InfoExt, Optional};
+use cl_inventory::cl_info::{InfoExt, Optional};
 use cl_inventory::{Collector, DeviceRecord, Inventory, Platform, format};
 use std::env;
 use std::ptr::null_mut;
@@ -85,7 +85,8 @@ fn the_replay_driver_keeps_the_specifications_rules() {
 fn no_library_is_an_error_of_its_own() {
     in_own_process(Rig::without_opencl, || {
         let error = Device::new(null_mut()).info().name().unwrap_err();
-        assert!(matches!(error.kind(), ErrorKind::NoLibrary(_)), "{error}");
+        use cl_inventory::cl_info::ErrorKind::NoLibrary;
+        assert!(matches!(error.kind(), NoLibrary(_)), "{error}");
         assert_eq!(error.key(), Some("CL_DEVICE_NAME"));
     });
 }

@@ -49,6 +49,7 @@ impl Rig {
     }
 
     /// With files that are no libraries found before any OpenCL that the machine has.
+    #[cfg(target_os = "linux")]
     pub fn without_opencl() -> Self {
         let rig = Self::new();
         rig.file("lib/libOpenCL.so", "");
@@ -102,10 +103,29 @@ impl Rig {
     }
 
     pub fn outcome(&self, output: Output) -> Run {
-        let folder = self.path("").display().to_string();
-        let text = |bytes| String::from_utf8(bytes).unwrap().replace(&folder, "");
+        let text = |bytes| self.portable(String::from_utf8(bytes).unwrap());
         let status = output.status.code().unwrap_or(-1);
         Run { status, stdout: text(output.stdout), stderr: text(output.stderr) }
+    }
+
+    /// Takes the scratch folder out of paths, and spells them as on Unix.
+    fn portable(&self, text: String) -> String {
+        let folder = self.path("").display().to_string();
+        let mut text = text.replace(&folder, "");
+        if cfg!(windows) {
+            // The scratch folder is in the home folder there, which the program writes as `~`.
+            let home = env::var("USERPROFILE").unwrap();
+            text = text
+                .replace(&folder.replace(&home, "~"), "")
+                .replace("clinfo-gen.exe", "clinfo-gen");
+            for entry in self.path("").read_dir().unwrap() {
+                let name = entry.unwrap().file_name().into_string().unwrap();
+                for separator in [r"\\", r"\"] {
+                    text = text.replace(&format!("{name}{separator}"), &format!("{name}/"));
+                }
+            }
+        }
+        text
     }
 }
 

@@ -44,7 +44,7 @@ fn only_all_makes_a_context() {
     rig.run(&["--json"]).exits(0);
     let dump = rig.run(&["--all", "--only", "platform,device", "--json"]).json(0);
     assert_eq!(dump["platforms"][0]["devices"][0]["objects"], serde_json::json!({}));
-    rig.run(&["--all", "--only", "queue"]).exits(if cfg!(unix) { 3 } else { 0 });
+    rig.run(&["--all", "--only", "queue"]).exits(3);
 }
 
 #[test]

@@ -244,6 +244,17 @@ fn text_that_is_no_report_is_refused() {
     ] {
         run_on(text, "").refuses("not a dump or a report: expected");
     }
+    run_on(&CLINFO.replace('\n', "\r"), "").refuses("its lines end in CR alone");
+}
+
+#[test]
+fn a_property_that_fits_no_word_is_left_out() {
+    let listing = format::listing(&Inventory::sample()).to_string();
+    let sound = "{ CL_QUEUE_PROPERTIES, CL_QUEUE_PROFILING_ENABLE";
+    assert_has(&listing, sound);
+    let damaged = listing.replace(sound, &format!("{sound}, 99999999999999999999999"));
+    let (read, whole) = (facts(&read(damaged)), facts(&read(listing)));
+    assert_eq!((invented(&read, &whole).len(), read.len()), (0, whole.len() - 1));
 }
 
 /// The facts without their places, which change when the head is lost.

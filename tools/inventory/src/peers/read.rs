@@ -138,6 +138,9 @@ fn why_not_a_report(text: &str) -> Error {
         _ if text.contains("\"CL_DEVICE_") => Error::invalid_data(
             "it has a part of some JSON, which cannot be read without its start",
         ),
+        _ if text.contains('\r') && !text.contains('\n') => {
+            Error::invalid_data("its lines end in CR alone; save it with LF or CRLF")
+        }
         _ => Error::invalid_data(EXPECTED),
     }
 }
