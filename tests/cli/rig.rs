@@ -111,19 +111,20 @@ impl Rig {
     /// Takes the scratch folder out of paths, and spells them as on Unix.
     fn portable(&self, text: String) -> String {
         let folder = self.path("").display().to_string();
-        let mut text = text.replace(&folder, "");
-        if cfg!(windows) {
-            // The scratch folder is in the home folder there, which the program writes as `~`.
-            let home = env::var("USERPROFILE").unwrap();
-            text = text
-                .replace(&folder.replace(&home, "~"), "")
-                .replace("clinfo-gen.exe", "clinfo-gen");
-            for entry in self.path("").read_dir().unwrap() {
-                let name = entry.unwrap().file_name().into_string().unwrap();
-                for separator in [r"\\", r"\"] {
-                    text = text.replace(&format!("{name}{separator}"), &format!("{name}/"));
-                }
-            }
+        if !cfg!(windows) {
+            return text.replace(&folder, "");
+        }
+        // The scratch folder is in the home folder there, which the program writes as `~`.
+        let hidden = folder.replace(&env::var("USERPROFILE").unwrap(), "~");
+        let mut changes = vec![(folder, String::new()), (hidden, String::new())];
+        for entry in self.path("").read_dir().unwrap() {
+            let name = entry.unwrap().file_name().into_string().unwrap();
+            changes.push((format!("{name}\\"), format!("{name}/")));
+        }
+        let mut text = text.replace("clinfo-gen.exe", "clinfo-gen");
+        for (from, to) in changes {
+            let in_json = from.replace('\\', r"\\");
+            text = text.replace(&in_json, &to).replace(&from, &to);
         }
         text
     }

@@ -51,10 +51,9 @@ fn json_has_each_device_and_the_rows_that_differ() {
     }));
     let rig = with_dumps(&[one_gpu(), other, one_gpu()]);
     let table = rig.run(&words("compare dumps --json")).json(0);
-    let file = std::path::Path::new("dumps").join("01.json");
     assert_eq!(
         table["devices"][1],
-        json!({"file": file, "filter": "opencl:gpu:0", "name": "Zephyr 9"})
+        json!({"file": "dumps/01.json", "filter": "opencl:gpu:0", "name": "Zephyr 9"})
     );
     let expected = json!({
         "CL_DEVICE_MAX_COMPUTE_UNITS": [40, 80, 40],
