@@ -5,7 +5,7 @@ use std::process::{Command, ExitCode};
 use std::time::Instant;
 
 pub fn run() -> Result<ExitCode> {
-    cargo("build --release -p clinfo-gen -p cl-replay -p cl-bench")?;
+    cargo("build --release -p clinfo-gen -p cl-replay")?;
     cargo("run --release -p cl-bench")?;
     for profile in ["dev", "release"] {
         let target = format!("-p cl-info --profile {profile} --target-dir target/cold");
