@@ -136,3 +136,12 @@ fn a_driver_that_is_not_safe_in_threads_is_asked_one_device_at_a_time() {
     let faults = format!("load run rm -rf busy\ncontext run {crash_if_busy}");
     assert_eq!(Rig::replaying(&eight_gpus(), &faults).run(&["--all"]).stderr, "");
 }
+
+#[test]
+fn nvidias_cache_is_a_scratch_folder_for_the_length_of_the_test() {
+    let note_it = r#"context run test -d "$CUDA_CACHE_PATH" && printf %s "$CUDA_CACHE_PATH" >seen"#;
+    let rig = Rig::replaying(&one_gpu(), note_it);
+    rig.run(&words("check --run"));
+    let folder = std::fs::read_to_string(rig.path("seen")).unwrap();
+    assert!(!std::path::Path::new(&folder).exists(), "{folder}");
+}

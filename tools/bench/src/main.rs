@@ -62,7 +62,7 @@ fn live() -> Result {
         ["", "--json", "-l", "get name", "check", "doctor --no-run", "--all"].map(Case::ours);
     let theirs = ["", "--json", "-l", "-a"].map(|arguments| Case::new("clinfo", arguments));
     let cases = [Case::bare("floor")].into_iter().chain(ours).chain(theirs);
-    side_by_side("This machine's drivers", &Vec::from_iter(cases), 41)?;
+    side_by_side("This machine's drivers", &Vec::from_iter(cases), 101)?;
     bare::scalar_query()
 }
 

@@ -71,7 +71,6 @@ pub fn side_by_side(title: &str, cases: &[Case], rounds: usize) -> Result {
 
 pub fn measure(words: &[String]) -> Result {
     let (program, arguments) = words.split_first().ok_or("no command")?;
-    adopt_orphans();
     let start = Instant::now();
     let status = Command::new(program).args(arguments).stdout(Stdio::null()).status()?;
     let elapsed = start.elapsed();
@@ -84,21 +83,11 @@ pub fn measure(words: &[String]) -> Result {
     Ok(())
 }
 
-/// The CLI does not wait for its worker, whose teardown would slow the next command.
-fn adopt_orphans() {
-    // SAFETY: it only sets a flag of this process.
-    #[cfg(target_os = "linux")]
-    unsafe {
-        libc::prctl(libc::PR_SET_CHILD_SUBREAPER, 1);
-    }
-}
-
-/// The megabytes of the largest process, once all have ended.
+/// The megabytes of the largest process.
 #[cfg(target_os = "linux")]
 fn peak_of_children() -> f64 {
-    // SAFETY: `wait` takes null, and `getrusage` fills a struct that holds only numbers.
+    // SAFETY: `getrusage` fills a struct that holds only numbers.
     let usage = unsafe {
-        while libc::wait(std::ptr::null_mut()) > 0 {}
         let mut usage: libc::rusage = std::mem::zeroed();
         libc::getrusage(libc::RUSAGE_CHILDREN, &mut usage);
         usage

@@ -46,6 +46,9 @@ ids! {
     LaunchFailed = "launch-failed", Problem, Cause;
     WrongResult = "wrong-result", Problem, Cause;
 
+    // A mask hides the GPU whatever else is mended.
+    GpuMasked = "gpu-masked", Suspect, Cause;
+
     // Where the loader looks.
     VariablePointsNowhere = "variable-points-nowhere", Suspect, Cause;
     VariableMisread = "variable-misread", Suspect, Cause;
@@ -72,7 +75,6 @@ ids! {
     // A GPU that is not listed.
     RestartPending = "restart-pending", Suspect, Cause;
     GpuStopped = "gpu-stopped", Suspect, Cause;
-    GpuMasked = "gpu-masked", Suspect, Cause;
     KernelModuleMissing = "kernel-module-missing", Suspect, Cause;
     KernelModuleMismatch = "kernel-module-mismatch", Suspect, Cause;
     NodeMissing = "node-missing", Suspect, Cause;

@@ -129,6 +129,12 @@ fn a_masked_gpu_explains_the_rest_and_no_fix_disables_its_driver() {
 }
 
 #[test]
+fn a_mask_comes_before_a_variable_that_points_nowhere() {
+    let case = Case::with_drivers(&[NVIDIA]).nvidia_gpu().variable("OCL_ICD_VENDORS", "/absent");
+    assert_eq!(case.variable("CUDA_VISIBLE_DEVICES", "").diagnose().findings[0].id, "gpu-masked");
+}
+
+#[test]
 fn a_mask_is_blamed_only_as_far_as_its_value_allows() {
     let nvidia =
         |value| Case::with_drivers(&[NVIDIA]).nvidia_gpu().variable("CUDA_VISIBLE_DEVICES", value);

@@ -4,26 +4,38 @@ use std::path::{Path, PathBuf};
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{env, fs};
+use tempfile::TempDir;
 
 /// These drivers work on when their cache is unusable, so turning it off hides no fault.
-const CACHES_OFF: [(&str, &str); 4] = [
+const CACHES_OFF: [(&str, &str); 3] = [
     ("AMD_COMGR_CACHE", "0"),
-    ("CUDA_CACHE_DISABLE", "1"),
     ("MESA_SHADER_CACHE_DISABLE", "true"),
     ("NEO_CACHE_PERSISTENT", "0"),
 ];
 
-/// The folder in which one worker's PoCL compiles. Dropping it removes the folder.
-pub struct Scratch(PathBuf);
+/// The folders in which one worker's drivers compile. Dropping it removes them.
+pub struct Scratch {
+    pocl: PathBuf,
+    _nvidia: Option<TempDir>,
+}
 
-/// PoCL cannot work without its cache folder, so it is given one inside the user's own. If that
-/// cannot be written, PoCL fails in the test as it does in any program.
 pub fn divert(command: &mut Command) -> Scratch {
+    command.envs(CACHES_OFF);
+
+    // PoCL cannot work without its cache folder, so it is given one inside the user's own. If that
+    // cannot be written, PoCL fails in the test as it does in any program.
     static WORKERS: AtomicUsize = AtomicUsize::new(0);
     let name = format!("test-{}-{}", process::id(), WORKERS.fetch_add(1, Ordering::Relaxed));
-    let folder = pocls_cache().join(name);
-    command.envs(CACHES_OFF).env("POCL_CACHE_DIR", &folder);
-    Scratch(folder)
+    let pocl = pocls_cache().join(name);
+    command.env("POCL_CACHE_DIR", &pocl);
+
+    // NVIDIA's driver takes seconds longer with its cache off than with an empty one.
+    let nvidia = tempfile::tempdir().ok();
+    match &nvidia {
+        Some(folder) => command.env("CUDA_CACHE_PATH", folder.path()),
+        None => command.env("CUDA_CACHE_DISABLE", "1"),
+    };
+    Scratch { pocl, _nvidia: nvidia }
 }
 
 /// Where PoCL would put its cache.
@@ -39,6 +51,6 @@ fn pocls_cache() -> PathBuf {
 impl Drop for Scratch {
     fn drop(&mut self) {
         // It is there only if PoCL was loaded.
-        let _ = fs::remove_dir_all(&self.0);
+        let _ = fs::remove_dir_all(&self.pocl);
     }
 }
