@@ -60,7 +60,9 @@ fn pocl_without_its_bitcode_cannot_build() {
 #[test]
 #[ignore = "needs both PoCLs and a mount namespace"]
 fn pocl_without_a_whole_linker_cannot_run_a_kernel() {
-    let aborts = cause(&World::new().registered(POCL).without("/usr/lib/gcc"), "launch-failed");
+    let world = World::new().registered(POCL).without("/usr/lib/gcc");
+    cause_of(&world, "doctor --all", "launch-failed");
+    let aborts = cause(&world, "launch-failed");
     assert_says(&aborts, "quotes", "cannot find -lgcc");
     assert_says(&aborts, "fix", "binutils");
 

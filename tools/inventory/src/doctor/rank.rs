@@ -43,8 +43,8 @@ pub fn sort_and_fold(mut findings: Vec<Finding>, facts: &Facts) -> Vec<Finding> 
 
 fn explains(leader: &Finding, finding: &Finding) -> bool {
     let is_related = leader.subjects.iter().any(|subject| finding.subjects.contains(subject));
-    let is_repeat = leader.kind == finding.kind && leader.fix == finding.fix;
-    is_related && leader.needs_fix && (finding.role == Role::Clue || is_repeat)
+    let has_same_fix = leader.fix == finding.fix;
+    is_related && leader.needs_fix && (finding.role == Role::Clue || has_same_fix)
 }
 
 /// On a machine with a GPU, a fault in a driver for some other device is not what the user is after.
