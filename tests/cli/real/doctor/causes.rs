@@ -90,6 +90,17 @@ fn each_step_of_the_test_has_its_finding() {
 
 #[test]
 #[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_kernel_that_crashed_is_not_launched_again_to_crash_other_calls() {
+    let world = World::new().sick_driver("libsick.so", &["KERNEL_ABORTS"]);
+    assert_says(&cause(&world, "launch-failed"), "seen", "SIGABRT in clFinish");
+    let report = world.run("doctor --all -v").exits(1);
+    for blamed in report.split("SIGABRT in").skip(1) {
+        assert!(blamed.trim_start().starts_with("clFinish"), "{report}");
+    }
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
 fn a_device_that_is_busy_or_has_no_compiler_is_healthy_and_untested() {
     let embedded = World::new().sick_driver("libsick.so", &["NO_COMPILER"]);
     assert_has(&embedded.run("doctor").exits(0), "not tested, as it has no compiler");

@@ -64,6 +64,8 @@ fn on_the_device(session: &Session, salt: u32, input: &[u32]) -> Result<Vec<u32>
 
     let group_size = group_size(session, owner, &kernel);
     session.call(owner, "clSetKernelArg", || kernel.set_argument(&buffer)).map_err(at(Launch))?;
+    // A kernel that nobody waits for would crash whichever call happened to come next.
+    session.may_call(owner, "clFinish").map_err(at(Launch))?;
     let launch = || kernel.launch(&queue, ELEMENTS, group_size);
     session.call(owner, "clEnqueueNDRangeKernel", launch).map_err(at(Launch))?;
     session.call(owner, "clFinish", || queue.finish()).map_err(at(Launch))?;
