@@ -80,6 +80,45 @@ fn a_write_that_fails_leaves_the_old_file() {
 }
 
 #[test]
+fn a_write_that_fails_leaves_a_hard_linked_file() {
+    let rig = Rig::new();
+    for old in ["old".to_owned(), "a longer old text\n".repeat(10_000)] {
+        fs::hard_link(rig.file("dump", &old), rig.path("snapshot")).unwrap();
+        let script = "trap '' XFSZ; ulimit -f 1; g --sample --json -o dump; echo $?";
+        assert_eq!(shell(&rig, script), "2\n");
+        assert!(read(&rig, "snapshot") == old);
+        fs::remove_file(rig.path("snapshot")).unwrap();
+    }
+}
+
+#[test]
+fn only_a_result_replaces_the_file() {
+    let rig = Rig::new();
+    let old = rig.run(&words("--sample --json")).exits(0);
+    let is_replaced = |command: &str| {
+        rig.file("out", &old);
+        rig.run(&words(&format!("{command} -o out")));
+        read(&rig, "out") != old
+    };
+    for command in [
+        "--from out --all --json --filter cpu",
+        "--from out --format cts-list --filter cpu",
+        "--format summary --from missing --from gone",
+        "compare missing --format html",
+        "compare out --json --filter cpu",
+        "get name --from missing --from gone",
+        "get name --from out --from out --filter cpu --json",
+        "check --from missing --from gone",
+        "check -q --from out",
+        "diff out out --filter cpu",
+    ] {
+        assert!(!is_replaced(command), "{command}");
+    }
+    assert!(is_replaced("check cl_khr_fp16 --from out"));
+    assert!(is_replaced("get name --from out --from missing"));
+}
+
+#[test]
 fn a_pipe_is_written_through() {
     let rig = Rig::new();
     assert_eq!(shell(&rig, "mkfifo pipe; cat pipe & g get name --sample -o pipe; wait"), NAME);

@@ -66,9 +66,10 @@ fn a_pasted_report_with_no_platform_gets_what_can_be_said_of_it() {
 fn a_live_report_names_the_system_and_a_dumps_does_not() {
     let rig = Rig::replaying(&one_gpu(), "");
     let architecture = std::env::consts::ARCH;
-    let diagnosis = rig.run(&words("doctor --no-run --json")).json(0);
+    // The selection leaves out any real GPU of the machine that runs the tests.
+    let diagnosis = rig.run(&words("doctor --no-run --json -d 0:0")).json(0);
     assert_eq!(diagnosis["system"]["architecture"], architecture);
-    for command in ["doctor --no-run --format markdown", "--format markdown"] {
+    for command in ["doctor --no-run --format markdown -d 0:0", "--format markdown"] {
         assert_has(&rig.run(&words(command)).exits(0), architecture);
         assert!(!from(&one_gpu(), &words(command)).exits(0).contains(architecture));
     }
@@ -87,6 +88,14 @@ fn only_selected_and_available_devices_are_usable() {
         [with(device("Zephyr 9", "GPU"), json!({"CL_DEVICE_AVAILABLE": false}))],
     )]);
     assert_has(&from(&busy, &["doctor"]).exits(1), "PROBLEM: device-unavailable");
+}
+
+#[test]
+fn a_machine_on_which_no_kernel_ran_is_not_called_healthy() {
+    let live = Rig::replaying(&one_gpu(), "").run(&words("doctor --no-run -d 0:0")).exits(0);
+    assert_has(&live, "but no kernel ran, as the test was not asked for.");
+    let diagnosis = from(&one_gpu(), &words("doctor --json")).json(0);
+    assert_eq!((&diagnosis["healthy"], &diagnosis["tested_devices"]), (&json!(true), &json!(0)));
 }
 
 #[test]

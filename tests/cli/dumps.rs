@@ -152,6 +152,9 @@ fn a_damaged_file_gets_its_cause() {
 fn a_dump_after_a_banner_or_in_utf_16_reads_the_same() {
     let clean = Rig::new().run(&["--sample", "--json"]).exits(0);
     assert_eq!(read_text(format!("Welcome to node01\n{clean}")).exits(0), clean);
+    let units = || "\u{feff}".encode_utf16().chain(clean.encode_utf16());
+    assert_eq!(read_text(Vec::from_iter(units().flat_map(u16::to_le_bytes))).exits(0), clean);
+    assert_eq!(read_text(Vec::from_iter(units().flat_map(u16::to_be_bytes))).exits(0), clean);
 }
 
 /// Each shape is just past its limit. At 64 MiB it would take gigabytes.

@@ -14,8 +14,8 @@ fn fleet() -> Rig {
     let rig = Rig::new();
     rig.file("fleet/new.json", node("7.2", "cl_khr_fp16").to_string());
     rig.file("fleet/old.json", node("7.0", "cl_khr_fp64").to_string());
-    rig.file("fleet/.hidden.json", "{");
-    rig.file("fleet/below/ignored.json", "{");
+    rig.file("fleet/.gitkeep", "");
+    rig.file("fleet/.DS_Store", "\0\0\0\u{1}Bud1");
     rig.file("empty-handed.json", dump([]).to_string());
     let names_only = json!({"online": [{"CL_DEVICE_NAME": "Gale 1"}]});
     rig.file("clinfo.json", json!({"platforms": [{}], "devices": [names_only]}).to_string());
@@ -50,6 +50,46 @@ fn a_file_that_cannot_be_read_costs_only_itself() {
         assert_has(&text, "fleet/new.json");
         assert_has(&text, "fleet/old.json");
     }
+}
+
+#[test]
+fn no_dump_in_a_folder_is_passed_over() {
+    for name in ["node2/home/dump.json", ".hidden.json", "node2/.cache/dump"] {
+        let rig = Rig::new();
+        rig.file("fleet/node1.json", node("7.2", "").to_string());
+        rig.file(&format!("fleet/{name}"), node("7.0", "").to_string());
+        assert_has(&rig.run(&words("check driver_version>=7.1 --from fleet")).exits(1), "1 of 2");
+
+        rig.file(&format!("fleet/{name}"), r#"{"format": 1, "regis"#);
+        rig.file("fleet/node3.json", node("7.2", "").to_string());
+        assert_has(&rig.run(&words("check --from fleet")).exits(2), "2 of 3 machines pass");
+        rig.run(&words("diff fleet")).exits(2);
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_circle_of_links_is_read_once() {
+    let rig = fleet();
+    std::os::unix::fs::symlink(".", rig.path("fleet/again")).unwrap();
+    assert_eq!(rig.run(&words("get name --from fleet")).exits(0).lines().count(), 2);
+}
+
+#[test]
+fn the_counts_of_several_files_are_of_machines() {
+    let rig = Rig::new();
+    let gpu = || device("Zephyr 9", "GPU");
+    let small = with(gpu(), json!({"CL_DEVICE_MAX_COMPUTE_UNITS": 2}));
+    rig.file("f/two.json", dump([platform("A", [gpu(), gpu()])]).to_string());
+    rig.file("f/small.json", dump([platform("A", [small])]).to_string());
+    rig.file("f/list.txt", "Platform #0: Acme\n `-- Device #0: Zephyr\n");
+    let counts = |status| {
+        let verdict = rig.run(&words("check --json max_compute_units>8 --from f")).json(status);
+        json!([verdict["needed"], verdict["met"], verdict["unknown"]])
+    };
+    assert_eq!(counts(1), json!([3, 1, 1]));
+    rig.file("f/dead.json", "");
+    assert_eq!(counts(2), json!([4, 1, 2]));
 }
 
 #[test]

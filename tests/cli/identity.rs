@@ -126,6 +126,25 @@ fn the_pci_address_comes_from_whichever_key_has_it() {
 }
 
 #[test]
+fn a_stated_multiple_beats_the_vendors_custom_which_is_marked() {
+    let mut radeon = with(device("gfx1101", "GPU"), json!({"CL_DEVICE_VENDOR_ID": 0x1002}));
+    let shown = |gpu: &Json| {
+        let machine = dump([platform("A", [gpu.clone()])]);
+        let derived = &from(&machine, &["--json"]).json(0)["platforms"][0]["devices"][0]["derived"];
+        (derived.clone(), from(&machine, &words("--format summary")).exits(0))
+    };
+    let (derived, summary) = shown(&radeon);
+    assert_eq!(derived["work_group_multiple_is_custom"], true);
+    assert_has(&summary, "  64 (custom)  ");
+
+    let info = json!({"CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE": 32});
+    radeon["objects"] = json!({"work_group": {"info": info}});
+    let (derived, summary) = shown(&radeon);
+    assert_eq!(derived, json!({"vendor": "AMD", "work_group_multiple": 32}));
+    assert_has(&summary, "  32  ");
+}
+
+#[test]
 fn one_card_is_marked_but_cards_that_differ_only_by_domain_are_not() {
     let marks = |first: Vec<Json>, second: Vec<Json>| {
         let table =

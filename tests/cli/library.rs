@@ -16,7 +16,10 @@ fn in_own_process(rig: impl FnOnce() -> Rig, body: impl FnOnce()) {
         return body();
     }
     let (rig, thread) = (rig().with("IN_OWN_PROCESS", "1"), std::thread::current());
-    let run = rig.run_program(env::current_exe().unwrap(), &["--exact", thread.name().unwrap()]);
+    let run = rig.run_program(
+        env::current_exe().unwrap(),
+        &["--include-ignored", "--exact", thread.name().unwrap()],
+    );
     assert_has(&run.exits(0), "1 passed");
 }
 
@@ -47,6 +50,20 @@ fn a_record_leads_to_a_live_device_and_back() {
             &elsewhere.unwrap_err().to_string(),
             "this machine has no \"NVIDIA H200\" at 0:0",
         );
+    });
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn a_sub_devices_record_does_not_lead_to_its_root() {
+    let on_pocl = || Rig::new().with("OCL_ICD_VENDORS", "libpocl.so.2");
+    in_own_process(on_pocl, || {
+        let root = Collector::new().collect().unwrap().default_device().unwrap().live().unwrap();
+        let one_unit_each = [device::CL_DEVICE_PARTITION_EQUALLY, 1, 0];
+        let parts = root.create_sub_devices(&one_unit_each).unwrap();
+        let record = DeviceRecord::of(&Device::new(parts[0].id())).unwrap();
+        assert_eq!(record.info().max_compute_units().unwrap(), 1);
+        assert_eq!(record.live().unwrap_err().kind(), cl_inventory::ErrorKind::NotFound);
     });
 }
 

@@ -24,6 +24,59 @@ fn gpu_with(keys: Json) -> Json {
 }
 
 #[test]
+fn what_a_device_lacks_is_never_a_yes() {
+    let lacking = [
+        "name !~ llvmpipe and global_mem_size >= 1TiB",
+        "vendor != AMD and vendor != NVIDIA",
+        "cl_khr_fp16 or cl_khr_fp64 and type == cpu",
+        "svm_capabilities has 0x3",
+        "svm_capabilities == 15",
+        "single_fp_config == 6",
+    ];
+    assert_eq!(unmet(&sample(), &lacking).len(), lacking.len());
+    let nameless = gpu_with(json!({"CL_DRIVER_VERSION": "unknown"}));
+    assert_eq!(unmet(&nameless, &["not driver_version < 550", "driver_version != 470"]).len(), 2);
+}
+
+#[test]
+fn a_condition_that_could_be_misread_is_refused() {
+    let another = "looks like another condition";
+    for (condition, cause) in [
+        ("name != x && type == cpu", another),
+        ("name ~ Radeon || name ~ Arc", another),
+        ("name !~ llvmpipe global_mem_size >= 1TiB", another),
+        ("name !~ llvmpipe; cl_khr_fp16", another),
+        ("name !~ llvmpipe cl_khr_fp16", another),
+        ("name !~ llvmpipe but fast", another),
+        ("name !~ H200 # too new", another),
+        ("vendor != AMD,NVIDIA", "looks like a list"),
+        ("not vendor == AMD|NVIDIA", "looks like a list"),
+        ("name !~ llvmpipe | NVIDIA", "looks like a list"),
+        ("vendor != 'AMD', 'NVIDIA'", "expected and or or"),
+        ("name != 'NVIDIA H200", "never closed"),
+        ("extensions != cl_khr_fp64 cl_khr_icd", "expected commas"),
+        ("name ~ ", "matches every text"),
+        ("name ~ Radeon|", "matches every text"),
+        ("name != ''", "the value is missing"),
+        ("cl_khr_fp64 and", "starts with a key"),
+        ("not cl_khr_fp46", "not extensions has cl_khr_fp46"),
+        ("not cl-khr-fp64", "the nearest are cl_khr_fp64"),
+        ("not CL_DEVICE_IMAGE_SUPORT", "the nearest are image_support"),
+        ("not __opencl_c_image", "not opencl_c_features has __opencl_c_image"),
+        ("not max_compute_units", "needs an operator"),
+    ] {
+        Rig::new().run(&["check", "--sample", condition]).refuses(cause);
+    }
+}
+
+#[test]
+fn an_unavailable_device_qualifies_only_if_a_condition_asks_about_that() {
+    let machine = gpu_with(json!({"CL_DEVICE_AVAILABLE": false}));
+    assert_eq!(unmet(&machine, &["type == gpu"]), ["available: CL_DEVICE_AVAILABLE is false"]);
+    assert_eq!(unmet(&machine, &["available == false"]), [""; 0]);
+}
+
+#[test]
 fn what_a_device_has_is_never_a_no() {
     let met = [
         "image_support",
@@ -37,7 +90,12 @@ fn what_a_device_has_is_never_a_no() {
         "not host_unified_memory",
         "not not cl_khr_fp64",
         "not board_name_amd == x",
-        "not cl_acme_unheard_of",
+        "not extensions has cl_acme_unheard_of",
+        "cl_khr_fp64 and name !~ llvmpipe AND not cl_khr_fp16",
+        "cl_khr_fp16 and type == cpu or cl_khr_fp64 and type == gpu",
+        "name != 'a && b, c'",
+        "name ~ H[0-9]{1,3}|A100",
+        "svm_capabilities == 1 and svm_capabilities has 0x1 and single_fp_config has 0x6",
         "cl_khr_fp16 or cl_khr_fp64",
         "NOT cl_khr_fp64 OR type == cpu or version >= 3.0",
         "name != 'this or that'",
@@ -65,8 +123,6 @@ fn a_no_says_what_is_missing() {
         "cl_khr_fp16 or local_mem_size > 1MiB",
         "cl_khr_fp61",
         "image_suport",
-        "not image_suport",
-        "global_mem_size",
         "board_name_amd == x",
         "image_format has RGB,FLOAT",
     ];
@@ -136,7 +192,7 @@ fn a_bad_file_is_refused_with_its_line() {
         b"# one\r\n\r\ncl_khr_fp64 or glbal_mem_size > 1 # three\r\n",
         b"cl_khr_fp64 or\n",
         b"not\n",
-        b"cl_khr_fp64 and cl_khr_fp16\n",
+        b"cl_khr_fp64 && cl_khr_fp16\n",
         b"image_format has RGBA, FLAOT\n",
         b"image_format has RGBA, BGRA\n",
         b"image_format\n",

@@ -125,7 +125,8 @@ fn the_blame_does_not_depend_on_which_device_crashes_first() {
     for _ in 0..3 {
         let run = Rig::replaying(&eight_gpus(), "context abort").run(&["--all"]);
         let expected = "clinfo-gen: libacme.so: SIGABRT in clCreateContext, on device 0\n\
-                        clinfo-gen: libacme.so: SIGABRT in clCreateContext, on device 1\n";
+                        clinfo-gen: libacme.so: SIGABRT in clCreateContext, on device 1\n\
+                        clinfo-gen: libacme.so: SIGABRT in clCreateContext, on device 2\n";
         assert_eq!(run.stderr, expected);
     }
 }
@@ -134,14 +135,17 @@ fn the_blame_does_not_depend_on_which_device_crashes_first() {
 fn a_driver_that_is_not_safe_in_threads_is_asked_one_device_at_a_time() {
     let crash_if_busy = "mkdir busy 2>/dev/null || kill -KILL $PPID; sleep 0.1; rmdir busy";
     let faults = format!("load run rm -rf busy\ncontext run {crash_if_busy}");
-    assert_eq!(Rig::replaying(&eight_gpus(), &faults).run(&["--all"]).stderr, "");
+    let run = Rig::replaying(&eight_gpus(), &faults).run(&["--all"]);
+    assert_has(&run.stderr, "SIGKILL in clCreateContext, with devices side by side");
+    assert_eq!(run.exits(0).matches("context    ").count(), 8);
 }
 
 #[test]
-fn nvidias_cache_is_a_scratch_folder_for_the_length_of_the_test() {
-    let note_it = r#"context run test -d "$CUDA_CACHE_PATH" && printf %s "$CUDA_CACHE_PATH" >seen"#;
-    let rig = Rig::replaying(&one_gpu(), note_it);
-    rig.run(&words("check --run"));
-    let folder = std::fs::read_to_string(rig.path("seen")).unwrap();
-    assert!(!std::path::Path::new(&folder).exists(), "{folder}");
+fn a_device_that_was_never_tried_is_not_judged() {
+    let rig = Rig::replaying(&eight_gpus(), "context hang");
+    let diagnosis = rig.run(&words("doctor --all --json --timeout 1")).json(1);
+    let tests =
+        diagnosis["devices"].as_array().unwrap().iter().map(|it| it["test"].as_str().unwrap());
+    assert_eq!(Vec::from_iter(tests), [vec!["failed"; 3], vec!["not-run"; 5]].concat());
+    assert!(!diagnosis["findings"].to_string().contains("opencl:gpu:7"), "{diagnosis:#}");
 }

@@ -8,6 +8,7 @@ use std::error::Error;
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::NonNull;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 const SYSTEM_NAME: &str = if cfg!(windows) {
     "OpenCL.dll"
@@ -22,6 +23,8 @@ static PROVIDER: OnceLock<Result<Provider, String>> = OnceLock::new();
 
 /// What stands in for the library, if anything does.
 static LOOKUP: OnceLock<fn(&CStr) -> *const c_void> = OnceLock::new();
+
+static FOLLOWS_OPENCL3: AtomicBool = AtomicBool::new(true);
 
 enum Provider {
     Exports(Library),
@@ -51,14 +54,21 @@ pub unsafe fn use_lookup(lookup: fn(&CStr) -> *const c_void) -> bool {
     LOOKUP.set(lookup).is_ok()
 }
 
+/// For a process that holds no object of opencl3's: OpenCL is then found in the same way whether
+/// or not the build has that feature. It must come before any query.
+pub fn ignore_opencl3() {
+    FOLLOWS_OPENCL3.store(false, Ordering::Relaxed);
+}
+
 fn find() -> Result<Provider, String> {
     // opencl3's objects must go back to the library that made them.
     #[cfg(feature = "opencl3")]
-    if let Ok(library) = cl3::load_library() {
+    if FOLLOWS_OPENCL3.load(Ordering::Relaxed)
+        && let Ok(library) = cl3::load_library()
+    {
         // SAFETY: cl3 keeps the handle open, and a static is never dropped, so none closes it.
         return Ok(Provider::Exports(unsafe { Library::from_raw(library.into_raw() as _) }));
     }
-
     let variable = std::env::var("OPENCL_DYLIB_PATH").unwrap_or_default();
     let preferred: Vec<_> = variable.split(';').filter(|name| !name.is_empty()).collect();
     let mut usual = preferred.iter().chain([&SYSTEM_NAME]);

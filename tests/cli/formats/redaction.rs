@@ -52,7 +52,7 @@ fn a_name_that_keys_and_devices_share_changes_nothing() {
 
 #[test]
 fn no_card_user_or_host_is_named() {
-    let message = "user:\tjsmith host:\tgpunode17 \u{1b}[1mJSmith\u{1b}[0m C:\\Users\\Ann Lee\\x";
+    let message = "user:\tjsmith host:\tgpunode17 \u{1b}[1mJSmith\u{1b}[0m C:\\Users\\Ann Lee\\x.h";
     let machine = with_message("/home/someone/lib/libnv.so", message);
     let uuid = machine["platforms"][0]["devices"][0]["info"]["CL_DEVICE_UUID"].as_str().unwrap();
     let variables = [("USER", "jsmith"), ("HOSTNAME", "gpunode17.example")];
@@ -65,7 +65,7 @@ fn no_card_user_or_host_is_named() {
     }
     assert_has(
         &report(&machine, REDACTING[0], &variables),
-        r"user:\t(name) host:\t(name) \u{1b}[1m(name)\u{1b}[0m C:\Users\(name)\x",
+        r"user:\t(name) host:\t(name) \u{1b}[1m(name)\u{1b}[0m C:\Users\(name)\x.h",
     );
 }
 
@@ -95,11 +95,28 @@ fn the_user_is_known_without_any_variable() {
 }
 
 #[test]
-fn a_compared_files_name_is_redacted() {
-    let rig = Rig::new().with("USER", "jsmith");
-    rig.file("jsmith-laptop.json", one_gpu().to_string());
-    let text = rig.run(&words("compare jsmith-laptop.json --format markdown")).exits(0);
-    assert_has(&text, "(name)-laptop.json opencl:gpu:0");
+fn compared_files_are_numbered_since_they_are_named_after_hosts() {
+    let rig = Rig::new();
+    rig.file("fleet/gpunode17.json", one_gpu().to_string());
+    rig.file("fleet/gpunode18.json", one_gpu().to_string());
+    for format in ["markdown", "html"] {
+        let text = rig.run(&["compare", "fleet", "--format", format]).exits(0);
+        assert_has(&text, "file 1 opencl:gpu:0, file 2 opencl:gpu:0");
+        assert!(!text.contains("gpunode"), "{text}");
+    }
+}
+
+#[test]
+fn nested_homes_serial_numbers_addresses_and_secrets_are_hidden() {
+    let message = "GPU-4b2c1a9f8d3e6f7a: 10.2.3.4 refused token=hunter2 of ann@example.org";
+    let machine = with_message("/gpfs/users/physics/somebody/lib/libacme.so", message);
+    for command in REDACTING {
+        let text = report(&machine, command, &[]);
+        assert_has(&text, "/gpfs/users/(name)/lib/libacme.so");
+        for private in ["4b2c1a9f", "10.2.3.4", "hunter2", "ann@", "somebody"] {
+            assert!(!text.contains(private), "{command}: {private}");
+        }
+    }
 }
 
 #[test]

@@ -21,6 +21,54 @@ fn every_driver_computes_and_nothing_piles_up_in_its_cache() {
 
 #[test]
 #[ignore = "needs PoCL"]
+fn the_test_fails_where_programs_fail() {
+    let rig = alone(POCL).with("POCL_CACHE_DIR", "");
+    assert_ne!(rig.run(&["check"]).status, 0);
+    assert_ne!(rig.run(&words("check --run")).status, 0);
+    rig.run(&["doctor"]).exits(1);
+}
+
+#[test]
+#[ignore = "needs PoCL and mount namespaces"]
+fn with_no_home_the_test_uses_the_cache_that_programs_use() {
+    let status = |closed: &str| {
+        let script = format!(
+            "exec 9<'{CLI}'; mount -t tmpfs none /tmp; cat <&9 >/tmp/g; chmod +x /tmp/g
+             mkdir /tmp/pocl /tmp/job; mount -t tmpfs -o ro none /tmp/{closed}
+             env -u HOME -u XDG_CACHE_HOME TMPDIR=/tmp/job /tmp/g check --run"
+        );
+        alone(POCL).run_program("unshare", &["-rm", "sh", "-c", &script]).status
+    };
+    assert_eq!([status("pocl"), status("job")], [1, 0]);
+}
+
+#[test]
+#[ignore = "needs PoCL and namespaces of process ids"]
+fn containers_that_share_a_home_do_not_disturb_one_another() {
+    let rig = alone(POCL).with("POCL_CACHE_DIR", "cache");
+    std::thread::scope(|scope| {
+        for delay in ["0", "0.3", "0.6"] {
+            let (rig, script) = (&rig, format!("sleep {delay}; unshare -rpf '{CLI}' check --run"));
+            scope.spawn(move || rig.run_program("sh", &["-c", &script]).exits(0));
+        }
+    });
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn a_run_that_is_stopped_leaves_no_folder() {
+    let rig = alone(POCL).with("POCL_CACHE_DIR", "cache").with("TMPDIR", "temporary");
+    let script = format!(
+        "mkdir -p temporary cache/clinfo-gen-old; touch -d '2 days ago' cache/clinfo-gen-old
+         '{CLI}' doctor & until ls -d cache/*/ | grep -qv old; do sleep 0.01; done; kill $!
+         for try in $(seq 100); do [ -z \"$(ls cache)\" ] && break; sleep 0.1; done
+         find cache temporary -mindepth 1"
+    );
+    assert_eq!(rig.run_program("sh", &["-c", &script]).exits(0), "");
+}
+
+#[test]
+#[ignore = "needs PoCL"]
 fn several_devices_of_one_driver_all_compute() {
     let rig = alone(POCL).with("POCL_DEVICES", "pthread pthread basic");
     rig.run(&words("check --run --count 3")).exits(0);

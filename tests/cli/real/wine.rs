@@ -37,10 +37,10 @@ fn installed(path: &str) -> PathBuf {
     Path::new(&env::var("OPENCL_PREFIXES").expect("OPENCL_PREFIXES, as .ci/run sets it")).join(path)
 }
 
-/// A file that `.ci/check-systems` builds.
+/// A file that `.ci/run` builds.
 fn built(file: &str) -> PathBuf {
     let path = repository().join("target/x86_64-pc-windows-gnu/debug").join(file);
-    assert!(path.exists(), "run .ci/check-systems first: it builds {}", path.display());
+    assert!(path.exists(), "run .ci/run first: it builds {}", path.display());
     path
 }
 
@@ -105,7 +105,7 @@ impl Wine {
     pub fn driver(&self, name: &str, dump: &Json, faults: &str) -> String {
         let dump = windows_path(&self.rig.file(&format!("{name}.json"), dump.to_string()));
         self.rig.file(&format!("{name}.dll.faults"), format!("dump {dump}\n{faults}"));
-        let library = fs::read(built("deps/cl_replay.dll")).unwrap();
+        let library = fs::read(built("cl_replay.dll")).unwrap();
         windows_path(&self.rig.file(&format!("{name}.dll"), library))
     }
 

@@ -31,6 +31,6 @@ fn run() -> Result<Status, Stop> {
         Some(command) => command.run(screen, Arguments::definition)?,
         None => arguments.show.run(screen)?,
     };
-    arguments.destination.write(&output.text)?;
+    arguments.destination.write(&output)?;
     Ok(output.status)
 }

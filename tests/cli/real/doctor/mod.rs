@@ -1,6 +1,7 @@
 //! Causes of missing devices, reproduced through real loaders.
 
 mod causes;
+mod verdicts;
 mod world;
 
 use super::loader::beside_a_healthy_driver;

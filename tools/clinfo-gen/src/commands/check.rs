@@ -2,7 +2,7 @@
 
 use crate::options::{Json, Selection};
 use crate::output::{self, Output, Screen, Status, Stop};
-use crate::source::{Request, SourceOptions};
+use crate::source::{Request, SourceOptions, Tally};
 use cl_inventory::query::{Condition, Requirements, Verdict};
 use cl_inventory::{Inventory, Kind, Origin};
 use std::fs::File;
@@ -21,6 +21,7 @@ Conditions:
   KEY ~ REGEX      also !~
   not A            the opposite
   A or B           either one
+  A and B          both; and binds tighter than or
   image_format has ORDER,TYPE[,IMAGE][,ACCESS]
 
 Examples:
@@ -89,39 +90,41 @@ impl Check {
         }
 
         let mut verdict = Verdict::new(requirements);
-        let (mut is_provisional, mut is_sample) = (false, false);
+        let (mut is_unreliable, mut is_sample) = (false, false);
         let mut check = |file: Option<&str>, machine: Inventory| {
-            is_provisional |= machine.provisional;
+            is_unreliable |= machine.provisional || machine.has_unblamed_fault();
             is_sample |= machine.origin == Origin::Sample && file.is_none();
             verdict.add(file, &machine.select(&request.selector));
         };
-        let mut unreadable = 0;
+        let mut tally = Tally { read: 1, ..Tally::default() };
         if let Some(files) = self.source.many()? {
-            unreadable = files.read_each(|name, machine| check(Some(name), machine)).unreadable;
+            tally = files.read_each(|name, machine| check(Some(name), machine));
         } else {
             check(None, self.source.one()?.open(&request)?.whole);
         }
+        verdict.add_unreadable(tally.unreadable);
 
-        let status = if unreadable > 0 {
+        let status = if tally.unreadable > 0 {
             Status::Unusable
         } else if !verdict.passed() {
             Status::No
-        } else if is_provisional {
-            // No program would get as far as these devices, so a gate must not open.
+        } else if is_unreliable {
+            // A program may never get as far as these devices, so a gate must not open.
             Status::HasGaps
         } else {
             Status::Done
         };
-        let text = if self.quiet {
-            String::new()
-        } else if self.json.is_wanted() {
+        if self.quiet {
+            return Ok(Output::nothing(status));
+        }
+        let text = if self.json.is_wanted() {
             verdict.to_json()
         } else if is_sample {
             format!("{}\n{}", Origin::SAMPLE_NOTICE, screen.render(&verdict))
         } else {
             screen.render(&verdict)
         };
-        Ok(Output { text, status })
+        Ok(Output { text, status, is_result: tally.read > 0 })
     }
 
     fn requirements(&self) -> Result<Requirements, Stop> {

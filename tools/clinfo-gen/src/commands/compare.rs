@@ -79,7 +79,7 @@ impl Compare {
             Some(Format::Markdown) => table.to_markdown(),
             None => screen.render(&table),
         };
-        Ok(Output { text, status })
+        Ok(Output { text, status, is_result: !table.is_empty() })
     }
 
     fn add_files(&self, table: &mut SideBySide, selector: &Selector) -> Result<Status, Stop> {

@@ -80,7 +80,7 @@ impl Diff {
 
         if !has_match {
             say("no device in any dump matches the selection");
-            return Ok(Output { text: String::new(), status: tally.status(Status::No) });
+            return Ok(Output::nothing(tally.status(Status::No)));
         }
         let status = if !comparison.all_equal() {
             Status::No
@@ -91,7 +91,7 @@ impl Diff {
         };
         let text =
             if self.json.is_wanted() { comparison.to_json() } else { screen.render(&comparison) };
-        Ok(Output { text, status: tally.status(status) })
+        Ok(Output::new(text, tally.status(status)))
     }
 
     fn comparison(&self) -> Result<Comparison, Stop> {

@@ -63,7 +63,7 @@ impl Get {
         } else {
             let Opened { whole, status, has_match } = self.source.one()?.open(&request)?;
             if !has_match {
-                return Ok(Output { text: String::new(), status });
+                return Ok(Output::nothing(status));
             }
             if whole.devices().next().is_none() {
                 say(NO_DEVICE);
@@ -77,7 +77,7 @@ impl Get {
         if values.is_empty() {
             status = status.max(Status::No);
         }
-        Ok(Output { text: self.render(&values), status })
+        Ok(Output { text: self.render(&values), status, is_result: !values.is_empty() })
     }
 
     fn render(&self, values: &Values) -> String {

@@ -1,6 +1,6 @@
 //! Standard output, or the file of `-o`.
 
-use super::{Screen, Stop, file};
+use super::{Output, Screen, Stop, file, say};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
@@ -16,8 +16,13 @@ impl Destination {
         if self.file().is_some() { Screen::file() } else { Screen::stdout() }
     }
 
-    pub fn write(&self, text: &str) -> Result<(), Stop> {
+    pub fn write(&self, output: &Output) -> Result<(), Stop> {
+        let text = &output.text;
         let (name, outcome) = match self.file() {
+            Some(path) if !output.is_result => {
+                say(&format!("{} was not written, as there is no result", path.display()));
+                return Ok(());
+            }
             Some(path) => (path.display().to_string(), file::write(path, text)),
             None => ("the output".into(), file::write_through(io::stdout(), text)),
         };

@@ -1,7 +1,7 @@
 //! Writing a file whole or not at all, and changing nothing about it but its contents.
 
 use std::fs::{self, File, Metadata};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
@@ -74,13 +74,38 @@ fn replace(target: &Path, old: &Metadata, text: &str) -> io::Result<()> {
     // Renaming needs only the right to write to the folder, so ask for the file's own.
     File::options().write(true).open(target)?;
     if has_other_names(old) {
-        return fs::write(target, text);
+        return overwrite(target, text.as_bytes());
     }
     match replace_by_renaming(target, old, text) {
         // The folder is not ours to write, the owner not ours to give, or the file is a mount.
-        Err(error) if forbids_renaming(&error) => fs::write(target, text),
+        Err(error) if forbids_renaming(&error) => overwrite(target, text.as_bytes()),
         outcome => outcome,
     }
+}
+
+/// Replaces the contents in place, and puts the old ones back if that fails.
+fn overwrite(target: &Path, new: &[u8]) -> io::Result<()> {
+    let mut file = File::options().read(true).write(true).open(target)?;
+    let old_length = file.metadata()?.len();
+    let mut overwritten = Vec::new();
+    (&file).take(new.len() as u64).read_to_end(&mut overwritten)?;
+    let (head, tail) = new.split_at(overwritten.len());
+
+    // The tail goes first, so that a full disk shows before any old byte is touched.
+    let written = write_at(&mut file, head.len(), tail).and_then(|()| write_at(&mut file, 0, head));
+    if let Err(error) = written {
+        let _ = file.set_len(old_length);
+        let _ = write_at(&mut file, 0, &overwritten);
+        return Err(error);
+    }
+    file.set_len(new.len() as u64)
+}
+
+fn write_at(file: &mut File, offset: usize, bytes: &[u8]) -> io::Result<()> {
+    file.seek(SeekFrom::Start(offset as u64))?;
+    file.write_all(bytes)?;
+    // A network file system reports a full disk only now.
+    file.sync_data()
 }
 
 fn forbids_renaming(error: &io::Error) -> bool {

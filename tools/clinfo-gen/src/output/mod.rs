@@ -41,15 +41,26 @@ impl Status {
 pub struct Output {
     pub text: String,
     pub status: Status,
+    /// False if the run failed or its selection matched nothing. The text then replaces no file.
+    pub is_result: bool,
 }
 
 impl Output {
+    pub fn new(text: String, status: Status) -> Self {
+        Self { text, status, is_result: true }
+    }
+
     pub fn done(text: String) -> Self {
-        Self { text, status: Status::Done }
+        Self::new(text, Status::Done)
     }
 
     pub fn answer(is_yes: bool, text: String) -> Self {
-        Self { text, status: if is_yes { Status::Done } else { Status::No } }
+        Self::new(text, if is_yes { Status::Done } else { Status::No })
+    }
+
+    /// Only an exit status.
+    pub fn nothing(status: Status) -> Self {
+        Self { text: String::new(), status, is_result: false }
     }
 }
 

@@ -2,7 +2,8 @@
 
 use super::notices;
 use crate::output::{Progress, Status, Stop, is_quiet, say, say_error};
-use cl_inventory::Inventory;
+use cl_inventory::{Error, ErrorKind, Inventory};
+use std::collections::HashSet;
 use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use std::thread;
 /// More would only wait for the one thread that uses what they read.
 const MAX_THREADS: usize = 4;
 
-/// The files that were named, with each folder replaced by those in it.
+/// The files that were named, with each folder replaced by those in it and below it.
 pub struct Files {
     files: Vec<File>,
     allows_notes: bool,
@@ -22,6 +23,8 @@ struct File {
     path: PathBuf,
     /// Whether it was found in a folder of `.json` files, and is not one.
     may_be_a_note: bool,
+    /// Whether it was found under a hidden name, where systems and editors keep files of their own.
+    is_hidden: bool,
 }
 
 /// How reading went.
@@ -37,19 +40,25 @@ impl Files {
         let mut files = Vec::new();
         for source in sources {
             if !source.is_dir() {
-                files.push(File { path: source.clone(), may_be_a_note: false });
+                files.push(File { path: source.clone(), may_be_a_note: false, is_hidden: false });
                 continue;
             }
-            let paths = files_in(source)?;
-            let has_json = paths.iter().any(|path| is_json(path));
-            for path in paths {
-                files.push(File { may_be_a_note: has_json && !is_json(&path), path });
+            let mut found = Vec::new();
+            add_files_in(source, false, &mut HashSet::new(), &mut found).map_err(|cause| {
+                Stop::unusable(format!("cannot read {}: {cause}", source.display()))
+            })?;
+            if found.is_empty() {
+                return Err(Stop::unusable(format!("the folder {} has no file", source.display())));
+            }
+            let has_json = found.iter().any(|file| is_json(&file.path));
+            for file in found {
+                files.push(File { may_be_a_note: has_json && !is_json(&file.path), ..file });
             }
         }
         Ok(Self { files, allows_notes: false })
     }
 
-    /// In a folder of `.json` files, another file that cannot be read is then no error.
+    /// In a folder of `.json` files, another file that holds no dump or report is then no error.
     pub fn allowing_notes(self) -> Self {
         Self { allows_notes: true, ..self }
     }
@@ -76,19 +85,26 @@ impl Files {
                     tally.has_gaps |= machine.has_gaps();
                     visit(&name, machine);
                 }
-                Err(_) if self.allows_notes && file.may_be_a_note => {
+                Err(cause) if file.is_hidden && is_something_else(&cause) => {}
+                Err(cause)
+                    if self.allows_notes && file.may_be_a_note && is_something_else(&cause) =>
+                {
                     progress.erase();
                     say(&format!("{name}: skipped, as it is no dump or report"));
                 }
                 Err(cause) => {
                     progress.erase();
-                    say_error(&cause);
+                    say_error(&cause.to_string());
                     tally.unreadable += 1;
                 }
             }
             progress.advance();
         });
         progress.erase();
+        if tally.read + tally.unreadable == 0 && !self.files.is_empty() {
+            say_error("no file holds a dump or a report");
+            tally.unreadable = 1;
+        }
         tally
     }
 }
@@ -101,15 +117,20 @@ impl Tally {
 }
 
 /// Reads one file, or standard input for `-`. An error names it.
-pub fn read(path: &Path) -> Result<Inventory, String> {
+pub fn read(path: &Path) -> Result<Inventory, Error> {
     if path.as_os_str() == "-" {
-        return Inventory::read(io::stdin()).map_err(|cause| format!("standard input: {cause}"));
+        return Inventory::read(io::stdin()).map_err(|cause| cause.after("standard input"));
     }
-    Inventory::open(path).map_err(|cause| cause.to_string())
+    Inventory::open(path)
+}
+
+/// Whether the file is seen to be no dump or report, and not a damaged one.
+fn is_something_else(error: &Error) -> bool {
+    error.kind() == ErrorKind::Unrecognized
 }
 
 /// Threads take the files in turn, and each stays at most two ahead of `visit`.
-fn read_in_order(files: &[File], mut visit: impl FnMut(&File, Result<Inventory, String>)) {
+fn read_in_order(files: &[File], mut visit: impl FnMut(&File, Result<Inventory, Error>)) {
     let cores = thread::available_parallelism().map_or(1, NonZero::get);
     let threads = cores.min(MAX_THREADS).min(files.len());
     thread::scope(|scope| {
@@ -131,24 +152,38 @@ fn read_in_order(files: &[File], mut visit: impl FnMut(&File, Result<Inventory, 
     });
 }
 
-/// Sorted by name, without hidden files, folders and pipes.
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Stop> {
-    let unreadable = |cause| Stop::unusable(format!("cannot read {}: {cause}", folder.display()));
-    let mut files = Vec::new();
-    for entry in folder.read_dir().map_err(unreadable)? {
-        let entry = entry.map_err(unreadable)?;
-        let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-        let path = entry.path();
-        // A broken link stays, to be named as unreadable.
-        if !is_hidden && (path.is_file() || !path.exists()) {
-            files.push(path);
+/// Adds the files in `folder` and below it, sorted by name. `visited` ends circles of links.
+fn add_files_in(
+    folder: &Path,
+    is_hidden: bool,
+    visited: &mut HashSet<PathBuf>,
+    files: &mut Vec<File>,
+) -> io::Result<()> {
+    if !visited.insert(folder.canonicalize()?) {
+        return Ok(());
+    }
+    let mut names = Vec::new();
+    for entry in folder.read_dir()? {
+        names.push(entry?.file_name());
+    }
+    names.sort();
+    for name in names.iter().filter(|name| *name != ".git") {
+        let path = folder.join(name);
+        let is_hidden = is_hidden || name.to_string_lossy().starts_with('.');
+        // A pipe would block. A closed folder or a broken link is kept, to be named as unreadable.
+        let is_kept = if path.is_dir() {
+            add_files_in(&path, is_hidden, visited, files).is_err()
+        } else {
+            path.is_file() || !path.exists()
+        };
+        // An empty `.gitkeep` is no dead node's file.
+        let is_marker =
+            is_hidden && !is_json(&path) && !path.metadata().is_ok_and(|it| it.len() > 0);
+        if is_kept && !is_marker {
+            files.push(File { path, may_be_a_note: false, is_hidden });
         }
     }
-    if files.is_empty() {
-        return Err(Stop::unusable(format!("the folder {} has no file", folder.display())));
-    }
-    files.sort();
-    Ok(files)
+    Ok(())
 }
 
 fn is_json(path: &Path) -> bool {

@@ -8,7 +8,7 @@ use crate::output::{Status, Stop, say};
 use cl_inventory::{Backend, Inventory, Origin};
 use std::path::PathBuf;
 
-pub use files::Files;
+pub use files::{Files, Tally};
 pub use live::{Live, Request};
 pub use notices::NO_DEVICE;
 
@@ -125,7 +125,7 @@ impl Source {
             }
             Source::Sample => Ok(sample(request)),
             Source::File(path) => {
-                let inventory = files::read(path).map_err(Stop::unusable)?;
+                let inventory = files::read(path)?;
                 if let Some(import) = &inventory.import {
                     say(&format!("{}: {import}", path.display()));
                 }

@@ -2,7 +2,7 @@
 
 use crate::output::{Screen, say, say_lines};
 use cl_inventory::format::summary;
-use cl_inventory::{Backend, Inventory};
+use cl_inventory::{Backend, Inventory, Status};
 
 pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
 
@@ -10,7 +10,7 @@ pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` say
 pub fn faults(inventory: &Inventory) -> Vec<String> {
     let mut notices = Vec::new();
     let libraries = inventory.libraries().chain(inventory.backends.iter().map(|it| &it.library));
-    for library in libraries.filter(|library| library.status.is_fault()) {
+    for library in libraries.filter(|library| library.status != Status::LoadFailed) {
         for line in library.detail.as_deref().unwrap_or_default().lines() {
             notices.push(format!("{}: {line}", library.name));
         }

@@ -3,8 +3,8 @@
 use super::event::{Action, DriverCall, Event, Listing, Owner, Place};
 use super::plan::Places;
 use crate::model::{
-    Answer, Answers, Cause, Device, Failure, Fault, Inventory, KernelTest, Kind, Library, Object,
-    Platform, Selector,
+    Answer, Answers, Cause, Device, FailedCall, Failure, Fault, Inventory, KernelTest, Kind,
+    Library, Object, Platform, Selector, TestOutcome,
 };
 use cl_info::Abi;
 use std::collections::{BTreeMap, HashMap};
@@ -73,7 +73,7 @@ impl Assembler {
                 self.answers(owner)?.insert(id, Answer { outcome, raw });
             }
             Event::Tested(place, outcome) => {
-                self.device(place)?.kernel_test = Some(KernelTest { outcome, printed: Vec::new() });
+                self.device(place)?.record_test(KernelTest { outcome, printed: Vec::new() });
             }
             Event::Formats(owner, formats) => self.object(owner)?.formats = formats,
             Event::NotMade(owner, reason, failed_call) => {
@@ -116,6 +116,14 @@ impl Assembler {
         {
             answers.insert(id, fault.failure().into());
         }
+        if let Owner::KernelTest(place, test_step) = step.owner
+            && let Some(device) = self.device(place)
+        {
+            let call = FailedCall::new(&fault.call.to_string(), fault.failure());
+            let outcome = TestOutcome::Failed { step: test_step, call };
+            // With an outcome already, only a release is left to fail.
+            device.kernel_test.get_or_insert(KernelTest { outcome, printed: Vec::new() });
+        }
         if let Some(library) = self.library(step.owner) {
             library.add_cause(Cause::Fault(fault));
         }
@@ -144,12 +152,14 @@ impl Assembler {
         }
     }
 
-    /// Drops all that came of working on devices, so that it can be done again.
+    /// Drops what came of working on devices, so that it can be done again. A failed test stays.
     pub fn forget_work_on_devices(&mut self) {
         for platform in &mut self.inventory.platforms {
             for device in &mut platform.devices {
                 device.objects.clear();
-                device.kernel_test = None;
+                if !device.fails_test() {
+                    device.kernel_test = None;
+                }
             }
         }
     }

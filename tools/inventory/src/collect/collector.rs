@@ -65,8 +65,8 @@ impl Collector {
     /// Also runs a small kernel on each device, and checks its result on the host.
     /// [`Device::kernel_test`](crate::Device::kernel_test) says what came of it.
     ///
-    /// The kernel's source differs in every run. When isolated, the drivers' well-known caches are
-    /// turned off, so that it does not pile up in them.
+    /// The kernel's source differs in every run. When isolated, it is kept out of the drivers'
+    /// caches where it would pile up.
     pub fn test_kernel(mut self) -> Self {
         self.request.tests_kernel = true;
         self
@@ -135,6 +135,7 @@ impl Collector {
             choice: Choice::Selected(&self.selector),
             drivers: Drivers::All,
             variables: &[],
+            scratch: None,
             timeout: self.timeout,
             on_wait: &self.on_wait,
             cancelled: &NEVER,

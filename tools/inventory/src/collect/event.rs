@@ -1,7 +1,7 @@
 //! What the walk reports. Events cross a pipe when the walk is isolated.
 
 use super::os::Registration;
-use crate::model::{Call, Cause, FailedCall, Failure, ImageFormats, Kind, TestOutcome};
+use crate::model::{Call, Cause, FailedCall, Failure, ImageFormats, Kind, TestOutcome, TestStep};
 use cl_info::{COMMANDS, Command};
 use serde::{Deserialize, Serialize};
 
@@ -23,7 +23,7 @@ pub enum Owner {
     Object(Place, Kind),
     /// The subject of a command that has no `Kind`, by the command's position in `COMMANDS`.
     NewObject(Place, usize),
-    KernelTest(Place),
+    KernelTest(Place, TestStep),
 }
 
 impl Owner {
@@ -37,7 +37,7 @@ impl Owner {
     /// The device, if this is work that needs a context on it.
     pub fn works_on(self) -> Option<Place> {
         match self {
-            Owner::Object(place, _) | Owner::NewObject(place, _) | Owner::KernelTest(place) => {
+            Owner::Object(place, _) | Owner::NewObject(place, _) | Owner::KernelTest(place, _) => {
                 Some(place)
             }
             _ => None,
@@ -58,7 +58,7 @@ impl Owner {
             Owner::Platform(_) => Some(Kind::Platform),
             Owner::Device(_) => Some(Kind::Device),
             Owner::Object(_, kind) => Some(kind),
-            Owner::Driver(_) | Owner::NewObject(..) | Owner::KernelTest(_) => None,
+            Owner::Driver(_) | Owner::NewObject(..) | Owner::KernelTest(..) => None,
         }
     }
 

@@ -11,11 +11,12 @@ struct Home {
 }
 
 pub fn hide(text: &str) -> String {
-    Home::find().map_or(text.into(), |home| text.replace(&home.full, &home.short))
+    Home::find().map_or(text.into(), |home| home.shorten(text))
 }
 
 pub fn restore(path: &str) -> String {
-    Home::find().map_or(path.into(), |home| path.replace(&home.short, &home.full))
+    let restored = Home::find().and_then(|home| Some(home.full + path.strip_prefix(&home.short)?));
+    restored.unwrap_or_else(|| path.into())
 }
 
 /// Hides the folder in libraries' paths and messages, and in what compilers say.
@@ -42,6 +43,15 @@ pub fn hide_in(machine: &mut Inventory) {
     }
 }
 
+/// Whether a path may start after the text `before`: after a space, a quote, a separator, a
+/// compiler's option such as `-I`, or a colour code.
+fn starts_a_path(before: &str) -> bool {
+    let word = before.rsplit(|c: char| c.is_whitespace() || "\"'`‘“([{<=:;,".contains(c)).next();
+    let word = word.unwrap_or_default();
+    let is_colour_code = word.strip_suffix('m').is_some_and(|code| code.parse::<u8>().is_ok());
+    word.is_empty() || matches!(word, "-I" | "-L") || is_colour_code
+}
+
 impl Home {
     fn find() -> Option<Self> {
         let folder = std::env::home_dir().filter(|folder| folder.parent().is_some())?;
@@ -49,9 +59,22 @@ impl Home {
         Some(Self { full, short: format!("~{MAIN_SEPARATOR}") })
     }
 
+    /// Shortens each path that starts with the folder, and none that only has its name further on.
+    fn shorten(&self, text: &str) -> String {
+        let (mut shortened, mut copied) = (String::new(), 0);
+        for (at, _) in text.match_indices(&self.full) {
+            if starts_a_path(&text[..at]) {
+                shortened += &text[copied..at];
+                shortened += &self.short;
+                copied = at + self.full.len();
+            }
+        }
+        shortened + &text[copied..]
+    }
+
     fn hide_in_texts<'a>(&self, texts: impl IntoIterator<Item = &'a mut String>) {
         for text in texts {
-            *text = text.replace(&self.full, &self.short);
+            *text = self.shorten(text);
         }
     }
 
@@ -72,4 +95,14 @@ impl Home {
             answer.raw = None;
         }
     }
+}
+
+#[test]
+fn only_a_path_that_starts_with_the_home_folder_is_shortened() {
+    let home = Home { full: "/root/".into(), short: "~/".into() };
+    assert_eq!(home.shorten("/root/a:/root/b '/root/c' -I/root/d"), "~/a:~/b '~/c' -I~/d");
+    for other in ["/opt/rh/toolset/root/lib", "/mnt/a (1)/root/lib", "./root/lib", "/rooted/lib"] {
+        assert_eq!(home.shorten(other), other);
+    }
+    assert_eq!(home.shorten("/root/chroot/root/lib"), "~/chroot/root/lib");
 }

@@ -1,6 +1,6 @@
 //! What the walk is told: what to ask, and how far earlier walks of the same collection got.
 
-use super::event::{DriverCall, Owner, Phase, Place};
+use super::event::{Action, DriverCall, Owner, Phase, Place};
 use crate::model::{Backend, Failure, Kind};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
@@ -45,6 +45,8 @@ pub struct Plan {
     pub faults: Vec<(DriverCall, Failure)>,
     /// Platforms that get no more calls.
     pub abandoned: Vec<usize>,
+    /// Folders that the worker removes if its parent dies.
+    pub scratch: Vec<String>,
 }
 
 impl Plan {
@@ -57,12 +59,13 @@ impl Plan {
         *last = key.max(*last);
     }
 
-    /// Why `step` must not be tried: it faulted here, or on two other devices of the platform.
+    /// Why `step` must not be tried: it faulted here or, for a key, on two other devices of the
+    /// platform. Any other call is made on every device, because verdicts rest on those calls.
     pub fn forbids(&self, step: &DriverCall) -> Option<Failure> {
         if let Some((_, failure)) = self.faults.iter().find(|(other, _)| other == step) {
             return Some(failure.clone());
         }
-        let platform = step.owner.platform()?;
+        let platform = step.owner.platform().filter(|_| matches!(step.action, Action::Key(_)))?;
         let mut on_other_devices = self.faults.iter().filter(|(other, _)| {
             other.action == step.action
                 && other.owner.platform() == Some(platform)

@@ -14,6 +14,8 @@ pub struct Probe<'a> {
     pub driver: Option<&'a str>,
     /// Set in the worker's environment.
     pub variables: &'a [(&'a str, &'a OsStr)],
+    /// A temporary folder that those variables name.
+    pub scratch: Option<&'a std::path::Path>,
     /// By default, platforms and devices are only listed.
     pub request: Request,
     /// The devices to work on, by their numbers in this probe.
@@ -31,6 +33,7 @@ impl Collector {
             choice: Choice::Selected(&probe.selector),
             drivers: driver.as_deref().map_or(Drivers::All, Drivers::Only),
             variables: probe.variables,
+            scratch: probe.scratch,
             ..job
         })?;
         Ok(Some(finish(machine, &probe.request.kinds)))

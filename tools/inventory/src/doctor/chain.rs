@@ -86,7 +86,7 @@ impl LoadStage {
     pub fn of(machine: &Inventory, index: usize) -> Self {
         let driver = &machine.drivers[index];
         let has_platform = machine.platforms_of(index).next().is_some();
-        let Some(cause) = driver.causes().first() else {
+        let Some(cause) = driver.causes().first().filter(|_| driver.status != Status::Ok) else {
             return if !has_platform && earlier_twin(machine, index).is_some() {
                 Self::Duplicate
             } else if machine.devices_of(index).next().is_some() {

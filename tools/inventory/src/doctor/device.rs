@@ -7,13 +7,7 @@ pub fn is_usable(device: &Device) -> bool {
 }
 
 /// Why no program could start on it, by its own answers and the objects that `--all` made.
-pub fn why_unavailable(device: &Device) -> Option<&str> {
-    if device.info().available().is_ok_and(|available| !available) {
-        return Some("CL_DEVICE_AVAILABLE is false");
-    }
-    let refuses_all = device.answers.iter().all(|(_, answer)| answer.value().is_err());
-    if refuses_all && !device.answers.is_empty() {
-        return Some("it answers no key");
-    }
-    device.object(Kind::Context)?.not_made.as_deref()
+pub fn why_unavailable(device: &Device) -> Option<String> {
+    let failed_context = || Some(device.object(Kind::Context)?.failed_call.as_ref()?.to_string());
+    device.why_unavailable().map(str::to_owned).or_else(failed_context)
 }

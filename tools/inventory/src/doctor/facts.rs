@@ -17,6 +17,8 @@ pub struct Facts<'a> {
     pub has_selector: bool,
     /// Whether the selector takes only GPUs.
     pub wants_gpu: bool,
+    /// Whether the selector would take a GPU that OpenCL does not list.
+    pub takes_any_gpu: bool,
     /// `None` for a dump.
     pub host: Option<&'a Host>,
     pub os: Os,
@@ -31,7 +33,8 @@ impl<'a> Facts<'a> {
     ) -> Self {
         let os = host.map_or_else(|| os_of_dump(machine), |host| host.system.os);
         let (has_selector, wants_gpu) = (!selector.is_empty(), selector.takes_only_gpus());
-        Self { machine, selected, has_selector, wants_gpu, host, os }
+        let takes_any_gpu = selector.takes_any_gpu();
+        Self { machine, selected, has_selector, wants_gpu, takes_any_gpu, host, os }
     }
 
     pub fn linux(&self) -> Option<&'a Linux> {

@@ -56,6 +56,7 @@ impl Diagnosis {
         let selected = inventory.clone().select(selector);
         let facts = Facts::new(&inventory, &selected, selector, host.as_ref());
         let mut findings = rules::judge(&facts);
+        let missing_gpus = rules::missing_gpus(&facts, &witnesses);
         rules::witness::weigh(&mut findings, &witnesses, &facts);
         if facts.wants_gpu && facts.has_no_gpu() {
             findings.push(rules::no_gpu());
@@ -63,6 +64,11 @@ impl Diagnosis {
             rank::raise_suspects(&mut findings, &facts);
             if !findings.iter().any(Finding::is_problem) {
                 findings.push(rules::no_device(&facts));
+            }
+        }
+        for vendor in missing_gpus {
+            if !rank::raise_suspects_for(&mut findings, vendor) {
+                findings.push(rules::gpu_is_missing(&facts, vendor));
             }
         }
         let findings = rank::sort_and_fold(findings, &facts);
@@ -75,13 +81,18 @@ impl Diagnosis {
         &self.findings
     }
 
-    /// Whether a device is usable, no device fails the test kernel and no registered driver fails.
+    /// Whether no problem was found. That proves no device to compute unless the test kernel ran.
     pub fn is_healthy(&self) -> bool {
         !self.findings.iter().any(Finding::is_problem)
     }
 
     pub(crate) fn usable_devices(&self) -> usize {
         self.selected.devices().filter(|device| device::is_usable(device)).count()
+    }
+
+    /// How many devices ran the test kernel and got the right result.
+    pub(crate) fn tested_devices(&self) -> usize {
+        self.selected.devices().filter(|device| device.passes_test()).count()
     }
 
     /// The checks that were not made, each with the reason.

@@ -3,6 +3,7 @@
 use super::facts::Facts;
 use super::finding::{Finding, Subject};
 use super::id::{Role, Severity};
+use crate::model::Vendor;
 
 /// With no device, whatever could be the reason is a problem.
 pub fn raise_suspects(findings: &mut [Finding], facts: &Facts) {
@@ -12,6 +13,19 @@ pub fn raise_suspects(findings: &mut [Finding], facts: &Facts) {
             finding.severity = Severity::Problem;
         }
     }
+}
+
+/// Makes a problem of whatever could be the reason why this vendor's GPU is missing. False if
+/// nothing could.
+pub fn raise_suspects_for(findings: &mut [Finding], vendor: Vendor) -> bool {
+    let mut is_explained = false;
+    for finding in findings.iter_mut().filter(|it| it.subjects.contains(&Subject::Gpus(vendor))) {
+        if finding.severity == Severity::Suspect {
+            finding.severity = Severity::Problem;
+        }
+        is_explained |= finding.is_problem();
+    }
+    is_explained
 }
 
 pub fn sort_and_fold(mut findings: Vec<Finding>, facts: &Facts) -> Vec<Finding> {

@@ -262,15 +262,28 @@ fn wsl() {
 }
 
 #[test]
-fn beside_a_usable_device_an_idle_gpu_is_a_note_and_a_listed_one_is_nothing() {
-    let ids = |vendor| {
-        let diagnosis = Case::of(Inventory::sample()).gpu(vendor, 1, None).diagnose();
-        assert!(diagnosis.is_healthy());
-        let to_fix = diagnosis.findings.iter().filter(|finding| finding.needs_fix);
-        Vec::from_iter(to_fix.map(|finding| finding.id))
+fn a_gpu_that_is_not_listed_is_a_problem_unless_the_selection_excludes_it() {
+    let problems = |vendor, filter: &str| {
+        let case = Case::of(Inventory::sample()).gpu(vendor, 1, None);
+        let diagnosis = Case { selector: filter.parse().unwrap(), ..case }.diagnose();
+        let problems = diagnosis.findings.iter().filter(|finding| finding.is_problem());
+        Vec::from_iter(problems.map(|finding| finding.id))
     };
-    assert_eq!(ids(Vendor::Amd), ["kernel-module-missing", "gpu-without-driver"]);
-    assert_eq!(ids(Vendor::Nvidia), [""; 0]);
+    assert_eq!(problems(Vendor::Amd, "gpu"), ["kernel-module-missing", "gpu-without-driver"]);
+    assert_eq!(problems(Vendor::Amd, "gpu:0"), [""; 0]);
+    assert_eq!(problems(Vendor::Nvidia, "gpu"), [""; 0]);
+}
+
+#[test]
+fn one_missing_gpu_of_two_is_a_problem_unless_it_was_kept_back() {
+    let two_cards = |nodes| {
+        let case = Case::of(Inventory::sample()).nvidia_gpu().nvidia_gpu();
+        case.linux(|linux| linux.nvidia.gpu_nodes = nodes)
+    };
+    let diagnosis = two_cards(2).has_cause("gpu-not-listed", "dmesg");
+    assert_eq!(diagnosis.findings[0].seen, "this machine has 2 NVIDIA GPUs, and OpenCL lists 1");
+    assert!(two_cards(1).diagnose().is_healthy());
+    assert!(two_cards(2).variable("CUDA_VISIBLE_DEVICES", "1").diagnose().is_healthy());
 }
 
 #[test]
@@ -306,11 +319,7 @@ fn the_report_of_a_healthy_server_is_short() {
     for _ in 0..8 {
         case = case.nvidia_gpu();
     }
-    let report =
-        case.gpu(Vendor::Intel, 0x9a49, Some("i915")).nodes(&[RENDER]).diagnose().to_string();
-    assert!(
-        report.contains("8 x NVIDIA") && report.contains("note: gpu-without-driver"),
-        "{report}"
-    );
+    let report = case.diagnose().to_string();
+    assert!(report.contains("8 x NVIDIA") && report.contains("No problem"), "{report}");
     assert!(report.lines().count() < 15, "{report}");
 }

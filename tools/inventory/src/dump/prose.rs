@@ -68,8 +68,8 @@ pub fn failed_call(not_made: &str) -> Option<FailedCall> {
         return Some(FailedCall { log: log.into(), ..call });
     }
     if let Some(fault) = reason(first_line).map(Failure).filter(Failure::is_fault) {
-        let function = first_line.split(' ').find(|word| word.starts_with("cl"));
-        return Some(FailedCall::new(function.unwrap_or_default(), fault));
+        let function = first_line.split(' ').find(|word| word.starts_with("cl"))?;
+        return Some(FailedCall::new(function, fault));
     }
     let (function, outcome) = first_line.split_once(' ')?;
     if outcome == "returned null" {

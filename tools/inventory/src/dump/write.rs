@@ -150,13 +150,18 @@ struct Device<'a> {
 struct Derived {
     vendor: &'static str,
     work_group_multiple: Option<usize>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    work_group_multiple_is_custom: bool,
 }
 
 impl<'a> Device<'a> {
     fn new(device: &'a model::Device) -> Self {
+        let multiple = device.work_group_multiple();
         let derived = Derived {
             vendor: device.vendor().name(),
-            work_group_multiple: device.work_group_multiple().map(|multiple| multiple.size),
+            work_group_multiple: multiple.map(|multiple| multiple.size),
+            work_group_multiple_is_custom: multiple
+                .is_some_and(|it| it.basis == model::Basis::VendorCustom),
         };
         let objects = device.objects.iter().map(|object| (&*object.kind, Object::new(object)));
         Self {

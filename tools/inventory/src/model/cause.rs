@@ -54,6 +54,9 @@ pub enum Cause {
         company: Company,
         confirmed: bool,
     },
+    /// It came while several devices were worked on, and not again with one at a time. It cost no
+    /// answer.
+    FaultSideBySide(Fault),
     /// A restarted worker found other platforms or devices than the first.
     MachineChanged,
 

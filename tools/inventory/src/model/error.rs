@@ -23,8 +23,10 @@ pub struct Error {
 pub enum ErrorKind {
     /// A file could not be opened or read. The source is the [`io::Error`].
     Io,
-    /// What was read is no dump or report, or is damaged, too large or too new.
+    /// What was read is empty, damaged, too large or too new.
     InvalidData,
+    /// What was read is no dump or report at all.
+    Unrecognized,
     /// A selector, a condition, a name or another argument is not valid.
     InvalidInput,
     /// This machine has no such platform or device.
@@ -61,7 +63,7 @@ impl Error {
     }
 
     /// Puts `context`, such as the name of a file, in front.
-    pub(crate) fn after(self, context: impl fmt::Display) -> Self {
+    pub fn after(self, context: impl fmt::Display) -> Self {
         Self { message: format!("{}: {self}", printable(&context.to_string())), ..self }
     }
 

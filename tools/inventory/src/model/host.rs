@@ -122,6 +122,8 @@ pub struct Node {
 pub struct Nvidia {
     /// Whether the kernel module `nvidia_uvm` is loaded.
     pub has_uvm: bool,
+    /// How many nodes such as `/dev/nvidia0` there are.
+    pub gpu_nodes: usize,
     pub module_version: Option<String>,
     pub library_version: Option<String>,
 }

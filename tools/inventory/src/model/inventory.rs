@@ -112,6 +112,8 @@ pub struct Device {
     /// What `filter` spells.
     pub(crate) id: DeviceId,
     pub(crate) kernel_test: Option<KernelTest>,
+    /// Whether it was partitioned from the device that has its numbers.
+    pub(crate) is_sub_device: bool,
     /// This and the next are worked out once, as kernel authors ask in hot loops.
     pub(crate) vendor: OnceLock<Vendor>,
     pub(crate) multiple: OnceLock<Option<WorkGroupMultiple>>,
@@ -274,6 +276,7 @@ impl Device {
             class_position: None,
             id: DeviceId { backend: Backend::OpenCl, class: None, number: index },
             kernel_test: None,
+            is_sub_device: false,
             vendor: OnceLock::new(),
             multiple: OnceLock::new(),
         }

@@ -52,6 +52,7 @@ impl Status {
         match cause {
             Cause::Fault(fault) if fault.is_stall() => Status::Timeout,
             Cause::Fault(_) | Cause::WorksAlone { .. } | Cause::MachineChanged => Status::Crashed,
+            Cause::FaultSideBySide(_) => Status::Ok,
             _ => Status::LoadFailed,
         }
     }

@@ -134,6 +134,12 @@ impl Display for Cause {
                 "it has a platform, but the loader did not take it; does it list cl_khr_icd?",
             ),
             Cause::Fault(fault) => fault.fmt(f),
+            Cause::FaultSideBySide(fault) => {
+                write!(
+                    f,
+                    "{fault}, with devices side by side; a retry, one device at a time, worked"
+                )
+            }
             Cause::WorksAlone { company, confirmed } => works_alone(*company, *confirmed, f),
             Cause::MachineChanged => {
                 f.write_str("the machine had changed when the worker was restarted")

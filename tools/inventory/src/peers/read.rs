@@ -4,7 +4,7 @@ use super::clinfo::{self, read_json};
 use super::listing;
 use super::pasted::{self, lines};
 use crate::dump::{self, FORMAT};
-use crate::model::{Error, Import, Inventory, ReportFormat};
+use crate::model::{Error, ErrorKind, Import, Inventory, ReportFormat};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::io::Read;
@@ -115,7 +115,11 @@ fn read_json(text: &str, is_cut_short: bool) -> Result<Inventory, Error> {
                     .and_then(|file| file.read(is_cut_short)),
             }
         }
-        _ => return Err(Error::invalid_data(format!("{EXPECTED}; it has no \"format\": 1"))),
+        Header { drivers: None, platforms: None, .. } => {
+            let message = format!("{EXPECTED}; it has no \"format\": 1");
+            return Err(Error::of_kind(ErrorKind::Unrecognized, message));
+        }
+        _ => Err(format!("{EXPECTED}; it has no \"format\": 1")),
     };
     inventory.map_err(Error::invalid_data)
 }
@@ -141,7 +145,7 @@ fn why_not_a_report(text: &str) -> Error {
         _ if text.contains('\r') && !text.contains('\n') => {
             Error::invalid_data("its lines end in CR alone; save it with LF or CRLF")
         }
-        _ => Error::invalid_data(EXPECTED),
+        _ => Error::of_kind(ErrorKind::Unrecognized, EXPECTED),
     }
 }
 

@@ -1,9 +1,10 @@
 //! A gate: whether enough devices meet some requirements.
 
-use super::condition::{Condition, Found};
+use super::condition::{Condition, Shortfall};
 use crate::model::{
     Backend, Device, FailedCall, Inventory, Kind, Origin, Platform, TestOutcome, TestStep,
 };
+use cl_info::device;
 
 /// What a machine must have. By default that is one device, of any kind.
 #[derive(Debug, Clone)]
@@ -29,12 +30,16 @@ pub struct Verdict {
     /// `Sample` if any of the machines is.
     pub(crate) origin: Origin,
     pub(crate) machines: Vec<CheckedMachine>,
+    /// How many more machines there are, whose files could not be read.
+    pub(crate) unreadable: usize,
 }
 
 #[derive(Debug)]
 pub struct CheckedMachine {
     pub file: Option<String>,
     pub needed: usize,
+    /// Whether its report is cut short, so that it may have more devices.
+    pub is_partial: bool,
     pub devices: Vec<CheckedDevice>,
 }
 
@@ -47,8 +52,9 @@ pub struct CheckedDevice {
 
 #[derive(Debug)]
 pub enum Unmet {
-    /// The position of a condition, and what each of its alternatives found.
-    Condition(usize, Vec<Found>),
+    /// A condition, by its position.
+    Condition(usize, Shortfall),
+    Unavailable(&'static str),
     Kernel(KernelTrouble),
 }
 
@@ -91,10 +97,16 @@ impl Requirements {
     fn unmet_by(&self, machine: &Inventory, platform: &Platform, device: &Device) -> Vec<Unmet> {
         let mut unmet = Vec::new();
         for (position, condition) in self.conditions.iter().enumerate() {
-            if let Err(found) = condition.test(platform, device) {
-                let found = found.into_iter().map(|found| found.on(machine)).collect();
-                unmet.push(Unmet::Condition(position, found));
+            if let Err(mut shortfall) = condition.test(platform, device) {
+                shortfall.found =
+                    shortfall.found.into_iter().map(|found| found.on(machine)).collect();
+                unmet.push(Unmet::Condition(position, shortfall));
             }
+        }
+        if let Some(reason) = device.why_unavailable()
+            && !self.conditions.iter().any(|condition| condition.names(device::AVAILABLE.info()))
+        {
+            unmet.push(Unmet::Unavailable(reason));
         }
         if self.must_run
             && let Some(trouble) = why_it_does_not_run(machine, device)
@@ -130,13 +142,15 @@ fn why_it_does_not_build(device: &Device) -> Option<KernelTrouble> {
             return Some(KernelTrouble::NotMade(call.clone()));
         }
     }
-    None
+    // No call failed, so the driver was abandoned before this device's turn.
+    let was_never_tried = device.object(Kind::Context).is_some_and(|it| it.not_made.is_some());
+    was_never_tried.then_some(KernelTrouble::RecordedOrFaulty)
 }
 
 impl Verdict {
     /// A verdict on no machine yet.
     pub fn new(requirements: Requirements) -> Self {
-        Self { requirements, origin: Origin::Live, machines: Vec::new() }
+        Self { requirements, origin: Origin::Live, machines: Vec::new(), unreadable: 0 }
     }
 
     /// Checks one more machine, by itself. Its rows start with `file`, if there is one.
@@ -154,12 +168,24 @@ impl Verdict {
         }
         let Requirements { count, every, .. } = self.requirements;
         let needed = if every { count.max(devices.len()) } else { count };
-        self.machines.push(CheckedMachine { file: file.map(str::to_owned), needed, devices });
+        let is_partial = machine.import.as_ref().is_some_and(|import| import.is_cut_short);
+        self.machines.push(CheckedMachine {
+            file: file.map(str::to_owned),
+            needed,
+            is_partial,
+            devices,
+        });
+    }
+
+    /// Counts machines whose files could not be read. They are unknown, so the verdict fails.
+    pub fn add_unreadable(&mut self, count: usize) {
+        self.unreadable += count;
     }
 
     /// Whether there is a machine, and each has enough devices that qualify.
     pub fn passed(&self) -> bool {
-        !self.machines.is_empty() && self.machines.iter().all(CheckedMachine::passed)
+        let is_all_read = !self.machines.is_empty() && self.unreadable == 0;
+        is_all_read && self.machines.iter().all(CheckedMachine::passed)
     }
 }
 
@@ -171,5 +197,35 @@ impl CheckedMachine {
 
     pub fn passed(&self) -> bool {
         self.met() >= self.needed
+    }
+
+    /// How many of its devices fail only for what is unknown.
+    pub fn unknown(&self) -> usize {
+        self.devices.iter().filter(|device| device.is_unknown()).count()
+    }
+
+    /// Whether it does not pass, but could if more were known.
+    pub fn is_unknown(&self, every: bool) -> bool {
+        let at_best = self.met() + self.unknown();
+        let is_ruled_out = every && at_best < self.devices.len();
+        !self.passed() && !is_ruled_out && (at_best >= self.needed || self.is_partial)
+    }
+}
+
+impl CheckedDevice {
+    pub fn is_unknown(&self) -> bool {
+        !self.unmet.is_empty() && self.unmet.iter().all(Unmet::is_unknown)
+    }
+}
+
+impl Unmet {
+    /// Whether nothing was seen that speaks against the device.
+    pub fn is_unknown(&self) -> bool {
+        match self {
+            Unmet::Condition(_, shortfall) => shortfall.is_unknown,
+            Unmet::Unavailable(_) | Unmet::Kernel(KernelTrouble::NotMade(_)) => false,
+            Unmet::Kernel(KernelTrouble::Tested(outcome)) => outcome.is_busy(),
+            Unmet::Kernel(_) => true,
+        }
     }
 }

@@ -21,6 +21,7 @@ struct Json<'a> {
     passed: bool,
     needed: usize,
     met: usize,
+    unknown: usize,
     devices: Vec<JsonDevice<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<JsonFile<'a>>,
@@ -32,6 +33,7 @@ struct JsonFile<'a> {
     passed: bool,
     needed: usize,
     met: usize,
+    unknown: usize,
 }
 
 #[derive(Serialize)]
@@ -47,7 +49,7 @@ struct JsonDevice<'a> {
 struct Reason {
     condition: String,
     found: String,
-    /// Whether the file does not tell, so that the device may well meet the condition.
+    /// Whether the source does not tell, so that the device may well meet the condition.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     unknown: bool,
 }
@@ -55,18 +57,23 @@ struct Reason {
 impl Condition {
     /// `None` if the device meets it, and otherwise what it had instead.
     pub fn shortfall(&self, platform: &Platform, device: &Device) -> Option<String> {
-        self.test(platform, device).err().map(|found| describe(&found))
+        self.test(platform, device).err().map(|shortfall| describe(&shortfall.found))
     }
 }
 
 impl Verdict {
     /// As `clinfo-gen check --json` prints it.
     pub fn to_json(&self) -> String {
+        let (needed, met, unknown) = match self.only_machine() {
+            Some(machine) => (machine.needed, machine.met(), machine.unknown()),
+            None => self.count_machines(),
+        };
         let mut json = Json {
             source: self.origin,
             passed: self.passed(),
-            needed: self.machines.iter().map(|machine| machine.needed).sum(),
-            met: self.machines.iter().map(CheckedMachine::met).sum(),
+            needed,
+            met,
+            unknown,
             devices: Vec::new(),
             files: Vec::new(),
         };
@@ -78,24 +85,36 @@ impl Verdict {
             }
             if let Some(file) = file {
                 let (passed, needed, met) = (machine.passed(), machine.needed, machine.met());
-                json.files.push(JsonFile { file, passed, needed, met });
+                json.files.push(JsonFile { file, passed, needed, met, unknown: machine.unknown() });
             }
         }
         json::pretty(&json)
     }
 
+    /// `None` if files were checked, so that machines are counted in place of devices.
+    fn only_machine(&self) -> Option<&CheckedMachine> {
+        self.machines.first().filter(|first| self.machines.len() == 1 && first.file.is_none())
+    }
+
+    /// How many machines there are, how many pass, and how many are unknown.
+    fn count_machines(&self) -> (usize, usize, usize) {
+        let passed = self.machines.iter().filter(|machine| machine.passed()).count();
+        let unknown =
+            self.machines.iter().filter(|it| it.is_unknown(self.requirements.every)).count();
+        (self.machines.len() + self.unreadable, passed, unknown + self.unreadable)
+    }
+
     fn reasons(&self, device: &CheckedDevice) -> Vec<Reason> {
-        let reason = |unmet: &Unmet| match unmet {
-            Unmet::Condition(position, found) => Reason {
-                condition: self.requirements.conditions[*position].to_string(),
-                found: describe(found),
-                unknown: found.iter().any(is_not_in_the_file),
-            },
-            Unmet::Kernel(trouble) => Reason {
-                condition: "test kernel".into(),
-                found: trouble.to_string(),
-                unknown: false,
-            },
+        let reason = |unmet: &Unmet| {
+            let (condition, found) = match unmet {
+                Unmet::Condition(position, shortfall) => (
+                    self.requirements.conditions[*position].to_string(),
+                    describe(&shortfall.found),
+                ),
+                Unmet::Unavailable(reason) => ("available".into(), reason.to_string()),
+                Unmet::Kernel(trouble) => ("test kernel".into(), trouble.to_string()),
+            };
+            Reason { condition, found, unknown: unmet.is_unknown() }
         };
         device.unmet.iter().map(reason).collect()
     }
@@ -136,21 +155,23 @@ impl Verdict {
             }
             // No row of a device would say why this machine fails.
             if machine.devices.len() < machine.needed {
-                page.row(file(machine), format!("no   {}", tally(machine)));
+                let mark = if machine.is_unknown(self.requirements.every) { "?" } else { "no" };
+                page.row(file(machine), format!("{mark:3}  {}", tally(machine)));
             }
         }
-        let passed = self.machines.iter().filter(|machine| machine.passed()).count();
-        let (word, total) = (passed_or_failed(self.passed()), self.machines.len());
-        page.line(format!("{word}: {passed} of {total} machines pass"));
+        let (total, passed, unknown) = self.count_machines();
+        let word = passed_or_failed(self.passed());
+        let unknown = if unknown > 0 { format!(", {unknown} unknown") } else { String::new() };
+        page.line(format!("{word}: {passed} of {total} machines pass{unknown}"));
         page
     }
 }
 
 impl Display for Verdict {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        match &self.machines[..] {
-            [machine] if machine.file.is_none() => self.one_machine(machine).fmt(f),
-            _ => self.many_machines().fmt(f),
+        match self.only_machine() {
+            Some(machine) => self.one_machine(machine).fmt(f),
+            None => self.many_machines().fmt(f),
         }
     }
 }
@@ -174,11 +195,7 @@ fn tally(machine: &CheckedMachine) -> String {
     format!("{met} of {total} devices qualify, {needed} needed")
 }
 
-fn is_not_in_the_file(found: &Found) -> bool {
-    matches!(found, Found::Missing(Missing::NotInReport) | Found::NoFormatsRecorded)
-}
-
-/// What each alternative found. Those that found the same are said once.
+/// What each term found. Those that found the same are said once.
 fn describe(found: &[Found]) -> String {
     let mut texts: Vec<String> = found.iter().map(Found::to_string).collect();
     texts.dedup();
@@ -204,9 +221,6 @@ impl Display for Found {
                 f,
                 "not listed, and no known extension, feature or key; the nearest are {nearest}"
             ),
-            Found::KeyAlone(key) => {
-                write!(f, "{} is no boolean, so it needs an operator and a value", key.name())
-            }
             Found::Missing(Missing::Failed(failure)) => write!(f, "no answer: {failure}"),
             Found::Missing(Missing::NotRecorded) => f.write_str("no answer"),
             Found::Missing(missing) => missing.fmt(f),

@@ -101,20 +101,40 @@ impl Diagnosis {
     fn verdict(&self) -> Text {
         let problems = self.leading_findings().filter(|finding| finding.is_problem()).count();
         let notes = self.leading_findings().count() - problems;
-        let (word, tone) =
-            if self.is_healthy() { ("Healthy", Tone::Good) } else { ("Not healthy", Tone::Bad) };
-        let devices = counted(self.usable_devices(), "usable device");
-        let (problems, notes) = (counted(problems, "problem"), counted(notes, "note"));
-        let mut verdict = format!("{word}: {devices}, {problems}, {notes}.");
-        if self.is_healthy() && self.has_gpu_that_opencl_lacks() {
-            verdict += " This machine has a GPU, but OpenCL lists none.";
+        let counts = [
+            counted(self.usable_devices(), "usable device"),
+            counted(problems, "problem"),
+            counted(notes, "note"),
+        ]
+        .join(", ");
+        if !self.is_healthy() {
+            return Text::public(format!("Not healthy: {counts}.")).tone(Tone::Bad);
         }
-        Text::public(verdict).tone(tone)
+        let untested =
+            Vec::from_iter(self.selected.devices().filter(|device| !device.passes_test()));
+        if untested.is_empty() {
+            return Text::public(format!("Healthy: {counts}.")).tone(Tone::Good);
+        }
+        let mut reasons = Vec::from_iter(untested.iter().map(|device| self.why_untested(device)));
+        reasons.sort_unstable();
+        reasons.dedup();
+        let place = match self.tested_devices() {
+            0 => String::new(),
+            tested => format!(" on {} of {} devices", untested.len(), untested.len() + tested),
+        };
+        let (reasons, notes) = (reasons.join(", and "), counted(notes, "note"));
+        Text::public(format!(
+            "No problem was found ({notes}), but no kernel ran{place}, as {reasons}."
+        ))
     }
 
-    fn has_gpu_that_opencl_lacks(&self) -> bool {
-        let gpus = self.host.as_ref().and_then(|host| host.system.gpus.as_ref());
-        gpus.is_some_and(|gpus| !gpus.is_empty()) && self.inventory.gpus().next().is_none()
+    fn why_untested(&self, device: &Device) -> &'static str {
+        match device.kernel_test() {
+            Some(test) if test.outcome.is_busy() => "a device is busy",
+            Some(_) => "a device has no compiler",
+            None if self.host.is_none() => "this is a recording",
+            None => "the test was not asked for",
+        }
     }
 }
 

@@ -17,6 +17,7 @@ pub mod overview;
 mod private_names;
 mod redact;
 mod render;
+mod secrets;
 pub mod summary;
 mod system;
 mod table;

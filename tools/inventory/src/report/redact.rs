@@ -1,6 +1,7 @@
-//! Taking UUIDs and the names of people and hosts out of a document, before any escaping.
+//! Taking what identifies a person or a machine out of a document, before any escaping.
 
 use super::document::Document;
+use super::secrets;
 
 const NAME: &str = "(name)";
 const UUID: &str = "(UUID)";
@@ -10,12 +11,19 @@ const COMMON_NAMES: [&str; 10] =
     ["root", "user", "cpu", "gpu", "amd", "intel", "nvidia", "debian", "ubuntu", "linux"];
 /// A shorter name would match parts of file names, such as `so`.
 const SHORTEST_NAME: usize = 3;
-/// The folders that hold home folders: Linux's, then that of macOS and Windows.
-const HOME_PARENTS: [&str; 2] = ["home", "users"];
+
+/// The top folders that belong to an operating system, in lower case. Under any other, a site
+/// may have mounted its homes.
+const SYSTEM_FOLDERS: &str = "app bin dev etc lib lib32 lib64 library nix odm opt proc run sbin \
+    snap sys system tmp usr var vendor windows programdata program";
+/// The folders of an installation. The names of people come before the first of these.
+const INSTALLATION_FOLDERS: &str = "bin etc include lib lib32 lib64 share .cache .local appdata";
+const FILE_TYPES: &str = "so dll dylib icd lay h cl bc spv";
 
 impl Document {
-    /// Replaces UUIDs, the names of home folders, and each of `names` where it is a whole word in
-    /// any letter case. Our own words, keys and devices' names stay as they are.
+    /// Replaces UUIDs, addresses, secrets, the folders that may be named after a person, and each
+    /// of `names` where it is a whole word in any letter case. Our own words, keys and devices'
+    /// names stay as they are.
     pub fn redacted(mut self, names: &[String]) -> Self {
         let redactor = Redactor::new(names, &self);
         self.for_each_text(&mut |text| {
@@ -56,19 +64,19 @@ impl Redactor {
         self.hidden.iter().any(|name| text.contains(name))
     }
 
-    /// Each turn of the loop takes a whole word or more, so `rest` never starts inside a word.
     fn redact(&self, text: &str) -> String {
+        self.without_names(&without_homes(&secrets::hide(text)))
+    }
+
+    /// Each turn of the loop takes a whole word or more, so `rest` never starts inside a word.
+    fn without_names(&self, text: &str) -> String {
         let mut redacted = String::with_capacity(text.len());
         let mut rest = text;
         while let Some(first) = rest.chars().next() {
             let length = if let Some(length) = self.kept_at(rest) {
                 redacted += &rest[..length];
                 length
-            } else if let Some((name_start, name_end)) = home_folder_at(rest) {
-                redacted += &rest[..name_start];
-                redacted += NAME;
-                name_end
-            } else if let Some(length) = uuid_at(rest) {
+            } else if let Some(length) = uuid_at(rest, &redacted) {
                 redacted += UUID;
                 length
             } else if let Some(length) = self.hidden_at(rest) {
@@ -89,14 +97,8 @@ impl Redactor {
         if let Some(name) = self.kept.iter().find(|name| text.starts_with(*name)) {
             return Some(name.len());
         }
-        // The letter that ends a colour code does not belong to the word after it.
-        if let Some(code) = text.strip_prefix("\x1b[") {
-            let numbers = run_of(code, |c| c.is_ascii_digit() || c == ';');
-            let letter = usize::from(code[numbers..].starts_with(['m', 'K']));
-            return Some(text.len() - code.len() + numbers + letter);
-        }
         if !text.starts_with("CL_") && !text.starts_with("cl_") {
-            return None;
+            return secrets::colour_code_at(text);
         }
         let name = &text[..run_of(text, |c| c.is_alphanumeric() || c == '_')];
         let is_opencl_name = name.starts_with("CL_") || cl_info::EXTENSIONS.contains(&name);
@@ -117,27 +119,72 @@ impl Redactor {
     }
 }
 
-/// If `text` starts as `/home/NAME` or `\Users\NAME` does, where the name starts and ends.
-fn home_folder_at(text: &str) -> Option<(usize, usize)> {
-    let is_slash = |c| c == '/' || c == '\\';
-    let (parent, rest) = text.strip_prefix(is_slash)?.split_once(is_slash)?;
-    if !HOME_PARENTS.iter().any(|known| known.eq_ignore_ascii_case(parent)) {
-        return None;
-    }
-    // A quoted Windows path has each backslash twice.
-    let rest = rest.trim_start_matches(is_slash);
-    let ends_name = |c: char| is_slash(c) || c.is_control() || ":;,\"".contains(c);
-    let mut length = run_of(rest, |c| !ends_name(c));
-    // Only Windows has names with spaces, and only a backslash shows where such a name ends.
-    if !rest[length..].starts_with('\\') {
-        length = run_of(rest, |c| !ends_name(c) && c != ' ');
-    }
-    let start = text.len() - rest.len();
-    (length > 0).then_some((start, start + length))
+fn is_slash(c: char) -> bool {
+    c == '/' || c == '\\'
 }
 
-/// The length of the UUID with which `text` starts.
-fn uuid_at(text: &str) -> Option<usize> {
+/// Hides the folders of each path that may be named after a person.
+fn without_homes(text: &str) -> String {
+    let mut redacted = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(start) = rest.find(is_slash) {
+        redacted += &rest[..start];
+        let path = &rest[start..start + path_length(&rest[start..])];
+        let word = redacted.rsplit(|c: char| !c.is_alphanumeric() && !"~.-_)[".contains(c)).next();
+        let is_absolute =
+            word.is_some_and(|word| matches!(word, "" | "-I" | "-L") || word.starts_with('['));
+        match personal_part(path, is_absolute) {
+            Some((from, to)) => redacted.extend([&path[..from], NAME, &path[to..]]),
+            None => redacted += path,
+        }
+        rest = &rest[start + path.len()..];
+    }
+    redacted + rest
+}
+
+fn path_length(text: &str) -> usize {
+    let is_in_path = |c: char| !c.is_control() && !":;,\"'`<>".contains(c);
+    let widest = &text[..run_of(text, |c| is_in_path(c) && (c != ' ' || text.starts_with('\\')))];
+    // Only Windows has names with spaces, and only a backslash shows where such a name ends.
+    let last_name = widest.rfind('\\').unwrap_or(0);
+    last_name + run_of(&widest[last_name..], |c| c != ' ' && c != ')')
+}
+
+/// Where the folders that may name a person start and end in `path`. Homes are nested to any
+/// depth, so they are all that lies between the folder of homes and a folder of an installation.
+fn personal_part(path: &str, is_absolute: bool) -> Option<(usize, usize)> {
+    let is_among =
+        |words: &str, name: &str| words.split(' ').any(|word| word.eq_ignore_ascii_case(name));
+    let names = Vec::from_iter(path.split(is_slash).filter(|name| !name.is_empty()));
+    let holds_homes = |name: &&str| {
+        let name = name.trim_end_matches(|c: char| c.is_ascii_digit());
+        is_among("home homes users people media", name)
+    };
+    let top = names.first()?.split(' ').next()?;
+    let parent = match names.iter().position(holds_homes) {
+        _ if is_absolute
+            && !is_among(SYSTEM_FOLDERS, top)
+            && names.iter().take(2).all(|it| !holds_homes(it)) =>
+        {
+            0
+        }
+        position => position?,
+    };
+    let is_file = |name: &str| name.split('.').skip(1).any(|part| is_among(FILE_TYPES, part));
+    let is_personal = |name: &&&str| !is_among(INSTALLATION_FOLDERS, name) && !is_file(name);
+    let personal = Vec::from_iter(names[parent + 1..].iter().take_while(is_personal));
+    let offset = |name: &str| name.as_ptr().addr() - path.as_ptr().addr();
+    let last = personal.last()?;
+    Some((offset(personal[0]), offset(last) + last.len()))
+}
+
+/// The length of the UUID with which `text` starts. After `GPU-`, ROCm has 16 digits with no
+/// dash, and NVIDIA takes any start of a UUID.
+fn uuid_at(text: &str, before: &str) -> Option<usize> {
+    if before.ends_with("GPU-") || before.ends_with("MIG-") {
+        let id = text[..run_of(text, |c| c.is_ascii_hexdigit() || c == '-')].trim_end_matches('-');
+        return (id.len() >= 8).then_some(id.len());
+    }
     const PATTERN: &[u8] = b"xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx";
     let start = text.as_bytes().get(..PATTERN.len())?;
     let fits = |(byte, wanted): (&u8, &u8)| match wanted {
@@ -159,14 +206,14 @@ mod tests {
     fn redact(text: &str) -> String {
         let mut document = Document::new("");
         document.device_names.insert("Arc Max 1100".into());
-        let names = ["max", "Node17.example.org", "José", "root", "so"].map(String::from);
+        let names = ["max", "Node17.example", "José", "root", "so"].map(String::from);
         Redactor::new(&names, &document).redact(text)
     }
 
     #[test]
     fn names_are_hidden_as_whole_words() {
         assert_eq!(redact("MAX_envs, maximum, climax"), "(name)_envs, maximum, climax");
-        assert_eq!(redact("node17.example.org node17 node170"), "(name) (name) node170");
+        assert_eq!(redact("node17.example node17 node170"), "(name) (name) node170");
         assert_eq!(redact("\tJOSÉ \x1b[1;31mmax\x1b[0m"), "\t(name) \x1b[1;31m(name)\x1b[0m");
         assert_eq!(redact("/root/lib.so"), "/root/lib.so");
     }
@@ -188,7 +235,32 @@ mod tests {
     }
 
     #[test]
+    fn homes_are_hidden_however_deep_and_wherever_mounted() {
+        for (path, hidden) in [
+            ("/home/users/ann/lib/a.so.1", "/home/(name)/lib/a.so.1"),
+            (r"/home/CORP\ann.lee", "/home/(name)"),
+            ("/gpfs/home2/physics/ann/a.icd", "/gpfs/home2/(name)/a.icd"),
+            ("(/global/u1/a/ann/.cache/pocl)", "(/global/(name)/.cache/pocl)"),
+            ("/scratch/ann/home/lib/a.so", "/scratch/(name)/lib/a.so"),
+            ("-I/var/home/ann/include", "-I/var/home/(name)/include"),
+        ] {
+            assert_eq!(redact(path), hidden);
+        }
+        for public in [
+            "/usr/lib/x86_64-linux-gnu/intel-opencl/libigdrcl.so",
+            "/opt/rocm/opencl/lib/libamdocl64.so: reading/writing/both failed",
+            "~/envs/gpu/lib/libpocl.so.2",
+            r"C:\Program Files (x86)\Intel\intelocl64.dll",
+            r"HKLM\SOFTWARE\Khronos\OpenCL\Vendors",
+        ] {
+            assert_eq!(redact(public), public);
+        }
+    }
+
+    #[test]
     fn uuids_are_hidden() {
         assert_eq!(redact("GPU-00112233-4455-6677-8899-AABBccddeeff."), "GPU-(UUID).");
+        assert_eq!(redact("GPU-4b2c1a9f8d3e6f7a,GPU-8932f937"), "GPU-(UUID),GPU-(UUID)");
+        assert_eq!(redact("GPU-accelerated"), "GPU-accelerated");
     }
 }

@@ -4,7 +4,7 @@ use super::document::Document;
 use super::table::Table;
 use super::text::{Text, Tone};
 use super::values;
-use crate::model::{Answers, Backend, Device, Inventory, Platform, Scope, units};
+use crate::model::{Answers, Backend, Basis, Device, Inventory, Platform, Scope, units};
 use crate::query::same_card::{Twin, twins};
 use cl_info::{ErrorKind, KeyInfo, device};
 use std::fmt::Display;
@@ -95,6 +95,10 @@ fn row(platform: &Platform, each: &Device, twin: Option<Twin>) -> [Text; HEADS.l
         }
         None => {}
     }
+    let mut multiple = or_dash(each.work_group_multiple().map(|multiple| multiple.size));
+    if each.work_group_multiple().is_some_and(|multiple| multiple.basis == Basis::VendorCustom) {
+        multiple.string += " (custom)";
+    }
     [
         Text::public(each.filter.clone()),
         name,
@@ -104,7 +108,7 @@ fn row(platform: &Platform, each: &Device, twin: Option<Twin>) -> [Text; HEADS.l
         cell(answers, device::DRIVER_VERSION.info()),
         cell(answers, device::MAX_COMPUTE_UNITS.info()),
         memory,
-        or_dash(each.work_group_multiple().map(|multiple| multiple.size)),
+        multiple,
         or_dash(each.pci_address()),
         // Each of its devices repeats it, so it is cut at a length that no real name has.
         or_dash(Some(format!("{:.100}", platform.name())).filter(|name| !name.is_empty())),

@@ -71,7 +71,7 @@ impl Show {
             return Ok(summary_of_files(&files, &request.selector, screen));
         }
         let source = self.source.one()?;
-        let Opened { mut whole, mut status, .. } = source.open(&request)?;
+        let Opened { mut whole, mut status, has_match } = source.open(&request)?;
         if matches!(view, View::Markdown) && source.gave_this_machine(&whole) {
             whole.note_this_system();
         }
@@ -85,7 +85,7 @@ impl Show {
         let lists_all = matches!(view, View::CtsList);
         // With gaps, the output is whole and valid even if nothing matched.
         if status == Status::No && !lists_all {
-            return Ok(Output { text: String::new(), status });
+            return Ok(Output::nothing(status));
         }
 
         let picked = whole.pick(&request.selector);
@@ -102,10 +102,12 @@ impl Show {
         if picked.is_none() && matches!(view, View::Summary | View::CtsJson | View::Json) {
             say(NO_DEVICE);
         }
-        if picked.is_none() && matches!(view, View::CtsJson) {
+        let lacks_its_device = picked.is_none() && matches!(view, View::CtsJson);
+        if lacks_its_device {
             status = status.max(Status::No);
         }
-        Ok(Output { text: render(&view, &shown, picked.as_ref(), screen), status })
+        let text = render(&view, &shown, picked.as_ref(), screen);
+        Ok(Output { text, status, is_result: has_match && !lacks_its_device })
     }
 
     fn request(&self, view: &View) -> Result<Request, Stop> {
@@ -132,7 +134,8 @@ fn summary_of_files(files: &Files, selector: &Selector, screen: Screen) -> Outpu
         rows.push((name.to_owned(), SummaryRows::of(&selected)));
     });
     let status = Status::of_listing(tally.has_gaps, has_match);
-    Output { text: screen.render(format::summary_of_files(rows)), status: tally.status(status) }
+    let text = screen.render(format::summary_of_files(rows));
+    Output { text, status: tally.status(status), is_result: has_match && tally.read > 0 }
 }
 
 /// `picked` is the device for the views that show or mark just one.

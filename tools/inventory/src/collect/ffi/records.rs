@@ -42,6 +42,7 @@ impl DeviceRecord {
             ));
         };
         record.answers = ask_all(Kind::Device, device.info(), platform.index, &devices);
+        record.is_sub_device = devices.iter().all(|root| root.id() != device.id());
         Ok((&platform, &record).into())
     }
 
@@ -54,8 +55,13 @@ impl DeviceRecord {
     }
 
     /// The device with this record's numbers, for opencl3. It is an error if this machine has none
-    /// there, or one of another name, as it may if the record comes from a dump.
+    /// there, or one of another name, as it may if the record comes from a dump. A sub-device has no
+    /// numbers of its own, so its record gives an error too.
     pub fn live(&self) -> Result<LiveDevice, Error> {
+        if self.is_sub_device {
+            let message = "a sub-device cannot be found again from its record; keep its handle";
+            return Err(Error::of_kind(ErrorKind::NotFound, message));
+        }
         let (platform, index, name) = (self.platform().index, self.index, self.name());
         let platforms = platform::Platform::list().unwrap_or_default();
         let devices = platforms.get(platform).and_then(|platform| platform.devices().ok());

@@ -63,7 +63,9 @@ impl Collector {
             variables.push(("LD_DEBUG", OsStr::new("files,libs")));
             variables.push(("LD_DEBUG_OUTPUT", file.as_os_str()));
         }
-        let probe = Probe { driver: Some(driver), variables: &variables, request, selector };
+        let scratch = folder.as_ref().map(|folder| folder.path());
+        let probe =
+            Probe { driver: Some(driver), variables: &variables, scratch, request, selector };
         let Some(found) = self.probe(&probe)? else { return Ok(None) };
 
         let tests: Vec<_> = found.devices().filter_map(Device::kernel_test).collect();

@@ -55,6 +55,12 @@ pub fn replace_platforms(machine: &mut Inventory, driver: usize, platforms: Vec<
     for (old, mut new) in own.into_iter().zip(platforms) {
         // No program gets as far as devices that could be listed only alone.
         machine.provisional |= old.devices_error.as_ref().is_some_and(Failure::is_fault);
+        for (seen, again) in old.devices.iter_mut().zip(&mut new.devices) {
+            if let Some(test) = again.kernel_test.take() {
+                seen.record_test(test);
+            }
+            again.kernel_test = seen.kernel_test.take();
+        }
         new.driver = Some(driver);
         renumber(&mut new, old.index);
         *old = new;

@@ -1,10 +1,13 @@
-//! Keeping the test kernel, which differs in every run, out of the drivers' caches.
+//! Keeping the test kernel, which differs in every run, from piling up in the drivers' caches.
+//!
+//! The test must fail where programs fail and pass where they pass, so no cache moves elsewhere.
+//! NVIDIA's is left as it is: the driver bounds its size, and is seconds slower without it.
 
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
-use std::process::{self, Command};
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::process::Command;
+use std::time::Duration;
 use std::{env, fs};
-use tempfile::TempDir;
 
 /// These drivers work on when their cache is unusable, so turning it off hides no fault.
 const CACHES_OFF: [(&str, &str); 3] = [
@@ -13,44 +16,68 @@ const CACHES_OFF: [(&str, &str); 3] = [
     ("NEO_CACHE_PERSISTENT", "0"),
 ];
 
-/// The folders in which one worker's drivers compile. Dropping it removes them.
-pub struct Scratch {
-    pocl: PathBuf,
-    _nvidia: Option<TempDir>,
-}
+const PREFIX: &str = "clinfo-gen-";
+/// No test runs this long, so an older folder was left by a run that was killed with its worker.
+const ABANDONED_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
-pub fn divert(command: &mut Command) -> Scratch {
+/// The folder in which one worker's PoCL compiles. Dropping it removes the folder.
+pub struct Scratch(PathBuf);
+
+/// PoCL never trims its cache and cannot work without it, so it gets a folder inside that cache.
+/// PoCL makes the folder itself, and so fails wherever it would fail to make the cache.
+pub fn divert(command: &mut Command) -> Option<Scratch> {
     command.envs(CACHES_OFF);
-
-    // PoCL cannot work without its cache folder, so it is given one inside the user's own. If that
-    // cannot be written, PoCL fails in the test as it does in any program.
-    static WORKERS: AtomicUsize = AtomicUsize::new(0);
-    let name = format!("test-{}-{}", process::id(), WORKERS.fetch_add(1, Ordering::Relaxed));
-    let pocl = pocls_cache().join(name);
-    command.env("POCL_CACHE_DIR", &pocl);
-
-    // NVIDIA's driver takes seconds longer with its cache off than with an empty one.
-    let nvidia = tempfile::tempdir().ok();
-    match &nvidia {
-        Some(folder) => command.env("CUDA_CACHE_PATH", folder.path()),
-        None => command.env("CUDA_CACHE_DISABLE", "1"),
-    };
-    Scratch { pocl, _nvidia: nvidia }
+    let cache = pocls_cache()?;
+    if cache.is_dir() && tempfile::tempfile_in(&cache).is_err() {
+        return None;
+    }
+    remove_abandoned_folders(&cache);
+    // Containers that share a home folder share process ids too.
+    let folder = cache.join(format!("{PREFIX}{:016x}", RandomState::new().hash_one(0)));
+    command.env("POCL_CACHE_DIR", &folder);
+    Some(Scratch(folder))
 }
 
-/// Where PoCL would put its cache.
-fn pocls_cache() -> PathBuf {
-    let path_in = |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
-    if let Some(chosen) = path_in("POCL_CACHE_DIR") {
-        return chosen;
+/// The cache, by the rule of `pocl_cache_init_topdir`. `None` where that rule does not apply.
+fn pocls_cache() -> Option<PathBuf> {
+    if cfg!(any(windows, target_os = "android"))
+        || env::var_os("POCL_KERNEL_CACHE").is_some_and(|on| on != "1")
+    {
+        return None;
     }
-    let caches = path_in("XDG_CACHE_HOME").or_else(|| Some(path_in("HOME")?.join(".cache")));
-    caches.unwrap_or_else(env::temp_dir).join(Path::new("pocl").join("kcache"))
+    if let Some(chosen) = env::var_os("POCL_CACHE_DIR") {
+        return (!chosen.is_empty()).then(|| chosen.into());
+    }
+    let caches = match (env::var_os("XDG_CACHE_HOME"), env::var_os("HOME")) {
+        (Some(caches), _) if !caches.is_empty() => caches,
+        (_, Some(mut home)) => {
+            home.push("/.cache");
+            home
+        }
+        _ => "/tmp".into(),
+    };
+    Some(Path::new(&caches).join("pocl/kcache"))
+}
+
+fn remove_abandoned_folders(cache: &Path) {
+    for entry in cache.read_dir().into_iter().flatten().flatten() {
+        let age = || entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if entry.file_name().to_string_lossy().starts_with(PREFIX) && age() > Some(ABANDONED_AFTER)
+        {
+            let _ = fs::remove_dir_all(entry.path());
+        }
+    }
+}
+
+impl Scratch {
+    pub fn path(&self) -> &Path {
+        &self.0
+    }
 }
 
 impl Drop for Scratch {
     fn drop(&mut self) {
         // It is there only if PoCL was loaded.
-        let _ = fs::remove_dir_all(&self.pocl);
+        let _ = fs::remove_dir_all(&self.0);
     }
 }

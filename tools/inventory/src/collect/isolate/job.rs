@@ -6,7 +6,7 @@ use crate::collect::plan::{Places, Request};
 use crate::model::{Inventory, Selector};
 use std::ffi::OsStr;
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -19,6 +19,8 @@ pub struct Job<'a> {
     pub drivers: Drivers<'a>,
     /// Set in the worker's environment.
     pub variables: &'a [(&'a str, &'a OsStr)],
+    /// A temporary folder that those variables name.
+    pub scratch: Option<&'a Path>,
     pub timeout: Duration,
     pub on_wait: &'a (dyn Fn(&str) + Sync),
     pub cancelled: &'a AtomicBool,

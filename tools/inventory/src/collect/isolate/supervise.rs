@@ -4,7 +4,7 @@ use super::job::Job;
 use super::messages;
 use super::watch::{End, Progress, Watched, watch};
 use crate::collect::assemble::Assembler;
-use crate::collect::event::{Action, DriverCall, Owner};
+use crate::collect::event::{Action, DriverCall, Owner, Phase};
 use crate::collect::plan::Plan;
 use crate::model::{Call, Cause, Ending, Failure, Fault, Inventory, Library, Reason, Thread};
 use std::collections::BTreeSet;
@@ -32,6 +32,8 @@ struct Supervisor<'a> {
     assembler: Assembler,
     faults_in_a_row: usize,
     was_interrupted: bool,
+    /// A fault that came with devices side by side, and the library whose calls were under way.
+    unblamed: Option<(Owner, Fault)>,
 }
 
 #[derive(PartialEq)]
@@ -52,6 +54,7 @@ pub fn supervise(job: Job, on_progress: &mut dyn FnMut(Progress)) -> io::Result<
         assembler: Assembler::new(),
         faults_in_a_row: 0,
         was_interrupted: false,
+        unblamed: None,
     };
     loop {
         let watched = watch(job, &mut supervisor.plan, &mut supervisor.assembler, on_progress);
@@ -59,6 +62,11 @@ pub fn supervise(job: Job, on_progress: &mut dyn FnMut(Progress)) -> io::Result<
             io::Error::new(error.kind(), format!("cannot start {}: {error}", job.program))
         })?;
         if supervisor.after(&mut watched) == Next::Stop {
+            if let Some((owner, fault)) = supervisor.unblamed.take()
+                && let Some(library) = supervisor.assembler.library(owner)
+            {
+                library.add_cause(Cause::FaultSideBySide(fault));
+            }
             return Ok(Outcome {
                 has_listed: supervisor.assembler.has_listed(),
                 inventory: supervisor.assembler.inventory,
@@ -91,6 +99,7 @@ impl Supervisor<'_> {
         if was_side_by_side && self.order_may_matter(watched, &printed) {
             printed.retain(|(speaker, _)| speaker.works_on().is_none());
             messages::record(&mut self.assembler, printed);
+            self.unblamed = self.fault_side_by_side(&watched.end);
             self.start_over_one_at_a_time();
             return Next::Restart;
         }
@@ -112,7 +121,8 @@ impl Supervisor<'_> {
     }
 
     /// Whether working on devices side by side has left something that could have come out
-    /// otherwise in another order: the blame for a fault or a print, or a failure on some devices.
+    /// otherwise in another order: the blame for a fault or a print, or a card that two drivers
+    /// wanted at once.
     fn order_may_matter(&mut self, watched: &Watched, printed: &[(Owner, String)]) -> bool {
         if let End::Fault(ending, steps) = &watched.end {
             // A call that stalls while all other devices get done has only itself to blame.
@@ -122,19 +132,33 @@ impl Supervisor<'_> {
             }
         }
         let mut drivers = BTreeSet::new();
-        let (mut passing, mut failing) = (BTreeSet::new(), BTreeSet::new());
+        let (mut has_failure, mut has_busy) = (false, false);
         for &place in &watched.chosen {
-            let driver = self.assembler.library_of(Owner::Device(place));
-            drivers.insert(driver);
-            match self.assembler.device(place).and_then(|device| device.kernel_test()) {
-                Some(test) if test.passed() => passing.insert(driver),
-                Some(_) => failing.insert(driver),
-                None => false,
-            };
+            drivers.insert(self.assembler.library_of(Owner::Device(place)));
+            if let Some(test) = self.assembler.device(place).and_then(|device| device.kernel_test())
+            {
+                has_failure |= !test.passed();
+                has_busy |= test.outcome.is_busy();
+            }
         }
         let has_printed = printed.iter().any(|(speaker, _)| speaker.works_on().is_some());
-        let is_print_unclear = has_printed && (drivers.len() > 1 || !failing.is_empty());
-        is_print_unclear || !passing.is_disjoint(&failing)
+        has_busy || (has_printed && (drivers.len() > 1 || has_failure))
+    }
+
+    /// The fault that ended a worker, to be reported unless a retry finds the device to blame.
+    fn fault_side_by_side(&self, end: &End) -> Option<(Owner, Fault)> {
+        let End::Fault(ending, steps) = end else { return None };
+        let call = steps[0].call();
+        if call == Call::Unload {
+            return None;
+        }
+        let library = self.assembler.library_of(steps[0].owner);
+        let is_one_driver =
+            steps.iter().all(|step| self.assembler.library_of(step.owner) == library);
+        let is_one_call = steps.iter().all(|step| step.call() == call);
+        let call = if is_one_call { call } else { Call::Function("one of several calls".into()) };
+        let fault = Fault { ending: ending.clone(), call, device: None, thread: Thread::Caller };
+        Some((if is_one_driver { library } else { Owner::Loader }, fault))
     }
 
     fn start_over_one_at_a_time(&mut self) {
@@ -158,6 +182,7 @@ impl Supervisor<'_> {
             return Next::Stop;
         }
 
+        self.unblamed = None;
         if !watched.remains.frames.is_empty() {
             let culprit = driver_on_stack(&machine.drivers, &watched.remains.frames);
             let is_known = culprit.is_some() || machine.drivers.len() == 1;
@@ -177,6 +202,11 @@ impl Supervisor<'_> {
         }
         if let Action::Key(key) = step.action {
             self.plan.settle(step.owner, key);
+        }
+        if let Owner::KernelTest(place, _) = step.owner {
+            // The test has its outcome, so the next device starts with a clean record.
+            self.plan.done.insert((place, Phase::KernelTest));
+            self.faults_in_a_row = 0;
         }
         self.count_fault(step, failure)
     }

@@ -4,7 +4,7 @@ use crate::collect::event::{Event, Owner};
 use crate::collect::plan::Plan;
 use crate::collect::reporter::Reporter;
 use crate::collect::{backends, marks, os, walk};
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, PoisonError};
@@ -54,6 +54,7 @@ fn serve() -> io::Result<()> {
     };
     let choose = || serde_json::from_str(&messages.recv().unwrap_or_default()).unwrap_or_default();
     let reporter = Reporter { plan: &plan, send: &send };
+    cl_info::library::ignore_opencl3();
     match plan.request.other_backend {
         Some(backend) => backends::walk(&reporter, backend),
         None => walk::walk(&reporter, choose),
@@ -69,8 +70,16 @@ fn serve() -> io::Result<()> {
 fn listen_to_parent(pipe: File) -> io::Result<Receiver<String>> {
     let (sender, messages) = mpsc::channel();
     thread::Builder::new().spawn(move || {
+        let mut scratch = Vec::new();
         for line in BufReader::new(pipe).lines().map_while(Result::ok) {
+            if let Ok(plan) = serde_json::from_str::<Plan>(&line) {
+                scratch = plan.scratch;
+            }
             let _ = sender.send(line);
+        }
+        for folder in scratch {
+            // A compiler may still be writing there.
+            let _ = fs::remove_dir_all(&folder).or_else(|_| fs::remove_dir_all(&folder));
         }
         os::kill_own_group();
     })?;

@@ -3,7 +3,7 @@
 use super::session::Session;
 use crate::collect::event::{Event, Owner};
 use crate::collect::ffi::{Buffer, Kernel};
-use crate::model::{FailedCall, TestOutcome, TestStep};
+use crate::model::{FailedCall, Kind, TestOutcome, TestStep};
 use cl_info::types::CommandQueueProperties;
 use std::hash::{BuildHasher, RandomState};
 
@@ -33,51 +33,56 @@ fn on_the_host(input: u32, salt: u32, position: usize) -> u32 {
 pub fn run(session: &Session) {
     let salt = RandomState::new().hash_one(session.place.device) as u32;
     let input: Vec<u32> = (1..=ELEMENTS as u32).map(|number| number * 1000).collect();
-    let outcome = if session.has_compiler() {
-        match on_the_device(session, salt, &input) {
-            Ok(output) => compare(&input, salt, &output),
-            Err(stopped) => stopped,
-        }
+    if session.has_compiler() {
+        on_the_device(session, salt, &input);
     } else {
-        TestOutcome::NoCompiler
-    };
-    session.reporter.report(Event::Tested(session.place, outcome));
+        session.reporter.report(Event::Tested(session.place, TestOutcome::NoCompiler));
+    }
 }
 
-fn on_the_device(session: &Session, salt: u32, input: &[u32]) -> Result<Vec<u32>, TestOutcome> {
-    use TestStep::{Buffers, Build, Context, Launch, Queue, ReadBack};
-    let owner = Owner::KernelTest(session.place);
-    let at = |step| move |call: FailedCall| TestOutcome::Failed { step, call };
+/// Reports the outcome before it releases anything, so that a crash there cannot lose it.
+fn on_the_device(session: &Session, salt: u32, input: &[u32]) -> Option<()> {
+    let report = |outcome| session.reporter.report(Event::Tested(session.place, outcome));
+    let failed_at = |step| move |call: FailedCall| report(TestOutcome::Failed { step, call });
+    let begin = |step| (Owner::KernelTest(session.place, step), failed_at(step));
 
-    let context = session.context(owner).map_err(at(Context))?;
+    let (owner, failed) = begin(TestStep::Context);
+    let context = session.context(owner).map_err(failed).ok()?;
+
+    let (owner, failed) = begin(TestStep::Queue);
     let no_flags = CommandQueueProperties::from_raw(0);
-    let queue = session.queue(owner, &context, no_flags).map_err(at(Queue))?;
+    let queue = session.queue(owner, &context, no_flags).map_err(failed).ok()?;
 
-    let program = session.program(owner, &context, &source(salt)).map_err(at(Build))?;
-    session.build(owner, &program, c"").map_err(at(Build))?;
-    let kernel = session.kernel(owner, &program, c"self_test").map_err(at(Build))?;
+    let (owner, failed) = begin(TestStep::Build);
+    let program = session.program(owner, &context, &source(salt)).map_err(failed).ok()?;
+    session.build(owner, &program, c"").map_err(failed).ok()?;
+    let kernel = session.kernel(owner, &program, c"self_test").map_err(failed).ok()?;
 
+    let (owner, failed) = begin(TestStep::Buffers);
     let make_buffer = || Buffer::new(&context, ELEMENTS);
-    let buffer = session.create(owner, "clCreateBuffer", make_buffer).map_err(at(Buffers))?;
+    let buffer = session.create(owner, "clCreateBuffer", make_buffer).map_err(failed).ok()?;
     let write = || buffer.write(&queue, input);
-    session.create(owner, "clEnqueueWriteBuffer", write).map_err(at(Buffers))?;
+    let _event = session.create(owner, "clEnqueueWriteBuffer", write).map_err(failed).ok()?;
 
-    let group_size = group_size(session, owner, &kernel);
-    session.call(owner, "clSetKernelArg", || kernel.set_argument(&buffer)).map_err(at(Launch))?;
-    // A kernel that nobody waits for would crash whichever call happened to come next.
-    session.may_call(owner, "clFinish").map_err(at(Launch))?;
+    let (owner, failed) = begin(TestStep::Launch);
+    let group_size = group_size(session, &kernel);
+    session.call(owner, "clSetKernelArg", || kernel.set_argument(&buffer)).map_err(failed).ok()?;
     let launch = || kernel.launch(&queue, ELEMENTS, group_size);
-    session.call(owner, "clEnqueueNDRangeKernel", launch).map_err(at(Launch))?;
-    session.call(owner, "clFinish", || queue.finish()).map_err(at(Launch))?;
+    session.call(owner, "clEnqueueNDRangeKernel", launch).map_err(failed).ok()?;
+    session.call(owner, "clFinish", || queue.finish()).map_err(failed).ok()?;
 
+    let (owner, failed) = begin(TestStep::ReadBack);
     let mut output = vec![0; ELEMENTS];
     let read = || buffer.read(&queue, &mut output);
-    session.call(owner, "clEnqueueReadBuffer", read).map_err(at(ReadBack))?;
-    Ok(output)
+    session.call(owner, "clEnqueueReadBuffer", read).map_err(failed).ok()?;
+    report(compare(input, salt, &output));
+    Some(())
 }
 
 /// A power of two that the kernel allows, so that there are many groups and all are whole.
-fn group_size(session: &Session, owner: Owner, kernel: &Kernel) -> Option<usize> {
+fn group_size(session: &Session, kernel: &Kernel) -> Option<usize> {
+    // A kernel can run without this answer, so a crash here is not the test's.
+    let owner = Owner::Object(session.place, Kind::WorkGroup);
     let ask = || Ok(kernel.work_group_info().work_group_size().ok());
     let limit = session.call(owner, "clGetKernelWorkGroupInfo", ask).ok().flatten()?;
     Some(1 << limit.min(MAX_GROUP_SIZE).checked_ilog2()?)

@@ -1,6 +1,6 @@
 //! The work on one device: what the device can do, and the calls that both phases make.
 
-use crate::collect::event::{Action, DriverCall, Owner, Place};
+use crate::collect::event::{Owner, Place};
 use crate::collect::ffi::{self, Context, Device, Kernel, Program, Queue};
 use crate::collect::reporter::Reporter;
 use crate::model::identity::opencl_version;
@@ -57,15 +57,6 @@ impl<'a> Session<'a> {
         match self.reporter.call(owner, Call::Function(function.into()), run) {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(failure)) | Err(failure) => Err(FailedCall::new(function, failure)),
-        }
-    }
-
-    /// Fails as a call of this function would, if it crashed or stalled in an earlier walk.
-    pub fn may_call(&self, owner: Owner, function: &str) -> Result<(), FailedCall> {
-        let call = DriverCall { owner, action: Action::Call(Call::Function(function.into())) };
-        match self.reporter.plan.forbids(&call) {
-            Some(failure) => Err(FailedCall::new(function, failure)),
-            None => Ok(()),
         }
     }
 

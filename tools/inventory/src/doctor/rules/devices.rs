@@ -58,7 +58,14 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
     let Some(index) = platform.driver else { return Some(finding.with_output(&output)) };
     let driver = facts.machine.drivers.get(index)?;
     finding = finding.about(Subject::Driver(index));
-    if let Some(alone) = facts.alone(index) {
+    // The crash is the same one that the finding about the driver has.
+    let has_crashed =
+        matches!(&test.outcome, TestOutcome::Failed { call, .. } if call.failure.is_fault());
+    if has_crashed && matches!(works_alone(driver), Some((_, true))) {
+        return Some(finding.only_a_clue().quoting(&output));
+    }
+    // No later run makes a wrong result harmless.
+    if let Some(alone) = facts.alone(index).filter(|_| finding.kind != Id::WrongResult) {
         if alone.passes_test && facts.machine.drivers.len() > 1 {
             finding = finding
                 .may_mean(
@@ -72,9 +79,6 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
                 .may_mean(format!("the driver needs a library that it failed to open: {missing}"))
                 .fix(INSTALL_THE_MISSING);
         }
-    }
-    if matches!(works_alone(driver), Some((_, true))) {
-        finding = finding.only_a_clue();
     }
     Some(finding.with_output(&output))
 }

@@ -20,6 +20,9 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
         findings.extend(fails_at_unload(facts, index));
     }
     findings.extend(unattributed_unload(facts));
+    findings.extend(
+        facts.machine.libraries().filter_map(|library| faults::side_by_side(facts, library)),
+    );
     findings
 }
 

@@ -39,6 +39,20 @@ pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
     if is_in_test { finding.only_a_clue() } else { finding.with_output(&driver.messages) }
 }
 
+/// For a fault that came with devices side by side, and not with one at a time.
+pub fn side_by_side(facts: &Facts, library: &Library) -> Option<Finding> {
+    let cause = library.causes().iter().find(|cause| matches!(cause, Cause::FaultSideBySide(_)))?;
+    let is_stall = matches!(cause, Cause::FaultSideBySide(fault) if fault.is_stall());
+    let id = if is_stall { Id::DriverHung } else { Id::DriverCrashed };
+    let finding = Finding::new(id, format!("{}: {cause}", library.name))
+        .may_mean("a device fails now and then, or the driver is not safe in threads")
+        .fix(format!(
+            "test each device a few times with --filter, and look in {}",
+            facts.os.system_log()
+        ));
+    Some(finding)
+}
+
 /// For a fault that went away in a process with one driver and no layer.
 pub fn conflict_finding(facts: &Facts, library: &Library, seen: &str) -> Option<Finding> {
     let (company, is_confirmed) = works_alone(library)?;

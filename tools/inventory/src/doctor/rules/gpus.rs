@@ -4,10 +4,11 @@ use super::{kernel_side, packages};
 use crate::doctor::facts::Facts;
 use crate::doctor::finding::{Finding, Subject};
 use crate::doctor::id::Id;
-use crate::model::Vendor;
 use crate::model::host::Linux;
 use crate::model::known_driver::{Family, KNOWN_DRIVERS, KnownDriver};
 use crate::model::system::Gpu;
+use crate::model::{OtherBackend, Vendor};
+use std::collections::BTreeSet;
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
     let Some(linux) = facts.linux() else { return Vec::new() };
@@ -28,8 +29,67 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     findings
 }
 
-/// Containers and schedulers hand out some of a vendor's GPUs on purpose, so a vendor's GPUs are
-/// judged together, and are missing only if none is listed.
+/// The vendors of the GPUs that the user asked about, the machine has, and OpenCL does not list.
+pub fn missing_gpus(facts: &Facts, witnesses: &[OtherBackend]) -> BTreeSet<Vendor> {
+    if !facts.takes_any_gpu {
+        return BTreeSet::new();
+    }
+    let mut vendors = BTreeSet::from_iter(facts.gpus().iter().map(|gpu| gpu.vendor));
+    for witness in witnesses {
+        let mut gpus = witness.platforms.iter().flat_map(|platform| &platform.devices);
+        // A dump of a selection may have left out OpenCL's view of the same card.
+        if gpus.any(|gpu| gpu.position.is_none()) {
+            vendors.extend(witness.backend.vendor());
+        }
+    }
+    // A display adapter of an unknown make may be unable to compute.
+    vendors.remove(&Vendor::Other);
+    vendors.retain(|&vendor| count_listed(facts, vendor) < count_given(facts, vendor).max(1));
+    vendors
+}
+
+/// For a missing GPU, when no rule has said why.
+pub fn gpu_is_missing(facts: &Facts, vendor: Vendor) -> Finding {
+    let seen = match count_listed(facts, vendor) {
+        0 => format!("this machine has a GPU of {vendor}'s, and OpenCL does not list it"),
+        listed => format!(
+            "this machine has {} {vendor} GPUs, and OpenCL lists {listed}",
+            count_given(facts, vendor)
+        ),
+    };
+    Finding::new(Id::GpuNotListed, seen)
+        .about(Subject::Gpus(vendor))
+        .always_a_problem()
+        .may_mean("a GPU has failed, or no registered driver supports its model")
+        .fix(format!("look for errors of the GPU's driver in {}, and check which models the OpenCL driver supports", facts.os.system_log()))
+}
+
+/// A card that two drivers list counts twice, so a shortage is never imagined.
+fn count_listed(facts: &Facts, vendor: Vendor) -> usize {
+    facts.machine.gpus().filter(|gpu| gpu.vendor() == vendor).count()
+}
+
+/// How many of a vendor's GPUs are seen to be meant for this process. It is 0 where that cannot be
+/// seen, because containers and schedulers hand out some GPUs and not others on purpose.
+fn count_given(facts: &Facts, vendor: Vendor) -> usize {
+    let Some(linux) = facts.linux() else { return 0 };
+    let mut masks = drivers_for(vendor).flat_map(|driver| driver.masks);
+    if linux.sandbox.is_some() || masks.any(|name| facts.variable(name).is_some()) {
+        return 0;
+    }
+    let has_node =
+        |gpu: &Gpu| gpu.render_node.as_deref().and_then(|path| linux.node(path)).is_some();
+    let gpus = facts.gpus().iter().filter(|gpu| gpu.vendor == vendor);
+    match vendor {
+        Vendor::Nvidia => gpus
+            .filter(|gpu| gpu.module.as_deref() == Some("nvidia"))
+            .count()
+            .min(linux.nvidia.gpu_nodes),
+        _ => gpus.filter(|gpu| has_node(gpu)).count(),
+    }
+}
+
+/// A vendor's GPUs share their driver, so they are judged together.
 fn judge_vendor(facts: &Facts, linux: &Linux, vendor: Vendor) -> Vec<Finding> {
     let gpus: Vec<&Gpu> = facts.gpus().iter().filter(|gpu| gpu.vendor == vendor).collect();
     let is_listed = facts.machine.gpus().any(|device| device.vendor() == vendor);

@@ -24,6 +24,8 @@ use super::facts::Facts;
 use super::finding::Finding;
 use super::id::Id;
 
+pub use gpus::{gpu_is_missing, missing_gpus};
+
 type Rule = fn(&Facts) -> Vec<Finding>;
 
 /// Their order does not matter, as findings are ranked afterwards.

@@ -59,7 +59,8 @@ fn hidden(facts: &Facts, linux: &Linux) -> Option<Finding> {
         let remark = format!("if you miss a device of theirs, {}", finding.fix);
         return Some(finding.needs_no_fix(remark));
     }
-    Some(finding)
+    let serving = hidden.iter().filter(|library| facts.serves_a_gpu_here(library));
+    Some(finding.about_all(serving.flat_map(|library| facts.served_by(library))))
 }
 
 fn unregistered(facts: &Facts, linux: &Linux) -> Vec<Finding> {

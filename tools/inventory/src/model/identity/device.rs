@@ -2,7 +2,7 @@
 
 use super::multiple::WorkGroupMultiple;
 use super::vendor::{self, Vendor};
-use crate::model::{Device, Platform};
+use crate::model::{Device, Kind, Platform};
 use cl_info::{Version, device, platform};
 
 impl Platform {
@@ -26,7 +26,8 @@ impl Device {
     /// `None` if neither the device's keys nor its vendor's custom tell.
     pub fn work_group_multiple(&self) -> Option<WorkGroupMultiple> {
         *self.multiple.get_or_init(|| {
-            WorkGroupMultiple::from_keys(&self.answers)
+            let of_kernel = self.object(Kind::WorkGroup).map(|object| &object.answers);
+            WorkGroupMultiple::from_keys(&self.answers, of_kernel)
                 .or_else(|| WorkGroupMultiple::usual_for(self.vendor(), self.id.class))
         })
     }

@@ -2,7 +2,7 @@
 
 use super::vendor::Vendor;
 use crate::model::{Answers, DeviceClass};
-use cl_info::{Value, device};
+use cl_info::{Value, device, kernel_work_group};
 
 /// What a work-group's size should be a multiple of.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -27,19 +27,28 @@ pub enum Basis {
     WavefrontWidth,
     /// `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`, which need not be the SIMD width.
     PreferredMultiple,
+    /// `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE` of a small kernel.
+    KernelMultiple,
     /// No key says, so it is what the vendor's devices usually want.
     VendorCustom,
 }
 
 impl WorkGroupMultiple {
-    pub(super) fn from_keys(answers: &Answers) -> Option<Self> {
+    pub(super) fn from_keys(own: &Answers, of_kernel: Option<&Answers>) -> Option<Self> {
+        let own = Some(own);
         let keys = [
-            (device::WARP_SIZE_NV.info(), Basis::WarpSize),
-            (device::WAVEFRONT_WIDTH_AMD.info(), Basis::WavefrontWidth),
-            (device::PREFERRED_WORK_GROUP_SIZE_MULTIPLE.info(), Basis::PreferredMultiple),
+            (own, device::WARP_SIZE_NV.info(), Basis::WarpSize),
+            (own, device::WAVEFRONT_WIDTH_AMD.info(), Basis::WavefrontWidth),
+            (own, device::PREFERRED_WORK_GROUP_SIZE_MULTIPLE.info(), Basis::PreferredMultiple),
+            (
+                of_kernel,
+                kernel_work_group::PREFERRED_WORK_GROUP_SIZE_MULTIPLE.info(),
+                Basis::KernelMultiple,
+            ),
         ];
-        for (key, basis) in keys {
-            if let Some(&Value::Integer(size @ 1..)) = answers.value(key)
+        for (answers, key, basis) in keys {
+            if let Some(&Value::Integer(size @ 1..)) =
+                answers.and_then(|answers| answers.value(key))
                 && let Ok(size) = size.try_into()
             {
                 return Some(Self { size, basis });

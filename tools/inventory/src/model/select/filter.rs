@@ -40,6 +40,11 @@ impl Filter {
         self.class == Some(DeviceClass::Gpu)
     }
 
+    pub fn takes_any_gpu(self) -> bool {
+        let is_open = self.number.is_none() && self.other_backend().is_none();
+        is_open && self.class.is_none_or(|class| class == DeviceClass::Gpu)
+    }
+
     pub fn other_backend(self) -> Option<Backend> {
         self.backend.filter(|&backend| backend != Backend::OpenCl)
     }

@@ -76,6 +76,13 @@ impl Selector {
         !self.filters.is_empty() && self.filters.iter().all(|filter| filter.takes_only_gpus())
     }
 
+    /// Whether it takes every GPU of OpenCL's, whatever its name and its number.
+    pub(crate) fn takes_any_gpu(&self) -> bool {
+        let passes_filters =
+            self.filters.is_empty() || self.filters.iter().any(|it| it.takes_any_gpu());
+        passes_filters && self.patterns.is_empty() && self.places.is_empty()
+    }
+
     fn takes(&self, platform: &Platform, device: &Device, position: usize) -> bool {
         fn passes<T>(tests: &[T], test: impl FnMut(&T) -> bool) -> bool {
             tests.is_empty() || tests.iter().any(test)

@@ -99,8 +99,19 @@ fn without_code_marks(mut line: &str) -> &str {
 
 /// Whether a text can be taken for a driver's own, and was not shortened, redacted or garbled.
 pub fn is_verbatim(text: &str) -> bool {
-    const MARKS: [&str; 9] =
-        ["redacted", "(name)", "(uuid)", "xxxx", "***", "...", "…", "\u{fffd}", " : error "];
+    const MARKS: [&str; 11] = [
+        "redacted",
+        "(name)",
+        "(uuid)",
+        "(address)",
+        "(secret)",
+        "xxxx",
+        "***",
+        "...",
+        "…",
+        "\u{fffd}",
+        " : error ",
+    ];
     if text.len() > LONGEST_VALUE {
         return false;
     }

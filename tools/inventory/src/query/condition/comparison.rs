@@ -1,8 +1,9 @@
 //! The condition `KEY OP VALUE`.
 
+use super::extension::ExtensionName;
 use super::found::{Found, Outcome};
-use super::operand::Operand;
-use super::syntax::{Mistake, split_operator};
+use super::operand::{Operand, first_version, integer};
+use super::syntax::{Mistake, refuse_more_conditions, split_operator, unquote};
 use crate::model::{Device, Platform, Vendor};
 use crate::query::get::value_of;
 use crate::query::property::Property;
@@ -30,16 +31,24 @@ enum Rule {
     HasAll(&'static [Ordering], Vec<Operand>),
     /// Some operand needs an equal item.
     HasAny(Vec<Operand>),
+    /// The flags are exactly this number.
+    EqualsMask(Operand),
     Matches(Regex),
 }
 
 impl Comparison {
-    /// Reads the operator and the value.
-    pub fn parse(property: Property, text: &str) -> Result<Self, Mistake<'_>> {
+    /// Reads the operator and the value. `is_negated` says that `not` stands before the key.
+    pub fn parse(property: Property, text: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
         let key = property.key();
-        let (operator, value) = split_operator(text);
+        let (operator, written) = split_operator(text);
+        let is_inverted = operator.starts_with('!');
+        let quoted = unquote(written)?;
+        let value = quoted.unwrap_or(written);
         let rule = match operator.to_ascii_lowercase().as_str() {
             "==" | "=" | "!=" if key.equals_any() => Rule::HasAny(operands(key, value)?),
+            "==" | "=" | "!=" if is_whole_mask(key, value) => {
+                Rule::EqualsMask(operands(key, value)?.remove(0))
+            }
             "==" | "=" | "!=" => Rule::comparing(key, &[Equal], operands(key, value)?),
             "has" if has_items(key) => Rule::HasAll(&[Equal], operands(key, value)?),
             "has" => {
@@ -56,7 +65,14 @@ impl Comparison {
                 return Err(Mistake::new("expected ==, !=, <, <=, >, >=, has, ~ or !~", word));
             }
         };
-        Ok(Self { property, is_inverted: operator.starts_with('!'), rule })
+        if quoted.is_none() {
+            rule.refuse_ambiguous(key, value, is_negated != is_inverted)?;
+        }
+        Ok(Self { property, is_inverted, rule })
+    }
+
+    pub fn key(&self) -> &'static KeyInfo {
+        self.property.key()
     }
 
     pub fn test(&self, platform: &Platform, device: &Device) -> Outcome {
@@ -65,6 +81,9 @@ impl Comparison {
             Ok(value) => value,
             Err(missing) => return Outcome::without_value(missing),
         };
+        if self.rule.lacks_a_version(key, value) {
+            return Outcome::unknown(Found::Value(value.clone(), None));
+        }
         let mut holds = self.rule.holds(key, value);
         let mut found = self.rule.found(key, value, holds);
         // The summary says "AMD" where the driver says "Advanced Micro Devices, Inc.".
@@ -103,6 +122,42 @@ impl Rule {
         Ok(Self::comparing(key, orderings, operands))
     }
 
+    /// Refuses an unquoted value that its writer may have meant in another way. `excludes` says
+    /// that the condition passes when nothing matches, so that a misreading would open the gate.
+    fn refuse_ambiguous<'a>(
+        &self,
+        key: &KeyInfo,
+        value: &'a str,
+        excludes: bool,
+    ) -> Result<(), Mistake<'a>> {
+        let is_pattern = matches!(self, Rule::Matches(_));
+        let is_list = has_items(key) && !is_pattern;
+        let is_name = |word: &str| {
+            let is_known = || Property::named(word).is_some() || ExtensionName::is_known(word);
+            !is_list && word.contains('_') && is_known()
+        };
+        refuse_more_conditions(value, is_name)?;
+
+        let find = |marks: &[&str]| marks.iter().find_map(|mark| value.matches(mark).next());
+        let separator = if is_list {
+            None
+        } else if !is_pattern {
+            find(&[",", "|"]).filter(|_| excludes)
+        } else {
+            // A count such as {1,2} has a comma too.
+            find(&[" |", "| "]).or(find(&[","]).filter(|_| excludes && !value.contains('{')))
+        };
+        let advice = "this looks like a list; for any of several texts write KEY ~ A|B or KEY !~ A|B, \
+                  and for one text put it in quotes";
+        separator.map_or(Ok(()), |separator| Err(Mistake::new(advice, separator)))
+    }
+
+    /// Whether a version is wanted of a text that has none, so that the text tells nothing.
+    fn lacks_a_version(&self, key: &KeyInfo, value: &Value) -> bool {
+        let wants_one = matches!(self, Rule::EachItem(_, operands) if operands[0].is_version());
+        wants_one && !has_items(key) && first_version(&value.to_string()).is_none()
+    }
+
     fn holds(&self, key: &KeyInfo, value: &Value) -> bool {
         let items = items(key, value);
         match self {
@@ -115,7 +170,12 @@ impl Rule {
             Rule::HasAll(orderings, operands) => {
                 operands.iter().all(|operand| has(&items, operand, orderings))
             }
-            Rule::HasAny(operands) => operands.iter().any(|operand| has(&items, operand, &[Equal])),
+            Rule::HasAny(operands) => {
+                matches!(value, Value::Flags(_, bits) if operands.iter().any(|it| it.shares_a_bit(*bits)))
+            }
+            Rule::EqualsMask(mask) => {
+                matches!(value, Value::Flags(_, bits) if mask.is_exactly(*bits))
+            }
             Rule::Matches(pattern) => pattern.is_match(value.to_string().trim()),
         }
     }
@@ -146,6 +206,11 @@ fn has_items(key: &KeyInfo) -> bool {
     key.is_list() || matches!(key.value_kind(), ValueKind::Flags(_)) || key.split("").is_some()
 }
 
+/// Whether `value` is a number for a key that is one set of flags.
+fn is_whole_mask(key: &KeyInfo, value: &str) -> bool {
+    matches!(key.value_kind(), ValueKind::Flags(_)) && !key.is_list() && integer(value).is_some()
+}
+
 fn items(key: &KeyInfo, value: &Value) -> Vec<Value> {
     if let Value::Text(text) = value
         && let Some(words) = key.split(text)
@@ -170,6 +235,10 @@ fn operands<'a>(key: &KeyInfo, value: &'a str) -> Result<Vec<Operand>, Mistake<'
     };
     let mut operands = Vec::new();
     for text in texts.into_iter().map(str::trim) {
+        // No item of such a list has a space in it, so this one would never be found.
+        if key.split(text).is_some_and(|mut items| items.nth(1).is_some()) {
+            return Err(Mistake::new("expected commas between the names", text));
+        }
         operands.push(Operand::parse(key, text).map_err(|cause| Mistake::new(cause, text))?);
     }
     Ok(operands)
@@ -177,5 +246,11 @@ fn operands<'a>(key: &KeyInfo, value: &'a str) -> Result<Vec<Operand>, Mistake<'
 
 fn pattern(text: &str) -> Result<Regex, Mistake<'_>> {
     let pattern = RegexBuilder::new(text).case_insensitive(true).size_limit(MAX_PATTERN).build();
-    pattern.map_err(|cause| Mistake::new(format!("not a regular expression: {cause}"), text))
+    let pattern = pattern
+        .map_err(|cause| Mistake::new(format!("not a regular expression: {cause}"), text))?;
+    // An empty variable leaves such a pattern behind, as in "~ $MODEL" or "~ H200|$OTHER".
+    if text != ".*" && pattern.is_match("") && pattern.is_match("\u{1}") {
+        return Err(Mistake::new("the pattern is empty, or matches every text", text));
+    }
+    Ok(pattern)
 }

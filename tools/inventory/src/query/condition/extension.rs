@@ -1,6 +1,7 @@
 //! A bare word in a condition: the name of an extension or of an OpenCL C feature.
 
 use super::found::{Found, Outcome};
+use super::syntax::Mistake;
 use crate::model::Device;
 use crate::query::get::Missing;
 use crate::query::property::{Property, nearest};
@@ -15,19 +16,29 @@ pub struct ExtensionName {
 }
 
 impl ExtensionName {
-    /// Any word is taken, since drivers have extensions that the registry lacks.
-    pub fn new(word: &str) -> Self {
-        let known = Extension::all().iter().map(|extension| extension.name());
-        let absent = if known.clone().any(|name| name.eq_ignore_ascii_case(word)) {
-            Found::NotListed
-        } else if let Some(property) = Property::named(word) {
-            Found::KeyAlone(property.key())
-        } else {
-            let booleans = Property::all().filter(|it| it.key().value_kind() == ValueKind::Bool);
-            let names = known.map(str::to_owned).chain(booleans.map(Property::short_name));
-            Found::UnknownWord(nearest(word, names))
-        };
-        Self { name: word.to_ascii_lowercase(), absent }
+    /// Any word is taken, since drivers have extensions that the registry lacks. Under `not` the
+    /// word must be known, because a misspelt one would pass on every device.
+    pub fn parse(word: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
+        let name = word.to_ascii_lowercase();
+        if Self::is_known(word) {
+            return Ok(Self { name, absent: Found::NotListed });
+        }
+        let booleans = Property::all().filter(|it| it.key().value_kind() == ValueKind::Bool);
+        let extensions = Extension::all().iter().map(|extension| extension.name().to_owned());
+        let nearest = nearest(word, extensions.chain(booleans.map(Property::short_name)));
+        if !is_negated {
+            return Ok(Self { name, absent: Found::UnknownWord(nearest) });
+        }
+        let list = if word.starts_with("__") { "opencl_c_features" } else { "extensions" };
+        let cause = format!(
+            "{word} is no known extension, feature or key; the nearest are {nearest}. \
+         For a name that the registry lacks, write: not {list} has {word}"
+        );
+        Err(Mistake::new(cause, word))
+    }
+
+    pub fn is_known(word: &str) -> bool {
+        Extension::all().iter().any(|extension| extension.name().eq_ignore_ascii_case(word))
     }
 
     pub fn test(&self, device: &Device) -> Outcome {
@@ -38,12 +49,6 @@ impl ExtensionName {
         }
 
         let is_feature = self.name.starts_with("__");
-        let looks_like_a_name = is_feature || self.name.starts_with("cl");
-        if !looks_like_a_name || matches!(self.absent, Found::KeyAlone(_)) {
-            // A slip of the pen must not pass under `not`.
-            return Outcome::unknown(self.absent.clone());
-        }
-
         let lists: &[&KeyInfo] = if is_feature { &features } else { &extensions };
         if lists.iter().any(|key| device.answers.value(key).is_some()) {
             return Outcome::known(false, self.absent.clone());

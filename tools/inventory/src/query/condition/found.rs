@@ -2,7 +2,7 @@
 
 use crate::model::{Inventory, Vendor};
 use crate::query::get::Missing;
-use cl_info::{KeyInfo, Unit, Value};
+use cl_info::{Unit, Value};
 
 pub struct Outcome {
     /// `None` if the device's answers do not tell.
@@ -23,8 +23,6 @@ pub enum Found {
     Lacks(Vec<String>),
     /// A word that the device does not list and nothing else knows, with the names nearest to it.
     UnknownWord(String),
-    /// A key that is no boolean stands alone.
-    KeyAlone(&'static KeyInfo),
     Missing(Missing),
     /// The image formats were not asked.
     NoFormatsRecorded,

@@ -1,7 +1,7 @@
 //! The condition `image_format has RGBA, FLOAT, image3d, write_only`.
 
 use super::found::{Found, Outcome};
-use super::syntax::{Mistake, split_operator};
+use super::syntax::{Mistake, split_operator, unquote};
 use crate::model::{Device, ImageFormats, Kind};
 use crate::query::property::{c_spelling, nearest};
 use cl_info::Names;
@@ -27,6 +27,7 @@ impl ImageFormat {
     /// Reads the operator and the parts, which may come in any order.
     pub fn parse(text: &str) -> Result<Self, Mistake<'_>> {
         let (operator, value) = split_operator(text);
+        let value = unquote(value)?.unwrap_or(value);
         let is_has = operator.eq_ignore_ascii_case("has") || matches!(operator, "==" | "=");
         let words = value.split(|c: char| c.is_whitespace() || ",/|".contains(c));
         let words: Vec<&str> = words.filter(|word| !word.is_empty()).collect();

@@ -42,7 +42,7 @@ enum Meaning {
 
 impl Operand {
     pub fn parse(key: &KeyInfo, text: &str) -> Result<Self, String> {
-        if text.is_empty() {
+        if text.trim().is_empty() {
             return Err("the value is missing".into());
         }
         let meaning = match key.value_kind() {
@@ -66,6 +66,18 @@ impl Operand {
         matches!(self.meaning, Meaning::Number { .. } | Meaning::Version(_))
     }
 
+    pub fn is_version(&self) -> bool {
+        matches!(self.meaning, Meaning::Version(_))
+    }
+
+    pub fn shares_a_bit(&self, bits: u64) -> bool {
+        matches!(self.meaning, Meaning::Constant(mask) if i128::from(bits) & mask != 0)
+    }
+
+    pub fn is_exactly(&self, bits: u64) -> bool {
+        matches!(self.meaning, Meaning::Constant(mask) if i128::from(bits) == mask)
+    }
+
     /// Whether `value` stands to this in one of the `orderings`.
     pub fn is_met_by(&self, value: &Value, orderings: &[Ordering]) -> bool {
         self.compare(value).is_some_and(|ordering| orderings.contains(&ordering))
@@ -85,7 +97,9 @@ impl Operand {
             (Meaning::Bool(wanted), Value::Bool(truth)) => truth == wanted,
             (Meaning::Constant(wanted), Value::Enum(_, number)) => number == wanted,
             (Meaning::Constant(0), Value::Flags(_, bits)) => *bits == 0,
-            (Meaning::Constant(wanted), Value::Flags(_, bits)) => i128::from(*bits) & wanted != 0,
+            (Meaning::Constant(wanted), Value::Flags(_, bits)) => {
+                i128::from(*bits) & wanted == *wanted
+            }
             (Meaning::Text, Value::NameVersion(pair)) if is_this_text(&pair.name) => true,
             (Meaning::Text, _) => is_this_text(&value.to_string()),
             _ => false,
@@ -102,7 +116,7 @@ fn truth(text: &str) -> Option<bool> {
     }
 }
 
-fn integer(text: &str) -> Option<i128> {
+pub fn integer(text: &str) -> Option<i128> {
     match text.to_ascii_lowercase().strip_prefix("0x") {
         Some(digits) => i128::from_str_radix(digits, 16).ok(),
         None => text.parse().ok(),

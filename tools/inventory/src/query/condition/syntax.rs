@@ -7,6 +7,9 @@ const QUOTES: [(char, char); 4] = [('"', '"'), ('\'', '\''), ('“', '”'), ('�
 /// The characters of which operators are made.
 pub const SIGNS: [char; 5] = ['<', '>', '=', '!', '~'];
 
+/// Words that join conditions, here or in other languages.
+const KEYWORDS: [&str; 7] = ["and", "or", "not", "has", "but", "nor", "xor"];
+
 /// What is wrong with a condition, and where.
 pub struct Mistake<'a> {
     pub cause: String,
@@ -24,14 +27,14 @@ pub fn without_comment(line: &str) -> &str {
     &line[..start.unwrap_or(line.len())]
 }
 
-/// The parts between the words `or`.
-pub fn alternatives(text: &str) -> Vec<&str> {
+/// The parts between the unquoted occurrences of `word`.
+pub fn split_at_word<'a>(text: &'a str, word: &str) -> Vec<&'a str> {
     let mut parts = Vec::new();
     let mut start = 0;
     for at in unquoted_positions(text) {
-        if text[..at].ends_with(char::is_whitespace) && after_word(&text[at..], "or").is_some() {
+        if text[..at].ends_with(char::is_whitespace) && after_word(&text[at..], word).is_some() {
             parts.push(text[start..at].trim());
-            start = at + "or".len();
+            start = at + word.len();
         }
     }
     parts.push(text[start..].trim());
@@ -52,7 +55,7 @@ pub fn split_name(text: &str) -> (&str, &str) {
     (name, rest.trim_start())
 }
 
-/// The operator at the start of `text`, and the value after it without its quotes.
+/// The operator at the start of `text`, and the value after it.
 pub fn split_operator(text: &str) -> (&str, &str) {
     let length = if after_word(text, "has").is_some() {
         "has".len()
@@ -60,13 +63,45 @@ pub fn split_operator(text: &str) -> (&str, &str) {
         text.len() - text.trim_start_matches(SIGNS).len()
     };
     let (operator, value) = text.split_at(length);
-    let value = value.trim();
+    (operator, value.trim())
+}
+
+/// The text inside the quotes of `value`, or `None` if it starts with no quote.
+pub fn unquote(value: &str) -> Result<Option<&str>, Mistake<'_>> {
     for (open, close) in QUOTES {
-        if let Some(inner) = value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)) {
-            return (operator, inner);
+        let Some(rest) = value.strip_prefix(open) else { continue };
+        return match rest.split_once(close) {
+            Some((inner, "")) => Ok(Some(inner)),
+            Some((_, after)) => Err(Mistake::new("expected and or or after the value", after)),
+            None => Err(Mistake::new("the quote is never closed", value)),
+        };
+    }
+    Ok(None)
+}
+
+/// Refuses an unquoted value that holds more than a value. Taken as text, that would match no
+/// device, and so pass under `!=`, `!~` and `not`. `is_name` knows the keys and extensions.
+pub fn refuse_more_conditions(
+    value: &str,
+    is_name: impl Fn(&str) -> bool,
+) -> Result<(), Mistake<'_>> {
+    let refuse = |token| {
+        let advice = "this looks like another condition; join conditions by the word and or or, \
+                      or put the value in quotes";
+        Err(Mistake::new(advice, token))
+    };
+    let is_sign = |c: char| "<>=~&;#\"“”".contains(c) || c.is_control();
+    if let Some(sign) = value.matches(is_sign).chain(value.matches("||")).next() {
+        return refuse(sign);
+    }
+    for word in value.split([' ', ',']).skip(1) {
+        let (name, _) = split_name(word.trim_start_matches(['(', '!']));
+        let is_keyword = KEYWORDS.iter().any(|keyword| name.eq_ignore_ascii_case(keyword));
+        if is_keyword || word.starts_with(['!', '\'', '‘']) || is_name(name) {
+            return refuse(word);
         }
     }
-    (operator, value)
+    Ok(())
 }
 
 /// The offset of each character that is not inside quotes.

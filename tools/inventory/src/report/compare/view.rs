@@ -5,6 +5,7 @@ use crate::query::compare::{Member, SideBySide};
 use crate::report::document::Document;
 use crate::report::private_names::private_names;
 use crate::report::text::{Text, Tone};
+use std::collections::HashMap;
 use std::fmt;
 
 /// How many sources the legend names for a column.
@@ -13,18 +14,25 @@ const MAX_SOURCES: usize = 10;
 impl SideBySide {
     /// For a bug tracker, redacted as [`format::markdown`](crate::format::markdown) is.
     pub fn to_markdown(&self) -> String {
-        self.document(self.shows_every_row).redacted(&private_names()).to_markdown()
+        self.document(self.shows_every_row, true).redacted(&private_names()).to_markdown()
     }
 
     /// One page that needs no network, redacted likewise. It has every row, and a switch that
     /// hides those that do not differ.
     pub fn to_html(&self) -> String {
-        let mut page = self.document(true);
+        let mut page = self.document(true, true);
         page.opens_with_differences = !self.shows_every_row && self.members_by_column().len() > 1;
         page.redacted(&private_names()).to_html()
     }
 
-    fn document(&self, has_every_row: bool) -> Document {
+    /// A page that `is_shared` numbers the files, since a fleet's are named after its hosts.
+    fn document(&self, has_every_row: bool, is_shared: bool) -> Document {
+        let mut file_names = HashMap::new();
+        for file in self.members.iter().filter_map(|member| member.file.as_deref()) {
+            let name =
+                if is_shared { format!("file {}", file_names.len() + 1) } else { file.into() };
+            file_names.entry(file).or_insert(name);
+        }
         let mut page = Document::new("OpenCL devices compared");
         if self.has_sample {
             page.line("This has the bundled sample, a recording of another machine.");
@@ -37,7 +45,7 @@ impl SideBySide {
             let first = members[0];
             page.device_names.insert(first.name.clone());
             page.row(Text::public(letter.clone()), Text::public(description(first)));
-            page.row("", Text::from(sources(members)).tone(Tone::Faint));
+            page.row("", Text::from(sources(members, &file_names)).tone(Tone::Faint));
             let name = first.marketing_name.as_ref().unwrap_or(&first.name);
             heads.push(Text::public(name.clone()));
         }
@@ -55,7 +63,7 @@ impl SideBySide {
 
 impl fmt::Display for SideBySide {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.document(self.shows_every_row).fmt(f)
+        self.document(self.shows_every_row, false).fmt(f)
     }
 }
 
@@ -83,11 +91,11 @@ fn description(member: &Member) -> String {
 }
 
 /// Where the devices of a column come from.
-fn sources(members: &[&Member]) -> String {
+fn sources(members: &[&Member], file_names: &HashMap<&str, String>) -> String {
     let mut sources = Vec::new();
     for member in members.iter().take(MAX_SOURCES) {
         sources.push(match &member.file {
-            Some(file) => format!("{file} {}", member.filter),
+            Some(file) => format!("{} {}", file_names[file.as_str()], member.filter),
             None => format!("this machine's {}", member.filter),
         });
     }

@@ -89,7 +89,11 @@ fn sandbox(root: &Path) -> Option<Sandbox> {
 fn nvidia(root: &Path, library: Option<&Path>) -> Nvidia {
     let banner = read_text(&root.join("proc/driver/nvidia/version")).unwrap_or_default();
     let mut words = banner.split_whitespace();
+    let nodes = files::entries(&root.join("dev"));
+    let is_a_gpus =
+        |name: &String| name.strip_prefix("nvidia").is_some_and(|rest| rest.parse::<u8>().is_ok());
     Nvidia {
+        gpu_nodes: nodes.iter().filter_map(|path| files::file_name(path)).filter(is_a_gpus).count(),
         has_uvm: root.join("sys/module/nvidia_uvm").exists()
             || root.join("dev/nvidia-uvm").exists(),
         module_version: words.find(|word| libraries::is_nvidia_version(word)).map(String::from),
