@@ -1,7 +1,7 @@
 //! Why a query has no value.
 
 use crate::types::ErrorCode;
-use crate::{Command, printable};
+use crate::{Command, Input, Need, printable};
 use std::fmt;
 
 /// The result of a query.
@@ -29,6 +29,14 @@ pub enum ErrorKind {
     Driver(ErrorCode),
     /// The driver answered, but not with a value of the key's type.
     Malformed(Malformed),
+    /// The driver was not asked, since the key needs a special object and may crash on another.
+    /// The unsafe method `assume` of a live [`Info`](crate::Info) vouches for the object.
+    Needs(Need),
+    /// The driver was not asked, since the key reads this input and was given no valid one.
+    NeedsInput(Input),
+    /// The driver was not asked, since an argument is wrong, such as a device of another context.
+    /// The code is the one that the specification gives for that mistake.
+    InvalidArgument(ErrorCode),
     /// A recording does not have the key, as a pasted report often does not.
     NotRecorded,
     /// When the recording was made, the driver crashed, stalled or gave no usable answer.
@@ -127,6 +135,9 @@ impl fmt::Display for ErrorKind {
             Self::UnsupportedCommand => f.write_str("unsupported (no such function)"),
             Self::Driver(code) => write!(f, "the driver returned {code}"),
             Self::Malformed(malformed) => malformed.fmt(f),
+            Self::Needs(need) => write!(f, "not asked: needs {need}"),
+            Self::NeedsInput(input) => write!(f, "not asked: needs {input}"),
+            Self::InvalidArgument(code) => write!(f, "not asked: an argument is wrong ({code})"),
             Self::NotRecorded => f.write_str("not recorded"),
             Self::RecordedFailure => f.write_str("the driver failed when this was recorded"),
         }

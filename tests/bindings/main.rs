@@ -1,4 +1,6 @@
-//! cl-info as a program that depends on it sees it, with no driver.
+//! cl-info as a program that depends on it sees it.
 
-mod old_drivers;
+mod guards;
+mod mock;
+mod real;
 mod values;

@@ -146,7 +146,10 @@ fn summary(name: &PlacedName, line: Option<&KeyLine>) -> String {
         text += &format!("; deprecated in {major}.{minor}");
     }
     if let Some(need) = line.and_then(|line| line.need) {
-        text += &format!(". The driver may crash unless the object is a [`crate::Need::{need}`]");
+        text += &format!(
+            ". A live object refuses it until the caller assumes [`crate::Need::{need}`], since \
+             drivers crash when it is asked of another object"
+        );
     }
     text + "."
 }

@@ -88,6 +88,7 @@ impl Row {
             }
         };
         self.set_variant("need", "Need", line.need);
+        self.set_variant("input", "Input", line.input);
         if let Some(gate) = &line.valid_if {
             self.set_some("gate", Some(id_of(gate)?));
         }

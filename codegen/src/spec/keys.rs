@@ -18,6 +18,8 @@ pub struct KeyLine {
     pub unit: Option<Unit>,
     /// A variant of `cl_info::Need`.
     pub need: Option<&'static str>,
+    /// A variant of `cl_info::Input`.
+    pub input: Option<&'static str>,
     /// A variant of `cl_info::Better`.
     pub better: Option<&'static str>,
     /// The alias by which clinfo prints it.
@@ -71,6 +73,8 @@ const NEEDS: &[(&str, &str)] = &[
     ("gl-texture", "GlTexture"),
     ("va-api", "VaApiSurface"),
 ];
+const INPUTS: &[(&str, &str)] =
+    &[("local-size", "LocalSize"), ("sub-group-count", "SubGroupCount")];
 const BETTER: &[(&str, &str)] = &[("larger", "Larger"), ("smaller", "Smaller")];
 const SEPARATORS: &[(&str, char)] = &[("spaces", ' '), ("semicolons", ';')];
 /// Each flag, and the field of `cl_info::KeyInfo` that it sets.
@@ -109,6 +113,7 @@ impl KeyLine {
             zero_ended: line.flag("zero-ended"),
             unit: line.choice("unit", UNITS)?,
             need: line.choice("needs", NEEDS)?,
+            input: line.choice("input", INPUTS)?,
             better: line.choice("better", BETTER)?,
             clinfo_alias: line.option("clinfo"),
             separator: line.choice("split", SEPARATORS)?,

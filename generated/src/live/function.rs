@@ -3,7 +3,9 @@
 use super::fetch::{self, Driver};
 use super::library;
 use crate::types::ErrorCode;
-use crate::{ErrorKind, Info, KeyInfo, LiveInfo, PlatformInfo, Query, Source, Version};
+use crate::{
+    ErrorKind, Info, Input, KeyInfo, LiveInfo, Need, PlatformInfo, Query, Source, Version,
+};
 use std::ffi::{CStr, c_char, c_void};
 use std::fmt;
 use std::marker::PhantomData;
@@ -76,18 +78,14 @@ impl Function {
         })
     }
 
-    #[cfg(feature = "opencl3")]
-    pub fn is_found(self) -> bool {
-        self.0.is_ok()
-    }
-
     fn and_then(self, next: impl FnOnce(*const c_void) -> Self) -> Self {
         self.0.map_or(self, |address| next(address as *const c_void))
     }
 
     /// Only `raw` calls this, and its callers vouch for the arguments.
     pub fn bind<'a, Q: Query>(self, arguments: Q::Arguments) -> LiveInfo<'a, Q> {
-        Info::new(Live { function: self, arguments, object: PhantomData })
+        let inputs = &[Input::LocalSize, Input::SubGroupCount];
+        Info::new(Live { function: self, arguments, assumed: None, inputs, object: PhantomData })
     }
 }
 
@@ -104,14 +102,76 @@ pub(super) fn is_at_least(platform: LiveInfo<PlatformInfo>, wanted: Version) -> 
 /// The [`Source`] that asks a driver.
 #[derive(Debug, Clone, Copy)]
 pub struct Live<'a, Q: Call> {
-    pub(super) function: Function,
+    function: Function,
     arguments: Q::Arguments,
+    /// What the caller has vouched that the object is.
+    assumed: Option<Need>,
+    /// What the command's input is valid as.
+    inputs: &'static [Input],
     object: PhantomData<&'a ()>,
+}
+
+impl<Q: Query> LiveInfo<'_, Q> {
+    /// Lets the keys that need `need` reach the driver. Without this they give
+    /// [`ErrorKind::Needs`], since drivers follow a null pointer when they are asked of a plain
+    /// object.
+    ///
+    /// ```no_run
+    /// # let image = std::ptr::null();
+    /// use cl_info::{Need, raw};
+    ///
+    /// // SAFETY: the image is alive, and was made from a VA-API surface.
+    /// let info = unsafe { raw::image(image).assume(Need::VaApiSurface) };
+    /// println!("plane {}", info.va_api_plane_intel()?);
+    /// # Ok::<(), cl_info::Error>(())
+    /// ```
+    ///
+    /// # Safety
+    /// The object must be what `need` says.
+    pub unsafe fn assume(mut self, need: Need) -> Self {
+        self.source.assumed = Some(need);
+        self
+    }
+
+    /// Keeps every key from the driver if `check` failed.
+    #[cfg(feature = "opencl3")]
+    pub(super) fn only_if(mut self, check: Result<(), ErrorKind>) -> Self {
+        // Where there is no library, that is the better reason.
+        if let Err(why) = check
+            && !matches!(self.source.function.0, Err(ErrorKind::NoLibrary(_)))
+        {
+            self.source.function = Function(Err(why));
+        }
+        self
+    }
+
+    /// Keeps the keys that read any other input from the driver.
+    #[cfg(feature = "opencl3")]
+    pub(super) fn with_inputs(mut self, inputs: &'static [Input]) -> Self {
+        self.source.inputs = inputs;
+        self
+    }
+}
+
+impl<Q: Call> Live<'_, Q> {
+    #[cold]
+    fn check_needs(&self, key: &KeyInfo) -> Result<(), ErrorKind> {
+        // A command that cannot be called lacks the key whatever the object is.
+        self.function.0?;
+        match (key.need, key.input) {
+            (Some(need), _) if self.assumed != Some(need) => Err(ErrorKind::Needs(need)),
+            (_, Some(input)) if !self.inputs.contains(&input) => Err(ErrorKind::NeedsInput(input)),
+            _ => Ok(()),
+        }
+    }
 }
 
 impl<Q: Call> Source for Live<'_, Q> {
     #[inline(always)]
     fn answer<T>(&self, key: &KeyInfo, read: impl FnOnce(&[u8]) -> T) -> Result<T, ErrorKind> {
+        if key.need.is_some() || key.input.is_some() {
+            self.check_needs(key)?;
+        }
         fetch::answer(self, key, read)
     }
 }

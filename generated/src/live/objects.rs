@@ -1,7 +1,7 @@
 //! Queries on opencl3's objects.
 
 use super::LiveInfo;
-use super::support::{self, extension, first_device};
+use super::support::{self, Devices};
 use crate::*;
 use opencl3::command_buffer::CommandBuffer;
 use opencl3::command_queue::CommandQueue;
@@ -21,7 +21,8 @@ use std::ptr::{from_ref, null};
 ///
 /// A command that the driver may lack is not called, and gives [`ErrorKind::UnsupportedCommand`].
 /// That is one that is newer than the object's platform, or one of an extension that its device
-/// does not list.
+/// does not list. A device that is not in the object's context, or a size of 0, does not reach the
+/// driver either, and neither does a key that [needs](KeyInfo::needs) a special object.
 pub trait InfoExt: Sealed {
     /// The keys of the object's own command.
     type Query: Query;
@@ -38,16 +39,17 @@ pub trait InfoExt: Sealed {
         unsafe { raw::mem_object(self.get()) }
     }
 
-    /// `clGetGLTextureInfo`, for an image made from an OpenGL texture.
+    /// `clGetGLTextureInfo`, for an image made from an OpenGL texture. Its keys are asked only
+    /// after [`assume`](Info::assume).
     fn gl_texture_info(&self) -> LiveInfo<'_, GlTextureInfo>
     where
         Self: ClMem,
     {
-        let context = self.mem_info().context().ok();
-        // SAFETY: the borrow keeps the object alive, and the object its context.
+        // SAFETY: the borrow keeps the object alive, and only a driver that has the command is asked.
         unsafe {
-            let device = context.and_then(|context| first_device(context.as_ptr()));
-            extension(device, |platform| raw::gl_texture(platform, self.get()))
+            let devices = Devices::of_owner(self.mem_info().context());
+            let (platform, is_there) = devices.find_extension(GlTextureInfo::COMMAND);
+            raw::gl_texture(platform, self.get()).only_if(is_there)
         }
     }
 
@@ -56,8 +58,12 @@ pub trait InfoExt: Sealed {
     where
         Self: Borrow<Program>,
     {
-        // SAFETY: the borrows keep the objects alive.
-        unsafe { raw::program_build(self.borrow().get(), device.id()) }
+        let program = self.borrow();
+        // SAFETY: the borrows keep the objects alive, and the driver gets only a device of its own.
+        unsafe {
+            let is_own = Devices::of_owner(program.info().context()).include(device.id());
+            raw::program_build(program.get(), device.id()).only_if(is_own)
+        }
     }
 
     /// `clGetKernelArgInfo`, from OpenCL 1.2.
@@ -67,8 +73,11 @@ pub trait InfoExt: Sealed {
     {
         let kernel = self.borrow();
         // SAFETY: the borrow keeps the object alive, and only a driver that has the command is asked.
-        let info = unsafe { raw::kernel_arg(kernel.get(), index) };
-        support::only_if(support::has_version(kernel, Version::new(1, 2, 0)), info)
+        unsafe {
+            let devices = Devices::of_owner(kernel.info().context());
+            raw::kernel_arg(kernel.get(), index)
+                .only_if(devices.have_version(Version::new(1, 2, 0)))
+        }
     }
 
     /// `clGetKernelWorkGroupInfo`.
@@ -76,8 +85,12 @@ pub trait InfoExt: Sealed {
     where
         Self: Borrow<Kernel>,
     {
-        // SAFETY: the borrows keep the objects alive.
-        unsafe { raw::kernel_work_group(self.borrow().get(), device.id()) }
+        let kernel = self.borrow();
+        // SAFETY: the borrows keep the objects alive, and the driver gets only a device of its own.
+        unsafe {
+            let is_own = Devices::of_owner(kernel.info().context()).include(device.id());
+            raw::kernel_work_group(kernel.get(), device.id()).only_if(is_own)
+        }
     }
 
     /// `clGetKernelSubGroupInfo`, from OpenCL 2.1. `input` is the local size, or the one count of
@@ -91,13 +104,16 @@ pub trait InfoExt: Sealed {
         Self: Borrow<Kernel>,
     {
         let (kernel, size) = (self.borrow(), size_of_val(input));
-        // Sub-groups are optional from OpenCL 3.0, and a driver without them may lack the function.
-        let is_there = support::has_version(kernel, Version::new(2, 1, 0))
-            && support::share_platform(kernel, device)
-            && device.info().max_num_sub_groups().is_ok_and(|count| count > 0);
-        // SAFETY: the borrows keep all alive, and only a driver that has the command is asked.
-        let info = unsafe { raw::kernel_sub_group(kernel.get(), device.id(), size, list(input)) };
-        support::only_if(is_there, info)
+        // SAFETY: the borrows keep all alive, and the checks keep the rest from the driver.
+        unsafe {
+            let devices = Devices::of_owner(kernel.info().context());
+            let check = devices
+                .have_version(Version::new(2, 1, 0))
+                .and(devices.have_sub_groups())
+                .and(devices.include(device.id()));
+            let info = raw::kernel_sub_group(kernel.get(), device.id(), size, list(input));
+            info.only_if(check).with_inputs(support::sub_group_inputs(input))
+        }
     }
 
     /// `clGetKernelSubGroupInfoKHR`: [`InfoExt::sub_group_info`] for drivers before 2.1.
@@ -110,12 +126,14 @@ pub trait InfoExt: Sealed {
         Self: Borrow<Kernel>,
     {
         let (kernel, size) = (self.borrow(), size_of_val(input));
-        // SAFETY: the borrows keep the objects and the input alive.
-        let info = extension(Some(*device), |platform| unsafe {
+        // SAFETY: the borrows keep all alive, and the checks keep the rest from the driver.
+        unsafe {
+            let devices = Devices::of_owner(kernel.info().context());
+            let (platform, is_there) = devices.find_extension(KernelSubGroupInfoKhr::COMMAND);
             raw::kernel_sub_group_khr(platform, kernel.get(), device.id(), size, list(input))
-        });
-        // The loader goes by the kernel, so it must be the kernel's driver that has the extension.
-        support::only_if(support::share_platform(kernel, device), info)
+                .only_if(is_there.and(devices.include(device.id())))
+                .with_inputs(support::sub_group_inputs(input))
+        }
     }
 
     /// `clGetEventProfilingInfo`.
@@ -139,9 +157,12 @@ pub trait InfoExt: Sealed {
     {
         let (device, format) = (self.borrow(), from_ref(format).cast());
         // SAFETY: the borrows keep the device and the format alive.
-        extension(Some(*device), |platform| unsafe {
-            raw::device_image_qcom(platform, device.id(), width, height, format)
-        })
+        unsafe {
+            let devices = Devices::of_device(device.id());
+            let (platform, is_there) = devices.find_extension(DeviceImageInfoQcom::COMMAND);
+            let check = is_there.and(support::image_size(width)).and(support::image_size(height));
+            raw::device_image_qcom(platform, device.id(), width, height, format).only_if(check)
+        }
     }
 
     /// `clGetMemAllocInfoINTEL`. The driver only looks `pointer` up, so it may be any.
@@ -152,9 +173,9 @@ pub trait InfoExt: Sealed {
         let (context, pointer) = (self.borrow().get(), pointer.cast());
         // SAFETY: the borrow keeps the context alive.
         unsafe {
-            extension(first_device(context), |platform| {
-                raw::mem_alloc_intel(platform, context, pointer)
-            })
+            let devices = Devices::of_context(context);
+            let (platform, is_there) = devices.find_extension(MemAllocInfoIntel::COMMAND);
+            raw::mem_alloc_intel(platform, context, pointer).only_if(is_there)
         }
     }
 
@@ -171,9 +192,10 @@ pub trait InfoExt: Sealed {
         let id = device.map_or(null(), |device| device.id());
         // SAFETY: the borrows keep the objects alive.
         unsafe {
-            extension(first_device(context), |platform| {
-                raw::svm_pointer_khr(platform, context, id, pointer)
-            })
+            let devices = Devices::of_context(context);
+            let (platform, is_there) = devices.find_extension(SvmPointerInfoKhr::COMMAND);
+            raw::svm_pointer_khr(platform, context, id, pointer)
+                .only_if(is_there.and(devices.include(id)))
         }
     }
 
@@ -195,9 +217,10 @@ pub trait InfoExt: Sealed {
         let description = description.map_or(null(), from_ref).cast();
         // SAFETY: the borrows keep all alive but the buffer, for which the caller vouches.
         unsafe {
-            extension(first_device(context), |platform| {
-                raw::image_requirements_ext(platform, context, null(), flags, format, description)
-            })
+            let devices = Devices::of_context(context);
+            let (platform, is_there) = devices.find_extension(ImageRequirementsInfoExt::COMMAND);
+            raw::image_requirements_ext(platform, context, null(), flags, format, description)
+                .only_if(is_there)
         }
     }
 }

@@ -30,7 +30,8 @@ impl GlContextInfoKhr {
 /// The OpenCL device on which the OpenGL context runs now.
 ///
 /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
-/// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+/// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle> =
@@ -39,7 +40,8 @@ pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle
 /// Every OpenCL device that can share with the OpenGL context.
 ///
 /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
-/// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+/// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const DEVICES_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, Vec<crate::Handle>> =
@@ -49,7 +51,8 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
     /// The OpenCL device on which the OpenGL context runs now.
     ///
     /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
-    /// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+    /// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
     #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
@@ -60,7 +63,8 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
     /// Every OpenCL device that can share with the OpenGL context.
     ///
     /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
-    /// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+    /// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
     #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]

@@ -32,24 +32,27 @@ impl GlTextureInfo {
 
 /// The OpenGL target, such as GL_TEXTURE_2D, of the texture that the image was made from.
 ///
-/// [`CL_GL_TEXTURE_TARGET`][specification], a `GLenum`. Origin: `cl_khr_gl_sharing`. The
-/// driver may crash unless the object is a [`crate::Need::GlTexture`].
+/// [`CL_GL_TEXTURE_TARGET`][specification], a `GLenum`. Origin: `cl_khr_gl_sharing`. A
+/// live object refuses it until the caller assumes [`crate::Need::GlTexture`], since
+/// drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 pub const TEXTURE_TARGET: Key<GlTextureInfo, u32> = Key::new(COMMAND.row(0x2004));
 
 /// The mipmap level of the OpenGL texture that the image stands for.
 ///
-/// [`CL_GL_MIPMAP_LEVEL`][specification], a `GLint`. Origin: `cl_khr_gl_sharing`. The
-/// driver may crash unless the object is a [`crate::Need::GlTexture`].
+/// [`CL_GL_MIPMAP_LEVEL`][specification], a `GLint`. Origin: `cl_khr_gl_sharing`. A live
+/// object refuses it until the caller assumes [`crate::Need::GlTexture`], since drivers
+/// crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 pub const MIPMAP_LEVEL: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2005));
 
 /// How many samples per pixel the OpenGL texture has.
 ///
-/// [`CL_GL_NUM_SAMPLES`][specification], a `GLsizei`. Origin: `cl_khr_gl_msaa_sharing`.
-/// The driver may crash unless the object is a [`crate::Need::GlTexture`].
+/// [`CL_GL_NUM_SAMPLES`][specification], a `GLsizei`. Origin: `cl_khr_gl_msaa_sharing`. A
+/// live object refuses it until the caller assumes [`crate::Need::GlTexture`], since
+/// drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 pub const NUM_SAMPLES: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2012));
@@ -57,8 +60,9 @@ pub const NUM_SAMPLES: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2012));
 impl<S: Source> Info<GlTextureInfo, S> {
     /// The OpenGL target, such as GL_TEXTURE_2D, of the texture that the image was made from.
     ///
-    /// [`CL_GL_TEXTURE_TARGET`][specification], a `GLenum`. Origin: `cl_khr_gl_sharing`. The
-    /// driver may crash unless the object is a [`crate::Need::GlTexture`].
+    /// [`CL_GL_TEXTURE_TARGET`][specification], a `GLenum`. Origin: `cl_khr_gl_sharing`. A
+    /// live object refuses it until the caller assumes [`crate::Need::GlTexture`], since
+    /// drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
     #[doc(alias = "CL_GL_TEXTURE_TARGET")]
@@ -68,8 +72,9 @@ impl<S: Source> Info<GlTextureInfo, S> {
 
     /// The mipmap level of the OpenGL texture that the image stands for.
     ///
-    /// [`CL_GL_MIPMAP_LEVEL`][specification], a `GLint`. Origin: `cl_khr_gl_sharing`. The
-    /// driver may crash unless the object is a [`crate::Need::GlTexture`].
+    /// [`CL_GL_MIPMAP_LEVEL`][specification], a `GLint`. Origin: `cl_khr_gl_sharing`. A live
+    /// object refuses it until the caller assumes [`crate::Need::GlTexture`], since drivers
+    /// crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
     #[doc(alias = "CL_GL_MIPMAP_LEVEL")]
@@ -79,8 +84,9 @@ impl<S: Source> Info<GlTextureInfo, S> {
 
     /// How many samples per pixel the OpenGL texture has.
     ///
-    /// [`CL_GL_NUM_SAMPLES`][specification], a `GLsizei`. Origin: `cl_khr_gl_msaa_sharing`.
-    /// The driver may crash unless the object is a [`crate::Need::GlTexture`].
+    /// [`CL_GL_NUM_SAMPLES`][specification], a `GLsizei`. Origin: `cl_khr_gl_msaa_sharing`. A
+    /// live object refuses it until the caller assumes [`crate::Need::GlTexture`], since
+    /// drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
     #[doc(alias = "CL_GL_NUM_SAMPLES")]

@@ -171,7 +171,8 @@ pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x111A));
 /// The plane of the DirectX 9 surface that the image stands for.
 ///
 /// [`CL_IMAGE_DX9_MEDIA_PLANE_KHR`][specification], a `cl_uint`. Origin:
-/// `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+/// `cl_khr_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A));
@@ -179,7 +180,8 @@ pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A
 /// The subresource of the Direct3D 10 texture that the image stands for.
 ///
 /// [`CL_IMAGE_D3D10_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-/// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
+/// `cl_khr_d3d10_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d10Resource`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4016));
@@ -187,7 +189,8 @@ pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x40
 /// The subresource of the Direct3D 11 texture that the image stands for.
 ///
 /// [`CL_IMAGE_D3D11_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-/// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
+/// `cl_khr_d3d11_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d11Resource`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub const D3D11_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x401F));
@@ -203,7 +206,8 @@ pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x4059));
 /// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
 ///
 /// [`CL_IMAGE_DX9_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-/// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+/// `cl_intel_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
@@ -211,7 +215,8 @@ pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
 /// The plane of the VA-API surface that the image stands for.
 ///
 /// [`CL_IMAGE_VA_API_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-/// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
+/// `cl_intel_va_api_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::VaApiSurface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
 pub const VA_API_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4099));
@@ -331,7 +336,8 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The plane of the DirectX 9 surface that the image stands for.
     ///
     /// [`CL_IMAGE_DX9_MEDIA_PLANE_KHR`][specification], a `cl_uint`. Origin:
-    /// `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+    /// `cl_khr_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
     #[doc(alias = "CL_IMAGE_DX9_MEDIA_PLANE_KHR")]
@@ -342,7 +348,8 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The subresource of the Direct3D 10 texture that the image stands for.
     ///
     /// [`CL_IMAGE_D3D10_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-    /// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
+    /// `cl_khr_d3d10_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d10Resource`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
     #[doc(alias = "CL_IMAGE_D3D10_SUBRESOURCE_KHR")]
@@ -353,7 +360,8 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The subresource of the Direct3D 11 texture that the image stands for.
     ///
     /// [`CL_IMAGE_D3D11_SUBRESOURCE_KHR`][specification], a `cl_uint`. Origin:
-    /// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
+    /// `cl_khr_d3d11_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d11Resource`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
     #[doc(alias = "CL_IMAGE_D3D11_SUBRESOURCE_KHR")]
@@ -375,7 +383,8 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
     ///
     /// [`CL_IMAGE_DX9_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-    /// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+    /// `cl_intel_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
     #[doc(alias = "CL_IMAGE_DX9_PLANE_INTEL")]
@@ -386,7 +395,8 @@ impl<S: Source> Info<ImageInfo, S> {
     /// The plane of the VA-API surface that the image stands for.
     ///
     /// [`CL_IMAGE_VA_API_PLANE_INTEL`][specification], a `cl_uint`. Origin:
-    /// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
+    /// `cl_intel_va_api_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::VaApiSurface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
     #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]

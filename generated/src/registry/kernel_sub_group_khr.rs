@@ -235,6 +235,7 @@ static KEYS: [KeyInfo; 6] = [
         method: "local_size_for_sub_group_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html",
         since: Some((2, 1)),
+        input: Some(crate::Input::SubGroupCount),
         fetch: crate::table::Fetch::Offer(3),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
@@ -278,6 +279,7 @@ static KEYS: [KeyInfo; 6] = [
         aliases: &["CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR"],
         since: Some((2, 1)),
         extensions: &["cl_khr_subgroups"],
+        input: Some(crate::Input::LocalSize),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         ..KeyInfo::BLANK
@@ -295,6 +297,7 @@ static KEYS: [KeyInfo; 6] = [
         aliases: &["CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR"],
         since: Some((2, 1)),
         extensions: &["cl_khr_subgroups"],
+        input: Some(crate::Input::LocalSize),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         ..KeyInfo::BLANK

@@ -190,8 +190,9 @@ pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(COMMAND.r
 /// The kind of DirectX 9 adapter that the shared surface comes from.
 ///
 /// [`CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`][specification], a
-/// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. The driver may
-/// crash unless the object is a [`crate::Need::Dx9Surface`].
+/// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. A live object
+/// refuses it until the caller assumes [`crate::Need::Dx9Surface`], since drivers crash
+/// when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterTypeKhr> =
@@ -200,7 +201,8 @@ pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterT
 /// The DirectX 9 surface that the object was made from, with its shared handle.
 ///
 /// [`CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`][specification], a `cl_dx9_surface_info_khr`.
-/// Origin: `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+/// Origin: `cl_khr_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKhr> =
@@ -209,7 +211,8 @@ pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKh
 /// The Direct3D 10 resource that the object was made from.
 ///
 /// [`CL_MEM_D3D10_RESOURCE_KHR`][specification], a `void*`. Origin:
-/// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
+/// `cl_khr_d3d10_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d10Resource`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4015));
@@ -217,7 +220,8 @@ pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// The Direct3D 11 resource that the object was made from.
 ///
 /// [`CL_MEM_D3D11_RESOURCE_KHR`][specification], a `void*`. Origin:
-/// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
+/// `cl_khr_d3d11_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d11Resource`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x401E));
@@ -225,7 +229,8 @@ pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// The DirectX 9 surface that the object was made from.
 ///
 /// [`CL_MEM_DX9_RESOURCE_INTEL`][specification], a `void*`. Origin:
-/// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+/// `cl_intel_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4027));
@@ -233,7 +238,8 @@ pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// The shared handle of the DirectX 9 surface that the object was made from.
 ///
 /// [`CL_MEM_DX9_SHARED_HANDLE_INTEL`][specification], a `void*`. Origin:
-/// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+/// `cl_intel_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
 pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
@@ -243,7 +249,8 @@ pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
 /// object is asked.
 ///
 /// [`CL_MEM_VA_API_MEDIA_SURFACE_INTEL`][specification], a `void*`. Origin:
-/// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
+/// `cl_intel_va_api_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::VaApiSurface`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
 pub const VA_API_MEDIA_SURFACE_INTEL: Key<MemObjectInfo, crate::Handle> =
@@ -392,8 +399,9 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The kind of DirectX 9 adapter that the shared surface comes from.
     ///
     /// [`CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`][specification], a
-    /// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. The driver may
-    /// crash unless the object is a [`crate::Need::Dx9Surface`].
+    /// `cl_dx9_media_adapter_type_khr`. Origin: `cl_khr_dx9_media_sharing`. A live object
+    /// refuses it until the caller assumes [`crate::Need::Dx9Surface`], since drivers crash
+    /// when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
@@ -404,7 +412,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The DirectX 9 surface that the object was made from, with its shared handle.
     ///
     /// [`CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`][specification], a `cl_dx9_surface_info_khr`.
-    /// Origin: `cl_khr_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+    /// Origin: `cl_khr_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
@@ -415,7 +424,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The Direct3D 10 resource that the object was made from.
     ///
     /// [`CL_MEM_D3D10_RESOURCE_KHR`][specification], a `void*`. Origin:
-    /// `cl_khr_d3d10_sharing`. The driver may crash unless the object is a [`crate::Need::D3d10Resource`].
+    /// `cl_khr_d3d10_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d10Resource`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_D3D10_RESOURCE_KHR")]
@@ -426,7 +436,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The Direct3D 11 resource that the object was made from.
     ///
     /// [`CL_MEM_D3D11_RESOURCE_KHR`][specification], a `void*`. Origin:
-    /// `cl_khr_d3d11_sharing`. The driver may crash unless the object is a [`crate::Need::D3d11Resource`].
+    /// `cl_khr_d3d11_sharing`. A live object refuses it until the caller assumes [`crate::Need::D3d11Resource`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
     #[doc(alias = "CL_MEM_D3D11_RESOURCE_KHR")]
@@ -437,7 +448,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The DirectX 9 surface that the object was made from.
     ///
     /// [`CL_MEM_DX9_RESOURCE_INTEL`][specification], a `void*`. Origin:
-    /// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+    /// `cl_intel_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
     #[doc(alias = "CL_MEM_DX9_RESOURCE_INTEL")]
@@ -448,7 +460,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// The shared handle of the DirectX 9 surface that the object was made from.
     ///
     /// [`CL_MEM_DX9_SHARED_HANDLE_INTEL`][specification], a `void*`. Origin:
-    /// `cl_intel_dx9_media_sharing`. The driver may crash unless the object is a [`crate::Need::Dx9Surface`].
+    /// `cl_intel_dx9_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::Dx9Surface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
     #[doc(alias = "CL_MEM_DX9_SHARED_HANDLE_INTEL")]
@@ -460,7 +473,8 @@ impl<S: Source> Info<MemObjectInfo, S> {
     /// object is asked.
     ///
     /// [`CL_MEM_VA_API_MEDIA_SURFACE_INTEL`][specification], a `void*`. Origin:
-    /// `cl_intel_va_api_media_sharing`. The driver may crash unless the object is a [`crate::Need::VaApiSurface`].
+    /// `cl_intel_va_api_media_sharing`. A live object refuses it until the caller assumes [`crate::Need::VaApiSurface`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
     #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]

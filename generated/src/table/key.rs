@@ -1,6 +1,6 @@
 //! A row of the table: what is known about one key.
 
-use super::options::{Better, Fetch, Need, Unit};
+use super::options::{Better, Fetch, Input, Need, Unit};
 use crate::{Type, ValueKind};
 
 /// What is known about a key.
@@ -22,6 +22,7 @@ pub struct KeyInfo {
 
     // How to ask it.
     pub(crate) need: Option<Need>,
+    pub(crate) input: Option<Input>,
     pub(crate) fetch: Fetch,
     /// The key that says whether this one's bytes mean anything.
     pub(crate) gate: Option<u32>,
@@ -77,9 +78,15 @@ impl KeyInfo {
         self.meaning
     }
 
-    /// What it needs of its object. Do not ask it of another: the driver may crash.
+    /// What it needs of its object. A live object refuses such a key until the caller vouches
+    /// for the object, with the unsafe method `assume`.
     pub fn needs(&self) -> Option<Need> {
         self.need
+    }
+
+    /// What it reads from the command's input.
+    pub fn input(&self) -> Option<Input> {
+        self.input
     }
 
     /// The name of a number in its value, if it has one: a SPIR-V capability does.
@@ -193,6 +200,7 @@ impl KeyInfo {
         extensions: &[],
         unregistered: false,
         need: None,
+        input: None,
         fetch: Fetch::Usual,
         gate: None,
         large: false,

@@ -6,7 +6,7 @@ mod tools;
 
 pub use key::KeyInfo;
 pub(crate) use options::Fetch;
-pub use options::{Better, Need, Unit};
+pub use options::{Better, Input, Need, Unit};
 
 /// A `clGet*Info` or `clSet*Info` command.
 #[derive(Debug)]

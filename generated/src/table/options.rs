@@ -69,6 +69,28 @@ impl fmt::Display for Need {
     }
 }
 
+/// What a key reads from the input of `clGetKernelSubGroupInfo`.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Input {
+    /// The size of a work-group, in one to three dimensions.
+    LocalSize,
+    /// The number of sub-groups in a work-group.
+    SubGroupCount,
+}
+
+/// The words that follow "needs".
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Input::LocalSize => {
+                "a local size of one to three dimensions, with 1 to 2^31 - 1 work-items"
+            }
+            Input::SubGroupCount => "one count of sub-groups, from 1 to 2^31 - 1",
+        })
+    }
+}
+
 /// Which way a value must move for more programs to run.
 #[doc(hidden)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
