@@ -1,8 +1,9 @@
-//! The generator: cl.xml and `spec/` in, the text of the bindings out. It touches no file.
+//! The generator: cl.xml and `spec/` in, the text of the bindings and of the tools' tables
+//! out. It touches no file.
 //!
 //! ```text
 //! cl.xml --registry--> facts --+
-//!                              +--> model --render--> generated/src/registry/
+//!                              +--> model --render--> generated/src/registry/, the tools' tables
 //! spec/ --------------> spec --+
 //! ```
 
@@ -27,11 +28,9 @@ use std::collections::BTreeMap;
 
 pub use input::{Error, Input};
 pub use pin::Pin;
+pub use render::{CLINFO_FILE, HEADER, OUTPUT_FOLDER, POLICY_FILE};
 pub use report::Report;
 pub use spec::SpecFiles;
-
-/// The folder that holds generated modules, and nothing else.
-pub const OUTPUT_FOLDER: &str = "generated/src/registry";
 
 const FACTS: &str = "spec/facts.txt";
 const FACTS_HEADER: &str = "\
@@ -92,7 +91,7 @@ pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Re
     for path in [spec::COMMANDS, spec::KEYS, spec::TYPES] {
         output.files.insert(path.into(), files.get(path).text);
     }
-    let model = Model::resolve(&facts, &spec)?;
+    let model = Model::resolve(&facts, &spec, revision == pin.tag)?;
 
     output.report.count_keys(&revision, &model);
     output.report.list_gaps(&model, &facts, &spec);
@@ -107,9 +106,7 @@ pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Re
         output.report.list_changes(&old_names, &names);
     }
     output.files.insert(PUBLIC_NAMES.into(), format!("{PUBLIC_NAMES_HEADER}{}", names.to_text()));
-    for (name, text) in render::render(&model, &revision)? {
-        output.files.insert(format!("{OUTPUT_FOLDER}/{name}"), text);
-    }
+    output.files.extend(render::render(&model, &revision)?);
     Ok(output)
 }
 

@@ -37,6 +37,10 @@ impl PublicNames {
                     names.add(format!("{path}.{name}"), &field.c_name, &field.ty.rust(), false);
                 }
             }
+            for value in layout.values.iter().filter(|value| value.has_constant) {
+                let path = format!("{path}::{}", value.name);
+                names.add(path, &value.c_name, &value.literal, value.retired);
+            }
             names.add(path, &layout.c_name, "struct", layout.retired);
         }
         names

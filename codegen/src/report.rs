@@ -1,6 +1,5 @@
 //! What a regeneration changed, and what it could not do.
 
-use crate::c;
 use crate::facts::Facts;
 use crate::model::Model;
 use crate::public_names::PublicNames;
@@ -64,7 +63,7 @@ impl Report {
                      `{key_type} {name} TYPE` to spec/keys.txt, with `-` as TYPE if it is no key"
                 ));
             }
-            if !key.has_meaning {
+            if key.meaning.is_none() {
                 self.note(format!("no sentence in spec/meanings/: {title}"));
             }
         }
@@ -80,16 +79,8 @@ impl Report {
 
     /// Finds misspelt names. Only the pinned revision is sure to have all that `spec/` uses.
     pub(crate) fn list_unknown_names(&mut self, facts: &Facts, spec: &Spec) {
-        let mut uses = Vec::new();
         for (name, meaning) in &spec.meanings.constants {
-            uses.push((&meaning.at, name.rsplit(':').next().unwrap_or(name)));
-        }
-        for (at, words) in spec.tables.iter().flat_map(|table| &table.rows) {
-            let names =
-                words.iter().filter(|word| word.starts_with("CL_") && c::is_identifier(word));
-            uses.extend(names.map(|name| (at, name.as_str())));
-        }
-        for (at, name) in uses {
+            let (at, name) = (&meaning.at, name.rsplit(':').next().unwrap_or(name));
             if facts.get(name).is_none() && !spec.keys.iter().any(|line| line.has_name(name)) {
                 self.warn(format!("{at}: {name} is not a known name"));
             }
@@ -133,7 +124,7 @@ impl Report {
             let takes_memory = command.subject.iter().any(|each| each.c_type == "cl_mem");
             let mut origins = facts.get(name).into_iter().flat_map(|fact| &fact.origins);
             let is_for_sharing = origins.any(|origin| origin.contains("_sharing"));
-            if takes_memory && is_for_sharing && !key.has_need && !old.has(name) {
+            if takes_memory && is_for_sharing && key.handling.need.is_none() && !old.has(name) {
                 self.warn(format!("{name} is about sharing, and its line has no `needs=`"));
             }
         }

@@ -87,7 +87,7 @@ fn parse(ty: &'static Type, json: &Json) -> Option<Value> {
         (Type::Handle(_), Json::Null) => Value::Null,
         (Type::Handle(_), _) => Value::Reference(json.as_str()?.to_owned()),
         (Type::Text(_), _) => Value::Text(json.as_str()?.to_owned()),
-        (Type::Bytes(_), _) => Value::Bytes(hex::decode(json.as_str()?).ok()?),
+        (Type::Bytes(_), _) => Value::Bytes(crate::value_text::bytes(json.as_str()?)?),
         (Type::Struct(_), _) => fields(ty, json.as_object()?)?,
         (Type::List(item) | Type::Array(item, _), _) => list(item, json)?,
         (Type::Strings, _) => list(&Type::Text(None), json)?,

@@ -54,8 +54,8 @@ impl<Q> Call for Q {}
 pub struct Key<Q, T>(&'static KeyInfo, PhantomData<fn(Q) -> T>);
 
 impl<Q, T> Key<Q, T> {
-    pub(crate) const fn new(info: &'static KeyInfo) -> Self {
-        Self(info, PhantomData)
+    pub(crate) const fn new(command: &Command, id: u32) -> Self {
+        Self(command.key(id).expect("a key and its row are generated together"), PhantomData)
     }
 
     /// Its row of the table.
@@ -131,7 +131,7 @@ impl<Q: Query, S: Source> Info<Q, S> {
     /// says that they mean nothing, as for a LUID that is not valid. A number that is known to do
     /// harm when it is asked gives [`ErrorKind::Unsupported`], and no driver is called.
     pub fn bytes(&self, id: u32) -> Result<Vec<u8>> {
-        let unknown = KeyInfo::new(id, "", "");
+        let unknown = KeyInfo { id, ..KeyInfo::BLANK };
         if Q::COMMAND.forbids(id) {
             return Err(Self::error(&unknown, ErrorKind::Unsupported));
         }

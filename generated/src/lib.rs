@@ -86,7 +86,7 @@ pub use primitives::{Handle, NameVersion, Uuid, Version};
 pub use properties::Properties;
 pub use registry::*;
 pub use shape::Abi;
-pub use table::{Better, Command, Input, KeyInfo, Need, Unit};
+pub use table::{Command, Input, KeyInfo, Need, Unit};
 pub use value::{Value, ValueKind, printable};
 
 use properties::Property;

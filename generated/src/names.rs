@@ -7,6 +7,7 @@ use std::fmt;
 #[derive(Debug)]
 pub struct Names {
     pub(crate) c_type: &'static str,
+    pub(crate) prefix: &'static str,
     pub(crate) base: &'static Type,
     pub(crate) constants: &'static [Constant],
 }
@@ -40,6 +41,12 @@ impl Names {
     /// Such as `cl_device_fp_config`.
     pub fn c_type(&self) -> &'static str {
         self.c_type
+    }
+
+    /// What the C names of its constants usually start with, and their short names leave out, such
+    /// as `CL_FP_`.
+    pub fn prefix(&self) -> &'static str {
+        self.prefix
     }
 
     /// Every constant.

@@ -36,7 +36,7 @@ fn read_modules(folder: &Path, module: &[String], found: &mut BTreeMap<Module, I
         if path.is_dir() {
             read_modules(&path, &own, found);
         } else if path.extension().unwrap() == "rs"
-            && !["lib", "tests"].contains(&&*own[own.len() - 1])
+            && !["generated", "lib", "tests"].contains(&&*own[own.len() - 1])
         {
             found.insert(own.clone(), imports(&fs::read_to_string(path).unwrap(), &own));
         }

@@ -2,11 +2,13 @@
 
 use super::project::{Project, XML};
 use super::*;
+use cl_codegen::{CLINFO_FILE as CLINFO, POLICY_FILE as POLICY};
 
 #[test]
 fn output() {
     let project = Project::new();
     insta::assert_snapshot!("facts", project.read("spec/facts.txt"));
+    insta::assert_snapshot!("policy", project.read(POLICY));
     for module in ["device", "functions", "meanings", "mod", "raw", "types"] {
         insta::assert_snapshot!(module, project.module(module));
     }
@@ -155,14 +157,38 @@ fn a_sentence_stays_text_in_code_and_documentation() {
 }
 
 #[test]
-fn a_table_is_carried_over_and_its_names_are_checked() {
+fn clinfos_labels_become_typed_data_and_their_names_are_checked() {
     let project = Project::new();
-    let rows = "# Labels.\nCL_DEVICE_NAME 'Its \"name\"'\nCL_DEVICE_NAMES x\n";
-    write(&project.path("spec/tables/some-labels.txt"), rows);
-    let report = project.regen(&[], 0);
-    assert_has(&report, "spec/tables/some-labels.txt:3: CL_DEVICE_NAMES is not a known name");
-    assert_has(&project.module("tables"), "pub static SOME_LABELS");
-    assert_has(&project.module("tables"), r#"&["CL_DEVICE_NAME", "Its \"name\""]"#);
+    let labels = |lines: &str| write(&project.path("spec/clinfo/labels.txt"), lines);
+    labels("tool amd\nkey 'Its \"name\"' CL_DEVICE_NAME\nword calm CL_MOOD_CALM 7\n");
+    project.regen(&[], 0);
+    let code = project.read(CLINFO);
+    assert_has(&code, r#"("Its \"name\"", Label::Keys(&[Some(Field::device(0x1000))]))"#);
+    assert_has(&code, "Constant::Of(types::DeviceMoods::NAMES, ");
+    for (line, cause) in [
+        ("key x CL_DEVICE_NAMES", "CL_DEVICE_NAMES is not a known key"),
+        ("word x CL_DEVICE_NAME", "CL_DEVICE_NAME is not a known constant"),
+        ("keys x CL_DEVICE_NAME", "no line starts with `keys`"),
+    ] {
+        labels(&format!("tool amd\n{line}\n"));
+        assert_has(&project.regen(&[], 2), &format!("spec/clinfo/labels.txt:2: {cause}"));
+    }
+}
+
+#[test]
+fn check_covers_the_tools_tables_and_leaves_their_neighbours_alone() {
+    let project = Project::new();
+    let (moved, neighbour) = ("tools/other/src/table.rs", "tools/other/src/lib.rs");
+    write(&project.path(moved), project.read(CLINFO));
+    write(&project.path(neighbour), "// Written by hand.\n");
+    fs::remove_file(project.path(CLINFO)).unwrap();
+    project.append(POLICY, "// an edit");
+    let report = project.regen(&["--check"], 1);
+    for path in [CLINFO, POLICY, moved] {
+        assert_has(&report, &format!("stale: {path}"));
+    }
+    project.regen(&[], 0);
+    assert!(project.path(neighbour).exists() && !project.path(moved).exists());
 }
 
 #[test]

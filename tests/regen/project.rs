@@ -30,7 +30,7 @@ impl Project {
     }
 
     pub fn tree(&self) -> BTreeMap<PathBuf, String> {
-        read_tree(self.0.path(), &["spec", "generated"])
+        read_tree(self.0.path(), &["spec", "generated", "tools"])
     }
 
     pub fn read(&self, relative: &str) -> String {

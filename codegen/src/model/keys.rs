@@ -2,7 +2,8 @@
 
 use super::names::{self, Scope};
 use super::placement::{Placed, PlacedName};
-use super::row::{self, Row};
+use super::policy::Policy;
+use super::row::{self, Handling, Provenance};
 use super::ty::Type;
 use super::types::Types;
 use super::{origins, prose};
@@ -13,7 +14,8 @@ use serde::Serialize;
 
 #[derive(Serialize)]
 pub struct Key {
-    /// As a hex literal.
+    pub number: u32,
+    /// The number as a hex literal.
     pub id: String,
     /// The name that dumps use, then its aliases.
     pub names: Vec<Name>,
@@ -21,9 +23,13 @@ pub struct Key {
     pub ty: Option<Type>,
     /// Why it has no type, where `spec/` says.
     pub reason: Option<String>,
-    pub has_meaning: bool,
-    pub has_need: bool,
-    row: Row,
+    /// As a string literal.
+    pub meaning: Option<String>,
+    link: String,
+    provenance: Provenance,
+    pub handling: Handling,
+    #[serde(skip)]
+    pub policy: Policy,
 }
 
 #[derive(Serialize)]
@@ -48,7 +54,8 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     pub fn build(&self, types: &mut Types) -> Result<Vec<Key>> {
         // Variants, constants and methods differ in case, so one scope serves for all three.
-        let mut scope = Scope::new(&["ALL", "COMMAND", "KEYS", "bytes", "get", "new", "value"]);
+        let mut scope =
+            Scope::new(&["ALL", "COMMAND", "KEYS", "assume", "bytes", "get", "new", "value"]);
         self.placed.iter().map(|key| self.key(key, types, &mut scope)).collect()
     }
 
@@ -66,34 +73,26 @@ impl Builder<'_> {
         }
         let meaning = self.spec.meanings.find(self.key_type, &known_as);
         let names = self.names(key, meaning, scope)?;
-        let overview = &self.spec.overview;
-        let overview_row = known_as.iter().find_map(|name| overview.rows.get(*name));
-        let label = overview_row.and_then(|row| row.label.clone());
-        let label = label.unwrap_or_else(|| names::label(&names[0].constant, overview));
-
-        let mut row = Row::default();
-        row.set("id", row::id_literal(key.id));
-        row.set_text("name", &names[0].c_name);
-        row.set_text("label", &label);
-        row.set_some("meaning", meaning.map(|text| prose::literal(text, 12)));
-        row.set_text("method", &names[0].method);
-        row.set_text("link", &origins::link(key.names[0].fact, self.command));
-        row.add_provenance(key);
-        if let Some(overview_row) = overview_row {
-            row.add_overview(overview_row);
-        }
-        if let Some(line) = key.line {
-            row.add_fetching(line, self.placed)?;
-            row.add_reading(line, ty.as_ref());
-        }
+        let stem = &names[0].constant;
+        let handling = key.line.map(|line| Handling::new(line, self.placed)).transpose()?;
         Ok(Key {
+            number: key.id,
             id: row::id_literal(key.id),
+            policy: Policy::new(
+                key,
+                ty.as_ref(),
+                &known_as,
+                stem,
+                self.placed,
+                &self.spec.overview,
+            )?,
             names,
             ty,
             reason,
-            has_meaning: meaning.is_some(),
-            has_need: key.line.is_some_and(|line| line.need.is_some()),
-            row,
+            meaning: meaning.map(|text| prose::literal(text, 12)),
+            link: origins::link(key.names[0].fact, self.command),
+            provenance: Provenance::new(key),
+            handling: handling.unwrap_or_default(),
         })
     }
 

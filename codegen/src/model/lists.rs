@@ -1,10 +1,7 @@
-//! The plain lists of the bindings: extensions, the names of numbers, and the tables of `spec/`.
+//! The plain lists of the bindings: extensions, and the names of numbers.
 
-use super::names::Scope;
 use super::prose;
-use crate::c;
 use crate::facts::Facts;
-use crate::input::Result;
 use crate::spec::Spec;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
@@ -53,17 +50,4 @@ pub fn number_names(spec: &Spec) -> Vec<List> {
         lists.push(List { name: set.to_ascii_uppercase(), items });
     }
     lists
-}
-
-pub fn tables(spec: &Spec) -> Result<Vec<List>> {
-    let mut scope = Scope::new(&[]);
-    let mut lists = Vec::new();
-    for table in &spec.tables {
-        let name = c::identifier(&table.name.replace('-', "_"), &table.at)?;
-        lists.push(List {
-            name: scope.claim(name.to_ascii_uppercase(), &table.name, &table.at)?,
-            items: table.rows.iter().map(|(_, words)| format!("&{words:?}")).collect(),
-        });
-    }
-    Ok(lists)
 }

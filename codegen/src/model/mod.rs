@@ -1,5 +1,6 @@
 //! The facts and `spec/` joined: everything that the templates print, named and escaped.
 
+mod clinfo;
 mod commands;
 mod functions;
 mod keys;
@@ -7,7 +8,9 @@ mod lists;
 mod names;
 mod origins;
 mod placement;
+mod policy;
 mod prose;
+mod references;
 mod row;
 mod ty;
 mod types;
@@ -28,7 +31,7 @@ pub use types::peek;
 
 /// Names at the root of the bindings that a command must not take.
 const RESERVED: &[&str] =
-    &["functions", "meanings", "raw", "sys", "tables", "types", "Info", "KeyInfo", "LiveInfo"];
+    &["functions", "meanings", "raw", "sys", "types", "Info", "KeyInfo", "LiveInfo"];
 
 #[derive(Serialize)]
 pub struct Model {
@@ -38,11 +41,13 @@ pub struct Model {
     pub extensions: Vec<lists::Extension>,
     functions: Vec<functions::Function>,
     number_names: Vec<lists::List>,
-    tables: Vec<lists::List>,
+    policies: Vec<policy::Policy>,
+    clinfo: clinfo::Clinfo,
 }
 
 impl Model {
-    pub fn resolve(facts: &Facts, spec: &Spec) -> Result<Self> {
+    /// `is_pinned` tells that the facts are those of the revision that `spec/` was written for.
+    pub fn resolve(facts: &Facts, spec: &Spec, is_pinned: bool) -> Result<Self> {
         check_key_types(facts, spec)?;
         let mut types = Types::new(facts, spec);
         // The core needs the error codes, which no key returns.
@@ -57,14 +62,17 @@ impl Model {
             commands.push(Command::new(command, facts, spec, &mut types, &mut scope)?);
         }
         commands.sort_by(|a, b| a.module.cmp(&b.module));
+        let named = Vec::from_iter(types.named.into_values());
+        let references = references::References { commands: &commands, named: &named, is_pinned };
         Ok(Model {
+            clinfo: clinfo::resolve(&spec.clinfo, &references)?,
+            policies: policy::table(&commands),
             commands,
-            named: types.named.into_values().collect(),
+            named,
             structs: types.structs.into_values().collect(),
             extensions: lists::extensions(facts, spec),
             functions: functions::resolve(facts, spec)?,
             number_names: lists::number_names(spec),
-            tables: lists::tables(spec)?,
         })
     }
 

@@ -79,6 +79,12 @@ impl Placed<'_> {
     }
 }
 
+/// The key of the same command that an option of `line` names.
+pub fn sibling<'a>(name: &str, line: &KeyLine, keys: &'a [Placed]) -> Result<&'a Placed<'a>> {
+    let found = keys.iter().find(|key| key.line.is_some_and(|line| line.has_name(name)));
+    found.ok_or_else(|| line.at.error(format!("{name} is not a `{}`", line.key_type)))
+}
+
 fn lines_by_name<'a>(key_type: &str, spec: &'a Spec) -> Result<BTreeMap<&'a str, &'a KeyLine>> {
     let mut lines = BTreeMap::new();
     for line in spec.keys.iter().filter(|line| line.key_type == key_type) {

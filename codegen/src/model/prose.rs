@@ -1,5 +1,23 @@
 //! Sentences as Rust strings and doc comments, escaped, and wrapped to read well in a diff.
 
+use serde::{Serialize, Serializer};
+
+/// A text that templates see as a string literal of one line.
+#[derive(Clone, Default)]
+pub struct Literal(String);
+
+impl From<String> for Literal {
+    fn from(text: String) -> Self {
+        Self(text)
+    }
+}
+
+impl Serialize for Literal {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&format!("{:?}", self.0))
+    }
+}
+
 /// What is left of 100 columns after the indentation, less some room for a word that stays behind.
 const LITERAL_WIDTH: usize = 68;
 const DOC_WIDTH: usize = 86;

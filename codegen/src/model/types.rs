@@ -24,6 +24,7 @@ pub struct Named {
     pub retired: bool,
     pub base: Type,
     is_flags: bool,
+    prefix: String,
 }
 
 #[derive(Serialize)]
@@ -31,6 +32,8 @@ pub struct Struct {
     pub c_name: String,
     pub name: String,
     pub fields: Vec<Field>,
+    /// What its members may hold.
+    pub values: Vec<NamedValue>,
     pub retired: bool,
 }
 
@@ -152,6 +155,7 @@ impl<'a> Types<'a> {
             c_name: c_name.to_owned(),
             name: self.scope.claim(name.clone(), c_name, &fact.at)?,
             fields,
+            values: values::values_of(c_name, Integer::Unsigned(32), self.facts, self.spec)?,
             retired: fact.source == Source::Retired,
         };
         self.structs.insert(c_name.to_owned(), declaration);
@@ -175,7 +179,9 @@ impl<'a> Types<'a> {
             _ => return Ok(base),
         };
         if !self.is_peeking && !self.named.contains_key(c_name) {
+            let prefix = self.spec.types.get(c_name).and_then(|line| line.prefixes.first());
             let declaration = Named {
+                prefix: prefix.map_or("CL_", String::as_str).to_owned(),
                 c_name: c_name.to_owned(),
                 name: self.scope.claim(names::type_name(c_name), c_name, &fact.at)?,
                 values: values::values_of(c_name, integer, self.facts, self.spec)?,

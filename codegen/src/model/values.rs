@@ -55,7 +55,7 @@ pub fn values_of(
     let is_retired = |fact: &Fact, constant: &Constant| {
         fact.source == Source::Retired || constant.former_groups.contains(c_type)
     };
-    let mut scope = Scope::new(&["NAMES"]);
+    let mut scope = Scope::new(&["FIELDS", "NAMES"]);
     let mut values: Vec<NamedValue> = Vec::new();
     for &(c_name, fact, constant) in &members {
         if !base.fits(constant.value) {

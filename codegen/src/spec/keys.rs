@@ -20,14 +20,21 @@ pub struct KeyLine {
     pub need: Option<&'static str>,
     /// A variant of `cl_info::Input`.
     pub input: Option<&'static str>,
-    /// A variant of `cl_info::Better`.
-    pub better: Option<&'static str>,
-    /// The alias by which clinfo prints it.
-    pub clinfo_alias: Option<String>,
     pub separator: Option<char>,
     /// The set of names in `spec/meanings/` that its numbers have, such as `spirv`.
     pub number_names: Option<String>,
-    /// The fields of `cl_info::KeyInfo` that are true.
+    pub large: bool,
+
+    // The rest is the tools' policy, which the bindings do not carry.
+    /// A variant of the policy's `Better`.
+    pub better: Option<&'static str>,
+    /// The alias by which clinfo prints it.
+    pub clinfo_alias: Option<String>,
+    /// The key whose names it repeats with their versions.
+    pub versions_of: Option<String>,
+    /// The number by which a driver says that there is no limit.
+    pub no_limit: Option<i128>,
+    /// The fields of its policy that are true.
     pub flags: Vec<&'static str>,
 }
 
@@ -77,12 +84,12 @@ const INPUTS: &[(&str, &str)] =
     &[("local-size", "LocalSize"), ("sub-group-count", "SubGroupCount")];
 const BETTER: &[(&str, &str)] = &[("larger", "Larger"), ("smaller", "Smaller")];
 const SEPARATORS: &[(&str, char)] = &[("spaces", ' '), ("semicolons", ';')];
-/// Each flag, and the field of `cl_info::KeyInfo` that it sets.
+/// Each flag, and the field of the policy that it sets.
 const FLAGS: &[(&str, &str)] = &[
     ("any-of", "equals_any"),
     ("identifies", "identifies"),
-    ("large", "large"),
     ("ordered", "ordered"),
+    ("own-rows", "has_own_rows"),
     ("platform-order", "follows_platform_order"),
     ("product-name", "is_product_name"),
     ("varies", "varies"),
@@ -115,7 +122,10 @@ impl KeyLine {
             need: line.choice("needs", NEEDS)?,
             input: line.choice("input", INPUTS)?,
             better: line.choice("better", BETTER)?,
-            clinfo_alias: line.option("clinfo"),
+            clinfo_alias: line.names("clinfo")?.pop(),
+            versions_of: line.option("versions-of"),
+            no_limit: line.number("no-limit")?,
+            large: line.flag("large"),
             separator: line.choice("split", SEPARATORS)?,
             number_names: line.names("names")?.pop(),
             flags,

@@ -1,5 +1,6 @@
 //! The hand-written files of `spec/`: what cl.xml does not say.
 
+pub mod clinfo;
 mod keys;
 mod meanings;
 mod overview;
@@ -10,7 +11,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 pub use keys::{Fetch, KeyLine, Returns};
 pub use meanings::Meanings;
-pub use overview::{Overview, OverviewRow};
+pub use overview::Overview;
 
 pub const COMMANDS: &str = "spec/commands.txt";
 pub const EXTRA_FACTS: &str = "spec/extra-facts.txt";
@@ -38,16 +39,14 @@ impl SpecFiles {
         self.insert(file);
     }
 
-    /// The files in `folder`, each with its name less `.txt`.
-    fn in_folder(&self, folder: &str) -> impl Iterator<Item = (&str, &Input)> {
-        self.0.iter().filter_map(move |(path, file)| {
-            Some((path.strip_prefix(folder)?.strip_suffix(".txt")?, file))
-        })
+    fn in_folder(&self, folder: &str) -> impl Iterator<Item = &Input> {
+        self.0.values().filter(move |file| file.path().starts_with(folder))
     }
 }
 
 #[derive(Default)]
 pub struct Spec {
+    pub clinfo: clinfo::Clinfo,
     /// By the type of their keys.
     pub commands: BTreeMap<String, CommandLine>,
     /// The names that dumps have used so far. A key with no line keeps its own.
@@ -57,7 +56,6 @@ pub struct Spec {
     pub meanings: Meanings,
     pub overview: Overview,
     pub properties: BTreeMap<String, PropertyLine>,
-    pub tables: Vec<Table>,
     pub types: BTreeMap<String, TypeLine>,
 }
 
@@ -84,16 +82,10 @@ pub struct PropertyLine {
     pub until: Option<i128>,
 }
 
-/// A file of `spec/tables/`, whose words the generator passes on as they are.
-pub struct Table {
-    pub at: Place,
-    pub name: String,
-    pub rows: Vec<(Place, Vec<String>)>,
-}
-
 impl Spec {
     pub fn parse(files: &SpecFiles, dump_names: BTreeSet<String>) -> Result<Self> {
         let mut spec = Spec {
+            clinfo: clinfo::Clinfo::parse(files)?,
             dump_names,
             overview: Overview::parse(&files.get("spec/overview.txt"))?,
             ..Spec::default()
@@ -105,11 +97,8 @@ impl Spec {
             spec.keys.push(KeyLine::parse(line)?);
             Ok(())
         })?;
-        for (_, file) in files.in_folder("spec/meanings/") {
+        for file in files.in_folder("spec/meanings/") {
             spec.meanings.add_file(file)?;
-        }
-        for (name, file) in files.in_folder("spec/tables/") {
-            spec.add_table(name, file)?;
         }
         Ok(spec)
     }
@@ -155,15 +144,5 @@ impl Spec {
             }
             _ => Err(line.at.error("a line starts with `type` or `property`")),
         }
-    }
-
-    fn add_table(&mut self, name: &str, file: &Input) -> Result<()> {
-        let mut rows = Vec::new();
-        line::for_each(file, |line| {
-            rows.push((line.at.clone(), line.rest()));
-            Ok(())
-        })?;
-        self.tables.push(Table { at: file.place(1), name: name.to_owned(), rows });
-        Ok(())
     }
 }

@@ -28,14 +28,14 @@ pub fn complete(
         let spec = Spec::parse(files, released.dump_names())?;
         let tables = Tables::mine(pages, facts, &spec);
         check::check_lines(&tables, facts, &spec, report);
-        let model = Model::resolve(facts, &spec)?;
+        let model = Model::resolve(facts, &spec, false)?;
         let lines = keys::new_lines(&model, &tables, facts, &spec, released, report);
         append(files, lines, report);
     }
     // With no names from before, nothing tells a new type from one that was left without a prefix.
     if !released.is_empty() {
         let spec = Spec::parse(files, released.dump_names())?;
-        let model = Model::resolve(facts, &spec)?;
+        let model = Model::resolve(facts, &spec, false)?;
         append(files, prefixes::new_lines(&model, &spec, released), report);
     }
     Spec::parse(files, released.dump_names())

@@ -41,7 +41,7 @@ impl AcceleratorInfoIntel {
 /// `cl_intel_accelerator`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
-pub const REFERENCE_COUNT_INTEL: Key<AcceleratorInfoIntel, u32> = Key::new(COMMAND.row(0x4091));
+pub const REFERENCE_COUNT_INTEL: Key<AcceleratorInfoIntel, u32> = Key::new(&COMMAND, 0x4091);
 
 /// The context that the accelerator belongs to.
 ///
@@ -49,7 +49,7 @@ pub const REFERENCE_COUNT_INTEL: Key<AcceleratorInfoIntel, u32> = Key::new(COMMA
 /// `cl_intel_accelerator`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
-pub const CONTEXT_INTEL: Key<AcceleratorInfoIntel, crate::Handle> = Key::new(COMMAND.row(0x4092));
+pub const CONTEXT_INTEL: Key<AcceleratorInfoIntel, crate::Handle> = Key::new(&COMMAND, 0x4092);
 
 /// The kind of fixed-function hardware that the accelerator stands for.
 ///
@@ -58,7 +58,7 @@ pub const CONTEXT_INTEL: Key<AcceleratorInfoIntel, crate::Handle> = Key::new(COM
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
 pub const TYPE_INTEL: Key<AcceleratorInfoIntel, types::AcceleratorTypeIntel> =
-    Key::new(COMMAND.row(0x4093));
+    Key::new(&COMMAND, 0x4093);
 
 impl<S: Source> Info<AcceleratorInfoIntel, S> {
     /// The settings that the accelerator was made with, in a struct that depends on its type.
@@ -121,8 +121,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 4] = [
     KeyInfo {
         id: 0x4090,
+        key_type: "cl_accelerator_info_intel",
         name: "CL_ACCELERATOR_DESCRIPTOR_INTEL",
-        label: "Descriptor (Intel)",
         meaning: Some(
             "The settings that the accelerator was made with, in a struct that \
             depends on its type.",
@@ -134,8 +134,8 @@ static KEYS: [KeyInfo; 4] = [
     },
     KeyInfo {
         id: 0x4091,
+        key_type: "cl_accelerator_info_intel",
         name: "CL_ACCELERATOR_REFERENCE_COUNT_INTEL",
-        label: "Reference count (Intel)",
         meaning: Some(
             "How many references to the accelerator are held; it is stale at \
             once, and only good for finding leaks.",
@@ -145,13 +145,12 @@ static KEYS: [KeyInfo; 4] = [
         extensions: &["cl_intel_accelerator"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4092,
+        key_type: "cl_accelerator_info_intel",
         name: "CL_ACCELERATOR_CONTEXT_INTEL",
-        label: "Context (Intel)",
         meaning: Some("The context that the accelerator belongs to."),
         method: "context_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",
@@ -162,8 +161,8 @@ static KEYS: [KeyInfo; 4] = [
     },
     KeyInfo {
         id: 0x4093,
+        key_type: "cl_accelerator_info_intel",
         name: "CL_ACCELERATOR_TYPE_INTEL",
-        label: "Type (Intel)",
         meaning: Some("The kind of fixed-function hardware that the accelerator stands for."),
         method: "type_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator",

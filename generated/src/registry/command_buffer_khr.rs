@@ -52,7 +52,7 @@ impl CommandBufferInfoKhr {
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
-pub const QUEUES_KHR: Key<CommandBufferInfoKhr, Vec<crate::Handle>> = Key::new(COMMAND.row(0x1294));
+pub const QUEUES_KHR: Key<CommandBufferInfoKhr, Vec<crate::Handle>> = Key::new(&COMMAND, 0x1294);
 
 /// How many queues the command buffer was made for.
 ///
@@ -60,7 +60,7 @@ pub const QUEUES_KHR: Key<CommandBufferInfoKhr, Vec<crate::Handle>> = Key::new(C
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
-pub const NUM_QUEUES_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND.row(0x1295));
+pub const NUM_QUEUES_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(&COMMAND, 0x1295);
 
 /// How many references to the command buffer are held; it is stale at once, and only good
 /// for finding leaks.
@@ -69,7 +69,7 @@ pub const NUM_QUEUES_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND.row(
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
-pub const REFERENCE_COUNT_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND.row(0x1296));
+pub const REFERENCE_COUNT_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(&COMMAND, 0x1296);
 
 /// Whether the command buffer is still recording or can be run; the numbers differ
 /// between drafts of the extension.
@@ -79,7 +79,7 @@ pub const REFERENCE_COUNT_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(COMMAND
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub const STATE_KHR: Key<CommandBufferInfoKhr, types::CommandBufferStateKhr> =
-    Key::new(COMMAND.row(0x1297));
+    Key::new(&COMMAND, 0x1297);
 
 /// The list of properties that the command buffer was made with.
 ///
@@ -88,7 +88,7 @@ pub const STATE_KHR: Key<CommandBufferInfoKhr, types::CommandBufferStateKhr> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub const PROPERTIES_ARRAY_KHR: Key<CommandBufferInfoKhr, crate::Properties> =
-    Key::new(COMMAND.row(0x1298));
+    Key::new(&COMMAND, 0x1298);
 
 /// The context that the command buffer belongs to.
 ///
@@ -96,7 +96,7 @@ pub const PROPERTIES_ARRAY_KHR: Key<CommandBufferInfoKhr, crate::Properties> =
 /// `cl_khr_command_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
-pub const CONTEXT_KHR: Key<CommandBufferInfoKhr, crate::Handle> = Key::new(COMMAND.row(0x1299));
+pub const CONTEXT_KHR: Key<CommandBufferInfoKhr, crate::Handle> = Key::new(&COMMAND, 0x1299);
 
 impl<S: Source> Info<CommandBufferInfoKhr, S> {
     /// The queues that the command buffer was made for.
@@ -182,8 +182,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 6] = [
     KeyInfo {
         id: 0x1294,
+        key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_QUEUES_KHR",
-        label: "Queues",
         meaning: Some("The queues that the command buffer was made for."),
         method: "queues_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
@@ -194,8 +194,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1295,
+        key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_NUM_QUEUES_KHR",
-        label: "Num queues",
         meaning: Some("How many queues the command buffer was made for."),
         method: "num_queues_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
@@ -206,8 +206,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1296,
+        key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR",
-        label: "Reference count",
         meaning: Some(
             "How many references to the command buffer are held; it is stale at \
             once, and only good for finding leaks.",
@@ -217,13 +217,12 @@ static KEYS: [KeyInfo; 6] = [
         extensions: &["cl_khr_command_buffer"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1297,
+        key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_STATE_KHR",
-        label: "State",
         meaning: Some(
             "Whether the command buffer is still recording or can be run; the \
             numbers differ between drafts of the extension.",
@@ -237,8 +236,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1298,
+        key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR",
-        label: "Properties array",
         meaning: Some("The list of properties that the command buffer was made with."),
         method: "properties_array_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
@@ -252,8 +251,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1299,
+        key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_CONTEXT_KHR",
-        label: "Context",
         meaning: Some("The context that the command buffer belongs to."),
         method: "context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",

@@ -63,14 +63,14 @@ impl CommandQueueInfo {
 /// [`CL_QUEUE_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
-pub const CONTEXT: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x1090));
+pub const CONTEXT: Key<CommandQueueInfo, crate::Handle> = Key::new(&COMMAND, 0x1090);
 
 /// The device that runs the queue's commands.
 ///
 /// [`CL_QUEUE_DEVICE`][specification], a `cl_device_id`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
-pub const DEVICE: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x1091));
+pub const DEVICE: Key<CommandQueueInfo, crate::Handle> = Key::new(&COMMAND, 0x1091);
 
 /// How many references to the queue are held; it is stale at once, and only good for
 /// finding leaks.
@@ -78,7 +78,7 @@ pub const DEVICE: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x
 /// [`CL_QUEUE_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
-pub const REFERENCE_COUNT: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x1092));
+pub const REFERENCE_COUNT: Key<CommandQueueInfo, u32> = Key::new(&COMMAND, 0x1092);
 
 /// The queue's flags, such as profiling and out-of-order execution.
 ///
@@ -87,21 +87,21 @@ pub const REFERENCE_COUNT: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x1
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub const PROPERTIES: Key<CommandQueueInfo, types::CommandQueueProperties> =
-    Key::new(COMMAND.row(0x1093));
+    Key::new(&COMMAND, 0x1093);
 
 /// The size of a queue on the device; asking a queue on the host is an error.
 ///
 /// [`CL_QUEUE_SIZE`][specification], a `cl_uint` in bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
-pub const SIZE: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x1094));
+pub const SIZE: Key<CommandQueueInfo, u32> = Key::new(&COMMAND, 0x1094);
 
 /// The queue on the device to which kernels send kernels by default, or null.
 ///
 /// [`CL_QUEUE_DEVICE_DEFAULT`][specification], a `cl_command_queue`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
-pub const DEVICE_DEFAULT: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAND.row(0x1095));
+pub const DEVICE_DEFAULT: Key<CommandQueueInfo, crate::Handle> = Key::new(&COMMAND, 0x1095);
 
 /// The list of properties that the queue was made with; it is empty for one from
 /// clCreateCommandQueue.
@@ -110,8 +110,7 @@ pub const DEVICE_DEFAULT: Key<CommandQueueInfo, crate::Handle> = Key::new(COMMAN
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
-pub const PROPERTIES_ARRAY: Key<CommandQueueInfo, crate::Properties> =
-    Key::new(COMMAND.row(0x1098));
+pub const PROPERTIES_ARRAY: Key<CommandQueueInfo, crate::Properties> = Key::new(&COMMAND, 0x1098);
 
 /// The family of hardware queues that the queue uses, as an index into
 /// CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.
@@ -120,7 +119,7 @@ pub const PROPERTIES_ARRAY: Key<CommandQueueInfo, crate::Properties> =
 /// `cl_intel_command_queue_families`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families
-pub const FAMILY_INTEL: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x418C));
+pub const FAMILY_INTEL: Key<CommandQueueInfo, u32> = Key::new(&COMMAND, 0x418C);
 
 /// Which hardware queue of its family the queue uses.
 ///
@@ -128,7 +127,7 @@ pub const FAMILY_INTEL: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x418C
 /// `cl_intel_command_queue_families`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families
-pub const INDEX_INTEL: Key<CommandQueueInfo, u32> = Key::new(COMMAND.row(0x418D));
+pub const INDEX_INTEL: Key<CommandQueueInfo, u32> = Key::new(&COMMAND, 0x418D);
 
 impl<S: Source> Info<CommandQueueInfo, S> {
     /// The context that the queue belongs to.
@@ -243,8 +242,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 9] = [
     KeyInfo {
         id: 0x1090,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_CONTEXT",
-        label: "Context",
         meaning: Some("The context that the queue belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
@@ -255,8 +254,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1091,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_DEVICE",
-        label: "Device",
         meaning: Some("The device that runs the queue's commands."),
         method: "device",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
@@ -267,8 +266,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1092,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the queue are held; it is stale at once, and \
             only good for finding leaks.",
@@ -278,13 +277,12 @@ static KEYS: [KeyInfo; 9] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1093,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_PROPERTIES",
-        label: "Properties",
         meaning: Some("The queue's flags, such as profiling and out-of-order execution."),
         method: "properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html",
@@ -295,8 +293,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1094,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_SIZE",
-        label: "Size",
         meaning: Some(
             "The size of a queue on the device; asking a queue on the host is an \
             error.",
@@ -311,8 +309,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1095,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_DEVICE_DEFAULT",
-        label: "Device default",
         meaning: Some(
             "The queue on the device to which kernels send kernels by default, or \
             null.",
@@ -326,8 +324,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1098,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_PROPERTIES_ARRAY",
-        label: "Properties array",
         meaning: Some(
             "The list of properties that the queue was made with; it is empty for \
             one from clCreateCommandQueue.",
@@ -344,8 +342,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x418C,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_FAMILY_INTEL",
-        label: "Family (Intel)",
         meaning: Some(
             "The family of hardware queues that the queue uses, as an index into \
             CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL.",
@@ -359,8 +357,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x418D,
+        key_type: "cl_command_queue_info",
         name: "CL_QUEUE_INDEX_INTEL",
-        label: "Index (Intel)",
         meaning: Some("Which hardware queue of its family the queue uses."),
         method: "index_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",

@@ -52,28 +52,28 @@ impl ContextInfo {
 /// [`CL_CONTEXT_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
-pub const REFERENCE_COUNT: Key<ContextInfo, u32> = Key::new(COMMAND.row(0x1080));
+pub const REFERENCE_COUNT: Key<ContextInfo, u32> = Key::new(&COMMAND, 0x1080);
 
 /// The devices in the context.
 ///
 /// [`CL_CONTEXT_DEVICES`][specification], a `cl_device_id[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
-pub const DEVICES: Key<ContextInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x1081));
+pub const DEVICES: Key<ContextInfo, Vec<crate::Handle>> = Key::new(&COMMAND, 0x1081);
 
 /// The properties that the context was made with; it is empty if none were given.
 ///
 /// [`CL_CONTEXT_PROPERTIES`][specification], a `cl_context_properties[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
-pub const PROPERTIES: Key<ContextInfo, crate::Properties> = Key::new(COMMAND.row(0x1082));
+pub const PROPERTIES: Key<ContextInfo, crate::Properties> = Key::new(&COMMAND, 0x1082);
 
 /// How many devices the context has.
 ///
 /// [`CL_CONTEXT_NUM_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
-pub const NUM_DEVICES: Key<ContextInfo, u32> = Key::new(COMMAND.row(0x1083));
+pub const NUM_DEVICES: Key<ContextInfo, u32> = Key::new(&COMMAND, 0x1083);
 
 /// Whether Direct3D 10 resources that were made as shared are faster to use from OpenCL.
 ///
@@ -81,7 +81,7 @@ pub const NUM_DEVICES: Key<ContextInfo, u32> = Key::new(COMMAND.row(0x1083));
 /// `cl_khr_d3d10_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
-pub const D3D10_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(COMMAND.row(0x402C));
+pub const D3D10_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(&COMMAND, 0x402C);
 
 /// Whether Direct3D 11 resources that were made as shared are faster to use from OpenCL.
 ///
@@ -89,7 +89,7 @@ pub const D3D10_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(C
 /// `cl_khr_d3d11_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
-pub const D3D11_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(COMMAND.row(0x402D));
+pub const D3D11_PREFER_SHARED_RESOURCES_KHR: Key<ContextInfo, bool> = Key::new(&COMMAND, 0x402D);
 
 impl<S: Source> Info<ContextInfo, S> {
     /// How many references to the context are held; it is stale at once, and only good for
@@ -170,8 +170,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 6] = [
     KeyInfo {
         id: 0x1080,
+        key_type: "cl_context_info",
         name: "CL_CONTEXT_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the context are held; it is stale at once, \
             and only good for finding leaks.",
@@ -181,13 +181,12 @@ static KEYS: [KeyInfo; 6] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1081,
+        key_type: "cl_context_info",
         name: "CL_CONTEXT_DEVICES",
-        label: "Devices",
         meaning: Some("The devices in the context."),
         method: "devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
@@ -198,8 +197,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1082,
+        key_type: "cl_context_info",
         name: "CL_CONTEXT_PROPERTIES",
-        label: "Properties",
         meaning: Some(
             "The properties that the context was made with; it is empty if none \
             were given.",
@@ -219,8 +218,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1083,
+        key_type: "cl_context_info",
         name: "CL_CONTEXT_NUM_DEVICES",
-        label: "Num devices",
         meaning: Some("How many devices the context has."),
         method: "num_devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html",
@@ -231,8 +230,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x402C,
+        key_type: "cl_context_info",
         name: "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR",
-        label: "D3D10 prefer shared resources",
         meaning: Some(
             "Whether Direct3D 10 resources that were made as shared are faster to \
             use from OpenCL.",
@@ -246,8 +245,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x402D,
+        key_type: "cl_context_info",
         name: "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR",
-        label: "D3D11 prefer shared resources",
         meaning: Some(
             "Whether Direct3D 11 resources that were made as shared are faster to \
             use from OpenCL.",

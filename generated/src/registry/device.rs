@@ -1034,7 +1034,7 @@ impl DeviceInfo {
 /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const TYPE: Key<DeviceInfo, types::DeviceType> = Key::new(COMMAND.row(0x1000));
+pub const TYPE: Key<DeviceInfo, types::DeviceType> = Key::new(&COMMAND, 0x1000);
 
 /// The vendor's PCI id, or an id from Khronos; several drivers give 0 or a number of
 /// their own instead.
@@ -1042,7 +1042,7 @@ pub const TYPE: Key<DeviceInfo, types::DeviceType> = Key::new(COMMAND.row(0x1000
 /// [`CL_DEVICE_VENDOR_ID`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const VENDOR_ID: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1001));
+pub const VENDOR_ID: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1001);
 
 /// How many compute units, such as CPU threads or GPU cores, run work-groups in parallel;
 /// drivers count differently, even on one GPU.
@@ -1050,14 +1050,14 @@ pub const VENDOR_ID: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1001));
 /// [`CL_DEVICE_MAX_COMPUTE_UNITS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_COMPUTE_UNITS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1002));
+pub const MAX_COMPUTE_UNITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1002);
 
 /// How many dimensions a kernel's range of work-items may have, which is nearly always 3.
 ///
 /// [`CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1003));
+pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1003);
 
 /// The most work-items in a work-group, over all dimensions together; a given kernel may
 /// allow fewer, as CL_KERNEL_WORK_GROUP_SIZE tells.
@@ -1065,7 +1065,7 @@ pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1004));
+pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1004);
 
 /// The most work-items along each dimension of one work-group, not of the global size;
 /// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
@@ -1074,7 +1074,7 @@ pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1
 /// deprecated in 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_WORK_ITEM_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x1005));
+pub const MAX_WORK_ITEM_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(&COMMAND, 0x1005);
 
 /// The most work-items along each dimension of one work-group, not of the global size;
 /// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
@@ -1082,42 +1082,42 @@ pub const MAX_WORK_ITEM_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.ro
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_WORK_GROUP_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x1005));
+pub const MAX_WORK_GROUP_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(&COMMAND, 0x1005);
 
 /// How many char values a kernel should put in one vector for speed.
 ///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_CHAR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1006));
+pub const PREFERRED_VECTOR_WIDTH_CHAR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1006);
 
 /// How many short values a kernel should put in one vector for speed.
 ///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_SHORT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1007));
+pub const PREFERRED_VECTOR_WIDTH_SHORT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1007);
 
 /// How many int values a kernel should put in one vector for speed.
 ///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_INT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1008));
+pub const PREFERRED_VECTOR_WIDTH_INT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1008);
 
 /// How many long values a kernel should put in one vector for speed.
 ///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_LONG: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1009));
+pub const PREFERRED_VECTOR_WIDTH_LONG: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1009);
 
 /// How many float values a kernel should put in one vector for speed.
 ///
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100A));
+pub const PREFERRED_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100A);
 
 /// How many double values a kernel should put in one vector for speed, or 0 if the device
 /// lacks the type.
@@ -1126,7 +1126,7 @@ pub const PREFERRED_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(COMMAND.
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100B));
+pub const PREFERRED_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100B);
 
 /// The highest configured clock speed; some drivers give 0 or a placeholder, so it is no
 /// measure of performance.
@@ -1134,28 +1134,28 @@ pub const PREFERRED_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(COMMAND
 /// [`CL_DEVICE_MAX_CLOCK_FREQUENCY`][specification], a `cl_uint` in MHz. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_CLOCK_FREQUENCY: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100C));
+pub const MAX_CLOCK_FREQUENCY: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100C);
 
 /// The width of a pointer and of size_t in kernels, which may differ from the host's.
 ///
 /// [`CL_DEVICE_ADDRESS_BITS`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const ADDRESS_BITS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100D));
+pub const ADDRESS_BITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100D);
 
 /// How many read-only images a kernel may take.
 ///
 /// [`CL_DEVICE_MAX_READ_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_READ_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100E));
+pub const MAX_READ_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100E);
 
 /// How many write-only images a kernel may take.
 ///
 /// [`CL_DEVICE_MAX_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x100F));
+pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100F);
 
 /// The largest single buffer or image, which is often only a quarter of the device's
 /// memory.
@@ -1163,42 +1163,42 @@ pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10
 /// [`CL_DEVICE_MAX_MEM_ALLOC_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_MEM_ALLOC_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1010));
+pub const MAX_MEM_ALLOC_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1010);
 
 /// The greatest width of a 2D image, and of a 1D image that is not made from a buffer.
 ///
 /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE2D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1011));
+pub const IMAGE2D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1011);
 
 /// The greatest height of a 2D image.
 ///
 /// [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE2D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1012));
+pub const IMAGE2D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1012);
 
 /// The greatest width of a 3D image.
 ///
 /// [`CL_DEVICE_IMAGE3D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE3D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1013));
+pub const IMAGE3D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1013);
 
 /// The greatest height of a 3D image.
 ///
 /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE3D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1014));
+pub const IMAGE3D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1014);
 
 /// The greatest depth of a 3D image.
 ///
 /// [`CL_DEVICE_IMAGE3D_MAX_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE3D_MAX_DEPTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1015));
+pub const IMAGE3D_MAX_DEPTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1015);
 
 /// Whether the device has images and samplers; without them the other image limits mean
 /// nothing.
@@ -1206,28 +1206,28 @@ pub const IMAGE3D_MAX_DEPTH: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x101
 /// [`CL_DEVICE_IMAGE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1016));
+pub const IMAGE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1016);
 
 /// The largest total size of a kernel's arguments, where a buffer counts as a pointer.
 ///
 /// [`CL_DEVICE_MAX_PARAMETER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_PARAMETER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1017));
+pub const MAX_PARAMETER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1017);
 
 /// How many samplers a kernel may use.
 ///
 /// [`CL_DEVICE_MAX_SAMPLERS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_SAMPLERS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1018));
+pub const MAX_SAMPLERS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1018);
 
 /// The alignment that a sub-buffer's offset must have, in bits and not bytes.
 ///
 /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MEM_BASE_ADDR_ALIGN: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1019));
+pub const MEM_BASE_ADDR_ALIGN: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1019);
 
 /// The smallest alignment that suits every data type, which is the size of the largest
 /// built-in one.
@@ -1236,7 +1236,7 @@ pub const MEM_BASE_ADDR_ALIGN: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x101
 /// OpenCL 1.0; deprecated in 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MIN_DATA_TYPE_ALIGN_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x101A));
+pub const MIN_DATA_TYPE_ALIGN_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x101A);
 
 /// What the device's single-precision arithmetic supports, such as denormals and rounding
 /// modes.
@@ -1244,7 +1244,7 @@ pub const MIN_DATA_TYPE_ALIGN_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(
 /// [`CL_DEVICE_SINGLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMMAND.row(0x101B));
+pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COMMAND, 0x101B);
 
 /// Whether global memory is cached, and whether writes go through the cache too.
 ///
@@ -1253,7 +1253,7 @@ pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(CO
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const GLOBAL_MEM_CACHE_TYPE: Key<DeviceInfo, types::DeviceMemCacheType> =
-    Key::new(COMMAND.row(0x101C));
+    Key::new(&COMMAND, 0x101C);
 
 /// The size of one line of the global memory's cache.
 ///
@@ -1261,7 +1261,7 @@ pub const GLOBAL_MEM_CACHE_TYPE: Key<DeviceInfo, types::DeviceMemCacheType> =
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const GLOBAL_MEM_CACHELINE_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x101D));
+pub const GLOBAL_MEM_CACHELINE_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x101D);
 
 /// The size of the cache in front of global memory; drivers differ in which level they
 /// report.
@@ -1270,7 +1270,7 @@ pub const GLOBAL_MEM_CACHELINE_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const GLOBAL_MEM_CACHE_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x101E));
+pub const GLOBAL_MEM_CACHE_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101E);
 
 /// The total size of the device's memory (VRAM), whether or not it is in use; on a CPU or
 /// an integrated GPU it is a share of the host's.
@@ -1278,7 +1278,7 @@ pub const GLOBAL_MEM_CACHE_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1
 /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x101F));
+pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101F);
 
 /// The largest buffer that a kernel can take in the constant address space.
 ///
@@ -1286,14 +1286,14 @@ pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x101F));
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_CONSTANT_BUFFER_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1020));
+pub const MAX_CONSTANT_BUFFER_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1020);
 
 /// How many of a kernel's arguments may be in the constant address space.
 ///
 /// [`CL_DEVICE_MAX_CONSTANT_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1021));
+pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1021);
 
 /// Whether local memory is fast storage of its own, or only a part of global memory.
 ///
@@ -1301,22 +1301,21 @@ pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1021)
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LOCAL_MEM_TYPE: Key<DeviceInfo, types::DeviceLocalMemType> =
-    Key::new(COMMAND.row(0x1022));
+pub const LOCAL_MEM_TYPE: Key<DeviceInfo, types::DeviceLocalMemType> = Key::new(&COMMAND, 0x1022);
 
 /// How much local memory, which CUDA calls shared memory, one work-group may use.
 ///
 /// [`CL_DEVICE_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LOCAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x1023));
+pub const LOCAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1023);
 
 /// Whether the device's memories, caches and registers have error correction (ECC).
 ///
 /// [`CL_DEVICE_ERROR_CORRECTION_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const ERROR_CORRECTION_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1024));
+pub const ERROR_CORRECTION_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1024);
 
 /// The step of the device clock that profiling reads; the timestamps are in nanoseconds
 /// whatever it is.
@@ -1325,14 +1324,14 @@ pub const ERROR_CORRECTION_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row
 /// Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PROFILING_TIMER_RESOLUTION: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1025));
+pub const PROFILING_TIMER_RESOLUTION: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1025);
 
 /// Whether the device stores the least significant byte first.
 ///
 /// [`CL_DEVICE_ENDIAN_LITTLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const ENDIAN_LITTLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1026));
+pub const ENDIAN_LITTLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1026);
 
 /// Whether the device can be expected to run the commands that it is sent; it does not
 /// say whether the device is idle.
@@ -1340,7 +1339,7 @@ pub const ENDIAN_LITTLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1026));
 /// [`CL_DEVICE_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1027));
+pub const AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1027);
 
 /// Whether the driver can build kernels from source or SPIR-V; without that it takes only
 /// binaries.
@@ -1348,7 +1347,7 @@ pub const AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1027));
 /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1028));
+pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1028);
 
 /// Whether the device runs only OpenCL kernels, or native functions of the host as well.
 ///
@@ -1357,7 +1356,7 @@ pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x102
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const EXECUTION_CAPABILITIES: Key<DeviceInfo, types::DeviceExecCapabilities> =
-    Key::new(COMMAND.row(0x1029));
+    Key::new(&COMMAND, 0x1029);
 
 /// The properties, such as profiling or out-of-order execution, that a queue on the host
 /// may have.
@@ -1367,7 +1366,7 @@ pub const EXECUTION_CAPABILITIES: Key<DeviceInfo, types::DeviceExecCapabilities>
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const QUEUE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
-    Key::new(COMMAND.row(0x102A));
+    Key::new(&COMMAND, 0x102A);
 
 /// The properties, such as profiling or out-of-order execution, that a queue on the host
 /// may have.
@@ -1377,7 +1376,7 @@ pub const QUEUE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const QUEUE_ON_HOST_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
-    Key::new(COMMAND.row(0x102A));
+    Key::new(&COMMAND, 0x102A);
 
 /// The driver's name for the device, which may be a chip's code name, have spaces around
 /// it, or change with the driver.
@@ -1385,7 +1384,7 @@ pub const QUEUE_ON_HOST_PROPERTIES: Key<DeviceInfo, types::CommandQueuePropertie
 /// [`CL_DEVICE_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NAME: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102B));
+pub const NAME: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102B);
 
 /// The vendor's name as the driver spells it; a CPU runtime may name its own maker and
 /// not the processor's.
@@ -1393,21 +1392,21 @@ pub const NAME: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102B));
 /// [`CL_DEVICE_VENDOR`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const VENDOR: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102C));
+pub const VENDOR: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102C);
 
 /// The driver's release, as text in the vendor's own form.
 ///
 /// [`CL_DRIVER_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const DRIVER_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102D));
+pub const DRIVER_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102D);
 
 /// FULL_PROFILE, or EMBEDDED_PROFILE for a device with lower minimum limits and accuracy.
 ///
 /// [`CL_DEVICE_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PROFILE: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102E));
+pub const PROFILE: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102E);
 
 /// The OpenCL version of the device, then the vendor's own text; 3.0 promises no more
 /// features than 1.2.
@@ -1415,7 +1414,7 @@ pub const PROFILE: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102E));
 /// [`CL_DEVICE_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102F));
+pub const VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102F);
 
 /// The extensions that the device supports; match whole names, as some are the start of
 /// others.
@@ -1423,14 +1422,14 @@ pub const VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x102F));
 /// [`CL_DEVICE_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const EXTENSIONS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x1030));
+pub const EXTENSIONS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x1030);
 
 /// The platform that the device belongs to.
 ///
 /// [`CL_DEVICE_PLATFORM`][specification], a `cl_platform_id`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PLATFORM: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x1031));
+pub const PLATFORM: Key<DeviceInfo, crate::Handle> = Key::new(&COMMAND, 0x1031);
 
 /// What the device's double-precision arithmetic supports, or 0 if it has none; it says
 /// nothing of speed.
@@ -1439,7 +1438,7 @@ pub const PLATFORM: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x1031
 /// `cl_khr_fp64`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const DOUBLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMMAND.row(0x1032));
+pub const DOUBLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COMMAND, 0x1032);
 
 /// What the device's half-precision arithmetic supports; without cl_khr_fp16 it is 0, or
 /// the query fails.
@@ -1448,7 +1447,7 @@ pub const DOUBLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(CO
 /// `cl_khr_fp16`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const HALF_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMMAND.row(0x1033));
+pub const HALF_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COMMAND, 0x1033);
 
 /// How many half values a kernel should put in one vector for speed, or 0 if the device
 /// lacks the type.
@@ -1456,7 +1455,7 @@ pub const HALF_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(COMM
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1034));
+pub const PREFERRED_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1034);
 
 /// Whether the device and the host share one memory, as on an integrated GPU; buffers may
 /// still be copied.
@@ -1464,42 +1463,42 @@ pub const PREFERRED_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(COMMAND.r
 /// [`CL_DEVICE_HOST_UNIFIED_MEMORY`][specification], a `cl_bool`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const HOST_UNIFIED_MEMORY: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1035));
+pub const HOST_UNIFIED_MEMORY: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1035);
 
 /// How many char values fit in one vector of the device's instruction set.
 ///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_CHAR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1036));
+pub const NATIVE_VECTOR_WIDTH_CHAR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1036);
 
 /// How many short values fit in one vector of the device's instruction set.
 ///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_SHORT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1037));
+pub const NATIVE_VECTOR_WIDTH_SHORT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1037);
 
 /// How many int values fit in one vector of the device's instruction set.
 ///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_INT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1038));
+pub const NATIVE_VECTOR_WIDTH_INT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1038);
 
 /// How many long values fit in one vector of the device's instruction set.
 ///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_LONG: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1039));
+pub const NATIVE_VECTOR_WIDTH_LONG: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1039);
 
 /// How many float values fit in one vector of the device's instruction set.
 ///
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x103A));
+pub const NATIVE_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x103A);
 
 /// How many double values fit in one vector of the device's instruction set, or 0 if the
 /// device lacks the type.
@@ -1507,7 +1506,7 @@ pub const NATIVE_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x103B));
+pub const NATIVE_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x103B);
 
 /// How many half values fit in one vector of the device's instruction set, or 0 if the
 /// device lacks the type.
@@ -1515,7 +1514,7 @@ pub const NATIVE_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(COMMAND.ro
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x103C));
+pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x103C);
 
 /// The newest OpenCL C that is supported with all earlier versions; an OpenCL 3.0 device
 /// often says 1.2, so see CL_DEVICE_OPENCL_C_ALL_VERSIONS.
@@ -1524,14 +1523,14 @@ pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(COMMAND.row(
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x103D));
+pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103D);
 
 /// Whether the driver can link programs that were compiled separately.
 ///
 /// [`CL_DEVICE_LINKER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x103E));
+pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x103E);
 
 /// The kernels that come with the device and need no source, often for fixed-function
 /// hardware.
@@ -1539,7 +1538,7 @@ pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x103E)
 /// [`CL_DEVICE_BUILT_IN_KERNELS`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x103F));
+pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103F);
 
 /// The greatest width of a 1D image that is made from a buffer, in pixels and not bytes.
 ///
@@ -1547,28 +1546,28 @@ pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x103
 /// OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_MAX_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1040));
+pub const IMAGE_MAX_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1040);
 
 /// The most images in one 1D or 2D image array.
 ///
 /// [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_MAX_ARRAY_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1041));
+pub const IMAGE_MAX_ARRAY_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1041);
 
 /// The device that this sub-device was split from, or null for a root device.
 ///
 /// [`CL_DEVICE_PARENT_DEVICE`][specification], a `cl_device_id`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PARENT_DEVICE: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x1042));
+pub const PARENT_DEVICE: Key<DeviceInfo, crate::Handle> = Key::new(&COMMAND, 0x1042);
 
 /// The most sub-devices into which the device can be split.
 ///
 /// [`CL_DEVICE_PARTITION_MAX_SUB_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PARTITION_MAX_SUB_DEVICES: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1043));
+pub const PARTITION_MAX_SUB_DEVICES: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1043);
 
 /// The ways in which the device can be split into sub-devices; none means that it cannot
 /// be.
@@ -1578,7 +1577,7 @@ pub const PARTITION_MAX_SUB_DEVICES: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PARTITION_PROPERTIES: Key<DeviceInfo, Vec<types::DevicePartitionProperty>> =
-    Key::new(COMMAND.row(0x1044));
+    Key::new(&COMMAND, 0x1044);
 
 /// The caches and NUMA nodes along which the device can be split.
 ///
@@ -1587,7 +1586,7 @@ pub const PARTITION_PROPERTIES: Key<DeviceInfo, Vec<types::DevicePartitionProper
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PARTITION_AFFINITY_DOMAIN: Key<DeviceInfo, types::DeviceAffinityDomain> =
-    Key::new(COMMAND.row(0x1045));
+    Key::new(&COMMAND, 0x1045);
 
 /// How this sub-device was split from its parent; it is empty for a root device.
 ///
@@ -1595,14 +1594,14 @@ pub const PARTITION_AFFINITY_DOMAIN: Key<DeviceInfo, types::DeviceAffinityDomain
 /// Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PARTITION_TYPE: Key<DeviceInfo, crate::Properties> = Key::new(COMMAND.row(0x1046));
+pub const PARTITION_TYPE: Key<DeviceInfo, crate::Properties> = Key::new(&COMMAND, 0x1046);
 
 /// How many references to this sub-device are held; a root device always says 1.
 ///
 /// [`CL_DEVICE_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const REFERENCE_COUNT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1047));
+pub const REFERENCE_COUNT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1047);
 
 /// Whether the application, and not the driver, had better synchronise memory that is
 /// shared with a graphics API.
@@ -1610,14 +1609,14 @@ pub const REFERENCE_COUNT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1047));
 /// [`CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`][specification], a `cl_bool`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_INTEROP_USER_SYNC: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1048));
+pub const PREFERRED_INTEROP_USER_SYNC: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1048);
 
 /// How much printf output of one kernel launch is kept; the rest is lost.
 ///
 /// [`CL_DEVICE_PRINTF_BUFFER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PRINTF_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x1049));
+pub const PRINTF_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1049);
 
 /// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
 /// bytes, or 0 if none can be made.
@@ -1626,7 +1625,7 @@ pub const PRINTF_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x10
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_PITCH_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104A));
+pub const IMAGE_PITCH_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104A);
 
 /// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
 /// bytes, or 0 if none can be made.
@@ -1635,7 +1634,7 @@ pub const IMAGE_PITCH_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1
 /// `cl_khr_image2d_from_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_PITCH_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104A));
+pub const IMAGE_PITCH_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104A);
 
 /// The alignment of the host pointer behind a 2D image that is made from a buffer, in
 /// pixels and not bytes.
@@ -1644,7 +1643,7 @@ pub const IMAGE_PITCH_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_BASE_ADDRESS_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104B));
+pub const IMAGE_BASE_ADDRESS_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104B);
 
 /// The alignment of the host pointer behind a 2D image that is made from a buffer, in
 /// pixels and not bytes.
@@ -1653,7 +1652,7 @@ pub const IMAGE_BASE_ADDRESS_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.
 /// Origin: `cl_khr_image2d_from_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104B));
+pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104B);
 
 /// How many write-only and read-write images a kernel may take together, or 0 if there
 /// are no read-write images.
@@ -1661,7 +1660,7 @@ pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(COMM
 /// [`CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_READ_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104C));
+pub const MAX_READ_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104C);
 
 /// The largest single variable at program scope, or 0 if such variables are not
 /// supported.
@@ -1670,7 +1669,7 @@ pub const MAX_READ_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x104D));
+pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x104D);
 
 /// The properties that a queue on the device may have, or 0 if kernels cannot launch
 /// kernels.
@@ -1680,7 +1679,7 @@ pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(COMMAND.ro
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const QUEUE_ON_DEVICE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
-    Key::new(COMMAND.row(0x104E));
+    Key::new(&COMMAND, 0x104E);
 
 /// The size of a queue on the device that performs best.
 ///
@@ -1688,7 +1687,7 @@ pub const QUEUE_ON_DEVICE_PROPERTIES: Key<DeviceInfo, types::CommandQueuePropert
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const QUEUE_ON_DEVICE_PREFERRED_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x104F));
+pub const QUEUE_ON_DEVICE_PREFERRED_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104F);
 
 /// The greatest size of a queue on the device.
 ///
@@ -1696,21 +1695,21 @@ pub const QUEUE_ON_DEVICE_PREFERRED_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAN
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const QUEUE_ON_DEVICE_MAX_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1050));
+pub const QUEUE_ON_DEVICE_MAX_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1050);
 
 /// How many queues on the device one context may have.
 ///
 /// [`CL_DEVICE_MAX_ON_DEVICE_QUEUES`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_ON_DEVICE_QUEUES: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1051));
+pub const MAX_ON_DEVICE_QUEUES: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1051);
 
 /// How many events a queue on the device may have in use at a time.
 ///
 /// [`CL_DEVICE_MAX_ON_DEVICE_EVENTS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1052));
+pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1052);
 
 /// Which kinds of shared virtual memory the device has, in which a pointer means the same
 /// on host and device.
@@ -1720,7 +1719,7 @@ pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SVM_CAPABILITIES: Key<DeviceInfo, types::DeviceSvmCapabilities> =
-    Key::new(COMMAND.row(0x1053));
+    Key::new(&COMMAND, 0x1053);
 
 /// The total size of program-scope variables up to which access to them is fastest; it is
 /// no limit.
@@ -1729,22 +1728,21 @@ pub const SVM_CAPABILITIES: Key<DeviceInfo, types::DeviceSvmCapabilities> =
 /// bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: Key<DeviceInfo, usize> =
-    Key::new(COMMAND.row(0x1054));
+pub const GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1054);
 
 /// How many pipes a kernel may take.
 ///
 /// [`CL_DEVICE_MAX_PIPE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_PIPE_ARGS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1055));
+pub const MAX_PIPE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1055);
 
 /// How many reservations a work-item may hold on one pipe at a time.
 ///
 /// [`CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PIPE_MAX_ACTIVE_RESERVATIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1056));
+pub const PIPE_MAX_ACTIVE_RESERVATIONS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1056);
 
 /// The largest packet that a pipe can carry.
 ///
@@ -1752,7 +1750,7 @@ pub const PIPE_MAX_ACTIVE_RESERVATIONS: Key<DeviceInfo, u32> = Key::new(COMMAND.
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PIPE_MAX_PACKET_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1057));
+pub const PIPE_MAX_PACKET_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1057);
 
 /// The best alignment for atomics in fine-grained shared virtual memory, where 0 means
 /// the type's own size.
@@ -1761,7 +1759,7 @@ pub const PIPE_MAX_PACKET_SIZE: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10
 /// bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1058));
+pub const PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1058);
 
 /// The best alignment for atomics in global memory, where 0 means the type's own size.
 ///
@@ -1769,7 +1767,7 @@ pub const PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(C
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x1059));
+pub const PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1059);
 
 /// The best alignment for atomics in local memory, where 0 means the type's own size.
 ///
@@ -1777,7 +1775,7 @@ pub const PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COM
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_LOCAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x105A));
+pub const PREFERRED_LOCAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x105A);
 
 /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
 /// empty if there are none.
@@ -1785,7 +1783,7 @@ pub const PREFERRED_LOCAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(COMM
 /// [`CL_DEVICE_IL_VERSION`][specification], a `char[]`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x105B));
+pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 
 /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
 /// empty if there are none.
@@ -1793,14 +1791,14 @@ pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x105B));
 /// [`CL_DEVICE_IL_VERSION_KHR`][specification], a `char[]`. Origin: `cl_khr_il_program`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const IL_VERSION_KHR: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x105B));
+pub const IL_VERSION_KHR: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 
 /// The most sub-groups in a work-group, or 0 if the device has no sub-groups.
 ///
 /// [`CL_DEVICE_MAX_NUM_SUB_GROUPS`][specification], a `cl_uint`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x105C));
+pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x105C);
 
 /// Whether each sub-group keeps running while another of its work-group waits, so that
 /// they can use locks.
@@ -1810,14 +1808,14 @@ pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x105C
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: Key<DeviceInfo, bool> =
-    Key::new(COMMAND.row(0x105D));
+    Key::new(&COMMAND, 0x105D);
 
 /// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
 ///
 /// [`CL_DEVICE_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NUMERIC_VERSION: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.row(0x105E));
+pub const NUMERIC_VERSION: Key<DeviceInfo, crate::Version> = Key::new(&COMMAND, 0x105E);
 
 /// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
 ///
@@ -1825,7 +1823,7 @@ pub const NUMERIC_VERSION: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.ro
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.row(0x105E));
+pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(&COMMAND, 0x105E);
 
 /// The version in CL_DEVICE_OPENCL_C_VERSION as a number; NVIDIA's driver wrongly answers
 /// with the text.
@@ -1835,7 +1833,7 @@ pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(COMMAN
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
-    Key::new(COMMAND.row(0x105F));
+    Key::new(&COMMAND, 0x105F);
 
 /// The device's extensions, each with its version; one below 1.0 is a draft that may
 /// still change.
@@ -1845,7 +1843,7 @@ pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1060));
+    Key::new(&COMMAND, 0x1060);
 
 /// The device's extensions, each with its version; one below 1.0 is a draft that may
 /// still change.
@@ -1855,7 +1853,7 @@ pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1060));
+    Key::new(&COMMAND, 0x1060);
 
 /// The intermediate languages, such as SPIR-V, from which programs can be made, once for
 /// each version.
@@ -1863,8 +1861,7 @@ pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> 
 /// [`CL_DEVICE_ILS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1061));
+pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new(&COMMAND, 0x1061);
 
 /// The intermediate languages, such as SPIR-V, from which programs can be made, once for
 /// each version.
@@ -1874,7 +1871,7 @@ pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1061));
+    Key::new(&COMMAND, 0x1061);
 
 /// The kernels that come with the device, each with its version.
 ///
@@ -1883,7 +1880,7 @@ pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1062));
+    Key::new(&COMMAND, 0x1062);
 
 /// The kernels that come with the device, each with its version.
 ///
@@ -1892,7 +1889,7 @@ pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1062));
+    Key::new(&COMMAND, 0x1062);
 
 /// The memory orders and scopes that atomic operations may use.
 ///
@@ -1901,7 +1898,7 @@ pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVers
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ATOMIC_MEMORY_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabilities> =
-    Key::new(COMMAND.row(0x1063));
+    Key::new(&COMMAND, 0x1063);
 
 /// The memory orders and scopes that fences may use.
 ///
@@ -1910,7 +1907,7 @@ pub const ATOMIC_MEMORY_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabil
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const ATOMIC_FENCE_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabilities> =
-    Key::new(COMMAND.row(0x1064));
+    Key::new(&COMMAND, 0x1064);
 
 /// Whether the global size may be other than a multiple of the local size, which leaves
 /// smaller work-groups at the edges.
@@ -1919,7 +1916,7 @@ pub const ATOMIC_FENCE_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabili
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1065));
+pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1065);
 
 /// Every version of OpenCL C that the compiler accepts; one after 1.2 must be asked for
 /// with -cl-std.
@@ -1929,7 +1926,7 @@ pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMA
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const OPENCL_C_ALL_VERSIONS: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x1066));
+    Key::new(&COMMAND, 0x1066);
 
 /// The number of which a work-group's size should be a multiple for speed; it need not be
 /// the SIMD width, and a kernel may prefer another.
@@ -1938,8 +1935,7 @@ pub const OPENCL_C_ALL_VERSIONS: Key<DeviceInfo, Vec<crate::NameVersion>> =
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<DeviceInfo, usize> =
-    Key::new(COMMAND.row(0x1067));
+pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1067);
 
 /// Whether kernels can broadcast, reduce and scan across a work-group with built-in
 /// functions.
@@ -1949,7 +1945,7 @@ pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<DeviceInfo, usize> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: Key<DeviceInfo, bool> =
-    Key::new(COMMAND.row(0x1068));
+    Key::new(&COMMAND, 0x1068);
 
 /// Whether a pointer with no qualifier may point to global, local or private memory
 /// alike.
@@ -1958,7 +1954,7 @@ pub const WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: Key<DeviceInfo, bool> =
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const GENERIC_ADDRESS_SPACE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1069));
+pub const GENERIC_ADDRESS_SPACE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1069);
 
 /// An id of the device that stays the same across processes and reboots, for finding it
 /// in Vulkan or CUDA.
@@ -1966,7 +1962,7 @@ pub const GENERIC_ADDRESS_SPACE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAN
 /// [`CL_DEVICE_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const UUID: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106A));
+pub const UUID: Key<DeviceInfo, crate::Uuid> = Key::new(&COMMAND, 0x106A);
 
 /// An id of the device that stays the same across processes and reboots, for finding it
 /// in Vulkan or CUDA.
@@ -1974,21 +1970,21 @@ pub const UUID: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106A));
 /// [`CL_DEVICE_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106A));
+pub const UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(&COMMAND, 0x106A);
 
 /// An id of the driver's build, which two APIs compare before they share memory.
 ///
 /// [`CL_DRIVER_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const DRIVER_UUID: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106B));
+pub const DRIVER_UUID: Key<DeviceInfo, crate::Uuid> = Key::new(&COMMAND, 0x106B);
 
 /// An id of the driver's build, which two APIs compare before they share memory.
 ///
 /// [`CL_DRIVER_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const DRIVER_UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0x106B));
+pub const DRIVER_UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(&COMMAND, 0x106B);
 
 /// Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which in practice is
 /// only on Windows.
@@ -1996,7 +1992,7 @@ pub const DRIVER_UUID_KHR: Key<DeviceInfo, crate::Uuid> = Key::new(COMMAND.row(0
 /// [`CL_DEVICE_LUID_VALID`][specification], a `cl_bool`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LUID_VALID: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x106C));
+pub const LUID_VALID: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x106C);
 
 /// Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which in practice is
 /// only on Windows.
@@ -2005,7 +2001,7 @@ pub const LUID_VALID: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x106C));
 /// `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LUID_VALID_KHR: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x106C));
+pub const LUID_VALID_KHR: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x106C);
 
 /// The id by which Windows and Direct3D know the adapter until the next boot; it is
 /// garbage unless CL_DEVICE_LUID_VALID is true.
@@ -2013,7 +2009,7 @@ pub const LUID_VALID_KHR: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x106C));
 /// [`CL_DEVICE_LUID`][specification], a `cl_uchar[8]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LUID: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(COMMAND.row(0x106D));
+pub const LUID: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(&COMMAND, 0x106D);
 
 /// The id by which Windows and Direct3D know the adapter until the next boot; it is
 /// garbage unless CL_DEVICE_LUID_VALID is true.
@@ -2021,7 +2017,7 @@ pub const LUID: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(COMMAND.row(0x106D))
 /// [`CL_DEVICE_LUID_KHR`][specification], a `cl_uchar[8]`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LUID_KHR: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(COMMAND.row(0x106D));
+pub const LUID_KHR: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(&COMMAND, 0x106D);
 
 /// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
 /// unless CL_DEVICE_LUID_VALID is true.
@@ -2029,7 +2025,7 @@ pub const LUID_KHR: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(COMMAND.row(0x10
 /// [`CL_DEVICE_NODE_MASK`][specification], a `cl_uint`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NODE_MASK: Key<DeviceInfo, Option<u32>> = Key::new(COMMAND.row(0x106E));
+pub const NODE_MASK: Key<DeviceInfo, Option<u32>> = Key::new(&COMMAND, 0x106E);
 
 /// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
 /// unless CL_DEVICE_LUID_VALID is true.
@@ -2037,7 +2033,7 @@ pub const NODE_MASK: Key<DeviceInfo, Option<u32>> = Key::new(COMMAND.row(0x106E)
 /// [`CL_DEVICE_NODE_MASK_KHR`][specification], a `cl_uint`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const NODE_MASK_KHR: Key<DeviceInfo, Option<u32>> = Key::new(COMMAND.row(0x106E));
+pub const NODE_MASK_KHR: Key<DeviceInfo, Option<u32>> = Key::new(&COMMAND, 0x106E);
 
 /// The optional features of OpenCL C 3.0 that the compiler has, each of which is also a
 /// macro in kernels.
@@ -2045,8 +2041,7 @@ pub const NODE_MASK_KHR: Key<DeviceInfo, Option<u32>> = Key::new(COMMAND.row(0x1
 /// [`CL_DEVICE_OPENCL_C_FEATURES`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const OPENCL_C_FEATURES: Key<DeviceInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x106F));
+pub const OPENCL_C_FEATURES: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new(&COMMAND, 0x106F);
 
 /// Whether kernels can launch kernels, and whether their default queue can be replaced;
 /// some drivers answer with 4 bytes for 8.
@@ -2056,14 +2051,14 @@ pub const OPENCL_C_FEATURES: Key<DeviceInfo, Vec<crate::NameVersion>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const DEVICE_ENQUEUE_CAPABILITIES: Key<DeviceInfo, types::DeviceDeviceEnqueueCapabilities> =
-    Key::new(COMMAND.row(0x1070));
+    Key::new(&COMMAND, 0x1070);
 
 /// Whether the device has pipes, which are queues of packets between kernels.
 ///
 /// [`CL_DEVICE_PIPE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const PIPE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1071));
+pub const PIPE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1071);
 
 /// The newest release of Khronos's conformance tests that the device has officially
 /// passed.
@@ -2072,8 +2067,7 @@ pub const PIPE_SUPPORT: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x1071));
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const LATEST_CONFORMANCE_VERSION_PASSED: Key<DeviceInfo, String> =
-    Key::new(COMMAND.row(0x1072));
+pub const LATEST_CONFORMANCE_VERSION_PASSED: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x1072);
 
 /// The forms of input that the built-in dot products of 8-bit integers take.
 ///
@@ -2084,7 +2078,7 @@ pub const LATEST_CONFORMANCE_VERSION_PASSED: Key<DeviceInfo, String> =
 pub const INTEGER_DOT_PRODUCT_CAPABILITIES: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductCapabilities,
-> = Key::new(COMMAND.row(0x1073));
+> = Key::new(&COMMAND, 0x1073);
 
 /// The forms of input that the built-in dot products of 8-bit integers take.
 ///
@@ -2095,7 +2089,7 @@ pub const INTEGER_DOT_PRODUCT_CAPABILITIES: Key<
 pub const INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductCapabilities,
-> = Key::new(COMMAND.row(0x1073));
+> = Key::new(&COMMAND, 0x1073);
 
 /// Which dot products of 8-bit vectors are faster than the same sum written by hand.
 ///
@@ -2106,7 +2100,7 @@ pub const INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Key<
 pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductAccelerationProperties,
-> = Key::new(COMMAND.row(0x1074));
+> = Key::new(&COMMAND, 0x1074);
 
 /// Which dot products of 8-bit vectors are faster than the same sum written by hand.
 ///
@@ -2118,7 +2112,7 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: Key<
 pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductAccelerationProperties,
-> = Key::new(COMMAND.row(0x1074));
+> = Key::new(&COMMAND, 0x1074);
 
 /// Which dot products of four bytes packed in an integer are faster than the same sum
 /// written by hand.
@@ -2130,7 +2124,7 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: Key<
 pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductAccelerationProperties,
-> = Key::new(COMMAND.row(0x1075));
+> = Key::new(&COMMAND, 0x1075);
 
 /// Which dot products of four bytes packed in an integer are faster than the same sum
 /// written by hand.
@@ -2143,7 +2137,7 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED: Key<
 pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductAccelerationProperties,
-> = Key::new(COMMAND.row(0x1075));
+> = Key::new(&COMMAND, 0x1075);
 
 /// Which clocks a kernel can read, by how widely each is shared.
 ///
@@ -2152,7 +2146,7 @@ pub const INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4X8BIT_PACKED_KHR: Key<
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const KERNEL_CLOCK_CAPABILITIES_KHR: Key<DeviceInfo, types::DeviceKernelClockCapabilitiesKhr> =
-    Key::new(COMMAND.row(0x1076));
+    Key::new(&COMMAND, 0x1076);
 
 /// What the device can do with each of its platform's types of shared virtual memory, or 0
 /// for a type that it lacks.
@@ -2162,7 +2156,7 @@ pub const KERNEL_CLOCK_CAPABILITIES_KHR: Key<DeviceInfo, types::DeviceKernelCloc
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SVM_TYPE_CAPABILITIES_KHR: Key<DeviceInfo, Vec<types::SvmCapabilitiesKhr>> =
-    Key::new(COMMAND.row(0x1077));
+    Key::new(&COMMAND, 0x1077);
 
 /// The properties that a queue may have and still run command buffers.
 ///
@@ -2173,7 +2167,7 @@ pub const SVM_TYPE_CAPABILITIES_KHR: Key<DeviceInfo, Vec<types::SvmCapabilitiesK
 pub const COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: Key<
     DeviceInfo,
     types::CommandQueueProperties,
-> = Key::new(COMMAND.row(0x129A));
+> = Key::new(&COMMAND, 0x129A);
 
 /// The optional things that the device can do in a recorded command buffer.
 ///
@@ -2184,7 +2178,7 @@ pub const COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: Key<
 pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
     DeviceInfo,
     types::DeviceCommandBufferCapabilitiesKhr,
-> = Key::new(COMMAND.row(0x12A9));
+> = Key::new(&COMMAND, 0x12A9);
 
 /// The properties that a queue must have to run command buffers.
 ///
@@ -2195,7 +2189,7 @@ pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
 pub const COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: Key<
     DeviceInfo,
     types::CommandQueueProperties,
-> = Key::new(COMMAND.row(0x12AA));
+> = Key::new(&COMMAND, 0x12AA);
 
 /// How many devices CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR lists.
 ///
@@ -2203,7 +2197,7 @@ pub const COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: Key<
 /// `cl_khr_command_buffer_multi_device`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x12AB));
+pub const COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x12AB);
 
 /// The root devices with which this one can synchronise inside a command buffer, with no
 /// help from the host.
@@ -2213,7 +2207,7 @@ pub const COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: Key<DeviceInfo, u32> = Key::new(C
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const COMMAND_BUFFER_SYNC_DEVICES_KHR: Key<DeviceInfo, Vec<crate::Handle>> =
-    Key::new(COMMAND.row(0x12AC));
+    Key::new(&COMMAND, 0x12AC);
 
 /// The parts of a recorded kernel launch that can be changed after its command buffer is
 /// finalised.
@@ -2223,7 +2217,7 @@ pub const COMMAND_BUFFER_SYNC_DEVICES_KHR: Key<DeviceInfo, Vec<crate::Handle>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MUTABLE_DISPATCH_CAPABILITIES_KHR: Key<DeviceInfo, types::MutableDispatchFieldsKhr> =
-    Key::new(COMMAND.row(0x12B0));
+    Key::new(&COMMAND, 0x12B0);
 
 /// The extended instruction sets, such as OpenCL.std, that a SPIR-V module may import.
 ///
@@ -2232,7 +2226,7 @@ pub const MUTABLE_DISPATCH_CAPABILITIES_KHR: Key<DeviceInfo, types::MutableDispa
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
-    Key::new(COMMAND.row(0x12B9));
+    Key::new(&COMMAND, 0x12B9);
 
 /// The extended instruction sets, such as OpenCL.std, that a SPIR-V module may import.
 ///
@@ -2241,14 +2235,14 @@ pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: Key<DeviceInfo, Vec<String>> =
-    Key::new(COMMAND.row(0x12B9));
+    Key::new(&COMMAND, 0x12B9);
 
 /// The SPIR-V extensions that a module may use.
 ///
 /// [`CL_DEVICE_SPIRV_EXTENSIONS`][specification], a `char*[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SPIRV_EXTENSIONS: Key<DeviceInfo, Vec<String>> = Key::new(COMMAND.row(0x12BA));
+pub const SPIRV_EXTENSIONS: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND, 0x12BA);
 
 /// The SPIR-V extensions that a module may use.
 ///
@@ -2256,7 +2250,7 @@ pub const SPIRV_EXTENSIONS: Key<DeviceInfo, Vec<String>> = Key::new(COMMAND.row(
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(COMMAND.row(0x12BA));
+pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND, 0x12BA);
 
 /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
 /// specification.
@@ -2264,7 +2258,7 @@ pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(COMMAND.
 /// [`CL_DEVICE_SPIRV_CAPABILITIES`][specification], a `cl_uint[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x12BB));
+pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x12BB);
 
 /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
 /// specification.
@@ -2273,7 +2267,7 @@ pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x12BB));
+pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x12BB);
 
 /// Whether a context can be terminated, asked by the number that this key had in OpenCL 1.x.
 ///
@@ -2282,7 +2276,7 @@ pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.r
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const TERMINATE_CAPABILITY_KHR_1X: Key<DeviceInfo, types::DeviceTerminateCapabilityKhr> =
-    Key::new(COMMAND.row(0x200F));
+    Key::new(&COMMAND, 0x200F);
 
 /// Whether a context can be terminated, abandoning its work.
 ///
@@ -2291,7 +2285,7 @@ pub const TERMINATE_CAPABILITY_KHR_1X: Key<DeviceInfo, types::DeviceTerminateCap
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const TERMINATE_CAPABILITY_KHR: Key<DeviceInfo, types::DeviceTerminateCapabilityKhr> =
-    Key::new(COMMAND.row(0x2031));
+    Key::new(&COMMAND, 0x2031);
 
 /// How many named barriers, each for some of its sub-groups, a work-group may use.
 ///
@@ -2299,7 +2293,7 @@ pub const TERMINATE_CAPABILITY_KHR: Key<DeviceInfo, types::DeviceTerminateCapabi
 /// `cl_khr_subgroup_named_barrier`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_NAMED_BARRIER_COUNT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x2035));
+pub const MAX_NAMED_BARRIER_COUNT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x2035);
 
 /// The types of semaphore that the device supports.
 ///
@@ -2308,7 +2302,7 @@ pub const MAX_NAMED_BARRIER_COUNT_KHR: Key<DeviceInfo, u32> = Key::new(COMMAND.r
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SEMAPHORE_TYPES_KHR: Key<DeviceInfo, Vec<types::SemaphoreTypeKhr>> =
-    Key::new(COMMAND.row(0x204C));
+    Key::new(&COMMAND, 0x204C);
 
 /// The kinds of handle from which the device can import a semaphore of another API or
 /// process.
@@ -2320,7 +2314,7 @@ pub const SEMAPHORE_TYPES_KHR: Key<DeviceInfo, Vec<types::SemaphoreTypeKhr>> =
 pub const SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Key<
     DeviceInfo,
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x204D));
+> = Key::new(&COMMAND, 0x204D);
 
 /// The kinds of handle to which the device can export a semaphore.
 ///
@@ -2331,7 +2325,7 @@ pub const SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Key<
 pub const SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Key<
     DeviceInfo,
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x204E));
+> = Key::new(&COMMAND, 0x204E);
 
 /// The kinds of handle from which the device can import memory of another API or process.
 ///
@@ -2342,7 +2336,7 @@ pub const SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Key<
 pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
     DeviceInfo,
     Vec<types::ExternalMemoryHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x204F));
+> = Key::new(&COMMAND, 0x204F);
 
 /// The kinds of handle whose imported images are taken to be linear when nothing says how
 /// they are tiled.
@@ -2354,7 +2348,7 @@ pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
 pub const EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: Key<
     DeviceInfo,
     Vec<types::ExternalMemoryHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x2052));
+> = Key::new(&COMMAND, 0x2052);
 
 /// The first number of the CUDA compute capability, which names the GPU's architecture.
 ///
@@ -2362,7 +2356,7 @@ pub const EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR: Key<
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const COMPUTE_CAPABILITY_MAJOR_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4000));
+pub const COMPUTE_CAPABILITY_MAJOR_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4000);
 
 /// The second number of the CUDA compute capability.
 ///
@@ -2370,7 +2364,7 @@ pub const COMPUTE_CAPABILITY_MAJOR_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.r
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const COMPUTE_CAPABILITY_MINOR_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4001));
+pub const COMPUTE_CAPABILITY_MINOR_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4001);
 
 /// How many 32-bit registers a work-group may use, which limits the size of groups for
 /// large kernels.
@@ -2379,7 +2373,7 @@ pub const COMPUTE_CAPABILITY_MINOR_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.r
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const REGISTERS_PER_BLOCK_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4002));
+pub const REGISTERS_PER_BLOCK_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4002);
 
 /// How many work-items make a warp, the unit in which the GPU runs them.
 ///
@@ -2387,7 +2381,7 @@ pub const REGISTERS_PER_BLOCK_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const WARP_SIZE_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4003));
+pub const WARP_SIZE_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4003);
 
 /// Whether the GPU can copy to or from the host while it runs a kernel.
 ///
@@ -2395,7 +2389,7 @@ pub const WARP_SIZE_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4003));
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const GPU_OVERLAP_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4004));
+pub const GPU_OVERLAP_NV: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x4004);
 
 /// Whether a watchdog kills kernels that run too long, as is usual on a GPU that drives a
 /// display.
@@ -2404,7 +2398,7 @@ pub const GPU_OVERLAP_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4004));
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const KERNEL_EXEC_TIMEOUT_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4005));
+pub const KERNEL_EXEC_TIMEOUT_NV: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x4005);
 
 /// Whether the GPU is integrated and uses the host's memory.
 ///
@@ -2412,7 +2406,7 @@ pub const KERNEL_EXEC_TIMEOUT_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0
 /// `cl_nv_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const INTEGRATED_MEMORY_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4006));
+pub const INTEGRATED_MEMORY_NV: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x4006);
 
 /// How many copy engines can move data while a kernel runs.
 ///
@@ -2420,7 +2414,7 @@ pub const INTEGRATED_MEMORY_NV: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4007));
+pub const ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4007);
 
 /// The bus in the GPU's PCI address.
 ///
@@ -2428,7 +2422,7 @@ pub const ATTRIBUTE_ASYNC_ENGINE_COUNT_NV: Key<DeviceInfo, u32> = Key::new(COMMA
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const PCI_BUS_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4008));
+pub const PCI_BUS_ID_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4008);
 
 /// The device number in the GPU's PCI address; clinfo takes its low 3 bits for the
 /// function, and so can print another address.
@@ -2437,7 +2431,7 @@ pub const PCI_BUS_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4008));
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const PCI_SLOT_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4009));
+pub const PCI_SLOT_ID_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4009);
 
 /// The domain in the GPU's PCI address; older drivers refuse this key.
 ///
@@ -2445,7 +2439,7 @@ pub const PCI_SLOT_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4009));
 /// `cl_nv_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query
-pub const PCI_DOMAIN_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x400A));
+pub const PCI_DOMAIN_ID_NV: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x400A);
 
 /// The size of work-group that the driver recommends.
 ///
@@ -2453,7 +2447,7 @@ pub const PCI_DOMAIN_ID_NV: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x400A))
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const PREFERRED_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x4030));
+pub const PREFERRED_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x4030);
 
 /// The hardware's limit on a work-group's size, which may be above
 /// CL_DEVICE_MAX_WORK_GROUP_SIZE.
@@ -2462,7 +2456,7 @@ pub const PREFERRED_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(COMMA
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const MAX_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x4031));
+pub const MAX_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x4031);
 
 /// How many atomic counters a kernel may take as arguments.
 ///
@@ -2470,7 +2464,7 @@ pub const MAX_WORK_GROUP_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(COMMAND.row
 /// `cl_ext_atomic_counters_32`, `cl_ext_atomic_counters_64`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_atomic_counters_32
-pub const MAX_ATOMIC_COUNTERS_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4032));
+pub const MAX_ATOMIC_COUNTERS_EXT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4032);
 
 /// The size up to which constant buffers perform best.
 ///
@@ -2478,8 +2472,7 @@ pub const MAX_ATOMIC_COUNTERS_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0
 /// Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const PREFERRED_CONSTANT_BUFFER_SIZE_AMD: Key<DeviceInfo, usize> =
-    Key::new(COMMAND.row(0x4033));
+pub const PREFERRED_CONSTANT_BUFFER_SIZE_AMD: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x4033);
 
 /// The GPU's PCI device id, which tells its model and not its address.
 ///
@@ -2487,7 +2480,7 @@ pub const PREFERRED_CONSTANT_BUFFER_SIZE_AMD: Key<DeviceInfo, usize> =
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const PCIE_ID_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4034));
+pub const PCIE_ID_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4034);
 
 /// What to add to a profiling timestamp to get the time since 1970; some drivers give 0.
 ///
@@ -2495,7 +2488,7 @@ pub const PCIE_ID_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4034));
 /// Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const PROFILING_TIMER_OFFSET_AMD: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x4036));
+pub const PROFILING_TIMER_OFFSET_AMD: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x4036);
 
 /// The GPU's PCI bus, device and function; it lacks the domain, so two GPUs can give the
 /// same answer.
@@ -2504,7 +2497,7 @@ pub const PROFILING_TIMER_OFFSET_AMD: Key<DeviceInfo, u64> = Key::new(COMMAND.ro
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const TOPOLOGY_AMD: Key<DeviceInfo, types::DeviceTopologyAmd> = Key::new(COMMAND.row(0x4037));
+pub const TOPOLOGY_AMD: Key<DeviceInfo, types::DeviceTopologyAmd> = Key::new(&COMMAND, 0x4037);
 
 /// The card's product name, where CL_DEVICE_NAME has only the chip's, such as gfx1100.
 ///
@@ -2512,7 +2505,7 @@ pub const TOPOLOGY_AMD: Key<DeviceInfo, types::DeviceTopologyAmd> = Key::new(COM
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const BOARD_NAME_AMD: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x4038));
+pub const BOARD_NAME_AMD: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x4038);
 
 /// The free memory on the GPU right now, then its largest free block, both in KiB and not
 /// bytes.
@@ -2521,7 +2514,7 @@ pub const BOARD_NAME_AMD: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x4038)
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const GLOBAL_FREE_MEMORY_AMD: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x4039));
+pub const GLOBAL_FREE_MEMORY_AMD: Key<DeviceInfo, Vec<usize>> = Key::new(&COMMAND, 0x4039);
 
 /// The step in which compute units are set aside for a real-time queue.
 ///
@@ -2530,7 +2523,7 @@ pub const GLOBAL_FREE_MEMORY_AMD: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD: Key<DeviceInfo, u32> =
-    Key::new(COMMAND.row(0x403A));
+    Key::new(&COMMAND, 0x403A);
 
 /// How many SIMD units each compute unit has.
 ///
@@ -2538,7 +2531,7 @@ pub const MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD: Key<DeviceInfo, u32> =
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const SIMD_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4040));
+pub const SIMD_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4040);
 
 /// How many work-items one SIMD unit runs at once, which may be fewer than a wavefront.
 ///
@@ -2546,7 +2539,7 @@ pub const SIMD_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const SIMD_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4041));
+pub const SIMD_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4041);
 
 /// How many instructions a SIMD unit runs side by side, which is above 1 only on the old
 /// VLIW GPUs.
@@ -2555,7 +2548,7 @@ pub const SIMD_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4041));
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const SIMD_INSTRUCTION_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4042));
+pub const SIMD_INSTRUCTION_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4042);
 
 /// How many work-items make a wavefront, AMD's word for a warp.
 ///
@@ -2563,7 +2556,7 @@ pub const SIMD_INSTRUCTION_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.ro
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const WAVEFRONT_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4043));
+pub const WAVEFRONT_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4043);
 
 /// How many channels lead to global memory, which the driver takes to be the bus width
 /// divided by 32.
@@ -2572,7 +2565,7 @@ pub const WAVEFRONT_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const GLOBAL_MEM_CHANNELS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4044));
+pub const GLOBAL_MEM_CHANNELS_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4044);
 
 /// How many banks each channel of global memory has.
 ///
@@ -2580,7 +2573,7 @@ pub const GLOBAL_MEM_CHANNELS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const GLOBAL_MEM_CHANNEL_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4045));
+pub const GLOBAL_MEM_CHANNEL_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4045);
 
 /// The width of one bank of global memory.
 ///
@@ -2588,7 +2581,7 @@ pub const GLOBAL_MEM_CHANNEL_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.
 /// Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4046));
+pub const GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4046);
 
 /// The local memory of a whole compute unit, which its running work-groups share.
 ///
@@ -2596,7 +2589,7 @@ pub const GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: Key<DeviceInfo, u32> = Key::new(COM
 /// bytes. Origin: `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4047));
+pub const LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4047);
 
 /// How many banks local memory has; accesses that meet in one bank are served in turn.
 ///
@@ -2604,7 +2597,7 @@ pub const LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: Key<DeviceInfo, u32> = Key::new(C
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const LOCAL_MEM_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4048));
+pub const LOCAL_MEM_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4048);
 
 /// Whether a profiler can trace the GPU's threads.
 ///
@@ -2612,7 +2605,7 @@ pub const LOCAL_MEM_BANKS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const THREAD_TRACE_SUPPORTED_AMD: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x4049));
+pub const THREAD_TRACE_SUPPORTED_AMD: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x4049);
 
 /// The major version of the GPU's instruction set, such as 11 for gfx1100.
 ///
@@ -2620,7 +2613,7 @@ pub const THREAD_TRACE_SUPPORTED_AMD: Key<DeviceInfo, bool> = Key::new(COMMAND.r
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const GFXIP_MAJOR_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404A));
+pub const GFXIP_MAJOR_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x404A);
 
 /// The minor version of the GPU's instruction set, such as 3 for gfx1030.
 ///
@@ -2628,7 +2621,7 @@ pub const GFXIP_MAJOR_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404A));
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const GFXIP_MINOR_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404B));
+pub const GFXIP_MINOR_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x404B);
 
 /// How many hardware queues can run kernels side by side.
 ///
@@ -2636,7 +2629,7 @@ pub const GFXIP_MINOR_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404B));
 /// `cl_amd_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const AVAILABLE_ASYNC_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404C));
+pub const AVAILABLE_ASYNC_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x404C);
 
 /// How many real-time queues, which have compute units set aside for them, can be made.
 ///
@@ -2644,7 +2637,7 @@ pub const AVAILABLE_ASYNC_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.ro
 /// `cl_amd_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const MAX_REAL_TIME_COMPUTE_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404D));
+pub const MAX_REAL_TIME_COMPUTE_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x404D);
 
 /// How many compute units can be set aside for real-time queues.
 ///
@@ -2652,7 +2645,7 @@ pub const MAX_REAL_TIME_COMPUTE_QUEUES_AMD: Key<DeviceInfo, u32> = Key::new(COMM
 /// `cl_amd_device_attribute_query`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query
-pub const MAX_REAL_TIME_COMPUTE_UNITS_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x404E));
+pub const MAX_REAL_TIME_COMPUTE_UNITS_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x404E);
 
 /// The device that this sub-device was split from by cl_ext_device_fission.
 ///
@@ -2660,7 +2653,7 @@ pub const MAX_REAL_TIME_COMPUTE_UNITS_AMD: Key<DeviceInfo, u32> = Key::new(COMMA
 /// `cl_ext_device_fission`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
-pub const PARENT_DEVICE_EXT: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.row(0x4054));
+pub const PARENT_DEVICE_EXT: Key<DeviceInfo, crate::Handle> = Key::new(&COMMAND, 0x4054);
 
 /// The ways in which cl_ext_device_fission can split the device.
 ///
@@ -2669,7 +2662,7 @@ pub const PARENT_DEVICE_EXT: Key<DeviceInfo, crate::Handle> = Key::new(COMMAND.r
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
 pub const PARTITION_TYPES_EXT: Key<DeviceInfo, Vec<types::DevicePartitionPropertyExt>> =
-    Key::new(COMMAND.row(0x4055));
+    Key::new(&COMMAND, 0x4055);
 
 /// The caches and NUMA nodes along which cl_ext_device_fission can split the device.
 ///
@@ -2678,7 +2671,7 @@ pub const PARTITION_TYPES_EXT: Key<DeviceInfo, Vec<types::DevicePartitionPropert
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
 pub const AFFINITY_DOMAINS_EXT: Key<DeviceInfo, Vec<types::DevicePartitionPropertyExt>> =
-    Key::new(COMMAND.row(0x4056));
+    Key::new(&COMMAND, 0x4056);
 
 /// How many references are held to this sub-device of cl_ext_device_fission.
 ///
@@ -2686,7 +2679,7 @@ pub const AFFINITY_DOMAINS_EXT: Key<DeviceInfo, Vec<types::DevicePartitionProper
 /// `cl_ext_device_fission`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
-pub const REFERENCE_COUNT_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4057));
+pub const REFERENCE_COUNT_EXT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4057);
 
 /// How cl_ext_device_fission split this sub-device from its parent.
 ///
@@ -2694,7 +2687,7 @@ pub const REFERENCE_COUNT_EXT: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x405
 /// `cl_device_partition_property_ext[]`. Origin: `cl_ext_device_fission`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission
-pub const PARTITION_STYLE_EXT: Key<DeviceInfo, crate::Properties> = Key::new(COMMAND.row(0x4058));
+pub const PARTITION_STYLE_EXT: Key<DeviceInfo, crate::Properties> = Key::new(&COMMAND, 0x4058);
 
 /// The version of the built-in kernels for video motion estimation.
 ///
@@ -2702,7 +2695,7 @@ pub const PARTITION_STYLE_EXT: Key<DeviceInfo, crate::Properties> = Key::new(COM
 /// `cl_intel_advanced_motion_estimation`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_advanced_motion_estimation
-pub const ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x407E));
+pub const ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x407E);
 
 /// How many other GPUs this one can copy buffers with directly.
 ///
@@ -2710,7 +2703,7 @@ pub const ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x407E))
 /// `cl_amd_copy_buffer_p2p`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p
-pub const NUM_P2P_DEVICES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4088));
+pub const NUM_P2P_DEVICES_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4088);
 
 /// The other GPUs that this one can copy buffers with directly, peer to peer.
 ///
@@ -2718,7 +2711,7 @@ pub const NUM_P2P_DEVICES_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x408
 /// `cl_amd_copy_buffer_p2p`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p
-pub const P2P_DEVICES_AMD: Key<DeviceInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x4089));
+pub const P2P_DEVICES_AMD: Key<DeviceInfo, Vec<crate::Handle>> = Key::new(&COMMAND, 0x4089);
 
 /// The padding that must follow any external allocation that is handed to the driver.
 ///
@@ -2726,7 +2719,7 @@ pub const P2P_DEVICES_AMD: Key<DeviceInfo, Vec<crate::Handle>> = Key::new(COMMAN
 /// Origin: `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
-pub const EXT_MEM_PADDING_IN_BYTES_QCOM: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x40A0));
+pub const EXT_MEM_PADDING_IN_BYTES_QCOM: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x40A0);
 
 /// The device's page size, to which external allocations must be aligned.
 ///
@@ -2734,7 +2727,7 @@ pub const EXT_MEM_PADDING_IN_BYTES_QCOM: Key<DeviceInfo, usize> = Key::new(COMMA
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
-pub const PAGE_SIZE_QCOM: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x40A1));
+pub const PAGE_SIZE_QCOM: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x40A1);
 
 /// Which kinds of shared virtual memory the device has through Arm's extension for OpenCL 1.x.
 ///
@@ -2743,7 +2736,7 @@ pub const PAGE_SIZE_QCOM: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x40A1))
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
 pub const SVM_CAPABILITIES_ARM: Key<DeviceInfo, types::DeviceSvmCapabilitiesArm> =
-    Key::new(COMMAND.row(0x40B6));
+    Key::new(&COMMAND, 0x40B6);
 
 /// A bit for each core that is present; the ids have gaps, so size arrays by the highest
 /// bit and not by the count.
@@ -2752,7 +2745,7 @@ pub const SVM_CAPABILITIES_ARM: Key<DeviceInfo, types::DeviceSvmCapabilitiesArm>
 /// `cl_arm_core_id`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_core_id
-pub const COMPUTE_UNITS_BITFIELD_ARM: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x40BF));
+pub const COMPUTE_UNITS_BITFIELD_ARM: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x40BF);
 
 /// The allocation flags, for memory regions and caching, that the device supports.
 ///
@@ -2761,7 +2754,7 @@ pub const COMPUTE_UNITS_BITFIELD_ARM: Key<DeviceInfo, u64> = Key::new(COMMAND.ro
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_img_mem_properties
 pub const MEMORY_CAPABILITIES_IMG: Key<DeviceInfo, types::MemAllocFlagsImg> =
-    Key::new(COMMAND.row(0x40D8));
+    Key::new(&COMMAND, 0x40D8);
 
 /// Which kinds of shared virtual memory remain under work-group protection.
 ///
@@ -2770,7 +2763,7 @@ pub const MEMORY_CAPABILITIES_IMG: Key<DeviceInfo, types::MemAllocFlagsImg> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms
 pub const WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: Key<DeviceInfo, types::DeviceSvmCapabilities> =
-    Key::new(COMMAND.row(0x40DA));
+    Key::new(&COMMAND, 0x40DA);
 
 /// Whether kernels can still launch kernels under work-group protection.
 ///
@@ -2781,7 +2774,7 @@ pub const WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: Key<DeviceInfo, types::Devi
 pub const WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: Key<
     DeviceInfo,
     types::DeviceDeviceEnqueueCapabilities,
-> = Key::new(COMMAND.row(0x40DB));
+> = Key::new(&COMMAND, 0x40DB);
 
 /// The size of the memory that objects come from under work-group protection, or 0 if the
 /// device has no such protection.
@@ -2790,7 +2783,7 @@ pub const WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: Key<
 /// `cl_img_safety_mechanisms`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_img_safety_mechanisms
-pub const SAFETY_MEM_SIZE_IMG: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x40DC));
+pub const SAFETY_MEM_SIZE_IMG: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x40DC);
 
 /// The versions of SPIR that the device accepts, which is an old form of LLVM bitcode and
 /// not SPIR-V.
@@ -2798,7 +2791,7 @@ pub const SAFETY_MEM_SIZE_IMG: Key<DeviceInfo, u64> = Key::new(COMMAND.row(0x40D
 /// [`CL_DEVICE_SPIR_VERSIONS`][specification], a `char[]`. Origin: `cl_khr_spir`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SPIR_VERSIONS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x40E0));
+pub const SPIR_VERSIONS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x40E0);
 
 /// The temperature of the FPGA's die right now.
 ///
@@ -2806,7 +2799,7 @@ pub const SPIR_VERSIONS: Key<DeviceInfo, String> = Key::new(COMMAND.row(0x40E0))
 /// Origin: `cl_altera_device_temperature`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_altera_device_temperature
-pub const CORE_TEMPERATURE_ALTERA: Key<DeviceInfo, i32> = Key::new(COMMAND.row(0x40F3));
+pub const CORE_TEMPERATURE_ALTERA: Key<DeviceInfo, i32> = Key::new(&COMMAND, 0x40F3);
 
 /// The combinations of graphics APIs that one context can share with, each a run of
 /// context properties that ends in 0.
@@ -2815,7 +2808,7 @@ pub const CORE_TEMPERATURE_ALTERA: Key<DeviceInfo, i32> = Key::new(COMMAND.row(0
 /// `cl_intel_simultaneous_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing
-pub const SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x4104));
+pub const SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x4104);
 
 /// How many combinations of graphics APIs CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL lists.
 ///
@@ -2823,7 +2816,7 @@ pub const SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(COMM
 /// `cl_intel_simultaneous_sharing`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing
-pub const NUM_SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4105));
+pub const NUM_SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4105);
 
 /// The sub-group sizes, or SIMD widths, that a kernel may require.
 ///
@@ -2831,7 +2824,7 @@ pub const NUM_SIMULTANEOUS_INTEROPS_INTEL: Key<DeviceInfo, u32> = Key::new(COMMA
 /// `cl_intel_required_subgroup_size`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size
-pub const SUB_GROUP_SIZES_INTEL: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.row(0x4108));
+pub const SUB_GROUP_SIZES_INTEL: Key<DeviceInfo, Vec<usize>> = Key::new(&COMMAND, 0x4108);
 
 /// The version of the functions with which kernels do motion estimation for H.264 video.
 ///
@@ -2839,7 +2832,7 @@ pub const SUB_GROUP_SIZES_INTEL: Key<DeviceInfo, Vec<usize>> = Key::new(COMMAND.
 /// `cl_intel_device_side_avc_motion_estimation`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation
-pub const AVC_ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x410B));
+pub const AVC_ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x410B);
 
 /// Whether a kernel that does H.264 motion estimation may also read images through
 /// samplers.
@@ -2849,7 +2842,7 @@ pub const AVC_ME_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation
 pub const AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: Key<DeviceInfo, bool> =
-    Key::new(COMMAND.row(0x410C));
+    Key::new(&COMMAND, 0x410C);
 
 /// Whether a kernel that does H.264 motion estimation can be preempted.
 ///
@@ -2857,7 +2850,7 @@ pub const AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: Key<DeviceInfo, bool> =
 /// `cl_intel_device_side_avc_motion_estimation`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation
-pub const AVC_ME_SUPPORTS_PREEMPTION_INTEL: Key<DeviceInfo, bool> = Key::new(COMMAND.row(0x410D));
+pub const AVC_ME_SUPPORTS_PREEMPTION_INTEL: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x410D);
 
 /// The device's PCI address: its domain, bus, device and function.
 ///
@@ -2866,7 +2859,7 @@ pub const AVC_ME_SUPPORTS_PREEMPTION_INTEL: Key<DeviceInfo, bool> = Key::new(COM
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const PCI_BUS_INFO_KHR: Key<DeviceInfo, types::DevicePciBusInfoKhr> =
-    Key::new(COMMAND.row(0x410F));
+    Key::new(&COMMAND, 0x410F);
 
 /// The greatest width of a planar YUV image, such as NV12.
 ///
@@ -2874,7 +2867,7 @@ pub const PCI_BUS_INFO_KHR: Key<DeviceInfo, types::DevicePciBusInfoKhr> =
 /// `cl_intel_planar_yuv`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv
-pub const PLANAR_YUV_MAX_WIDTH_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x417E));
+pub const PLANAR_YUV_MAX_WIDTH_INTEL: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x417E);
 
 /// The greatest height of a planar YUV image, such as NV12.
 ///
@@ -2882,7 +2875,7 @@ pub const PLANAR_YUV_MAX_WIDTH_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.
 /// Origin: `cl_intel_planar_yuv`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv
-pub const PLANAR_YUV_MAX_HEIGHT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x417F));
+pub const PLANAR_YUV_MAX_HEIGHT_INTEL: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x417F);
 
 /// The families of hardware queues, such as compute and copy engines, with the number and
 /// abilities of each.
@@ -2892,7 +2885,7 @@ pub const PLANAR_YUV_MAX_HEIGHT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families
 pub const QUEUE_FAMILY_PROPERTIES_INTEL: Key<DeviceInfo, Vec<types::QueueFamilyPropertiesIntel>> =
-    Key::new(COMMAND.row(0x418B));
+    Key::new(&COMMAND, 0x418B);
 
 /// How the device can access unified shared memory that lives on the host, or 0 if it
 /// cannot.
@@ -2905,7 +2898,7 @@ pub const QUEUE_FAMILY_PROPERTIES_INTEL: Key<DeviceInfo, Vec<types::QueueFamilyP
 pub const HOST_MEM_CAPABILITIES_INTEL: Key<
     DeviceInfo,
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
-> = Key::new(COMMAND.row(0x4190));
+> = Key::new(&COMMAND, 0x4190);
 
 /// How the device can access unified shared memory that lives on the device itself.
 ///
@@ -2917,7 +2910,7 @@ pub const HOST_MEM_CAPABILITIES_INTEL: Key<
 pub const DEVICE_MEM_CAPABILITIES_INTEL: Key<
     DeviceInfo,
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
-> = Key::new(COMMAND.row(0x4191));
+> = Key::new(&COMMAND, 0x4191);
 
 /// How the device can access unified shared memory that moves between it and the host, or 0
 /// if it cannot.
@@ -2930,7 +2923,7 @@ pub const DEVICE_MEM_CAPABILITIES_INTEL: Key<
 pub const SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: Key<
     DeviceInfo,
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
-> = Key::new(COMMAND.row(0x4192));
+> = Key::new(&COMMAND, 0x4192);
 
 /// How the device can access unified shared memory that also moves to other devices, or 0
 /// if it cannot.
@@ -2943,7 +2936,7 @@ pub const SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: Key<
 pub const CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: Key<
     DeviceInfo,
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
-> = Key::new(COMMAND.row(0x4193));
+> = Key::new(&COMMAND, 0x4193);
 
 /// How the device can access ordinary memory from malloc, or 0 if it cannot.
 ///
@@ -2955,7 +2948,7 @@ pub const CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: Key<
 pub const SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: Key<
     DeviceInfo,
     types::DeviceUnifiedSharedMemoryCapabilitiesIntel,
-> = Key::new(COMMAND.row(0x4194));
+> = Key::new(&COMMAND, 0x4194);
 
 /// A bit for each of the GPU's job slots to which a queue can send work.
 ///
@@ -2963,7 +2956,7 @@ pub const SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: Key<
 /// `cl_arm_job_slot_selection`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_job_slot_selection
-pub const JOB_SLOTS_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41E0));
+pub const JOB_SLOTS_ARM: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x41E0);
 
 /// Which of Arm's controls over the scheduling of work the device has.
 ///
@@ -2975,7 +2968,7 @@ pub const JOB_SLOTS_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41E0));
 pub const SCHEDULING_CONTROLS_CAPABILITIES_ARM: Key<
     DeviceInfo,
     types::DeviceSchedulingControlsCapabilitiesArm,
-> = Key::new(COMMAND.row(0x41E4));
+> = Key::new(&COMMAND, 0x41E4);
 
 /// The most warps that any kernel can have on one compute unit.
 ///
@@ -2983,7 +2976,7 @@ pub const SCHEDULING_CONTROLS_CAPABILITIES_ARM: Key<
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
-pub const MAX_WARP_COUNT_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41EA));
+pub const MAX_WARP_COUNT_ARM: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x41EA);
 
 /// The numbers of registers that the build option -fregister-allocation accepts.
 ///
@@ -2992,7 +2985,7 @@ pub const MAX_WARP_COUNT_ARM: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x41EA
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
 pub const SUPPORTED_REGISTER_ALLOCATIONS_ARM: Key<DeviceInfo, Vec<i32>> =
-    Key::new(COMMAND.row(0x41EB));
+    Key::new(&COMMAND, 0x41EB);
 
 /// Whether a kernel can end itself early with success or failure, and whether the host
 /// can ask why it ended.
@@ -3005,7 +2998,7 @@ pub const SUPPORTED_REGISTER_ALLOCATIONS_ARM: Key<DeviceInfo, Vec<i32>> =
 pub const CONTROLLED_TERMINATION_CAPABILITIES_ARM: Key<
     DeviceInfo,
     types::DeviceControlledTerminationCapabilitiesArm,
-> = Key::new(COMMAND.row(0x41EE));
+> = Key::new(&COMMAND, 0x41EE);
 
 /// The policies, such as oldest first or round robin, by which an execution unit can pick
 /// its next thread.
@@ -3015,7 +3008,7 @@ pub const CONTROLLED_TERMINATION_CAPABILITIES_ARM: Key<
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL: Key<DeviceInfo, Vec<u32>> =
-    Key::new(COMMAND.row(0x4208));
+    Key::new(&COMMAND, 0x4208);
 
 /// How many pipes from kernels to the host an FPGA program may have.
 ///
@@ -3023,7 +3016,7 @@ pub const SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL: Key<DeviceInfo, Vec<u32>> =
 /// version or extension.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_HOST_READ_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4211));
+pub const MAX_HOST_READ_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4211);
 
 /// How many pipes from the host to kernels an FPGA program may have.
 ///
@@ -3031,7 +3024,7 @@ pub const MAX_HOST_READ_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row
 /// version or extension.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_HOST_WRITE_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4212));
+pub const MAX_HOST_WRITE_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4212);
 
 /// Which ways of ordering and handing out work-groups a queue can choose.
 ///
@@ -3043,7 +3036,7 @@ pub const MAX_HOST_WRITE_PIPES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.ro
 pub const SCHEDULING_CONTROLS_CAPABILITIES_IMG: Key<
     DeviceInfo,
     types::DeviceSchedulingControlsCapabilitiesImg,
-> = Key::new(COMMAND.row(0x4222));
+> = Key::new(&COMMAND, 0x4222);
 
 /// The version of the C++ for OpenCL kernel language that the compiler accepts.
 ///
@@ -3052,7 +3045,7 @@ pub const SCHEDULING_CONTROLS_CAPABILITIES_IMG: Key<
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_cxx_for_opencl
 pub const CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: Key<DeviceInfo, crate::Version> =
-    Key::new(COMMAND.row(0x4230));
+    Key::new(&COMMAND, 0x4230);
 
 /// Which atomic operations work on float values, in global and in local memory.
 ///
@@ -3061,7 +3054,7 @@ pub const CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: Key<DeviceInfo, crate::Version> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics
 pub const SINGLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomicCapabilitiesExt> =
-    Key::new(COMMAND.row(0x4231));
+    Key::new(&COMMAND, 0x4231);
 
 /// Which atomic operations work on double values, in global and in local memory.
 ///
@@ -3070,7 +3063,7 @@ pub const SINGLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtom
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics
 pub const DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomicCapabilitiesExt> =
-    Key::new(COMMAND.row(0x4232));
+    Key::new(&COMMAND, 0x4232);
 
 /// Which atomic operations work on half values, in global and in local memory.
 ///
@@ -3079,7 +3072,7 @@ pub const DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtom
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics
 pub const HALF_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomicCapabilitiesExt> =
-    Key::new(COMMAND.row(0x4233));
+    Key::new(&COMMAND, 0x4233);
 
 /// The generation of the hardware, higher for newer devices; its layout is the driver's
 /// own, so its three parts may look odd.
@@ -3088,7 +3081,7 @@ pub const HALF_FP_ATOMIC_CAPABILITIES_EXT: Key<DeviceInfo, types::DeviceFpAtomic
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
-pub const IP_VERSION_INTEL: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.row(0x4250));
+pub const IP_VERSION_INTEL: Key<DeviceInfo, crate::Version> = Key::new(&COMMAND, 0x4250);
 
 /// The PCI device id, which tells the model and not the individual card.
 ///
@@ -3096,7 +3089,7 @@ pub const IP_VERSION_INTEL: Key<DeviceInfo, crate::Version> = Key::new(COMMAND.r
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
-pub const ID_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4251));
+pub const ID_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4251);
 
 /// How many slices, its largest building blocks, the GPU has.
 ///
@@ -3104,7 +3097,7 @@ pub const ID_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4251));
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
-pub const NUM_SLICES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4252));
+pub const NUM_SLICES_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4252);
 
 /// The most sub-slices in a slice; some may be switched off, so the counts need not
 /// multiply to the total.
@@ -3113,7 +3106,7 @@ pub const NUM_SLICES_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4252))
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
-pub const NUM_SUB_SLICES_PER_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4253));
+pub const NUM_SUB_SLICES_PER_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4253);
 
 /// The most execution units in a sub-slice; some may be switched off.
 ///
@@ -3121,7 +3114,7 @@ pub const NUM_SUB_SLICES_PER_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAN
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
-pub const NUM_EUS_PER_SUB_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4254));
+pub const NUM_EUS_PER_SUB_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4254);
 
 /// How many hardware threads, each running one sub-group, an execution unit holds.
 ///
@@ -3129,7 +3122,7 @@ pub const NUM_EUS_PER_SUB_SLICE_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.r
 /// `cl_intel_device_attribute_query`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
-pub const NUM_THREADS_PER_EU_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x4255));
+pub const NUM_THREADS_PER_EU_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x4255);
 
 /// Whether the GPU has instructions for 8-bit dot products and for matrix multiplication.
 ///
@@ -3138,7 +3131,7 @@ pub const NUM_THREADS_PER_EU_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query
 pub const FEATURE_CAPABILITIES_INTEL: Key<DeviceInfo, types::DeviceFeatureCapabilitiesIntel> =
-    Key::new(COMMAND.row(0x4256));
+    Key::new(&COMMAND, 0x4256);
 
 /// The limit on the size of the GPU's hardware semaphores, which have nothing to do with
 /// cl_khr_semaphore.
@@ -3147,7 +3140,7 @@ pub const FEATURE_CAPABILITIES_INTEL: Key<DeviceInfo, types::DeviceFeatureCapabi
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const MAX_SEMAPHORE_SIZE_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0xF051));
+pub const MAX_SEMAPHORE_SIZE_AMD: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0xF051);
 
 /// The numbers of threads per execution unit that a kernel can be built for; with fewer,
 /// each gets more registers.
@@ -3156,7 +3149,7 @@ pub const MAX_SEMAPHORE_SIZE_AMD: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const EU_THREAD_COUNTS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.row(0x1000A));
+pub const EU_THREAD_COUNTS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x1000A);
 
 /// A fixed code that marks Intel's NEO driver, the letters ENH1, and not its release.
 ///
@@ -3164,7 +3157,7 @@ pub const EU_THREAD_COUNTS_INTEL: Key<DeviceInfo, Vec<u32>> = Key::new(COMMAND.r
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const DRIVER_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10010));
+pub const DRIVER_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x10010);
 
 /// Which atomic operations work on bfloat16 values, in global and in local memory.
 ///
@@ -3175,7 +3168,7 @@ pub const DRIVER_VERSION_INTEL: Key<DeviceInfo, u32> = Key::new(COMMAND.row(0x10
 pub const BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT: Key<
     DeviceInfo,
     types::DeviceFpAtomicCapabilitiesExt,
-> = Key::new(COMMAND.row(0x10012));
+> = Key::new(&COMMAND, 0x10012);
 
 /// How many slices the GPU has, which is the most that a queue can ask to run on.
 ///
@@ -3183,7 +3176,7 @@ pub const BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT: Key<
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-pub const SLICE_COUNT_INTEL: Key<DeviceInfo, usize> = Key::new(COMMAND.row(0x10020));
+pub const SLICE_COUNT_INTEL: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x10020);
 
 impl<S: Source> Info<DeviceInfo, S> {
     /// Whether the device is a CPU, a GPU or an accelerator; it is a bitfield in which one
@@ -6042,8 +6035,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 231] = [
     KeyInfo {
         id: 0x1000,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_TYPE",
-        label: "Device Type",
         meaning: Some(
             "Whether the device is a CPU, a GPU or an accelerator; it is a \
             bitfield in which one class should be set, though some drivers set \
@@ -6052,16 +6045,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "device_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 13)),
         c_type: Some("cl_device_type"),
         ty: &Type::Flags(types::DeviceType::NAMES),
-        equals_any: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1001,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_VENDOR_ID",
-        label: "Device Vendor ID",
         meaning: Some(
             "The vendor's PCI id, or an id from Khronos; several drivers give 0 \
             or a number of their own instead.",
@@ -6069,7 +6060,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "vendor_id",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 12)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Hex),
@@ -6077,8 +6067,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x1002,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_COMPUTE_UNITS",
-        label: "Max compute units",
         meaning: Some(
             "How many compute units, such as CPU threads or GPU cores, run \
             work-groups in parallel; drivers count differently, even on one GPU.",
@@ -6086,16 +6076,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_compute_units",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Compute", 44)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1003,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS",
-        label: "Max work item dimensions",
         meaning: Some(
             "How many dimensions a kernel's range of work-items may have, which \
             is nearly always 3.",
@@ -6103,16 +6091,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_work_item_dimensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Compute", 46)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1004,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_WORK_GROUP_SIZE",
-        label: "Max work group size",
         meaning: Some(
             "The most work-items in a work-group, over all dimensions together; a \
             given kernel may allow fewer, as CL_KERNEL_WORK_GROUP_SIZE tells.",
@@ -6120,16 +6106,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_work_group_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Compute", 48)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1005,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_WORK_ITEM_SIZES",
-        label: "Max work item sizes",
         meaning: Some(
             "The most work-items along each dimension of one work-group, not of \
             the global size; their product must still fit \
@@ -6139,87 +6123,74 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_MAX_WORK_GROUP_SIZES"],
         since: Some((1, 0)),
-        section: Some(("Compute", 47)),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
-        better: Some(crate::Better::Larger),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1006,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR",
-        label: "Preferred, char",
         meaning: Some("How many char values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_char",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Vector widths", 110)),
-        table_cell: Some(("Preferred", "char")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1007,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT",
-        label: "Preferred, short",
         meaning: Some("How many short values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_short",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Vector widths", 111)),
-        table_cell: Some(("Preferred", "short")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1008,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT",
-        label: "Preferred, int",
         meaning: Some("How many int values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_int",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Vector widths", 112)),
-        table_cell: Some(("Preferred", "int")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1009,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG",
-        label: "Preferred, long",
         meaning: Some("How many long values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_long",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Vector widths", 113)),
-        table_cell: Some(("Preferred", "long")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x100A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT",
-        label: "Preferred, float",
         meaning: Some("How many float values a kernel should put in one vector for speed."),
         method: "preferred_vector_width_float",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Vector widths", 115)),
-        table_cell: Some(("Preferred", "float")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x100B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE",
-        label: "Preferred, double",
         meaning: Some(
             "How many double values a kernel should put in one vector for speed, \
             or 0 if the device lacks the type.",
@@ -6227,16 +6198,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_vector_width_double",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Vector widths", 116)),
-        table_cell: Some(("Preferred", "double")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x100C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_CLOCK_FREQUENCY",
-        label: "Max clock frequency",
         meaning: Some(
             "The highest configured clock speed; some drivers give 0 or a \
             placeholder, so it is no measure of performance.",
@@ -6244,7 +6213,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_clock_frequency",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Compute", 45)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Megahertz),
@@ -6252,8 +6220,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x100D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ADDRESS_BITS",
-        label: "Address bits",
         meaning: Some(
             "The width of a pointer and of size_t in kernels, which may differ \
             from the host's.",
@@ -6261,45 +6229,39 @@ static KEYS: [KeyInfo; 231] = [
         method: "address_bits",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 88)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bits),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x100E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_READ_IMAGE_ARGS",
-        label: "Max read image args",
         meaning: Some("How many read-only images a kernel may take."),
         method: "max_read_image_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 146)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x100F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_WRITE_IMAGE_ARGS",
-        label: "Max write image args",
         meaning: Some("How many write-only images a kernel may take."),
         method: "max_write_image_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 147)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1010,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
-        label: "Max memory allocation",
         meaning: Some(
             "The largest single buffer or image, which is often only a quarter of \
             the device's memory.",
@@ -6307,17 +6269,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_mem_alloc_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 73)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1011,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE2D_MAX_WIDTH",
-        label: "Max 2D width",
         meaning: Some(
             "The greatest width of a 2D image, and of a 1D image that is not made \
             from a buffer.",
@@ -6325,77 +6285,67 @@ static KEYS: [KeyInfo; 231] = [
         method: "image2d_max_width",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 134)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1012,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE2D_MAX_HEIGHT",
-        label: "Max 2D height",
         meaning: Some("The greatest height of a 2D image."),
         method: "image2d_max_height",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 135)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1013,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE3D_MAX_WIDTH",
-        label: "Max 3D width",
         meaning: Some("The greatest width of a 3D image."),
         method: "image3d_max_width",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 136)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1014,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE3D_MAX_HEIGHT",
-        label: "Max 3D height",
         meaning: Some("The greatest height of a 3D image."),
         method: "image3d_max_height",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 137)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1015,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE3D_MAX_DEPTH",
-        label: "Max 3D depth",
         meaning: Some("The greatest depth of a 3D image."),
         method: "image3d_max_depth",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 138)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1016,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE_SUPPORT",
-        label: "Image support",
         meaning: Some(
             "Whether the device has images and samplers; without them the other \
             image limits mean nothing.",
@@ -6403,17 +6353,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "image_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 133)),
-        gates_section: true,
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1017,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_PARAMETER_SIZE",
-        label: "Max size of kernel arguments",
         meaning: Some(
             "The largest total size of a kernel's arguments, where a buffer \
             counts as a pointer.",
@@ -6421,31 +6368,27 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_parameter_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Programs and kernels", 189)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1018,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_SAMPLERS",
-        label: "Max samplers",
         meaning: Some("How many samplers a kernel may use."),
         method: "max_samplers",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Images", 145)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1019,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MEM_BASE_ADDR_ALIGN",
-        label: "Alignment of base address",
         meaning: Some(
             "The alignment that a sub-buffer's offset must have, in bits and not \
             bytes.",
@@ -6453,17 +6396,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "mem_base_addr_align",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 90)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bits),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x101A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE",
-        label: "Minimum alignment for any data type",
         meaning: Some(
             "The smallest alignment that suits every data type, which is the size \
             of the largest built-in one.",
@@ -6472,17 +6413,15 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
         deprecated: Some((1, 2)),
-        section: Some(("Memory", 91)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x101B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SINGLE_FP_CONFIG",
-        label: "Single-precision floating point",
         meaning: Some(
             "What the device's single-precision arithmetic supports, such as \
             denormals and rounding modes.",
@@ -6490,16 +6429,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "single_fp_config",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Arithmetic", 105)),
         c_type: Some("cl_device_fp_config"),
         ty: &Type::Flags(types::DeviceFpConfig::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x101C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE",
-        label: "Global memory cache type",
         meaning: Some(
             "Whether global memory is cached, and whether writes go through the \
             cache too.",
@@ -6507,20 +6444,18 @@ static KEYS: [KeyInfo; 231] = [
         method: "global_mem_cache_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 74)),
         c_type: Some("cl_device_mem_cache_type"),
         ty: &Type::Enum(types::DeviceMemCacheType::NAMES),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x101D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE",
-        label: "Global memory cache line size",
         meaning: Some("The size of one line of the global memory's cache."),
         method: "global_mem_cacheline_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 76)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -6528,8 +6463,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x101E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE",
-        label: "Global memory cache size",
         meaning: Some(
             "The size of the cache in front of global memory; drivers differ in \
             which level they report.",
@@ -6537,7 +6472,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "global_mem_cache_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 75)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Bytes),
@@ -6545,8 +6479,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x101F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_SIZE",
-        label: "Global memory size",
         meaning: Some(
             "The total size of the device's memory (VRAM), whether or not it is \
             in use; on a CPU or an integrated GPU it is a share of the host's.",
@@ -6554,17 +6488,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "global_mem_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 71)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1020,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE",
-        label: "Max constant buffer size",
         meaning: Some(
             "The largest buffer that a kernel can take in the constant address \
             space.",
@@ -6572,17 +6504,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_constant_buffer_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 84)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1021,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_CONSTANT_ARGS",
-        label: "Max constant args",
         meaning: Some(
             "How many of a kernel's arguments may be in the constant address \
             space.",
@@ -6590,16 +6520,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_constant_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Programs and kernels", 190)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1022,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LOCAL_MEM_TYPE",
-        label: "Local memory type",
         meaning: Some(
             "Whether local memory is fast storage of its own, or only a part of \
             global memory.",
@@ -6607,15 +6535,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "local_mem_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 80)),
         c_type: Some("cl_device_local_mem_type"),
         ty: &Type::Enum(types::DeviceLocalMemType::NAMES),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1023,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LOCAL_MEM_SIZE",
-        label: "Local memory size",
         meaning: Some(
             "How much local memory, which CUDA calls shared memory, one \
             work-group may use.",
@@ -6623,17 +6550,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "local_mem_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 81)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1024,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ERROR_CORRECTION_SUPPORT",
-        label: "Error correction support",
         meaning: Some(
             "Whether the device's memories, caches and registers have error \
             correction (ECC).",
@@ -6641,16 +6566,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "error_correction_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 92)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1025,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PROFILING_TIMER_RESOLUTION",
-        label: "Profiling timer resolution",
         meaning: Some(
             "The step of the device clock that profiling reads; the timestamps \
             are in nanoseconds whatever it is.",
@@ -6658,7 +6581,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "profiling_timer_resolution",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Queues", 157)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Nanoseconds),
@@ -6666,21 +6588,20 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x1026,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ENDIAN_LITTLE",
-        label: "Little-endian",
         meaning: Some("Whether the device stores the least significant byte first."),
         method: "endian_little",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Memory", 89)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1027,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_AVAILABLE",
-        label: "Device Available",
         meaning: Some(
             "Whether the device can be expected to run the commands that it is \
             sent; it does not say whether the device is idle.",
@@ -6688,16 +6609,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 18)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1028,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMPILER_AVAILABLE",
-        label: "Compiler Available",
         meaning: Some(
             "Whether the driver can build kernels from source or SPIR-V; without \
             that it takes only binaries.",
@@ -6705,16 +6624,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "compiler_available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Programs and kernels", 173)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1029,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EXECUTION_CAPABILITIES",
-        label: "Execution capabilities",
         meaning: Some(
             "Whether the device runs only OpenCL kernels, or native functions of \
             the host as well.",
@@ -6722,16 +6639,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "execution_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Programs and kernels", 186)),
         c_type: Some("cl_device_exec_capabilities"),
         ty: &Type::Flags(types::DeviceExecCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x102A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_QUEUE_PROPERTIES",
-        label: "Host queue properties",
         meaning: Some(
             "The properties, such as profiling or out-of-order execution, that a \
             queue on the host may have.",
@@ -6740,17 +6655,14 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"],
         since: Some((1, 0)),
-        section: Some(("Queues", 155)),
         c_type: Some("cl_command_queue_properties"),
         ty: &Type::Flags(types::CommandQueueProperties::NAMES),
-        better: Some(crate::Better::Larger),
-        clinfo_alias: Some("CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x102B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NAME",
-        label: "Device Name",
         meaning: Some(
             "The driver's name for the device, which may be a chip's code name, \
             have spaces around it, or change with the driver.",
@@ -6758,16 +6670,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 9)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        is_product_name: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x102C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_VENDOR",
-        label: "Device Vendor",
         meaning: Some(
             "The vendor's name as the driver spells it; a CPU runtime may name \
             its own maker and not the processor's.",
@@ -6775,29 +6685,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "vendor",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 11)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x102D,
+        key_type: "cl_device_info",
         name: "CL_DRIVER_VERSION",
-        label: "Driver Version",
         meaning: Some("The driver's release, as text in the vendor's own form."),
         method: "driver_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 16)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x102E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PROFILE",
-        label: "Device Profile",
         meaning: Some(
             "FULL_PROFILE, or EMBEDDED_PROFILE for a device with lower minimum \
             limits and accuracy.",
@@ -6805,15 +6712,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "profile",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 17)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x102F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_VERSION",
-        label: "Device Version",
         meaning: Some(
             "The OpenCL version of the device, then the vendor's own text; 3.0 \
             promises no more features than 1.2.",
@@ -6821,17 +6727,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 14)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1030,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EXTENSIONS",
-        label: "Device Extensions",
         meaning: Some(
             "The extensions that the device supports; match whole names, as some \
             are the start of others.",
@@ -6839,31 +6742,27 @@ static KEYS: [KeyInfo; 231] = [
         method: "extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Extensions", 217)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         separator: Some(' '),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1031,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PLATFORM",
-        label: "Belongs to",
         meaning: Some("The platform that the device belongs to."),
         method: "platform",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
-        section: Some(("Identity", 26)),
         c_type: Some("cl_platform_id"),
         ty: &Type::Handle("cl_platform_id"),
-        follows_platform_order: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1032,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_DOUBLE_FP_CONFIG",
-        label: "Double-precision floating point",
         meaning: Some(
             "What the device's double-precision arithmetic supports, or 0 if it \
             has none; it says nothing of speed.",
@@ -6872,17 +6771,14 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
         extensions: &["cl_khr_fp64"],
-        section: Some(("Arithmetic", 106)),
-        always_shown: true,
         c_type: Some("cl_device_fp_config"),
         ty: &Type::Flags(types::DeviceFpConfig::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1033,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_HALF_FP_CONFIG",
-        label: "Half-precision floating point",
         meaning: Some(
             "What the device's half-precision arithmetic supports; without \
             cl_khr_fp16 it is 0, or the query fails.",
@@ -6890,17 +6786,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "half_fp_config",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_fp16"],
-        section: Some(("Arithmetic", 104)),
-        always_shown: true,
         c_type: Some("cl_device_fp_config"),
         ty: &Type::Flags(types::DeviceFpConfig::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1034,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF",
-        label: "Preferred, half",
         meaning: Some(
             "How many half values a kernel should put in one vector for speed, or 0 \
             if the device lacks the type.",
@@ -6908,16 +6801,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_vector_width_half",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 114)),
-        table_cell: Some(("Preferred", "half")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1035,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_HOST_UNIFIED_MEMORY",
-        label: "Memory unified with the host's",
         meaning: Some(
             "Whether the device and the host share one memory, as on an \
             integrated GPU; buffers may still be copied.",
@@ -6925,15 +6816,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "host_unified_memory",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Memory", 93)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1036,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR",
-        label: "Native, char",
         meaning: Some(
             "How many char values fit in one vector of the device's instruction \
             set.",
@@ -6941,16 +6831,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_char",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 117)),
-        table_cell: Some(("Native", "char")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1037,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT",
-        label: "Native, short",
         meaning: Some(
             "How many short values fit in one vector of the device's instruction \
             set.",
@@ -6958,16 +6846,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_short",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 118)),
-        table_cell: Some(("Native", "short")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1038,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT",
-        label: "Native, int",
         meaning: Some(
             "How many int values fit in one vector of the device's instruction \
             set.",
@@ -6975,16 +6861,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_int",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 119)),
-        table_cell: Some(("Native", "int")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1039,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG",
-        label: "Native, long",
         meaning: Some(
             "How many long values fit in one vector of the device's instruction \
             set.",
@@ -6992,16 +6876,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_long",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 120)),
-        table_cell: Some(("Native", "long")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x103A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT",
-        label: "Native, float",
         meaning: Some(
             "How many float values fit in one vector of the device's instruction \
             set.",
@@ -7009,16 +6891,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_float",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 122)),
-        table_cell: Some(("Native", "float")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x103B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE",
-        label: "Native, double",
         meaning: Some(
             "How many double values fit in one vector of the device's instruction \
             set, or 0 if the device lacks the type.",
@@ -7026,16 +6906,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_double",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 123)),
-        table_cell: Some(("Native", "double")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x103C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF",
-        label: "Native, half",
         meaning: Some(
             "How many half values fit in one vector of the device's instruction \
             set, or 0 if the device lacks the type.",
@@ -7043,16 +6921,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "native_vector_width_half",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
-        section: Some(("Vector widths", 121)),
-        table_cell: Some(("Native", "half")),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x103D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_OPENCL_C_VERSION",
-        label: "Device OpenCL C Version",
         meaning: Some(
             "The newest OpenCL C that is supported with all earlier versions; an \
             OpenCL 3.0 device often says 1.2, so see \
@@ -7062,31 +6938,26 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
         deprecated: Some((3, 0)),
-        section: Some(("Programs and kernels", 175)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x103E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LINKER_AVAILABLE",
-        label: "Linker Available",
         meaning: Some("Whether the driver can link programs that were compiled separately."),
         method: "linker_available",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Programs and kernels", 174)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x103F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_BUILT_IN_KERNELS",
-        label: "Built-in kernels",
         meaning: Some(
             "The kernels that come with the device and need no source, often for \
             fixed-function hardware.",
@@ -7094,17 +6965,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "built_in_kernels",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Programs and kernels", 192)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         separator: Some(';'),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1040,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE",
-        label: "Max 1D size from a buffer",
         meaning: Some(
             "The greatest width of a 1D image that is made from a buffer, in \
             pixels and not bytes.",
@@ -7112,31 +6981,27 @@ static KEYS: [KeyInfo; 231] = [
         method: "image_max_buffer_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Images", 139)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1041,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE",
-        label: "Max images in an array",
         meaning: Some("The most images in one 1D or 2D image array."),
         method: "image_max_array_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Images", 140)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1042,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARENT_DEVICE",
-        label: "Parent device",
         meaning: Some(
             "The device that this sub-device was split from, or null for a root \
             device.",
@@ -7144,29 +7009,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "parent_device",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Partitioning", 198)),
         c_type: Some("cl_device_id"),
         ty: &Type::Handle("cl_device_id"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1043,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARTITION_MAX_SUB_DEVICES",
-        label: "Max sub-devices",
         meaning: Some("The most sub-devices into which the device can be split."),
         method: "partition_max_sub_devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Partitioning", 194)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1044,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARTITION_PROPERTIES",
-        label: "Supported partition types",
         meaning: Some(
             "The ways in which the device can be split into sub-devices; none \
             means that it cannot be.",
@@ -7174,31 +7036,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "partition_properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Partitioning", 195)),
-        gates_section: true,
         c_type: Some("cl_device_partition_property[]"),
         ty: &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionProperty::NAMES))),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1045,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARTITION_AFFINITY_DOMAIN",
-        label: "Supported affinity domains",
         meaning: Some("The caches and NUMA nodes along which the device can be split."),
         method: "partition_affinity_domain",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Partitioning", 196)),
         c_type: Some("cl_device_affinity_domain"),
         ty: &Type::Flags(types::DeviceAffinityDomain::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1046,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARTITION_TYPE",
-        label: "Partitioned by",
         meaning: Some(
             "How this sub-device was split from its parent; it is empty for a \
             root device.",
@@ -7206,7 +7063,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "partition_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Partitioning", 197)),
         c_type: Some("cl_device_partition_property[]"),
         ty: &Type::ZeroEnded(&Type::Properties(
             &Type::Enum(types::DevicePartitionProperty::NAMES),
@@ -7220,8 +7076,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x1047,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to this sub-device are held; a root device \
             always says 1.",
@@ -7229,15 +7085,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "reference_count",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Partitioning", 199)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1048,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC",
-        label: "Prefers user sync",
         meaning: Some(
             "Whether the application, and not the driver, had better synchronise \
             memory that is shared with a graphics API.",
@@ -7245,15 +7100,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_interop_user_sync",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Interoperability", 209)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1049,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PRINTF_BUFFER_SIZE",
-        label: "printf() buffer size",
         meaning: Some(
             "How much printf output of one kernel launch is kept; the rest is \
             lost.",
@@ -7261,17 +7115,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "printf_buffer_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 2)),
-        section: Some(("Programs and kernels", 191)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x104A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE_PITCH_ALIGNMENT",
-        label: "Pitch alignment",
         meaning: Some(
             "The alignment of each row of a 2D image that is made from a buffer, \
             in pixels and not bytes, or 0 if none can be made.",
@@ -7281,17 +7133,15 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR"],
         since: Some((2, 0)),
         extensions: &["cl_khr_image2d_from_buffer"],
-        section: Some(("Images", 141)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x104B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT",
-        label: "Base address alignment",
         meaning: Some(
             "The alignment of the host pointer behind a 2D image that is made \
             from a buffer, in pixels and not bytes.",
@@ -7301,17 +7151,15 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR"],
         since: Some((2, 0)),
         extensions: &["cl_khr_image2d_from_buffer"],
-        section: Some(("Images", 142)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x104C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS",
-        label: "Max read/write image args",
         meaning: Some(
             "How many write-only and read-write images a kernel may take \
             together, or 0 if there are no read-write images.",
@@ -7319,16 +7167,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_read_write_image_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Images", 148)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x104D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE",
-        label: "Max global variable size",
         meaning: Some(
             "The largest single variable at program scope, or 0 if such variables \
             are not supported.",
@@ -7336,17 +7182,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_global_variable_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Memory", 86)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x104E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES",
-        label: "On-device queue properties",
         meaning: Some(
             "The properties that a queue on the device may have, or 0 if kernels \
             cannot launch kernels.",
@@ -7354,21 +7198,18 @@ static KEYS: [KeyInfo; 231] = [
         method: "queue_on_device_properties",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("On-device queues", 168)),
         c_type: Some("cl_command_queue_properties"),
         ty: &Type::Flags(types::CommandQueueProperties::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x104F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE",
-        label: "On-device queue preferred size",
         meaning: Some("The size of a queue on the device that performs best."),
         method: "queue_on_device_preferred_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("On-device queues", 169)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -7376,51 +7217,45 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x1050,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE",
-        label: "On-device queue max size",
         meaning: Some("The greatest size of a queue on the device."),
         method: "queue_on_device_max_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("On-device queues", 170)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1051,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_ON_DEVICE_QUEUES",
-        label: "Max on-device queues",
         meaning: Some("How many queues on the device one context may have."),
         method: "max_on_device_queues",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("On-device queues", 171)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1052,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_ON_DEVICE_EVENTS",
-        label: "Max on-device events",
         meaning: Some("How many events a queue on the device may have in use at a time."),
         method: "max_on_device_events",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("On-device queues", 172)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1053,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SVM_CAPABILITIES",
-        label: "Shared virtual memory (SVM)",
         meaning: Some(
             "Which kinds of shared virtual memory the device has, in which a \
             pointer means the same on host and device.",
@@ -7428,16 +7263,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "svm_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Memory", 96)),
         c_type: Some("cl_device_svm_capabilities"),
         ty: &Type::Flags(types::DeviceSvmCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1054,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE",
-        label: "Preferred total size of global variables",
         meaning: Some(
             "The total size of program-scope variables up to which access to them \
             is fastest; it is no limit.",
@@ -7445,7 +7278,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "global_variable_preferred_total_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Memory", 87)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
@@ -7453,51 +7285,45 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x1055,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_PIPE_ARGS",
-        label: "Max pipe args",
         meaning: Some("How many pipes a kernel may take."),
         method: "max_pipe_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Pipes", 150)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1056,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS",
-        label: "Max active reservations",
         meaning: Some("How many reservations a work-item may hold on one pipe at a time."),
         method: "pipe_max_active_reservations",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Pipes", 151)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1057,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PIPE_MAX_PACKET_SIZE",
-        label: "Max packet size",
         meaning: Some("The largest packet that a pipe can carry."),
         method: "pipe_max_packet_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Pipes", 152)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1058,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
-        label: "Preferred alignment, SVM",
         meaning: Some(
             "The best alignment for atomics in fine-grained shared virtual \
             memory, where 0 means the type's own size.",
@@ -7505,7 +7331,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_platform_atomic_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Atomics", 129)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -7513,8 +7338,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x1059,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT",
-        label: "Preferred alignment, global",
         meaning: Some(
             "The best alignment for atomics in global memory, where 0 means the \
             type's own size.",
@@ -7522,7 +7347,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_global_atomic_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Atomics", 130)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -7530,8 +7354,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x105A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT",
-        label: "Preferred alignment, local",
         meaning: Some(
             "The best alignment for atomics in local memory, where 0 means the \
             type's own size.",
@@ -7539,7 +7363,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_local_atomic_alignment",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 0)),
-        section: Some(("Atomics", 131)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -7547,8 +7370,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x105B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IL_VERSION",
-        label: "IL version",
         meaning: Some(
             "The intermediate languages, such as SPIR-V_1.2, from which programs \
             can be made; it is empty if there are none.",
@@ -7558,18 +7381,15 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_IL_VERSION_KHR"],
         since: Some((2, 1)),
         extensions: &["cl_khr_il_program"],
-        section: Some(("Programs and kernels", 180)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         separator: Some(' '),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x105C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_NUM_SUB_GROUPS",
-        label: "Max sub-groups per work group",
         meaning: Some(
             "The most sub-groups in a work-group, or 0 if the device has no \
             sub-groups.",
@@ -7577,16 +7397,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_num_sub_groups",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 1)),
-        section: Some(("Compute", 54)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x105D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS",
-        label: "Sub-group independent forward progress",
         meaning: Some(
             "Whether each sub-group keeps running while another of its work-group \
             waits, so that they can use locks.",
@@ -7594,16 +7412,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "sub_group_independent_forward_progress",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((2, 1)),
-        section: Some(("Compute", 56)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x105E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUMERIC_VERSION",
-        label: "Device Numeric Version",
         meaning: Some(
             "The device's OpenCL version as a number, which spares parsing \
             CL_DEVICE_VERSION.",
@@ -7613,16 +7429,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_NUMERIC_VERSION_KHR"],
         since: Some((3, 0)),
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("", 15)),
         c_type: Some("cl_version"),
         ty: &Type::Version,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x105F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR",
-        label: "OpenCL C numeric version",
         meaning: Some(
             "The version in CL_DEVICE_OPENCL_C_VERSION as a number; NVIDIA's \
             driver wrongly answers with the text.",
@@ -7630,16 +7444,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "opencl_c_numeric_version_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("Programs and kernels", 176)),
         c_type: Some("cl_version_khr"),
         ty: &Type::Version,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1060,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EXTENSIONS_WITH_VERSION",
-        label: "Extension versions",
         meaning: Some(
             "The device's extensions, each with its version; one below 1.0 is a \
             draft that may still change.",
@@ -7649,17 +7461,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR"],
         since: Some((3, 0)),
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("Extensions", 218)),
         c_type: Some("cl_name_version[]"),
         ty: &Type::List(&Type::NameVersion),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1061,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ILS_WITH_VERSION",
-        label: "ILs with version",
         meaning: Some(
             "The intermediate languages, such as SPIR-V, from which programs can \
             be made, once for each version.",
@@ -7669,62 +7478,52 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_ILS_WITH_VERSION_KHR"],
         since: Some((3, 0)),
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("Programs and kernels", 181)),
         c_type: Some("cl_name_version[]"),
         ty: &Type::List(&Type::NameVersion),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1062,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION",
-        label: "Built-in kernel versions",
         meaning: Some("The kernels that come with the device, each with its version."),
         method: "built_in_kernels_with_version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR"],
         since: Some((3, 0)),
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("Programs and kernels", 193)),
         c_type: Some("cl_name_version[]"),
         ty: &Type::List(&Type::NameVersion),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1063,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES",
-        label: "Atomic memory capabilities",
         meaning: Some("The memory orders and scopes that atomic operations may use."),
         method: "atomic_memory_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Atomics", 124)),
         c_type: Some("cl_device_atomic_capabilities"),
         ty: &Type::Flags(types::DeviceAtomicCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1064,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES",
-        label: "Atomic fence capabilities",
         meaning: Some("The memory orders and scopes that fences may use."),
         method: "atomic_fence_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Atomics", 125)),
         c_type: Some("cl_device_atomic_capabilities"),
         ty: &Type::Flags(types::DeviceAtomicCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1065,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT",
-        label: "Non uniform work group support",
         meaning: Some(
             "Whether the global size may be other than a multiple of the local \
             size, which leaves smaller work-groups at the edges.",
@@ -7732,16 +7531,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "non_uniform_work_group_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Compute", 52)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1066,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_OPENCL_C_ALL_VERSIONS",
-        label: "OpenCL C versions",
         meaning: Some(
             "Every version of OpenCL C that the compiler accepts; one after 1.2 \
             must be asked for with -cl-std.",
@@ -7749,17 +7546,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "opencl_c_all_versions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Programs and kernels", 177)),
         c_type: Some("cl_name_version[]"),
         ty: &Type::List(&Type::NameVersion),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1067,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-        label: "Preferred work group size multiple",
         meaning: Some(
             "The number of which a work-group's size should be a multiple for \
             speed; it need not be the SIMD width, and a kernel may prefer \
@@ -7768,15 +7562,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "preferred_work_group_size_multiple",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Compute", 51)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1068,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
-        label: "Work group collective functions support",
         meaning: Some(
             "Whether kernels can broadcast, reduce and scan across a work-group \
             with built-in functions.",
@@ -7784,16 +7577,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "work_group_collective_functions_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Compute", 53)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1069,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT",
-        label: "Generic address space support",
         meaning: Some(
             "Whether a pointer with no qualifier may point to global, local or \
             private memory alike.",
@@ -7801,16 +7592,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "generic_address_space_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Memory", 95)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x106A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_UUID",
-        label: "Device UUID",
         meaning: Some(
             "An id of the device that stays the same across processes and \
             reboots, for finding it in Vulkan or CUDA.",
@@ -7820,17 +7609,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_UUID_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_device_uuid"],
-        section: Some(("Identity", 27)),
         c_type: Some("cl_uchar[16]"),
         ty: &Type::Uuid,
-        identifies: true,
-        clinfo_alias: Some("CL_DEVICE_UUID_KHR"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x106B,
+        key_type: "cl_device_info",
         name: "CL_DRIVER_UUID",
-        label: "Driver UUID",
         meaning: Some(
             "An id of the driver's build, which two APIs compare before they \
             share memory.",
@@ -7840,17 +7626,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DRIVER_UUID_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_device_uuid"],
-        section: Some(("Identity", 28)),
         c_type: Some("cl_uchar[16]"),
         ty: &Type::Uuid,
-        identifies: true,
-        clinfo_alias: Some("CL_DRIVER_UUID_KHR"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x106C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LUID_VALID",
-        label: "LUID valid",
         meaning: Some(
             "Whether CL_DEVICE_LUID and CL_DEVICE_NODE_MASK mean anything, which \
             in practice is only on Windows.",
@@ -7860,16 +7643,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_LUID_VALID_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_device_uuid"],
-        section: Some(("Identity", 29)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        clinfo_alias: Some("CL_DEVICE_LUID_VALID_KHR"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x106D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LUID",
-        label: "LUID",
         meaning: Some(
             "The id by which Windows and Direct3D know the adapter until the next \
             boot; it is garbage unless CL_DEVICE_LUID_VALID is true.",
@@ -7879,18 +7660,15 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_LUID_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_device_uuid"],
-        section: Some(("Identity", 30)),
         gate: Some(0x106C),
         c_type: Some("cl_uchar[8]"),
         ty: &Type::Bytes(Some(8)),
-        identifies: true,
-        clinfo_alias: Some("CL_DEVICE_LUID_KHR"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x106E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NODE_MASK",
-        label: "Node mask",
         meaning: Some(
             "One bit that gives the device's place in a linked Direct3D 12 \
             adapter; it is garbage unless CL_DEVICE_LUID_VALID is true.",
@@ -7900,19 +7678,16 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_NODE_MASK_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_device_uuid"],
-        section: Some(("Identity", 31)),
         gate: Some(0x106C),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Hex),
-        identifies: true,
-        clinfo_alias: Some("CL_DEVICE_NODE_MASK_KHR"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x106F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_OPENCL_C_FEATURES",
-        label: "OpenCL C features",
         meaning: Some(
             "The optional features of OpenCL C 3.0 that the compiler has, each of \
             which is also a macro in kernels.",
@@ -7920,16 +7695,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "opencl_c_features",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Programs and kernels", 178)),
         c_type: Some("cl_name_version[]"),
         ty: &Type::List(&Type::NameVersion),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1070,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES",
-        label: "Device enqueue capabilities",
         meaning: Some(
             "Whether kernels can launch kernels, and whether their default queue \
             can be replaced; some drivers answer with 4 bytes for 8.",
@@ -7937,17 +7710,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "device_enqueue_capabilities",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("On-device queues", 167)),
-        gates_section: true,
         c_type: Some("cl_device_device_enqueue_capabilities"),
         ty: &Type::Flags(types::DeviceDeviceEnqueueCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1071,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PIPE_SUPPORT",
-        label: "Pipe support",
         meaning: Some(
             "Whether the device has pipes, which are queues of packets between \
             kernels.",
@@ -7955,17 +7725,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "pipe_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("Pipes", 149)),
-        gates_section: true,
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1072,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED",
-        label: "Latest conformance test passed",
         meaning: Some(
             "The newest release of Khronos's conformance tests that the device \
             has officially passed.",
@@ -7973,16 +7740,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "latest_conformance_version_passed",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((3, 0)),
-        section: Some(("", 19)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1073,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
-        label: "Integer dot product capabilities",
         meaning: Some(
             "The forms of input that the built-in dot products of 8-bit integers \
             take.",
@@ -7992,16 +7757,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_integer_dot_product"],
-        section: Some(("Arithmetic", 107)),
         c_type: Some("cl_device_integer_dot_product_capabilities"),
         ty: &Type::Flags(types::DeviceIntegerDotProductCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1074,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT",
-        label: "Dot product acceleration, 8-bit",
         meaning: Some(
             "Which dot products of 8-bit vectors are faster than the same sum \
             written by hand.",
@@ -8011,15 +7774,14 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_integer_dot_product"],
-        section: Some(("Arithmetic", 108)),
         c_type: Some("cl_device_integer_dot_product_acceleration_properties"),
         ty: &Type::Struct(types::DeviceIntegerDotProductAccelerationProperties::FIELDS),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1075,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED",
-        label: "Dot product acceleration, packed 4x8-bit",
         meaning: Some(
             "Which dot products of four bytes packed in an integer are faster \
             than the same sum written by hand.",
@@ -8029,29 +7791,26 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_integer_dot_product"],
-        section: Some(("Arithmetic", 109)),
         c_type: Some("cl_device_integer_dot_product_acceleration_properties"),
         ty: &Type::Struct(types::DeviceIntegerDotProductAccelerationProperties::FIELDS),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1076,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR",
-        label: "Kernel clock capabilities",
         meaning: Some("Which clocks a kernel can read, by how widely each is shared."),
         method: "kernel_clock_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_kernel_clock"],
-        section: Some(("Programs and kernels", 188)),
         c_type: Some("cl_device_kernel_clock_capabilities_khr"),
         ty: &Type::Flags(types::DeviceKernelClockCapabilitiesKhr::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1077,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR",
-        label: "SVM type capabilities",
         meaning: Some(
             "What the device can do with each of its platform's types of shared \
             virtual memory, or 0 for a type that it lacks.",
@@ -8059,31 +7818,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "svm_type_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_unified_svm"],
-        section: Some(("Memory", 98)),
         c_type: Some("cl_svm_capabilities_khr[]"),
         ty: &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES)),
-        better: Some(crate::Better::Larger),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x129A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR",
-        label: "Command buffer supported queue properties",
         meaning: Some("The properties that a queue may have and still run command buffers."),
         method: "command_buffer_supported_queue_properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer"],
-        section: Some(("Queues", 163)),
         c_type: Some("cl_command_queue_properties"),
         ty: &Type::Flags(types::CommandQueueProperties::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12A9,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR",
-        label: "Command buffer capabilities",
         meaning: Some(
             "The optional things that the device can do in a recorded command \
             buffer.",
@@ -8091,43 +7845,38 @@ static KEYS: [KeyInfo; 231] = [
         method: "command_buffer_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer"],
-        section: Some(("Queues", 161)),
         c_type: Some("cl_device_command_buffer_capabilities_khr"),
         ty: &Type::Flags(types::DeviceCommandBufferCapabilitiesKhr::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12AA,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR",
-        label: "Command buffer required queue properties",
         meaning: Some("The properties that a queue must have to run command buffers."),
         method: "command_buffer_required_queue_properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer"],
-        section: Some(("Queues", 162)),
         c_type: Some("cl_command_queue_properties"),
         ty: &Type::Flags(types::CommandQueueProperties::NAMES),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12AB,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR",
-        label: "Command buffer num sync devices",
         meaning: Some("How many devices CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR lists."),
         method: "command_buffer_num_sync_devices_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer_multi_device"],
-        section: Some(("Queues", 164)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12AC,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR",
-        label: "Command buffer sync devices",
         meaning: Some(
             "The root devices with which this one can synchronise inside a \
             command buffer, with no help from the host.",
@@ -8135,15 +7884,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "command_buffer_sync_devices_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer_multi_device"],
-        section: Some(("Queues", 165)),
         c_type: Some("cl_device_id[]"),
         ty: &Type::List(&Type::Handle("cl_device_id")),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12B0,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR",
-        label: "Mutable dispatch capabilities",
         meaning: Some(
             "The parts of a recorded kernel launch that can be changed after its \
             command buffer is finalised.",
@@ -8151,16 +7899,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "mutable_dispatch_capabilities_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
-        section: Some(("Queues", 166)),
         c_type: Some("cl_mutable_dispatch_fields_khr"),
         ty: &Type::Flags(types::MutableDispatchFieldsKhr::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12B9,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
-        label: "SPIR-V extended instruction sets",
         meaning: Some(
             "The extended instruction sets, such as OpenCL.std, that a SPIR-V \
             module may import.",
@@ -8170,32 +7916,28 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_spirv_queries"],
-        section: Some(("Programs and kernels", 184)),
         c_type: Some("char*[]"),
         ty: &Type::Strings,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12BA,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SPIRV_EXTENSIONS",
-        label: "SPIR-V extensions",
         meaning: Some("The SPIR-V extensions that a module may use."),
         method: "spirv_extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_SPIRV_EXTENSIONS_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_spirv_queries"],
-        section: Some(("Programs and kernels", 183)),
         c_type: Some("char*[]"),
         ty: &Type::Strings,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12BB,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SPIRV_CAPABILITIES",
-        label: "SPIR-V capabilities",
         meaning: Some(
             "The capabilities that a SPIR-V module may declare, by their numbers \
             in the SPIR-V specification.",
@@ -8205,17 +7947,15 @@ static KEYS: [KeyInfo; 231] = [
         aliases: &["CL_DEVICE_SPIRV_CAPABILITIES_KHR"],
         since: Some((3, 1)),
         extensions: &["cl_khr_spirv_queries"],
-        section: Some(("Programs and kernels", 185)),
         c_type: Some("cl_uint[]"),
         ty: &Type::List(&Type::Unsigned(Width::Bits32)),
         number_names: super::meanings::SPIRV,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x200F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_TERMINATE_CAPABILITY_KHR_1X",
-        label: "Terminate capability khr 1x",
         meaning: Some(
             "Whether a context can be terminated, asked by the number that this \
             key had in OpenCL 1.x.",
@@ -8225,26 +7965,24 @@ static KEYS: [KeyInfo; 231] = [
         unregistered: true,
         c_type: Some("cl_device_terminate_capability_khr"),
         ty: &Type::Flags(types::DeviceTerminateCapabilityKhr::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x2031,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_TERMINATE_CAPABILITY_KHR",
-        label: "Terminate capability",
         meaning: Some("Whether a context can be terminated, abandoning its work."),
         method: "terminate_capability_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_terminate_context"],
         c_type: Some("cl_device_terminate_capability_khr"),
         ty: &Type::Flags(types::DeviceTerminateCapabilityKhr::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x2035,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR",
-        label: "Max named barrier count",
         meaning: Some(
             "How many named barriers, each for some of its sub-groups, a \
             work-group may use.",
@@ -8252,30 +7990,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_named_barrier_count_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_subgroup_named_barrier"],
-        section: Some(("Compute", 57)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x204C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SEMAPHORE_TYPES_KHR",
-        label: "Semaphore types",
         meaning: Some("The types of semaphore that the device supports."),
         method: "semaphore_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_semaphore"],
-        section: Some(("Interoperability", 210)),
         c_type: Some("cl_semaphore_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::SemaphoreTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x204D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
-        label: "Semaphore import handle types",
         meaning: Some(
             "The kinds of handle from which the device can import a semaphore of \
             another API or process.",
@@ -8283,30 +8017,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "semaphore_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_semaphore"],
-        section: Some(("Interoperability", 211)),
         c_type: Some("cl_external_semaphore_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x204E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-        label: "Semaphore export handle types",
         meaning: Some("The kinds of handle to which the device can export a semaphore."),
         method: "semaphore_export_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_semaphore"],
-        section: Some(("Interoperability", 212)),
         c_type: Some("cl_external_semaphore_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x204F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
-        label: "External memory import handle types",
         meaning: Some(
             "The kinds of handle from which the device can import memory of \
             another API or process.",
@@ -8314,16 +8044,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "external_memory_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_memory"],
-        section: Some(("Interoperability", 213)),
         c_type: Some("cl_external_memory_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x2052,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
-        label: "Handle types assumed linear",
         meaning: Some(
             "The kinds of handle whose imported images are taken to be linear \
             when nothing says how they are tiled.",
@@ -8331,15 +8059,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "external_memory_import_assume_linear_images_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_external_memory"],
-        section: Some(("Interoperability", 214)),
         c_type: Some("cl_external_memory_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES)),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4000,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
-        label: "Compute capability major (NV)",
         meaning: Some(
             "The first number of the CUDA compute capability, which names the \
             GPU's architecture.",
@@ -8347,29 +8074,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "compute_capability_major_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Identity", 42)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4001,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
-        label: "Compute capability minor (NV)",
         meaning: Some("The second number of the CUDA compute capability."),
         method: "compute_capability_minor_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Identity", 43)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4002,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_REGISTERS_PER_BLOCK_NV",
-        label: "Registers per block (NV)",
         meaning: Some(
             "How many 32-bit registers a work-group may use, which limits the \
             size of groups for large kernels.",
@@ -8377,16 +8101,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "registers_per_block_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Compute", 59)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4003,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_WARP_SIZE_NV",
-        label: "Warp size (NV)",
         meaning: Some(
             "How many work-items make a warp, the unit in which the GPU runs \
             them.",
@@ -8394,29 +8116,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "warp_size_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Compute", 58)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4004,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GPU_OVERLAP_NV",
-        label: "Copies overlap kernels (NV)",
         meaning: Some("Whether the GPU can copy to or from the host while it runs a kernel."),
         method: "gpu_overlap_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Queues", 158)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4005,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV",
-        label: "Kernel execution timeout (NV)",
         meaning: Some(
             "Whether a watchdog kills kernels that run too long, as is usual on a \
             GPU that drives a display.",
@@ -8424,57 +8143,52 @@ static KEYS: [KeyInfo; 231] = [
         method: "kernel_exec_timeout_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Programs and kernels", 187)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4006,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_INTEGRATED_MEMORY_NV",
-        label: "Integrated memory (NV)",
         meaning: Some("Whether the GPU is integrated and uses the host's memory."),
         method: "integrated_memory_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
-        section: Some(("Memory", 94)),
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4007,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ATTRIBUTE_ASYNC_ENGINE_COUNT_NV",
-        label: "Async copy engines (NV)",
         meaning: Some("How many copy engines can move data while a kernel runs."),
         method: "attribute_async_engine_count_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
         unregistered: true,
-        section: Some(("Queues", 159)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4008,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PCI_BUS_ID_NV",
-        label: "PCI bus ID (NV)",
         meaning: Some("The bus in the GPU's PCI address."),
         method: "pci_bus_id_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
         unregistered: true,
-        section: Some(("Identity", 34)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        identifies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4009,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PCI_SLOT_ID_NV",
-        label: "PCI slot ID (NV)",
         meaning: Some(
             "The device number in the GPU's PCI address; clinfo takes its low 3 \
             bits for the function, and so can print another address.",
@@ -8483,44 +8197,39 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
         unregistered: true,
-        section: Some(("Identity", 35)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        identifies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x400A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PCI_DOMAIN_ID_NV",
-        label: "PCI domain ID (NV)",
         meaning: Some("The domain in the GPU's PCI address; older drivers refuse this key."),
         method: "pci_domain_id_nv",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_nv_device_attribute_query",
         extensions: &["cl_nv_device_attribute_query"],
         unregistered: true,
-        section: Some(("Identity", 33)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        identifies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4030,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD",
-        label: "Preferred work group size (AMD)",
         meaning: Some("The size of work-group that the driver recommends."),
         method: "preferred_work_group_size_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Compute", 50)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4031,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD",
-        label: "Max work group size (AMD)",
         meaning: Some(
             "The hardware's limit on a work-group's size, which may be above \
             CL_DEVICE_MAX_WORK_GROUP_SIZE.",
@@ -8528,36 +8237,31 @@ static KEYS: [KeyInfo; 231] = [
         method: "max_work_group_size_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Compute", 49)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4032,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_ATOMIC_COUNTERS_EXT",
-        label: "Max atomic counters",
         meaning: Some("How many atomic counters a kernel may take as arguments."),
         method: "max_atomic_counters_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_atomic_counters_32",
         extensions: &["cl_ext_atomic_counters_32", "cl_ext_atomic_counters_64"],
         unregistered: true,
-        section: Some(("Atomics", 132)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4033,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD",
-        label: "Preferred constant buffer size (AMD)",
         meaning: Some("The size up to which constant buffers perform best."),
         method: "preferred_constant_buffer_size_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 85)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
@@ -8565,13 +8269,12 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x4034,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PCIE_ID_AMD",
-        label: "PCIe ID (AMD)",
         meaning: Some("The GPU's PCI device id, which tells its model and not its address."),
         method: "pcie_id_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Identity", 37)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Hex),
@@ -8579,8 +8282,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x4036,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
-        label: "Profiling timer offset (AMD)",
         meaning: Some(
             "What to add to a profiling timestamp to get the time since 1970; \
             some drivers give 0.",
@@ -8591,13 +8294,12 @@ static KEYS: [KeyInfo; 231] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4037,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_TOPOLOGY_AMD",
-        label: "Topology (AMD)",
         meaning: Some(
             "The GPU's PCI bus, device and function; it lacks the domain, so two \
             GPUs can give the same answer.",
@@ -8605,16 +8307,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "topology_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Identity", 36)),
         c_type: Some("cl_device_topology_amd"),
         ty: &Type::Struct(types::DeviceTopologyAmd::FIELDS),
-        identifies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4038,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_BOARD_NAME_AMD",
-        label: "Device Board Name (AMD)",
         meaning: Some(
             "The card's product name, where CL_DEVICE_NAME has only the chip's, \
             such as gfx1100.",
@@ -8622,16 +8322,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "board_name_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("", 10)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        is_product_name: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4039,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD",
-        label: "Global free memory (AMD)",
         meaning: Some(
             "The free memory on the GPU right now, then its largest free block, \
             both in KiB and not bytes.",
@@ -8639,19 +8337,16 @@ static KEYS: [KeyInfo; 231] = [
         method: "global_free_memory_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 72)),
         fetch: crate::table::Fetch::Offer(2),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
         unit: Some(crate::Unit::Kibibytes),
-        ordered: true,
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x403A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_GRANULARITY_AMD",
-        label: "Max real time compute units granularity (AMD)",
         meaning: Some("The step in which compute units are set aside for a real-time queue."),
         method: "max_real_time_compute_units_granularity_amd",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -8662,21 +8357,20 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x4040,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD",
-        label: "SIMD per compute unit (AMD)",
         meaning: Some("How many SIMD units each compute unit has."),
         method: "simd_per_compute_unit_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Compute", 61)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4041,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SIMD_WIDTH_AMD",
-        label: "SIMD width (AMD)",
         meaning: Some(
             "How many work-items one SIMD unit runs at once, which may be fewer \
             than a wavefront.",
@@ -8684,15 +8378,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "simd_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Compute", 62)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4042,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD",
-        label: "SIMD instruction width (AMD)",
         meaning: Some(
             "How many instructions a SIMD unit runs side by side, which is above 1 \
             only on the old VLIW GPUs.",
@@ -8700,28 +8393,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "simd_instruction_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Compute", 63)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4043,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_WAVEFRONT_WIDTH_AMD",
-        label: "Wavefront width (AMD)",
         meaning: Some("How many work-items make a wavefront, AMD's word for a warp."),
         method: "wavefront_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Compute", 60)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4044,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD",
-        label: "Global memory channels (AMD)",
         meaning: Some(
             "How many channels lead to global memory, which the driver takes to \
             be the bus width divided by 32.",
@@ -8729,33 +8420,30 @@ static KEYS: [KeyInfo; 231] = [
         method: "global_mem_channels_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 77)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4045,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD",
-        label: "Global memory banks per channel (AMD)",
         meaning: Some("How many banks each channel of global memory has."),
         method: "global_mem_channel_banks_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 78)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4046,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD",
-        label: "Global memory bank width (AMD)",
         meaning: Some("The width of one bank of global memory."),
         method: "global_mem_channel_bank_width_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 79)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -8763,8 +8451,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x4047,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD",
-        label: "Local memory per compute unit (AMD)",
         meaning: Some(
             "The local memory of a whole compute unit, which its running \
             work-groups share.",
@@ -8772,17 +8460,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "local_mem_size_per_compute_unit_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 82)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4048,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_LOCAL_MEM_BANKS_AMD",
-        label: "Local memory banks (AMD)",
         meaning: Some(
             "How many banks local memory has; accesses that meet in one bank are \
             served in turn.",
@@ -8790,28 +8476,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "local_mem_banks_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Memory", 83)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4049,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD",
-        label: "Thread trace supported (AMD)",
         meaning: Some("Whether a profiler can trace the GPU's threads."),
         method: "thread_trace_supported_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x404A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GFXIP_MAJOR_AMD",
-        label: "GFXIP major (AMD)",
         meaning: Some(
             "The major version of the GPU's instruction set, such as 11 for \
             gfx1100.",
@@ -8819,15 +8503,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "gfxip_major_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Identity", 40)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x404B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_GFXIP_MINOR_AMD",
-        label: "GFXIP minor (AMD)",
         meaning: Some(
             "The minor version of the GPU's instruction set, such as 3 for \
             gfx1030.",
@@ -8835,29 +8518,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "gfxip_minor_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Identity", 41)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x404C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD",
-        label: "Available async queues (AMD)",
         meaning: Some("How many hardware queues can run kernels side by side."),
         method: "available_async_queues_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        section: Some(("Queues", 160)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x404D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_REAL_TIME_COMPUTE_QUEUES_AMD",
-        label: "Max real time compute queues (AMD)",
         meaning: Some(
             "How many real-time queues, which have compute units set aside for \
             them, can be made.",
@@ -8868,13 +8548,12 @@ static KEYS: [KeyInfo; 231] = [
         unregistered: true,
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x404E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_REAL_TIME_COMPUTE_UNITS_AMD",
-        label: "Max real time compute units (AMD)",
         meaning: Some("How many compute units can be set aside for real-time queues."),
         method: "max_real_time_compute_units_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
@@ -8882,13 +8561,12 @@ static KEYS: [KeyInfo; 231] = [
         unregistered: true,
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4054,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARENT_DEVICE_EXT",
-        label: "Parent device (EXT)",
         meaning: Some(
             "The device that this sub-device was split from by \
             cl_ext_device_fission.",
@@ -8896,29 +8574,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "parent_device_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
-        section: Some(("Partitioning", 203)),
         c_type: Some("cl_device_id"),
         ty: &Type::Handle("cl_device_id"),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4055,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARTITION_TYPES_EXT",
-        label: "Supported partition types (EXT)",
         meaning: Some("The ways in which cl_ext_device_fission can split the device."),
         method: "partition_types_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
-        section: Some(("Partitioning", 200)),
         c_type: Some("cl_device_partition_property_ext[]"),
         ty: &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionPropertyExt::NAMES))),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4056,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_AFFINITY_DOMAINS_EXT",
-        label: "Supported affinity domains (EXT)",
         meaning: Some(
             "The caches and NUMA nodes along which cl_ext_device_fission can \
             split the device.",
@@ -8926,16 +8601,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "affinity_domains_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
-        section: Some(("Partitioning", 201)),
         c_type: Some("cl_device_partition_property_ext[]"),
         ty: &Type::ZeroEnded(&Type::List(&Type::Enum(types::DevicePartitionPropertyExt::NAMES))),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4057,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_REFERENCE_COUNT_EXT",
-        label: "Reference count (EXT)",
         meaning: Some(
             "How many references are held to this sub-device of \
             cl_ext_device_fission.",
@@ -8943,20 +8616,18 @@ static KEYS: [KeyInfo; 231] = [
         method: "reference_count_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
-        section: Some(("Partitioning", 204)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4058,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PARTITION_STYLE_EXT",
-        label: "Partitioned by (EXT)",
         meaning: Some("How cl_ext_device_fission split this sub-device from its parent."),
         method: "partition_style_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_device_fission",
         extensions: &["cl_ext_device_fission"],
-        section: Some(("Partitioning", 202)),
         c_type: Some("cl_device_partition_property_ext[]"),
         ty: &Type::ZeroEnded(&Type::Properties(
             &Type::Enum(types::DevicePartitionPropertyExt::NAMES),
@@ -8969,21 +8640,20 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x407E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ME_VERSION_INTEL",
-        label: "ME version (Intel)",
         meaning: Some("The version of the built-in kernels for video motion estimation."),
         method: "me_version_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_advanced_motion_estimation",
         extensions: &["cl_intel_advanced_motion_estimation"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4088,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUM_P2P_DEVICES_AMD",
-        label: "Num P2P devices (AMD)",
         meaning: Some("How many other GPUs this one can copy buffers with directly."),
         method: "num_p2p_devices_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p",
@@ -8995,8 +8665,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x4089,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_P2P_DEVICES_AMD",
-        label: "P2P devices (AMD)",
         meaning: Some(
             "The other GPUs that this one can copy buffers with directly, peer to \
             peer.",
@@ -9012,8 +8682,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x40A0,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM",
-        label: "Ext mem padding in bytes (QCOM)",
         meaning: Some(
             "The padding that must follow any external allocation that is handed \
             to the driver.",
@@ -9024,13 +8694,12 @@ static KEYS: [KeyInfo; 231] = [
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40A1,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PAGE_SIZE_QCOM",
-        label: "Page size (QCOM)",
         meaning: Some(
             "The device's page size, to which external allocations must be \
             aligned.",
@@ -9041,13 +8710,12 @@ static KEYS: [KeyInfo; 231] = [
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Smaller),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40B6,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SVM_CAPABILITIES_ARM",
-        label: "SVM capabilities (ARM)",
         meaning: Some(
             "Which kinds of shared virtual memory the device has through Arm's \
             extension for OpenCL 1.x.",
@@ -9055,16 +8723,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "svm_capabilities_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",
         extensions: &["cl_arm_shared_virtual_memory"],
-        section: Some(("Memory", 97)),
         c_type: Some("cl_device_svm_capabilities_arm"),
         ty: &Type::Flags(types::DeviceSvmCapabilitiesArm::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40BF,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM",
-        label: "Compute units bitfield (ARM)",
         meaning: Some(
             "A bit for each core that is present; the ids have gaps, so size \
             arrays by the highest bit and not by the count.",
@@ -9072,7 +8738,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "compute_units_bitfield_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_core_id",
         extensions: &["cl_arm_core_id"],
-        section: Some(("Compute", 69)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Hex),
@@ -9080,8 +8745,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x40D8,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MEMORY_CAPABILITIES_IMG",
-        label: "Memory capabilities (IMG)",
         meaning: Some(
             "The allocation flags, for memory regions and caching, that the \
             device supports.",
@@ -9091,13 +8756,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_img_mem_properties"],
         c_type: Some("cl_mem_alloc_flags_img"),
         ty: &Type::Flags(types::MemAllocFlagsImg::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40DA,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG",
-        label: "Workgroup protection SVM capabilities (IMG)",
         meaning: Some(
             "Which kinds of shared virtual memory remain under work-group \
             protection.",
@@ -9107,13 +8771,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_img_safety_mechanisms"],
         c_type: Some("cl_device_svm_capabilities"),
         ty: &Type::Flags(types::DeviceSvmCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40DB,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG",
-        label: "Workgroup protection device enqueue capabilities (IMG)",
         meaning: Some(
             "Whether kernels can still launch kernels under work-group \
             protection.",
@@ -9123,13 +8786,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_img_safety_mechanisms"],
         c_type: Some("cl_device_device_enqueue_capabilities"),
         ty: &Type::Flags(types::DeviceDeviceEnqueueCapabilities::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40DC,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SAFETY_MEM_SIZE_IMG",
-        label: "Safety mem size (IMG)",
         meaning: Some(
             "The size of the memory that objects come from under work-group \
             protection, or 0 if the device has no such protection.",
@@ -9140,13 +8802,12 @@ static KEYS: [KeyInfo; 231] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Bytes),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40E0,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SPIR_VERSIONS",
-        label: "SPIR versions",
         meaning: Some(
             "The versions of SPIR that the device accepts, which is an old form \
             of LLVM bitcode and not SPIR-V.",
@@ -9154,18 +8815,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "spir_versions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_spir"],
-        section: Some(("Programs and kernels", 182)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         separator: Some(' '),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x40F3,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_CORE_TEMPERATURE_ALTERA",
-        label: "Core temperature (Altera)",
         meaning: Some("The temperature of the FPGA's die right now."),
         method: "core_temperature_altera",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_altera_device_temperature",
@@ -9174,13 +8832,12 @@ static KEYS: [KeyInfo; 231] = [
         c_type: Some("cl_int"),
         ty: &Type::Signed(Width::Bits32),
         unit: Some(crate::Unit::Celsius),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4104,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL",
-        label: "Simultaneous interops (Intel)",
         meaning: Some(
             "The combinations of graphics APIs that one context can share with, \
             each a run of context properties that ends in 0.",
@@ -9188,17 +8845,15 @@ static KEYS: [KeyInfo; 231] = [
         method: "simultaneous_interops_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing",
         extensions: &["cl_intel_simultaneous_sharing"],
-        section: Some(("Interoperability", 216)),
         c_type: Some("cl_uint[]"),
         ty: &Type::List(&Type::Unsigned(Width::Bits32)),
         unit: Some(crate::Unit::Hex),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4105,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL",
-        label: "Num simultaneous interops (Intel)",
         meaning: Some(
             "How many combinations of graphics APIs \
             CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL lists.",
@@ -9206,29 +8861,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "num_simultaneous_interops_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_simultaneous_sharing",
         extensions: &["cl_intel_simultaneous_sharing"],
-        section: Some(("Interoperability", 215)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4108,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SUB_GROUP_SIZES_INTEL",
-        label: "Sub-group sizes (Intel)",
         meaning: Some("The sub-group sizes, or SIMD widths, that a kernel may require."),
         method: "sub_group_sizes_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size",
         extensions: &["cl_intel_required_subgroup_size"],
-        section: Some(("Compute", 55)),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x410B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_AVC_ME_VERSION_INTEL",
-        label: "AVC ME version (Intel)",
         meaning: Some(
             "The version of the functions with which kernels do motion estimation \
             for H.264 video.",
@@ -9238,13 +8890,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_intel_device_side_avc_motion_estimation"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x410C,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL",
-        label: "AVC ME supports texture sampler use (Intel)",
         meaning: Some(
             "Whether a kernel that does H.264 motion estimation may also read \
             images through samplers.",
@@ -9254,70 +8905,62 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_intel_device_side_avc_motion_estimation"],
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x410D,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL",
-        label: "AVC ME supports preemption (Intel)",
         meaning: Some("Whether a kernel that does H.264 motion estimation can be preempted."),
         method: "avc_me_supports_preemption_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_side_avc_motion_estimation",
         extensions: &["cl_intel_device_side_avc_motion_estimation"],
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x410F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PCI_BUS_INFO_KHR",
-        label: "PCI bus info",
         meaning: Some("The device's PCI address: its domain, bus, device and function."),
         method: "pci_bus_info_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         extensions: &["cl_khr_pci_bus_info"],
-        section: Some(("Identity", 32)),
         c_type: Some("cl_device_pci_bus_info_khr"),
         ty: &Type::Struct(types::DevicePciBusInfoKhr::FIELDS),
-        identifies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x417E,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL",
-        label: "Planar YUV max width (Intel)",
         meaning: Some("The greatest width of a planar YUV image, such as NV12."),
         method: "planar_yuv_max_width_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv",
         extensions: &["cl_intel_planar_yuv"],
-        section: Some(("Images", 143)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x417F,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL",
-        label: "Planar YUV max height (Intel)",
         meaning: Some("The greatest height of a planar YUV image, such as NV12."),
         method: "planar_yuv_max_height_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_planar_yuv",
         extensions: &["cl_intel_planar_yuv"],
-        section: Some(("Images", 144)),
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
         unit: Some(crate::Unit::Pixels),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x418B,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
-        label: "Queue family properties (Intel)",
         meaning: Some(
             "The families of hardware queues, such as compute and copy engines, \
             with the number and abilities of each.",
@@ -9325,16 +8968,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "queue_family_properties_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_command_queue_families",
         extensions: &["cl_intel_command_queue_families"],
-        section: Some(("Queues", 156)),
         c_type: Some("cl_queue_family_properties_intel[]"),
         ty: &Type::List(&Type::Struct(types::QueueFamilyPropertiesIntel::FIELDS)),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4190,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL",
-        label: "Host USM (Intel)",
         meaning: Some(
             "How the device can access unified shared memory that lives on the \
             host, or 0 if it cannot.",
@@ -9342,16 +8983,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "host_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
-        section: Some(("Memory", 99)),
         c_type: Some("cl_device_unified_shared_memory_capabilities_intel"),
         ty: &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4191,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL",
-        label: "Device USM (Intel)",
         meaning: Some(
             "How the device can access unified shared memory that lives on the \
             device itself.",
@@ -9359,16 +8998,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "device_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
-        section: Some(("Memory", 100)),
         c_type: Some("cl_device_unified_shared_memory_capabilities_intel"),
         ty: &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4192,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
-        label: "Single-device shared USM (Intel)",
         meaning: Some(
             "How the device can access unified shared memory that moves between \
             it and the host, or 0 if it cannot.",
@@ -9376,16 +9013,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "single_device_shared_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
-        section: Some(("Memory", 101)),
         c_type: Some("cl_device_unified_shared_memory_capabilities_intel"),
         ty: &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4193,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
-        label: "Cross-device shared USM (Intel)",
         meaning: Some(
             "How the device can access unified shared memory that also moves to \
             other devices, or 0 if it cannot.",
@@ -9393,16 +9028,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "cross_device_shared_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
-        section: Some(("Memory", 102)),
         c_type: Some("cl_device_unified_shared_memory_capabilities_intel"),
         ty: &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4194,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL",
-        label: "Shared system USM (Intel)",
         meaning: Some(
             "How the device can access ordinary memory from malloc, or 0 if it \
             cannot.",
@@ -9410,16 +9043,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "shared_system_mem_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory",
         extensions: &["cl_intel_unified_shared_memory"],
-        section: Some(("Memory", 103)),
         c_type: Some("cl_device_unified_shared_memory_capabilities_intel"),
         ty: &Type::Flags(types::DeviceUnifiedSharedMemoryCapabilitiesIntel::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x41E0,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_JOB_SLOTS_ARM",
-        label: "Job slots (ARM)",
         meaning: Some(
             "A bit for each of the GPU's job slots to which a queue can send \
             work.",
@@ -9434,35 +9065,32 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x41E4,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
-        label: "Scheduling controls capabilities (ARM)",
         meaning: Some("Which of Arm's controls over the scheduling of work the device has."),
         method: "scheduling_controls_capabilities_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
         c_type: Some("cl_device_scheduling_controls_capabilities_arm"),
         ty: &Type::Flags(types::DeviceSchedulingControlsCapabilitiesArm::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x41EA,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_WARP_COUNT_ARM",
-        label: "Max warp count (ARM)",
         meaning: Some("The most warps that any kernel can have on one compute unit."),
         method: "max_warp_count_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
         extensions: &["cl_arm_scheduling_controls"],
-        section: Some(("Compute", 70)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x41EB,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM",
-        label: "Supported register allocations (ARM)",
         meaning: Some(
             "The numbers of registers that the build option -fregister-allocation \
             accepts.",
@@ -9472,13 +9100,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_arm_scheduling_controls"],
         c_type: Some("cl_int[]"),
         ty: &Type::List(&Type::Signed(Width::Bits32)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x41EE,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM",
-        label: "Controlled termination capabilities (ARM)",
         meaning: Some(
             "Whether a kernel can end itself early with success or failure, and \
             whether the host can ask why it ended.",
@@ -9488,13 +9115,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_arm_controlled_kernel_termination"],
         c_type: Some("cl_device_controlled_termination_capabilities_arm"),
         ty: &Type::Flags(types::DeviceControlledTerminationCapabilitiesArm::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4208,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SUPPORTED_THREAD_ARBITRATION_POLICY_INTEL",
-        label: "Supported thread arbitration policy (Intel)",
         meaning: Some(
             "The policies, such as oldest first or round robin, by which an \
             execution unit can pick its next thread.",
@@ -9505,39 +9131,34 @@ static KEYS: [KeyInfo; 231] = [
         c_type: Some("cl_uint[]"),
         ty: &Type::List(&Type::Unsigned(Width::Bits32)),
         unit: Some(crate::Unit::Hex),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4211,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_HOST_READ_PIPES_INTEL",
-        label: "Max host read pipes (Intel)",
         meaning: Some("How many pipes from kernels to the host an FPGA program may have."),
         method: "max_host_read_pipes_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
-        section: Some(("Pipes", 153)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4212,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_HOST_WRITE_PIPES_INTEL",
-        label: "Max host write pipes (Intel)",
         meaning: Some("How many pipes from the host to kernels an FPGA program may have."),
         method: "max_host_write_pipes_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
-        section: Some(("Pipes", 154)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4222,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG",
-        label: "Scheduling controls capabilities (IMG)",
         meaning: Some(
             "Which ways of ordering and handing out work-groups a queue can \
             choose.",
@@ -9547,13 +9168,12 @@ static KEYS: [KeyInfo; 231] = [
         extensions: &["cl_img_scheduling_controls"],
         c_type: Some("cl_device_scheduling_controls_capabilities_img"),
         ty: &Type::Flags(types::DeviceSchedulingControlsCapabilitiesImg::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4230,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT",
-        label: "C++ for OpenCL version",
         meaning: Some(
             "The version of the C++ for OpenCL kernel language that the compiler \
             accepts.",
@@ -9561,16 +9181,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "cxx_for_opencl_numeric_version_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_cxx_for_opencl",
         extensions: &["cl_ext_cxx_for_opencl"],
-        section: Some(("Programs and kernels", 179)),
         c_type: Some("cl_version"),
         ty: &Type::Version,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4231,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
-        label: "Single FP atomic capabilities",
         meaning: Some(
             "Which atomic operations work on float values, in global and in local \
             memory.",
@@ -9578,16 +9196,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "single_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics",
         extensions: &["cl_ext_float_atomics"],
-        section: Some(("Atomics", 127)),
         c_type: Some("cl_device_fp_atomic_capabilities_ext"),
         ty: &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4232,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
-        label: "Double FP atomic capabilities",
         meaning: Some(
             "Which atomic operations work on double values, in global and in \
             local memory.",
@@ -9595,16 +9211,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "double_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics",
         extensions: &["cl_ext_float_atomics"],
-        section: Some(("Atomics", 128)),
         c_type: Some("cl_device_fp_atomic_capabilities_ext"),
         ty: &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4233,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
-        label: "Half FP atomic capabilities",
         meaning: Some(
             "Which atomic operations work on half values, in global and in local \
             memory.",
@@ -9612,16 +9226,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "half_fp_atomic_capabilities_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_float_atomics",
         extensions: &["cl_ext_float_atomics"],
-        section: Some(("Atomics", 126)),
         c_type: Some("cl_device_fp_atomic_capabilities_ext"),
         ty: &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4250,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_IP_VERSION_INTEL",
-        label: "IP version (Intel)",
         meaning: Some(
             "The generation of the hardware, higher for newer devices; its layout \
             is the driver's own, so its three parts may look odd.",
@@ -9629,15 +9241,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "ip_version_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Identity", 39)),
         c_type: Some("cl_version"),
         ty: &Type::Version,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4251,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_ID_INTEL",
-        label: "Device ID (Intel)",
         meaning: Some(
             "The PCI device id, which tells the model and not the individual \
             card.",
@@ -9645,7 +9256,6 @@ static KEYS: [KeyInfo; 231] = [
         method: "id_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Identity", 38)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Hex),
@@ -9653,21 +9263,20 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x4252,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUM_SLICES_INTEL",
-        label: "Slices (Intel)",
         meaning: Some("How many slices, its largest building blocks, the GPU has."),
         method: "num_slices_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Compute", 64)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4253,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL",
-        label: "Sub-slices per slice (Intel)",
         meaning: Some(
             "The most sub-slices in a slice; some may be switched off, so the \
             counts need not multiply to the total.",
@@ -9675,28 +9284,26 @@ static KEYS: [KeyInfo; 231] = [
         method: "num_sub_slices_per_slice_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Compute", 65)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4254,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL",
-        label: "EUs per sub-slice (Intel)",
         meaning: Some("The most execution units in a sub-slice; some may be switched off."),
         method: "num_eus_per_sub_slice_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Compute", 66)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4255,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_NUM_THREADS_PER_EU_INTEL",
-        label: "Threads per EU (Intel)",
         meaning: Some(
             "How many hardware threads, each running one sub-group, an execution \
             unit holds.",
@@ -9704,15 +9311,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "num_threads_per_eu_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Compute", 67)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4256,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_FEATURE_CAPABILITIES_INTEL",
-        label: "Feature capabilities (Intel)",
         meaning: Some(
             "Whether the GPU has instructions for 8-bit dot products and for \
             matrix multiplication.",
@@ -9720,16 +9326,14 @@ static KEYS: [KeyInfo; 231] = [
         method: "feature_capabilities_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_device_attribute_query",
         extensions: &["cl_intel_device_attribute_query"],
-        section: Some(("Compute", 68)),
         c_type: Some("cl_device_feature_capabilities_intel"),
         ty: &Type::Flags(types::DeviceFeatureCapabilitiesIntel::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0xF051,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_SEMAPHORE_SIZE_AMD",
-        label: "Max semaphore size (AMD)",
         meaning: Some(
             "The limit on the size of the GPU's hardware semaphores, which have \
             nothing to do with cl_khr_semaphore.",
@@ -9739,13 +9343,12 @@ static KEYS: [KeyInfo; 231] = [
         unregistered: true,
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1000A,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_EU_THREAD_COUNTS_INTEL",
-        label: "EU thread counts (Intel)",
         meaning: Some(
             "The numbers of threads per execution unit that a kernel can be built \
             for; with fewer, each gets more registers.",
@@ -9759,8 +9362,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x10010,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_DRIVER_VERSION_INTEL",
-        label: "Driver version (Intel)",
         meaning: Some(
             "A fixed code that marks Intel's NEO driver, the letters ENH1, and \
             not its release.",
@@ -9775,8 +9378,8 @@ static KEYS: [KeyInfo; 231] = [
     },
     KeyInfo {
         id: 0x10012,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_BFLOAT16_FP_ATOMIC_CAPABILITIES_EXT",
-        label: "Bfloat16 FP atomic capabilities",
         meaning: Some(
             "Which atomic operations work on bfloat16 values, in global and in \
             local memory.",
@@ -9786,13 +9389,12 @@ static KEYS: [KeyInfo; 231] = [
         unregistered: true,
         c_type: Some("cl_device_fp_atomic_capabilities_ext"),
         ty: &Type::Flags(types::DeviceFpAtomicCapabilitiesExt::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x10020,
+        key_type: "cl_device_info",
         name: "CL_DEVICE_SLICE_COUNT_INTEL",
-        label: "Slice count (Intel)",
         meaning: Some(
             "How many slices the GPU has, which is the most that a queue can ask \
             to run on.",

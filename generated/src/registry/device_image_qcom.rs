@@ -40,7 +40,7 @@ impl DeviceImageInfoQcom {
 /// [`CL_IMAGE_ROW_PITCH`][specification], a `cl_uint` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html
-pub const ROW_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x1112));
+pub const ROW_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(&COMMAND, 0x1112);
 
 /// The smallest slice pitch that the device accepts for an image of this size and format
 /// in external memory.
@@ -48,7 +48,7 @@ pub const ROW_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x1112
 /// [`CL_IMAGE_SLICE_PITCH`][specification], a `cl_uint` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceImageInfoQCOM.html
-pub const SLICE_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x1113));
+pub const SLICE_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(&COMMAND, 0x1113);
 
 /// The number of which the row pitch of an image in external memory must be a multiple.
 ///
@@ -56,7 +56,7 @@ pub const SLICE_PITCH: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x11
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
-pub const ROW_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x40A2));
+pub const ROW_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(&COMMAND, 0x40A2);
 
 /// The number of which the slice pitch of an image in external memory must be a multiple.
 ///
@@ -64,7 +64,7 @@ pub const ROW_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.r
 /// `cl_qcom_ext_host_ptr`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
-pub const SLICE_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(COMMAND.row(0x40A3));
+pub const SLICE_ALIGNMENT_QCOM: Key<DeviceImageInfoQcom, u32> = Key::new(&COMMAND, 0x40A3);
 
 impl<S: Source> Info<DeviceImageInfoQcom, S> {
     /// The smallest row pitch that the device accepts for an image of this size and format in
@@ -126,8 +126,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 4] = [
     KeyInfo {
         id: 0x1112,
+        key_type: "cl_image_pitch_info_qcom",
         name: "CL_IMAGE_ROW_PITCH",
-        label: "Row pitch",
         meaning: Some(
             "The smallest row pitch that the device accepts for an image of this \
             size and format in external memory.",
@@ -142,8 +142,8 @@ static KEYS: [KeyInfo; 4] = [
     },
     KeyInfo {
         id: 0x1113,
+        key_type: "cl_image_pitch_info_qcom",
         name: "CL_IMAGE_SLICE_PITCH",
-        label: "Slice pitch",
         meaning: Some(
             "The smallest slice pitch that the device accepts for an image of \
             this size and format in external memory.",
@@ -158,8 +158,8 @@ static KEYS: [KeyInfo; 4] = [
     },
     KeyInfo {
         id: 0x40A2,
+        key_type: "cl_image_pitch_info_qcom",
         name: "CL_IMAGE_ROW_ALIGNMENT_QCOM",
-        label: "Row alignment (QCOM)",
         meaning: Some(
             "The number of which the row pitch of an image in external memory \
             must be a multiple.",
@@ -174,8 +174,8 @@ static KEYS: [KeyInfo; 4] = [
     },
     KeyInfo {
         id: 0x40A3,
+        key_type: "cl_image_pitch_info_qcom",
         name: "CL_IMAGE_SLICE_ALIGNMENT_QCOM",
-        label: "Slice alignment (QCOM)",
         meaning: Some(
             "The number of which the slice pitch of an image in external memory \
             must be a multiple.",

@@ -51,14 +51,14 @@ impl EventInfo {
 /// [`CL_EVENT_COMMAND_QUEUE`][specification], a `cl_command_queue`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
-pub const COMMAND_QUEUE: Key<EventInfo, crate::Handle> = Key::new(COMMAND.row(0x11D0));
+pub const COMMAND_QUEUE: Key<EventInfo, crate::Handle> = Key::new(&COMMAND, 0x11D0);
 
 /// The kind of command that the event stands for.
 ///
 /// [`CL_EVENT_COMMAND_TYPE`][specification], a `cl_command_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
-pub const COMMAND_TYPE: Key<EventInfo, types::CommandType> = Key::new(COMMAND.row(0x11D1));
+pub const COMMAND_TYPE: Key<EventInfo, types::CommandType> = Key::new(&COMMAND, 0x11D1);
 
 /// How many references to the event are held; it is stale at once, and only good for
 /// finding leaks.
@@ -66,7 +66,7 @@ pub const COMMAND_TYPE: Key<EventInfo, types::CommandType> = Key::new(COMMAND.ro
 /// [`CL_EVENT_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
-pub const REFERENCE_COUNT: Key<EventInfo, u32> = Key::new(COMMAND.row(0x11D2));
+pub const REFERENCE_COUNT: Key<EventInfo, u32> = Key::new(&COMMAND, 0x11D2);
 
 /// How far the command has come, from queued to complete; a negative number is the error
 /// that ended it.
@@ -76,14 +76,14 @@ pub const REFERENCE_COUNT: Key<EventInfo, u32> = Key::new(COMMAND.row(0x11D2));
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 pub const COMMAND_EXECUTION_STATUS: Key<EventInfo, types::CommandExecutionStatus> =
-    Key::new(COMMAND.row(0x11D3));
+    Key::new(&COMMAND, 0x11D3);
 
 /// The context that the event belongs to.
 ///
 /// [`CL_EVENT_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
-pub const CONTEXT: Key<EventInfo, crate::Handle> = Key::new(COMMAND.row(0x11D4));
+pub const CONTEXT: Key<EventInfo, crate::Handle> = Key::new(&COMMAND, 0x11D4);
 
 /// Whether the kernel ran to its end, ended itself, or failed.
 ///
@@ -92,7 +92,7 @@ pub const CONTEXT: Key<EventInfo, crate::Handle> = Key::new(COMMAND.row(0x11D4))
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_controlled_kernel_termination
 pub const COMMAND_TERMINATION_REASON_ARM: Key<EventInfo, types::CommandTerminationReasonArm> =
-    Key::new(COMMAND.row(0x41ED));
+    Key::new(&COMMAND, 0x41ED);
 
 impl<S: Source> Info<EventInfo, S> {
     /// The queue of the event's command, or null for a user event.
@@ -174,8 +174,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 6] = [
     KeyInfo {
         id: 0x11D0,
+        key_type: "cl_event_info",
         name: "CL_EVENT_COMMAND_QUEUE",
-        label: "Command queue",
         meaning: Some("The queue of the event's command, or null for a user event."),
         method: "command_queue",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
@@ -186,8 +186,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x11D1,
+        key_type: "cl_event_info",
         name: "CL_EVENT_COMMAND_TYPE",
-        label: "Command type",
         meaning: Some("The kind of command that the event stands for."),
         method: "command_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
@@ -198,8 +198,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x11D2,
+        key_type: "cl_event_info",
         name: "CL_EVENT_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the event are held; it is stale at once, and \
             only good for finding leaks.",
@@ -209,13 +209,12 @@ static KEYS: [KeyInfo; 6] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x11D3,
+        key_type: "cl_event_info",
         name: "CL_EVENT_COMMAND_EXECUTION_STATUS",
-        label: "Command execution status",
         meaning: Some(
             "How far the command has come, from queued to complete; a negative \
             number is the error that ended it.",
@@ -229,8 +228,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x11D4,
+        key_type: "cl_event_info",
         name: "CL_EVENT_CONTEXT",
-        label: "Context",
         meaning: Some("The context that the event belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html",
@@ -241,8 +240,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x41ED,
+        key_type: "cl_event_info",
         name: "CL_EVENT_COMMAND_TERMINATION_REASON_ARM",
-        label: "Command termination reason (ARM)",
         meaning: Some("Whether the kernel ran to its end, ended itself, or failed."),
         method: "command_termination_reason_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_controlled_kernel_termination",

@@ -49,7 +49,7 @@ impl EventProfilingInfo {
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
-pub const COMMAND_QUEUED: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1280));
+pub const COMMAND_QUEUED: Key<EventProfilingInfo, u64> = Key::new(&COMMAND, 0x1280);
 
 /// The device's time when the driver handed the command to the device.
 ///
@@ -57,7 +57,7 @@ pub const COMMAND_QUEUED: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
-pub const COMMAND_SUBMIT: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1281));
+pub const COMMAND_SUBMIT: Key<EventProfilingInfo, u64> = Key::new(&COMMAND, 0x1281);
 
 /// The device's time when the command began to run; the clock's zero is arbitrary, so
 /// only differences count.
@@ -66,7 +66,7 @@ pub const COMMAND_SUBMIT: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
-pub const COMMAND_START: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1282));
+pub const COMMAND_START: Key<EventProfilingInfo, u64> = Key::new(&COMMAND, 0x1282);
 
 /// The device's time when the command finished; subtract CL_PROFILING_COMMAND_START for
 /// its duration.
@@ -75,7 +75,7 @@ pub const COMMAND_START: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
-pub const COMMAND_END: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1283));
+pub const COMMAND_END: Key<EventProfilingInfo, u64> = Key::new(&COMMAND, 0x1283);
 
 /// The device's time when the command, and every kernel that it launched, had finished.
 ///
@@ -83,7 +83,7 @@ pub const COMMAND_END: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x128
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
-pub const COMMAND_COMPLETE: Key<EventProfilingInfo, u64> = Key::new(COMMAND.row(0x1284));
+pub const COMMAND_COMPLETE: Key<EventProfilingInfo, u64> = Key::new(&COMMAND, 0x1284);
 
 impl<S: Source> Info<EventProfilingInfo, S> {
     /// The device's time when the host enqueued the command; like all profiling, it needs a
@@ -159,8 +159,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 5] = [
     KeyInfo {
         id: 0x1280,
+        key_type: "cl_profiling_info",
         name: "CL_PROFILING_COMMAND_QUEUED",
-        label: "Command queued",
         meaning: Some(
             "The device's time when the host enqueued the command; like all \
             profiling, it needs a queue with CL_QUEUE_PROFILING_ENABLE.",
@@ -171,13 +171,12 @@ static KEYS: [KeyInfo; 5] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1281,
+        key_type: "cl_profiling_info",
         name: "CL_PROFILING_COMMAND_SUBMIT",
-        label: "Command submit",
         meaning: Some("The device's time when the driver handed the command to the device."),
         method: "command_submit",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html",
@@ -185,13 +184,12 @@ static KEYS: [KeyInfo; 5] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1282,
+        key_type: "cl_profiling_info",
         name: "CL_PROFILING_COMMAND_START",
-        label: "Command start",
         meaning: Some(
             "The device's time when the command began to run; the clock's zero is \
             arbitrary, so only differences count.",
@@ -202,13 +200,12 @@ static KEYS: [KeyInfo; 5] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1283,
+        key_type: "cl_profiling_info",
         name: "CL_PROFILING_COMMAND_END",
-        label: "Command end",
         meaning: Some(
             "The device's time when the command finished; subtract \
             CL_PROFILING_COMMAND_START for its duration.",
@@ -219,13 +216,12 @@ static KEYS: [KeyInfo; 5] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1284,
+        key_type: "cl_profiling_info",
         name: "CL_PROFILING_COMMAND_COMPLETE",
-        label: "Command complete",
         meaning: Some(
             "The device's time when the command, and every kernel that it \
             launched, had finished.",
@@ -236,7 +232,6 @@ static KEYS: [KeyInfo; 5] = [
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
-        varies: true,
         ..KeyInfo::BLANK
     },
 ];

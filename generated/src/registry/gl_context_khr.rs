@@ -35,7 +35,7 @@ impl GlContextInfoKhr {
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle> =
-    Key::new(COMMAND.row(0x2006));
+    Key::new(&COMMAND, 0x2006);
 
 /// Every OpenCL device that can share with the OpenGL context.
 ///
@@ -45,7 +45,7 @@ pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const DEVICES_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, Vec<crate::Handle>> =
-    Key::new(COMMAND.row(0x2007));
+    Key::new(&COMMAND, 0x2007);
 
 impl<S: Source> Info<GlContextInfoKhr, S> {
     /// The OpenCL device on which the OpenGL context runs now.
@@ -87,8 +87,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 2] = [
     KeyInfo {
         id: 0x2006,
+        key_type: "cl_gl_context_info",
         name: "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR",
-        label: "Current device for gl context",
         meaning: Some("The OpenCL device on which the OpenGL context runs now."),
         method: "current_device_for_gl_context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",
@@ -100,8 +100,8 @@ static KEYS: [KeyInfo; 2] = [
     },
     KeyInfo {
         id: 0x2007,
+        key_type: "cl_gl_context_info",
         name: "CL_DEVICES_FOR_GL_CONTEXT_KHR",
-        label: "Devices for gl context",
         meaning: Some("Every OpenCL device that can share with the OpenGL context."),
         method: "devices_for_gl_context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",

@@ -37,7 +37,7 @@ impl GlTextureInfo {
 /// drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
-pub const TEXTURE_TARGET: Key<GlTextureInfo, u32> = Key::new(COMMAND.row(0x2004));
+pub const TEXTURE_TARGET: Key<GlTextureInfo, u32> = Key::new(&COMMAND, 0x2004);
 
 /// The mipmap level of the OpenGL texture that the image stands for.
 ///
@@ -46,7 +46,7 @@ pub const TEXTURE_TARGET: Key<GlTextureInfo, u32> = Key::new(COMMAND.row(0x2004)
 /// crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
-pub const MIPMAP_LEVEL: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2005));
+pub const MIPMAP_LEVEL: Key<GlTextureInfo, i32> = Key::new(&COMMAND, 0x2005);
 
 /// How many samples per pixel the OpenGL texture has.
 ///
@@ -55,7 +55,7 @@ pub const MIPMAP_LEVEL: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2005));
 /// drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
-pub const NUM_SAMPLES: Key<GlTextureInfo, i32> = Key::new(COMMAND.row(0x2012));
+pub const NUM_SAMPLES: Key<GlTextureInfo, i32> = Key::new(&COMMAND, 0x2012);
 
 impl<S: Source> Info<GlTextureInfo, S> {
     /// The OpenGL target, such as GL_TEXTURE_2D, of the texture that the image was made from.
@@ -109,8 +109,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 3] = [
     KeyInfo {
         id: 0x2004,
+        key_type: "cl_gl_texture_info",
         name: "CL_GL_TEXTURE_TARGET",
-        label: "Texture target",
         meaning: Some(
             "The OpenGL target, such as GL_TEXTURE_2D, of the texture that the \
             image was made from.",
@@ -125,8 +125,8 @@ static KEYS: [KeyInfo; 3] = [
     },
     KeyInfo {
         id: 0x2005,
+        key_type: "cl_gl_texture_info",
         name: "CL_GL_MIPMAP_LEVEL",
-        label: "Mipmap level",
         meaning: Some("The mipmap level of the OpenGL texture that the image stands for."),
         method: "mipmap_level",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",
@@ -138,8 +138,8 @@ static KEYS: [KeyInfo; 3] = [
     },
     KeyInfo {
         id: 0x2012,
+        key_type: "cl_gl_texture_info",
         name: "CL_GL_NUM_SAMPLES",
-        label: "Num samples",
         meaning: Some("How many samples per pixel the OpenGL texture has."),
         method: "num_samples",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html",

@@ -39,28 +39,28 @@ impl IcdLoaderInfoOclicd {
 /// [`CL_ICDL_OCL_VERSION`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
-pub const OCL_VERSION: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0001));
+pub const OCL_VERSION: Key<IcdLoaderInfoOclicd, String> = Key::new(&COMMAND, 0x0001);
 
 /// The loader's own release number.
 ///
 /// [`CL_ICDL_VERSION`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
-pub const VERSION: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0002));
+pub const VERSION: Key<IcdLoaderInfoOclicd, String> = Key::new(&COMMAND, 0x0002);
 
 /// The name of the loader, the library that hands each OpenCL call to the right driver.
 ///
 /// [`CL_ICDL_NAME`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
-pub const NAME: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0003));
+pub const NAME: Key<IcdLoaderInfoOclicd, String> = Key::new(&COMMAND, 0x0003);
 
 /// Who made the loader.
 ///
 /// [`CL_ICDL_VENDOR`][specification], a `char[]`. Origin: `cl_loader_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
-pub const VENDOR: Key<IcdLoaderInfoOclicd, String> = Key::new(COMMAND.row(0x0004));
+pub const VENDOR: Key<IcdLoaderInfoOclicd, String> = Key::new(&COMMAND, 0x0004);
 
 impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
     /// The newest OpenCL version whose functions the loader passes on, whatever the drivers
@@ -119,8 +119,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 4] = [
     KeyInfo {
         id: 0x0001,
+        key_type: "cl_icdl_info",
         name: "CL_ICDL_OCL_VERSION",
-        label: "ICD loader Profile",
         meaning: Some(
             "The newest OpenCL version whose functions the loader passes on, \
             whatever the drivers support.",
@@ -128,30 +128,26 @@ static KEYS: [KeyInfo; 4] = [
         method: "ocl_version",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
-        section: Some(("", 23)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0002,
+        key_type: "cl_icdl_info",
         name: "CL_ICDL_VERSION",
-        label: "ICD loader Version",
         meaning: Some("The loader's own release number."),
         method: "version",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
-        section: Some(("", 22)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0003,
+        key_type: "cl_icdl_info",
         name: "CL_ICDL_NAME",
-        label: "ICD loader Name",
         meaning: Some(
             "The name of the loader, the library that hands each OpenCL call to \
             the right driver.",
@@ -159,20 +155,18 @@ static KEYS: [KeyInfo; 4] = [
         method: "name",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
-        section: Some(("", 20)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0004,
+        key_type: "cl_icdl_info",
         name: "CL_ICDL_VENDOR",
-        label: "ICD loader Vendor",
         meaning: Some("Who made the loader."),
         method: "vendor",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info",
         extensions: &["cl_loader_info"],
-        section: Some(("", 21)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK

@@ -95,21 +95,21 @@ impl ImageInfo {
 /// [`CL_IMAGE_FORMAT`][specification], a `cl_image_format`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const FORMAT: Key<ImageInfo, types::ImageFormat> = Key::new(COMMAND.row(0x1110));
+pub const FORMAT: Key<ImageInfo, types::ImageFormat> = Key::new(&COMMAND, 0x1110);
 
 /// The size of one pixel, with all its channels.
 ///
 /// [`CL_IMAGE_ELEMENT_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const ELEMENT_SIZE: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1111));
+pub const ELEMENT_SIZE: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1111);
 
 /// The distance from one row of the image to the next, which may include padding.
 ///
 /// [`CL_IMAGE_ROW_PITCH`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const ROW_PITCH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1112));
+pub const ROW_PITCH: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1112);
 
 /// The distance from one slice or array layer to the next, or 0 for a single 1D or 2D
 /// image.
@@ -117,56 +117,56 @@ pub const ROW_PITCH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1112));
 /// [`CL_IMAGE_SLICE_PITCH`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const SLICE_PITCH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1113));
+pub const SLICE_PITCH: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1113);
 
 /// The image's width.
 ///
 /// [`CL_IMAGE_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const WIDTH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1114));
+pub const WIDTH: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1114);
 
 /// The image's height, which is 0 and not 1 for a 1D image.
 ///
 /// [`CL_IMAGE_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const HEIGHT: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1115));
+pub const HEIGHT: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1115);
 
 /// The image's depth, which is 0 and not 1 unless it is a 3D image.
 ///
 /// [`CL_IMAGE_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const DEPTH: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1116));
+pub const DEPTH: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1116);
 
 /// How many images the array has, or 0 if it is no array.
 ///
 /// [`CL_IMAGE_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const ARRAY_SIZE: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x1117));
+pub const ARRAY_SIZE: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x1117);
 
 /// The buffer that the image was made from, or null.
 ///
 /// [`CL_IMAGE_BUFFER`][specification], a `cl_mem`. Origin: OpenCL 1.2; deprecated in 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const BUFFER: Key<ImageInfo, crate::Handle> = Key::new(COMMAND.row(0x1118));
+pub const BUFFER: Key<ImageInfo, crate::Handle> = Key::new(&COMMAND, 0x1118);
 
 /// The number of mipmap levels that the image was made with, or 0.
 ///
 /// [`CL_IMAGE_NUM_MIP_LEVELS`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const NUM_MIP_LEVELS: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x1119));
+pub const NUM_MIP_LEVELS: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x1119);
 
 /// The number of samples per pixel that the image was made with, or 0.
 ///
 /// [`CL_IMAGE_NUM_SAMPLES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x111A));
+pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x111A);
 
 /// The plane of the DirectX 9 surface that the image stands for.
 ///
@@ -175,7 +175,7 @@ pub const NUM_SAMPLES: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x111A));
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A));
+pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x202A);
 
 /// The subresource of the Direct3D 10 texture that the image stands for.
 ///
@@ -184,7 +184,7 @@ pub const DX9_MEDIA_PLANE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x202A
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4016));
+pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x4016);
 
 /// The subresource of the Direct3D 11 texture that the image stands for.
 ///
@@ -193,7 +193,7 @@ pub const D3D10_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x40
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const D3D11_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x401F));
+pub const D3D11_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x401F);
 
 /// The distance from one row to the next as the GPU really stores the image.
 ///
@@ -201,7 +201,7 @@ pub const D3D11_SUBRESOURCE_KHR: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x40
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
-pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x4059));
+pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(&COMMAND, 0x4059);
 
 /// The plane of the DirectX 9 surface that the image stands for, in Intel's extension.
 ///
@@ -210,7 +210,7 @@ pub const BYTE_PITCH_AMD: Key<ImageInfo, usize> = Key::new(COMMAND.row(0x4059));
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
-pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
+pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x4075);
 
 /// The plane of the VA-API surface that the image stands for.
 ///
@@ -219,7 +219,7 @@ pub const DX9_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4075));
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
-pub const VA_API_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(COMMAND.row(0x4099));
+pub const VA_API_PLANE_INTEL: Key<ImageInfo, u32> = Key::new(&COMMAND, 0x4099);
 
 impl<S: Source> Info<ImageInfo, S> {
     /// The order and the data type of the image's channels.
@@ -419,8 +419,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 17] = [
     KeyInfo {
         id: 0x1110,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_FORMAT",
-        label: "Format",
         meaning: Some("The order and the data type of the image's channels."),
         method: "format",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -431,8 +431,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1111,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_ELEMENT_SIZE",
-        label: "Element size",
         meaning: Some("The size of one pixel, with all its channels."),
         method: "element_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -444,8 +444,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1112,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_ROW_PITCH",
-        label: "Row pitch",
         meaning: Some(
             "The distance from one row of the image to the next, which may \
             include padding.",
@@ -460,8 +460,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1113,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_SLICE_PITCH",
-        label: "Slice pitch",
         meaning: Some(
             "The distance from one slice or array layer to the next, or 0 for a \
             single 1D or 2D image.",
@@ -476,8 +476,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1114,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_WIDTH",
-        label: "Width",
         meaning: Some("The image's width."),
         method: "width",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -489,8 +489,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1115,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_HEIGHT",
-        label: "Height",
         meaning: Some("The image's height, which is 0 and not 1 for a 1D image."),
         method: "height",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -502,8 +502,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1116,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_DEPTH",
-        label: "Depth",
         meaning: Some("The image's depth, which is 0 and not 1 unless it is a 3D image."),
         method: "depth",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -515,8 +515,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1117,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_ARRAY_SIZE",
-        label: "Array size",
         meaning: Some("How many images the array has, or 0 if it is no array."),
         method: "array_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -527,8 +527,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1118,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_BUFFER",
-        label: "Buffer",
         meaning: Some("The buffer that the image was made from, or null."),
         method: "buffer",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -540,8 +540,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x1119,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_NUM_MIP_LEVELS",
-        label: "Num mip levels",
         meaning: Some("The number of mipmap levels that the image was made with, or 0."),
         method: "num_mip_levels",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -552,8 +552,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x111A,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_NUM_SAMPLES",
-        label: "Num samples",
         meaning: Some("The number of samples per pixel that the image was made with, or 0."),
         method: "num_samples",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -564,8 +564,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x202A,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_DX9_MEDIA_PLANE_KHR",
-        label: "Dx9 media plane",
         meaning: Some("The plane of the DirectX 9 surface that the image stands for."),
         method: "dx9_media_plane_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
@@ -577,8 +577,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x4016,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_D3D10_SUBRESOURCE_KHR",
-        label: "D3D10 subresource",
         meaning: Some(
             "The subresource of the Direct3D 10 texture that the image stands \
             for.",
@@ -593,8 +593,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x401F,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_D3D11_SUBRESOURCE_KHR",
-        label: "D3D11 subresource",
         meaning: Some(
             "The subresource of the Direct3D 11 texture that the image stands \
             for.",
@@ -609,8 +609,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x4059,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_BYTE_PITCH_AMD",
-        label: "Byte pitch (AMD)",
         meaning: Some(
             "The distance from one row to the next as the GPU really stores the \
             image.",
@@ -625,8 +625,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x4075,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_DX9_PLANE_INTEL",
-        label: "Dx9 plane (Intel)",
         meaning: Some(
             "The plane of the DirectX 9 surface that the image stands for, in \
             Intel's extension.",
@@ -641,8 +641,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x4099,
+        key_type: "cl_image_info",
         name: "CL_IMAGE_VA_API_PLANE_INTEL",
-        label: "Va api plane (Intel)",
         meaning: Some("The plane of the VA-API surface that the image stands for."),
         method: "va_api_plane_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing",

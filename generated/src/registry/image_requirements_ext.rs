@@ -61,7 +61,7 @@ impl ImageRequirementsInfoExt {
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const ROW_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
-    Key::new(COMMAND.row(0x1290));
+    Key::new(&COMMAND, 0x1290);
 
 /// The alignment that slices need if such an image is made from a buffer.
 ///
@@ -70,7 +70,7 @@ pub const ROW_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_from_buffer
 pub const SLICE_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
-    Key::new(COMMAND.row(0x1291));
+    Key::new(&COMMAND, 0x1291);
 
 /// The alignment that the start of the memory needs if such an image is made from a
 /// buffer.
@@ -80,7 +80,7 @@ pub const SLICE_PITCH_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub const BASE_ADDRESS_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
-    Key::new(COMMAND.row(0x1292));
+    Key::new(&COMMAND, 0x1292);
 
 /// The smallest buffer that can hold such an image; it needs both a format and a
 /// description.
@@ -89,7 +89,7 @@ pub const BASE_ADDRESS_ALIGNMENT_EXT: Key<ImageRequirementsInfoExt, usize> =
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
-pub const SIZE_EXT: Key<ImageRequirementsInfoExt, usize> = Key::new(COMMAND.row(0x12B2));
+pub const SIZE_EXT: Key<ImageRequirementsInfoExt, usize> = Key::new(&COMMAND, 0x12B2);
 
 /// The greatest width of an image with these flags and this format.
 ///
@@ -97,7 +97,7 @@ pub const SIZE_EXT: Key<ImageRequirementsInfoExt, usize> = Key::new(COMMAND.row(
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
-pub const MAX_WIDTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B3));
+pub const MAX_WIDTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(&COMMAND, 0x12B3);
 
 /// The greatest height of an image with these flags and this format.
 ///
@@ -105,7 +105,7 @@ pub const MAX_WIDTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.r
 /// Origin: `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
-pub const MAX_HEIGHT_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B4));
+pub const MAX_HEIGHT_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(&COMMAND, 0x12B4);
 
 /// The greatest depth of an image with these flags and this format.
 ///
@@ -113,7 +113,7 @@ pub const MAX_HEIGHT_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
-pub const MAX_DEPTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B5));
+pub const MAX_DEPTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(&COMMAND, 0x12B5);
 
 /// The most images in an array with these flags and this format.
 ///
@@ -121,7 +121,7 @@ pub const MAX_DEPTH_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.r
 /// `cl_ext_image_requirements_info`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
-pub const MAX_ARRAY_SIZE_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(COMMAND.row(0x12B6));
+pub const MAX_ARRAY_SIZE_EXT: Key<ImageRequirementsInfoExt, u32> = Key::new(&COMMAND, 0x12B6);
 
 impl<S: Source> Info<ImageRequirementsInfoExt, S> {
     /// The alignment that rows need if such an image is made from a buffer.
@@ -229,8 +229,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 8] = [
     KeyInfo {
         id: 0x1290,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT",
-        label: "Row pitch alignment",
         meaning: Some("The alignment that rows need if such an image is made from a buffer."),
         method: "row_pitch_alignment_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
@@ -242,8 +242,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x1291,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT",
-        label: "Slice pitch alignment",
         meaning: Some(
             "The alignment that slices need if such an image is made from a \
             buffer.",
@@ -258,8 +258,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x1292,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT",
-        label: "Base address alignment",
         meaning: Some(
             "The alignment that the start of the memory needs if such an image is \
             made from a buffer.",
@@ -274,8 +274,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x12B2,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_SIZE_EXT",
-        label: "Size",
         meaning: Some(
             "The smallest buffer that can hold such an image; it needs both a \
             format and a description.",
@@ -290,8 +290,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x12B3,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT",
-        label: "Max width",
         meaning: Some("The greatest width of an image with these flags and this format."),
         method: "max_width_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
@@ -303,8 +303,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x12B4,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT",
-        label: "Max height",
         meaning: Some("The greatest height of an image with these flags and this format."),
         method: "max_height_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
@@ -316,8 +316,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x12B5,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT",
-        label: "Max depth",
         meaning: Some("The greatest depth of an image with these flags and this format."),
         method: "max_depth_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",
@@ -329,8 +329,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x12B6,
+        key_type: "cl_image_requirements_info_ext",
         name: "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT",
-        label: "Max array size",
         meaning: Some("The most images in an array with these flags and this format."),
         method: "max_array_size_ext",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info",

@@ -55,14 +55,14 @@ impl KernelInfo {
 /// [`CL_KERNEL_FUNCTION_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
-pub const FUNCTION_NAME: Key<KernelInfo, String> = Key::new(COMMAND.row(0x1190));
+pub const FUNCTION_NAME: Key<KernelInfo, String> = Key::new(&COMMAND, 0x1190);
 
 /// How many arguments the kernel takes.
 ///
 /// [`CL_KERNEL_NUM_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
-pub const NUM_ARGS: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x1191));
+pub const NUM_ARGS: Key<KernelInfo, u32> = Key::new(&COMMAND, 0x1191);
 
 /// How many references to the kernel are held; it is stale at once, and only good for
 /// finding leaks.
@@ -70,21 +70,21 @@ pub const NUM_ARGS: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x1191));
 /// [`CL_KERNEL_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
-pub const REFERENCE_COUNT: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x1192));
+pub const REFERENCE_COUNT: Key<KernelInfo, u32> = Key::new(&COMMAND, 0x1192);
 
 /// The context that the kernel belongs to.
 ///
 /// [`CL_KERNEL_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
-pub const CONTEXT: Key<KernelInfo, crate::Handle> = Key::new(COMMAND.row(0x1193));
+pub const CONTEXT: Key<KernelInfo, crate::Handle> = Key::new(&COMMAND, 0x1193);
 
 /// The program that the kernel comes from.
 ///
 /// [`CL_KERNEL_PROGRAM`][specification], a `cl_program`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
-pub const PROGRAM: Key<KernelInfo, crate::Handle> = Key::new(COMMAND.row(0x1194));
+pub const PROGRAM: Key<KernelInfo, crate::Handle> = Key::new(&COMMAND, 0x1194);
 
 /// The attributes, such as reqd_work_group_size, on the kernel in its source; it may be
 /// empty if the program had no source.
@@ -92,7 +92,7 @@ pub const PROGRAM: Key<KernelInfo, crate::Handle> = Key::new(COMMAND.row(0x1194)
 /// [`CL_KERNEL_ATTRIBUTES`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
-pub const ATTRIBUTES: Key<KernelInfo, String> = Key::new(COMMAND.row(0x1195));
+pub const ATTRIBUTES: Key<KernelInfo, String> = Key::new(&COMMAND, 0x1195);
 
 /// The most warps that this kernel can have on one compute unit.
 ///
@@ -100,7 +100,7 @@ pub const ATTRIBUTES: Key<KernelInfo, String> = Key::new(COMMAND.row(0x1195));
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
-pub const MAX_WARP_COUNT_ARM: Key<KernelInfo, u32> = Key::new(COMMAND.row(0x41E9));
+pub const MAX_WARP_COUNT_ARM: Key<KernelInfo, u32> = Key::new(&COMMAND, 0x41E9);
 
 impl<S: Source> Info<KernelInfo, S> {
     /// The kernel's name in its source.
@@ -191,8 +191,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 7] = [
     KeyInfo {
         id: 0x1190,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_FUNCTION_NAME",
-        label: "Function name",
         meaning: Some("The kernel's name in its source."),
         method: "function_name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
@@ -203,8 +203,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x1191,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_NUM_ARGS",
-        label: "Num args",
         meaning: Some("How many arguments the kernel takes."),
         method: "num_args",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
@@ -215,8 +215,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x1192,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the kernel are held; it is stale at once, and \
             only good for finding leaks.",
@@ -226,13 +226,12 @@ static KEYS: [KeyInfo; 7] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1193,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_CONTEXT",
-        label: "Context",
         meaning: Some("The context that the kernel belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
@@ -243,8 +242,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x1194,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_PROGRAM",
-        label: "Program",
         meaning: Some("The program that the kernel comes from."),
         method: "program",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html",
@@ -255,8 +254,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x1195,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_ATTRIBUTES",
-        label: "Attributes",
         meaning: Some(
             "The attributes, such as reqd_work_group_size, on the kernel in its \
             source; it may be empty if the program had no source.",
@@ -270,8 +269,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x41E9,
+        key_type: "cl_kernel_info",
         name: "CL_KERNEL_MAX_WARP_COUNT_ARM",
-        label: "Max warp count (ARM)",
         meaning: Some("The most warps that this kernel can have on one compute unit."),
         method: "max_warp_count_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",

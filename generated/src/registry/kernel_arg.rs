@@ -53,7 +53,7 @@ impl KernelArgInfo {
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 pub const ADDRESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAddressQualifier> =
-    Key::new(COMMAND.row(0x1196));
+    Key::new(&COMMAND, 0x1196);
 
 /// Whether an image or a pipe is read, written or both; any other argument has none.
 ///
@@ -62,7 +62,7 @@ pub const ADDRESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAddressQualifier
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 pub const ACCESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAccessQualifier> =
-    Key::new(COMMAND.row(0x1197));
+    Key::new(&COMMAND, 0x1197);
 
 /// The argument's type as the source names it, with no qualifiers or spaces, and with
 /// unsigned types in their short form, such as uint.
@@ -70,7 +70,7 @@ pub const ACCESS_QUALIFIER: Key<KernelArgInfo, types::KernelArgAccessQualifier> 
 /// [`CL_KERNEL_ARG_TYPE_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
-pub const TYPE_NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x1198));
+pub const TYPE_NAME: Key<KernelArgInfo, String> = Key::new(&COMMAND, 0x1198);
 
 /// Whether the argument is a pipe, or a pointer that is restrict or to const or volatile
 /// data.
@@ -80,7 +80,7 @@ pub const TYPE_NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x1198));
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 pub const TYPE_QUALIFIER: Key<KernelArgInfo, types::KernelArgTypeQualifier> =
-    Key::new(COMMAND.row(0x1199));
+    Key::new(&COMMAND, 0x1199);
 
 /// The argument's name; like all keys of an argument, it may need a build from source
 /// with -cl-kernel-arg-info.
@@ -88,7 +88,7 @@ pub const TYPE_QUALIFIER: Key<KernelArgInfo, types::KernelArgTypeQualifier> =
 /// [`CL_KERNEL_ARG_NAME`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
-pub const NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x119A));
+pub const NAME: Key<KernelArgInfo, String> = Key::new(&COMMAND, 0x119A);
 
 /// Whether the argument is a pipe that the host can read or write.
 ///
@@ -96,7 +96,7 @@ pub const NAME: Key<KernelArgInfo, String> = Key::new(COMMAND.row(0x119A));
 /// version or extension.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
-pub const HOST_ACCESSIBLE_PIPE_INTEL: Key<KernelArgInfo, bool> = Key::new(COMMAND.row(0x4210));
+pub const HOST_ACCESSIBLE_PIPE_INTEL: Key<KernelArgInfo, bool> = Key::new(&COMMAND, 0x4210);
 
 impl<S: Source> Info<KernelArgInfo, S> {
     /// The address space that the argument points into; one passed by value is private.
@@ -181,8 +181,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 6] = [
     KeyInfo {
         id: 0x1196,
+        key_type: "cl_kernel_arg_info",
         name: "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
-        label: "Address qualifier",
         meaning: Some(
             "The address space that the argument points into; one passed by value \
             is private.",
@@ -196,8 +196,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1197,
+        key_type: "cl_kernel_arg_info",
         name: "CL_KERNEL_ARG_ACCESS_QUALIFIER",
-        label: "Access qualifier",
         meaning: Some(
             "Whether an image or a pipe is read, written or both; any other \
             argument has none.",
@@ -211,8 +211,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1198,
+        key_type: "cl_kernel_arg_info",
         name: "CL_KERNEL_ARG_TYPE_NAME",
-        label: "Type name",
         meaning: Some(
             "The argument's type as the source names it, with no qualifiers or \
             spaces, and with unsigned types in their short form, such as uint.",
@@ -226,8 +226,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x1199,
+        key_type: "cl_kernel_arg_info",
         name: "CL_KERNEL_ARG_TYPE_QUALIFIER",
-        label: "Type qualifier",
         meaning: Some(
             "Whether the argument is a pipe, or a pointer that is restrict or to \
             const or volatile data.",
@@ -241,8 +241,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x119A,
+        key_type: "cl_kernel_arg_info",
         name: "CL_KERNEL_ARG_NAME",
-        label: "Name",
         meaning: Some(
             "The argument's name; like all keys of an argument, it may need a \
             build from source with -cl-kernel-arg-info.",
@@ -256,8 +256,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x4210,
+        key_type: "cl_kernel_arg_info",
         name: "CL_KERNEL_ARG_HOST_ACCESSIBLE_PIPE_INTEL",
-        label: "Host accessible pipe (Intel)",
         meaning: Some("Whether the argument is a pipe that the host can read or write."),
         method: "host_accessible_pipe_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html",

@@ -76,7 +76,7 @@ impl KernelExecInfo {
 /// [`CL_KERNEL_EXEC_INFO_SVM_PTRS`][specification], a `void*[]`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
-pub const SVM_PTRS: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x11B6));
+pub const SVM_PTRS: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(&COMMAND, 0x11B6);
 
 /// Sets whether the kernel may use pointers to ordinary host memory.
 ///
@@ -84,7 +84,7 @@ pub const SVM_PTRS: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(COMMAND.r
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
-pub const SVM_FINE_GRAIN_SYSTEM: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x11B7));
+pub const SVM_FINE_GRAIN_SYSTEM: Key<KernelExecInfo, bool> = Key::new(&COMMAND, 0x11B7);
 
 /// Sets whether the kernel may reach shared virtual memory that it was not told about.
 ///
@@ -92,7 +92,7 @@ pub const SVM_FINE_GRAIN_SYSTEM: Key<KernelExecInfo, bool> = Key::new(COMMAND.ro
 /// `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
-pub const SVM_INDIRECT_ACCESS_KHR: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x11BB));
+pub const SVM_INDIRECT_ACCESS_KHR: Key<KernelExecInfo, bool> = Key::new(&COMMAND, 0x11BB);
 
 /// Sets how many work-groups go to a compute unit at a time, where 0 lets the driver
 /// choose.
@@ -101,7 +101,7 @@ pub const SVM_INDIRECT_ACCESS_KHR: Key<KernelExecInfo, bool> = Key::new(COMMAND.
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
-pub const WORKGROUP_BATCH_SIZE_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.row(0x41E5));
+pub const WORKGROUP_BATCH_SIZE_ARM: Key<KernelExecInfo, u32> = Key::new(&COMMAND, 0x41E5);
 
 /// Sets an adjustment, up or down, to the size of a batch of work-groups.
 ///
@@ -109,8 +109,7 @@ pub const WORKGROUP_BATCH_SIZE_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.
 /// Origin: `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
-pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Key<KernelExecInfo, i32> =
-    Key::new(COMMAND.row(0x41E6));
+pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Key<KernelExecInfo, i32> = Key::new(&COMMAND, 0x41E6);
 
 /// Sets the most warps of the kernel that run on one compute unit.
 ///
@@ -118,7 +117,7 @@ pub const WORKGROUP_BATCH_SIZE_MODIFIER_ARM: Key<KernelExecInfo, i32> =
 /// `cl_arm_scheduling_controls`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
-pub const WARP_COUNT_LIMIT_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.row(0x41E8));
+pub const WARP_COUNT_LIMIT_ARM: Key<KernelExecInfo, u32> = Key::new(&COMMAND, 0x41E8);
 
 /// Sets how many batches of work-groups may wait at a compute unit, where 0 lets the
 /// driver choose.
@@ -128,7 +127,7 @@ pub const WARP_COUNT_LIMIT_ARM: Key<KernelExecInfo, u32> = Key::new(COMMAND.row(
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls
 pub const COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: Key<KernelExecInfo, u32> =
-    Key::new(COMMAND.row(0x41F1));
+    Key::new(&COMMAND, 0x41F1);
 
 /// Sets whether the kernel may reach any host allocation of unified shared memory.
 ///
@@ -136,7 +135,7 @@ pub const COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM: Key<KernelExecInfo, u32> =
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const INDIRECT_HOST_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x4200));
+pub const INDIRECT_HOST_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(&COMMAND, 0x4200);
 
 /// Sets whether the kernel may reach any device allocation of unified shared memory.
 ///
@@ -144,7 +143,7 @@ pub const INDIRECT_HOST_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMA
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const INDIRECT_DEVICE_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x4201));
+pub const INDIRECT_DEVICE_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(&COMMAND, 0x4201);
 
 /// Sets whether the kernel may reach any shared allocation of unified shared memory.
 ///
@@ -152,7 +151,7 @@ pub const INDIRECT_DEVICE_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COM
 /// Origin: `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const INDIRECT_SHARED_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COMMAND.row(0x4202));
+pub const INDIRECT_SHARED_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(&COMMAND, 0x4202);
 
 /// Sets the unified shared memory that the kernel reaches through pointers other than its
 /// arguments.
@@ -161,7 +160,7 @@ pub const INDIRECT_SHARED_ACCESS_INTEL: Key<KernelExecInfo, bool> = Key::new(COM
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const USM_PTRS_INTEL: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x4203));
+pub const USM_PTRS_INTEL: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(&COMMAND, 0x4203);
 
 /// Sets the buffers, by device address, that the kernel reaches through pointers other
 /// than its arguments.
@@ -170,7 +169,7 @@ pub const USM_PTRS_INTEL: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(COM
 /// `cl_mem_device_address_ext[]`. Origin: `cl_ext_buffer_device_address`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address
-pub const DEVICE_PTRS_EXT: Key<KernelExecInfo, Vec<u64>> = Key::new(COMMAND.row(0x5002));
+pub const DEVICE_PTRS_EXT: Key<KernelExecInfo, Vec<u64>> = Key::new(&COMMAND, 0x5002);
 
 /// `clSetKernelExecInfo` and the table of its keys.
 pub static COMMAND: Command = Command {
@@ -186,8 +185,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 12] = [
     KeyInfo {
         id: 0x11B6,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_SVM_PTRS",
-        label: "SVM ptrs",
         meaning: Some(
             "Sets the shared virtual memory that the kernel reaches through \
             pointers other than its arguments.",
@@ -201,8 +200,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x11B7,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM",
-        label: "SVM fine grain system",
         meaning: Some("Sets whether the kernel may use pointers to ordinary host memory."),
         method: "svm_fine_grain_system",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
@@ -213,8 +212,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x11BB,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR",
-        label: "SVM indirect access",
         meaning: Some(
             "Sets whether the kernel may reach shared virtual memory that it was \
             not told about.",
@@ -228,8 +227,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x41E5,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_ARM",
-        label: "Workgroup batch size (ARM)",
         meaning: Some(
             "Sets how many work-groups go to a compute unit at a time, where 0 \
             lets the driver choose.",
@@ -243,8 +242,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x41E6,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
-        label: "Workgroup batch size modifier (ARM)",
         meaning: Some(
             "Sets an adjustment, up or down, to the size of a batch of \
             work-groups.",
@@ -258,8 +257,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x41E8,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM",
-        label: "Warp count limit (ARM)",
         meaning: Some("Sets the most warps of the kernel that run on one compute unit."),
         method: "warp_count_limit_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_scheduling_controls",
@@ -270,8 +269,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x41F1,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_COMPUTE_UNIT_MAX_QUEUED_BATCHES_ARM",
-        label: "Compute unit max queued batches (ARM)",
         meaning: Some(
             "Sets how many batches of work-groups may wait at a compute unit, \
             where 0 lets the driver choose.",
@@ -285,8 +284,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x4200,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_INDIRECT_HOST_ACCESS_INTEL",
-        label: "Indirect host access (Intel)",
         meaning: Some(
             "Sets whether the kernel may reach any host allocation of unified \
             shared memory.",
@@ -300,8 +299,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x4201,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_INDIRECT_DEVICE_ACCESS_INTEL",
-        label: "Indirect device access (Intel)",
         meaning: Some(
             "Sets whether the kernel may reach any device allocation of unified \
             shared memory.",
@@ -315,8 +314,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x4202,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL",
-        label: "Indirect shared access (Intel)",
         meaning: Some(
             "Sets whether the kernel may reach any shared allocation of unified \
             shared memory.",
@@ -330,8 +329,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x4203,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL",
-        label: "Usm ptrs (Intel)",
         meaning: Some(
             "Sets the unified shared memory that the kernel reaches through \
             pointers other than its arguments.",
@@ -345,8 +344,8 @@ static KEYS: [KeyInfo; 12] = [
     },
     KeyInfo {
         id: 0x5002,
+        key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_DEVICE_PTRS_EXT",
-        label: "Device ptrs",
         meaning: Some(
             "Sets the buffers, by device address, that the kernel reaches through \
             pointers other than its arguments.",

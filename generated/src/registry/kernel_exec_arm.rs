@@ -34,7 +34,7 @@ impl KernelExecInfoArm {
 /// `cl_arm_shared_virtual_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
-pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(COMMAND.row(0x40B8));
+pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(&COMMAND, 0x40B8);
 
 /// Sets whether the kernel may use pointers to ordinary host memory, in Arm's extension
 /// for OpenCL 1.x.
@@ -43,7 +43,7 @@ pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(CO
 /// `cl_arm_shared_virtual_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
-pub const SVM_FINE_GRAIN_SYSTEM_ARM: Key<KernelExecInfoArm, bool> = Key::new(COMMAND.row(0x40B9));
+pub const SVM_FINE_GRAIN_SYSTEM_ARM: Key<KernelExecInfoArm, bool> = Key::new(&COMMAND, 0x40B9);
 
 /// `clSetKernelExecInfoARM` and the table of its keys.
 pub static COMMAND: Command = Command {
@@ -59,8 +59,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 2] = [
     KeyInfo {
         id: 0x40B8,
+        key_type: "cl_kernel_exec_info_arm",
         name: "CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM",
-        label: "SVM ptrs (ARM)",
         meaning: Some(
             "Sets the memory from clSVMAllocARM that the kernel reaches through \
             pointers other than its arguments.",
@@ -74,8 +74,8 @@ static KEYS: [KeyInfo; 2] = [
     },
     KeyInfo {
         id: 0x40B9,
+        key_type: "cl_kernel_exec_info_arm",
         name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM",
-        label: "SVM fine grain system (ARM)",
         meaning: Some(
             "Sets whether the kernel may use pointers to ordinary host memory, in \
             Arm's extension for OpenCL 1.x.",

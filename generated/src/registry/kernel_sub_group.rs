@@ -61,21 +61,21 @@ impl KernelSubGroupInfo {
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const LOCAL_SIZE_FOR_SUB_GROUP_COUNT: Key<KernelSubGroupInfo, Vec<usize>> =
-    Key::new(COMMAND.row(0x11B8));
+    Key::new(&COMMAND, 0x11B8);
 
 /// The most sub-groups that a work-group of this kernel can have.
 ///
 /// [`CL_KERNEL_MAX_NUM_SUB_GROUPS`][specification], a `size_t`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
-pub const MAX_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(COMMAND.row(0x11B9));
+pub const MAX_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(&COMMAND, 0x11B9);
 
 /// The number of sub-groups per work-group that the kernel requires, or 0.
 ///
 /// [`CL_KERNEL_COMPILE_NUM_SUB_GROUPS`][specification], a `size_t`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
-pub const COMPILE_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(COMMAND.row(0x11BA));
+pub const COMPILE_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(&COMMAND, 0x11BA);
 
 /// The size of the largest sub-group when the kernel runs with the given local size.
 ///
@@ -84,7 +84,7 @@ pub const COMPILE_NUM_SUB_GROUPS: Key<KernelSubGroupInfo, usize> = Key::new(COMM
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
-    Key::new(COMMAND.row(0x2033));
+    Key::new(&COMMAND, 0x2033);
 
 /// The size of the largest sub-group when the kernel runs with the given local size.
 ///
@@ -93,7 +93,7 @@ pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: Key<KernelSubGroupInfo, usize> =
-    Key::new(COMMAND.row(0x2033));
+    Key::new(&COMMAND, 0x2033);
 
 /// How many sub-groups each work-group has when the kernel runs with the given local
 /// size.
@@ -101,8 +101,7 @@ pub const MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: Key<KernelSubGroupInfo, usize> =
 /// [`CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE`][specification], a `size_t`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
-pub const SUB_GROUP_COUNT_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
-    Key::new(COMMAND.row(0x2034));
+pub const SUB_GROUP_COUNT_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> = Key::new(&COMMAND, 0x2034);
 
 /// How many sub-groups each work-group has when the kernel runs with the given local
 /// size.
@@ -112,7 +111,7 @@ pub const SUB_GROUP_COUNT_FOR_NDRANGE: Key<KernelSubGroupInfo, usize> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub const SUB_GROUP_COUNT_FOR_NDRANGE_KHR: Key<KernelSubGroupInfo, usize> =
-    Key::new(COMMAND.row(0x2034));
+    Key::new(&COMMAND, 0x2034);
 
 /// The sub-group size that the kernel requires with intel_reqd_sub_group_size, or 0.
 ///
@@ -120,8 +119,7 @@ pub const SUB_GROUP_COUNT_FOR_NDRANGE_KHR: Key<KernelSubGroupInfo, usize> =
 /// `cl_intel_required_subgroup_size`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size
-pub const COMPILE_SUB_GROUP_SIZE_INTEL: Key<KernelSubGroupInfo, usize> =
-    Key::new(COMMAND.row(0x410A));
+pub const COMPILE_SUB_GROUP_SIZE_INTEL: Key<KernelSubGroupInfo, usize> = Key::new(&COMMAND, 0x410A);
 
 impl<S: Source> Info<KernelSubGroupInfo, S> {
     /// A local size that gives the given number of sub-groups, or zeros if none does.
@@ -226,8 +224,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 6] = [
     KeyInfo {
         id: 0x11B8,
+        key_type: "cl_kernel_sub_group_info",
         name: "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT",
-        label: "Local size for sub group count",
         meaning: Some(
             "A local size that gives the given number of sub-groups, or zeros if \
             none does.",
@@ -239,13 +237,12 @@ static KEYS: [KeyInfo; 6] = [
         fetch: crate::table::Fetch::Offer(3),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x11B9,
+        key_type: "cl_kernel_sub_group_info",
         name: "CL_KERNEL_MAX_NUM_SUB_GROUPS",
-        label: "Max num sub groups",
         meaning: Some("The most sub-groups that a work-group of this kernel can have."),
         method: "max_num_sub_groups",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
@@ -256,8 +253,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x11BA,
+        key_type: "cl_kernel_sub_group_info",
         name: "CL_KERNEL_COMPILE_NUM_SUB_GROUPS",
-        label: "Compile num sub groups",
         meaning: Some("The number of sub-groups per work-group that the kernel requires, or 0."),
         method: "compile_num_sub_groups",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
@@ -268,8 +265,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x2033,
+        key_type: "cl_kernel_sub_group_info",
         name: "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE",
-        label: "Max sub group size for ndrange",
         meaning: Some(
             "The size of the largest sub-group when the kernel runs with the \
             given local size.",
@@ -286,8 +283,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x2034,
+        key_type: "cl_kernel_sub_group_info",
         name: "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE",
-        label: "Sub group count for ndrange",
         meaning: Some(
             "How many sub-groups each work-group has when the kernel runs with \
             the given local size.",
@@ -304,8 +301,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x410A,
+        key_type: "cl_kernel_sub_group_info",
         name: "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL",
-        label: "Compile sub group size (Intel)",
         meaning: Some(
             "The sub-group size that the kernel requires with \
             intel_reqd_sub_group_size, or 0.",

@@ -72,7 +72,7 @@ impl KernelWorkGroupInfo {
 /// [`CL_KERNEL_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, usize> = Key::new(COMMAND.row(0x11B0));
+pub const WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, usize> = Key::new(&COMMAND, 0x11B0);
 
 /// The work-group size that the kernel requires with reqd_work_group_size, or three
 /// zeros.
@@ -81,7 +81,7 @@ pub const WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, usize> = Key::new(COMMAND.ro
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const COMPILE_WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> =
-    Key::new(COMMAND.row(0x11B1));
+    Key::new(&COMMAND, 0x11B1);
 
 /// How much local memory the kernel uses; a local argument counts only once its size is
 /// set.
@@ -89,7 +89,7 @@ pub const COMPILE_WORK_GROUP_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> =
 /// [`CL_KERNEL_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const LOCAL_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0x11B2));
+pub const LOCAL_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(&COMMAND, 0x11B2);
 
 /// The number of which this kernel's work-group size should be a multiple for speed,
 /// often the warp or wavefront size.
@@ -99,7 +99,7 @@ pub const LOCAL_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<KernelWorkGroupInfo, usize> =
-    Key::new(COMMAND.row(0x11B3));
+    Key::new(&COMMAND, 0x11B3);
 
 /// The least private memory that each work-item uses; many drivers leave out what fits in
 /// registers.
@@ -107,14 +107,14 @@ pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<KernelWorkGroupInfo, usize> =
 /// [`CL_KERNEL_PRIVATE_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const PRIVATE_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0x11B4));
+pub const PRIVATE_MEM_SIZE: Key<KernelWorkGroupInfo, u64> = Key::new(&COMMAND, 0x11B4);
 
 /// The largest global size of a built-in kernel; asking an ordinary kernel is an error.
 ///
 /// [`CL_KERNEL_GLOBAL_WORK_SIZE`][specification], a `size_t[3]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const GLOBAL_WORK_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> = Key::new(COMMAND.row(0x11B5));
+pub const GLOBAL_WORK_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> = Key::new(&COMMAND, 0x11B5);
 
 /// How much memory holds values that did not fit in registers; anything above 0 costs
 /// speed.
@@ -123,7 +123,7 @@ pub const GLOBAL_WORK_SIZE: Key<KernelWorkGroupInfo, [usize; 3]> = Key::new(COMM
 /// `cl_intel_required_subgroup_size`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_required_subgroup_size
-pub const SPILL_MEM_SIZE_INTEL: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND.row(0x4109));
+pub const SPILL_MEM_SIZE_INTEL: Key<KernelWorkGroupInfo, u64> = Key::new(&COMMAND, 0x4109);
 
 /// The ranges of GPU memory that the kernel uses, both its arguments and the driver's
 /// own.
@@ -133,7 +133,7 @@ pub const SPILL_MEM_SIZE_INTEL: Key<KernelWorkGroupInfo, u64> = Key::new(COMMAND
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_kernel_allocations_info
 pub const ALLOCATIONS_INFO_INTEL: Key<KernelWorkGroupInfo, Vec<types::KernelAllocationInfoIntel>> =
-    Key::new(COMMAND.row(0x425A));
+    Key::new(&COMMAND, 0x425A);
 
 /// How many registers each hardware thread of the kernel was built to have.
 ///
@@ -141,7 +141,7 @@ pub const ALLOCATIONS_INFO_INTEL: Key<KernelWorkGroupInfo, Vec<types::KernelAllo
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const REGISTER_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND.row(0x425B));
+pub const REGISTER_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(&COMMAND, 0x425B);
 
 /// The limit on the size of the GPU's hardware semaphores, which is the same for every
 /// kernel.
@@ -150,7 +150,7 @@ pub const REGISTER_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const MAX_SEMAPHORE_SIZE_AMD: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND.row(0xF052));
+pub const MAX_SEMAPHORE_SIZE_AMD: Key<KernelWorkGroupInfo, u32> = Key::new(&COMMAND, 0xF052);
 
 /// How many threads per execution unit the kernel was built for.
 ///
@@ -158,7 +158,7 @@ pub const MAX_SEMAPHORE_SIZE_AMD: Key<KernelWorkGroupInfo, u32> = Key::new(COMMA
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
-pub const EU_THREAD_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(COMMAND.row(0x1000B));
+pub const EU_THREAD_COUNT_INTEL: Key<KernelWorkGroupInfo, u32> = Key::new(&COMMAND, 0x1000B);
 
 impl<S: Source> Info<KernelWorkGroupInfo, S> {
     /// The largest work-group that this kernel can run with on this device, which may be
@@ -300,8 +300,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 11] = [
     KeyInfo {
         id: 0x11B0,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_WORK_GROUP_SIZE",
-        label: "Work group size",
         meaning: Some(
             "The largest work-group that this kernel can run with on this device, \
             which may be below the device's limit.",
@@ -315,8 +315,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x11B1,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_COMPILE_WORK_GROUP_SIZE",
-        label: "Compile work group size",
         meaning: Some(
             "The work-group size that the kernel requires with \
             reqd_work_group_size, or three zeros.",
@@ -330,8 +330,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x11B2,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_LOCAL_MEM_SIZE",
-        label: "Local mem size",
         meaning: Some(
             "How much local memory the kernel uses; a local argument counts only \
             once its size is set.",
@@ -346,8 +346,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x11B3,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-        label: "Preferred work group size multiple",
         meaning: Some(
             "The number of which this kernel's work-group size should be a \
             multiple for speed, often the warp or wavefront size.",
@@ -361,8 +361,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x11B4,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_PRIVATE_MEM_SIZE",
-        label: "Private mem size",
         meaning: Some(
             "The least private memory that each work-item uses; many drivers \
             leave out what fits in registers.",
@@ -377,8 +377,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x11B5,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_GLOBAL_WORK_SIZE",
-        label: "Global work size",
         meaning: Some(
             "The largest global size of a built-in kernel; asking an ordinary \
             kernel is an error.",
@@ -392,8 +392,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x4109,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_SPILL_MEM_SIZE_INTEL",
-        label: "Spill mem size (Intel)",
         meaning: Some(
             "How much memory holds values that did not fit in registers; anything \
             above 0 costs speed.",
@@ -408,8 +408,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x425A,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_ALLOCATIONS_INFO_INTEL",
-        label: "Allocations info (Intel)",
         meaning: Some(
             "The ranges of GPU memory that the kernel uses, both its arguments \
             and the driver's own.",
@@ -423,8 +423,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x425B,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_REGISTER_COUNT_INTEL",
-        label: "Register count (Intel)",
         meaning: Some(
             "How many registers each hardware thread of the kernel was built to \
             have.",
@@ -438,8 +438,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0xF052,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_MAX_SEMAPHORE_SIZE_AMD",
-        label: "Max semaphore size (AMD)",
         meaning: Some(
             "The limit on the size of the GPU's hardware semaphores, which is the \
             same for every kernel.",
@@ -453,8 +453,8 @@ static KEYS: [KeyInfo; 11] = [
     },
     KeyInfo {
         id: 0x1000B,
+        key_type: "cl_kernel_work_group_info",
         name: "CL_KERNEL_EU_THREAD_COUNT_INTEL",
-        label: "EU thread count (Intel)",
         meaning: Some("How many threads per execution unit the kernel was built for."),
         method: "eu_thread_count_intel",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html",

@@ -34,14 +34,14 @@ impl LayerInfo {
 /// `cl_loader_layers`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
-pub const API_VERSION: Key<LayerInfo, u32> = Key::new(COMMAND.row(0x4240));
+pub const API_VERSION: Key<LayerInfo, u32> = Key::new(&COMMAND, 0x4240);
 
 /// The name that the layer gives itself.
 ///
 /// [`CL_LAYER_NAME`][specification], a `char[]`. Origin: `cl_loader_layers`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
-pub const NAME: Key<LayerInfo, String> = Key::new(COMMAND.row(0x4241));
+pub const NAME: Key<LayerInfo, String> = Key::new(&COMMAND, 0x4241);
 
 impl<S: Source> Info<LayerInfo, S> {
     /// The version of the loader's layer interface that the layer was written for, where 100
@@ -81,8 +81,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 2] = [
     KeyInfo {
         id: 0x4240,
+        key_type: "cl_layer_info",
         name: "CL_LAYER_API_VERSION",
-        label: "Layer API version",
         meaning: Some(
             "The version of the loader's layer interface that the layer was \
             written for, where 100 means 1.0.",
@@ -90,20 +90,18 @@ static KEYS: [KeyInfo; 2] = [
         method: "api_version",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers",
         extensions: &["cl_loader_layers"],
-        section: Some(("", 25)),
         c_type: Some("cl_layer_api_version"),
         ty: &Type::Unsigned(Width::Bits32),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x4241,
+        key_type: "cl_layer_info",
         name: "CL_LAYER_NAME",
-        label: "Layer name",
         meaning: Some("The name that the layer gives itself."),
         method: "name",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers",
         extensions: &["cl_loader_layers"],
-        section: Some(("", 24)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK

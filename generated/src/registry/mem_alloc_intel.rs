@@ -53,7 +53,7 @@ impl MemAllocInfoIntel {
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const FLAGS_INTEL: Key<MemAllocInfoIntel, types::MemAllocFlagsIntel> =
-    Key::new(COMMAND.row(0x4195));
+    Key::new(&COMMAND, 0x4195);
 
 /// Whether the pointer is to host, device or shared memory; any other pointer gives
 /// unknown, and no error.
@@ -63,7 +63,7 @@ pub const FLAGS_INTEL: Key<MemAllocInfoIntel, types::MemAllocFlagsIntel> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub const TYPE_INTEL: Key<MemAllocInfoIntel, types::UnifiedSharedMemoryTypeIntel> =
-    Key::new(COMMAND.row(0x419A));
+    Key::new(&COMMAND, 0x419A);
 
 /// The start of the unified shared memory that the pointer lies in, or null if it lies in
 /// none.
@@ -72,7 +72,7 @@ pub const TYPE_INTEL: Key<MemAllocInfoIntel, types::UnifiedSharedMemoryTypeIntel
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const BASE_PTR_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMAND.row(0x419B));
+pub const BASE_PTR_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(&COMMAND, 0x419B);
 
 /// The size of the whole allocation that the pointer lies in, or 0 if it lies in none.
 ///
@@ -80,7 +80,7 @@ pub const BASE_PTR_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMA
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const SIZE_INTEL: Key<MemAllocInfoIntel, usize> = Key::new(COMMAND.row(0x419C));
+pub const SIZE_INTEL: Key<MemAllocInfoIntel, usize> = Key::new(&COMMAND, 0x419C);
 
 /// The device that the allocation was made for, or null for host memory.
 ///
@@ -88,7 +88,7 @@ pub const SIZE_INTEL: Key<MemAllocInfoIntel, usize> = Key::new(COMMAND.row(0x419
 /// `cl_intel_unified_shared_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
-pub const DEVICE_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMAND.row(0x419D));
+pub const DEVICE_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(&COMMAND, 0x419D);
 
 /// Which of the device's separate global memories holds the allocation.
 ///
@@ -96,7 +96,7 @@ pub const DEVICE_INTEL: Key<MemAllocInfoIntel, crate::Handle> = Key::new(COMMAND
 /// `cl_intel_mem_alloc_buffer_location`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_mem_alloc_buffer_location
-pub const BUFFER_LOCATION_INTEL: Key<MemAllocInfoIntel, u32> = Key::new(COMMAND.row(0x419E));
+pub const BUFFER_LOCATION_INTEL: Key<MemAllocInfoIntel, u32> = Key::new(&COMMAND, 0x419E);
 
 impl<S: Source> Info<MemAllocInfoIntel, S> {
     /// The flags, for caching and first placement, of an allocation of unified shared memory.
@@ -182,8 +182,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 6] = [
     KeyInfo {
         id: 0x4195,
+        key_type: "cl_mem_info_intel",
         name: "CL_MEM_ALLOC_FLAGS_INTEL",
-        label: "Flags (Intel)",
         meaning: Some(
             "The flags, for caching and first placement, of an allocation of \
             unified shared memory.",
@@ -197,8 +197,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x419A,
+        key_type: "cl_mem_info_intel",
         name: "CL_MEM_ALLOC_TYPE_INTEL",
-        label: "Type (Intel)",
         meaning: Some(
             "Whether the pointer is to host, device or shared memory; any other \
             pointer gives unknown, and no error.",
@@ -212,8 +212,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x419B,
+        key_type: "cl_mem_info_intel",
         name: "CL_MEM_ALLOC_BASE_PTR_INTEL",
-        label: "Base ptr (Intel)",
         meaning: Some(
             "The start of the unified shared memory that the pointer lies in, or \
             null if it lies in none.",
@@ -227,8 +227,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x419C,
+        key_type: "cl_mem_info_intel",
         name: "CL_MEM_ALLOC_SIZE_INTEL",
-        label: "Size (Intel)",
         meaning: Some(
             "The size of the whole allocation that the pointer lies in, or 0 if \
             it lies in none.",
@@ -243,8 +243,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x419D,
+        key_type: "cl_mem_info_intel",
         name: "CL_MEM_ALLOC_DEVICE_INTEL",
-        label: "Device (Intel)",
         meaning: Some(
             "The device that the allocation was made for, or null for host \
             memory.",
@@ -258,8 +258,8 @@ static KEYS: [KeyInfo; 6] = [
     },
     KeyInfo {
         id: 0x419E,
+        key_type: "cl_mem_info_intel",
         name: "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
-        label: "Buffer location (Intel)",
         meaning: Some("Which of the device's separate global memories holds the allocation."),
         method: "buffer_location_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_mem_alloc_buffer_location",

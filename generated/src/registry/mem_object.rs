@@ -111,7 +111,7 @@ impl MemObjectInfo {
 /// [`CL_MEM_TYPE`][specification], a `cl_mem_object_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const TYPE: Key<MemObjectInfo, types::MemObjectType> = Key::new(COMMAND.row(0x1100));
+pub const TYPE: Key<MemObjectInfo, types::MemObjectType> = Key::new(&COMMAND, 0x1100);
 
 /// The flags that the object was made with, and those that it inherits from a parent
 /// buffer.
@@ -119,14 +119,14 @@ pub const TYPE: Key<MemObjectInfo, types::MemObjectType> = Key::new(COMMAND.row(
 /// [`CL_MEM_FLAGS`][specification], a `cl_mem_flags`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const FLAGS: Key<MemObjectInfo, types::MemFlags> = Key::new(COMMAND.row(0x1101));
+pub const FLAGS: Key<MemObjectInfo, types::MemFlags> = Key::new(&COMMAND, 0x1101);
 
 /// The size of the object's data.
 ///
 /// [`CL_MEM_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const SIZE: Key<MemObjectInfo, usize> = Key::new(COMMAND.row(0x1102));
+pub const SIZE: Key<MemObjectInfo, usize> = Key::new(&COMMAND, 0x1102);
 
 /// The host memory behind the object if it was made with CL_MEM_USE_HOST_PTR, and
 /// otherwise null.
@@ -134,7 +134,7 @@ pub const SIZE: Key<MemObjectInfo, usize> = Key::new(COMMAND.row(0x1102));
 /// [`CL_MEM_HOST_PTR`][specification], a `void*`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const HOST_PTR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1103));
+pub const HOST_PTR: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x1103);
 
 /// How many mappings of the object are open; it is stale at once, and only good for
 /// debugging.
@@ -142,7 +142,7 @@ pub const HOST_PTR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1
 /// [`CL_MEM_MAP_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const MAP_COUNT: Key<MemObjectInfo, u32> = Key::new(COMMAND.row(0x1104));
+pub const MAP_COUNT: Key<MemObjectInfo, u32> = Key::new(&COMMAND, 0x1104);
 
 /// How many references to the object are held; it is stale at once, and only good for
 /// finding leaks.
@@ -150,42 +150,42 @@ pub const MAP_COUNT: Key<MemObjectInfo, u32> = Key::new(COMMAND.row(0x1104));
 /// [`CL_MEM_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const REFERENCE_COUNT: Key<MemObjectInfo, u32> = Key::new(COMMAND.row(0x1105));
+pub const REFERENCE_COUNT: Key<MemObjectInfo, u32> = Key::new(&COMMAND, 0x1105);
 
 /// The context that the object belongs to.
 ///
 /// [`CL_MEM_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const CONTEXT: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1106));
+pub const CONTEXT: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x1106);
 
 /// The buffer or image that this sub-buffer or image was made from, or null.
 ///
 /// [`CL_MEM_ASSOCIATED_MEMOBJECT`][specification], a `cl_mem`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const ASSOCIATED_MEMOBJECT: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x1107));
+pub const ASSOCIATED_MEMOBJECT: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x1107);
 
 /// Where a sub-buffer starts in its parent, or 0 for any other object.
 ///
 /// [`CL_MEM_OFFSET`][specification], a `size_t` in bytes. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const OFFSET: Key<MemObjectInfo, usize> = Key::new(COMMAND.row(0x1108));
+pub const OFFSET: Key<MemObjectInfo, usize> = Key::new(&COMMAND, 0x1108);
 
 /// Whether the buffer was made with CL_MEM_USE_HOST_PTR on shared virtual memory.
 ///
 /// [`CL_MEM_USES_SVM_POINTER`][specification], a `cl_bool`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const USES_SVM_POINTER: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(0x1109));
+pub const USES_SVM_POINTER: Key<MemObjectInfo, bool> = Key::new(&COMMAND, 0x1109);
 
 /// The list of properties that the object was made with; it is empty if none were given.
 ///
 /// [`CL_MEM_PROPERTIES`][specification], a `cl_mem_properties[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(COMMAND.row(0x110A));
+pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(&COMMAND, 0x110A);
 
 /// The kind of DirectX 9 adapter that the shared surface comes from.
 ///
@@ -196,7 +196,7 @@ pub const PROPERTIES: Key<MemObjectInfo, crate::Properties> = Key::new(COMMAND.r
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterTypeKhr> =
-    Key::new(COMMAND.row(0x2028));
+    Key::new(&COMMAND, 0x2028);
 
 /// The DirectX 9 surface that the object was made from, with its shared handle.
 ///
@@ -206,7 +206,7 @@ pub const DX9_MEDIA_ADAPTER_TYPE_KHR: Key<MemObjectInfo, types::Dx9MediaAdapterT
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKhr> =
-    Key::new(COMMAND.row(0x2029));
+    Key::new(&COMMAND, 0x2029);
 
 /// The Direct3D 10 resource that the object was made from.
 ///
@@ -215,7 +215,7 @@ pub const DX9_MEDIA_SURFACE_INFO_KHR: Key<MemObjectInfo, types::Dx9SurfaceInfoKh
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4015));
+pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x4015);
 
 /// The Direct3D 11 resource that the object was made from.
 ///
@@ -224,7 +224,7 @@ pub const D3D10_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x401E));
+pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x401E);
 
 /// The DirectX 9 surface that the object was made from.
 ///
@@ -233,7 +233,7 @@ pub const D3D11_RESOURCE_KHR: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
-pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMAND.row(0x4027));
+pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x4027);
 
 /// The shared handle of the DirectX 9 surface that the object was made from.
 ///
@@ -242,8 +242,7 @@ pub const DX9_RESOURCE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(COMMA
 /// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing
-pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
-    Key::new(COMMAND.row(0x4074));
+pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> = Key::new(&COMMAND, 0x4074);
 
 /// The VA-API surface that the object was made from; Intel's driver crashes if any other
 /// object is asked.
@@ -254,7 +253,7 @@ pub const DX9_SHARED_HANDLE_INTEL: Key<MemObjectInfo, crate::Handle> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_va_api_media_sharing
 pub const VA_API_MEDIA_SURFACE_INTEL: Key<MemObjectInfo, crate::Handle> =
-    Key::new(COMMAND.row(0x4098));
+    Key::new(&COMMAND, 0x4098);
 
 /// Whether the buffer was made with CL_MEM_USE_HOST_PTR on memory from clSVMAllocARM.
 ///
@@ -262,7 +261,7 @@ pub const VA_API_MEDIA_SURFACE_INTEL: Key<MemObjectInfo, crate::Handle> =
 /// `cl_arm_shared_virtual_memory`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
-pub const USES_SVM_POINTER_ARM: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(0x40B7));
+pub const USES_SVM_POINTER_ARM: Key<MemObjectInfo, bool> = Key::new(&COMMAND, 0x40B7);
 
 /// The buffer's fixed address on each device of its context, if it was made with
 /// CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.
@@ -271,7 +270,7 @@ pub const USES_SVM_POINTER_ARM: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(
 /// `cl_ext_buffer_device_address`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_buffer_device_address
-pub const DEVICE_ADDRESS_EXT: Key<MemObjectInfo, Vec<u64>> = Key::new(COMMAND.row(0x5001));
+pub const DEVICE_ADDRESS_EXT: Key<MemObjectInfo, Vec<u64>> = Key::new(&COMMAND, 0x5001);
 
 /// Whether the GPU keeps the object's data compressed, to save bandwidth.
 ///
@@ -279,7 +278,7 @@ pub const DEVICE_ADDRESS_EXT: Key<MemObjectInfo, Vec<u64>> = Key::new(COMMAND.ro
 /// registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
-pub const USES_COMPRESSION_INTEL: Key<MemObjectInfo, bool> = Key::new(COMMAND.row(0x10051));
+pub const USES_COMPRESSION_INTEL: Key<MemObjectInfo, bool> = Key::new(&COMMAND, 0x10051);
 
 impl<S: Source> Info<MemObjectInfo, S> {
     /// Whether the object is a buffer, a pipe or some kind of image.
@@ -531,8 +530,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 21] = [
     KeyInfo {
         id: 0x1100,
+        key_type: "cl_mem_info",
         name: "CL_MEM_TYPE",
-        label: "Type",
         meaning: Some("Whether the object is a buffer, a pipe or some kind of image."),
         method: "mem_type",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -543,8 +542,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1101,
+        key_type: "cl_mem_info",
         name: "CL_MEM_FLAGS",
-        label: "Flags",
         meaning: Some(
             "The flags that the object was made with, and those that it inherits \
             from a parent buffer.",
@@ -558,8 +557,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1102,
+        key_type: "cl_mem_info",
         name: "CL_MEM_SIZE",
-        label: "Size",
         meaning: Some("The size of the object's data."),
         method: "size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -571,8 +570,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1103,
+        key_type: "cl_mem_info",
         name: "CL_MEM_HOST_PTR",
-        label: "Host ptr",
         meaning: Some(
             "The host memory behind the object if it was made with \
             CL_MEM_USE_HOST_PTR, and otherwise null.",
@@ -586,8 +585,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1104,
+        key_type: "cl_mem_info",
         name: "CL_MEM_MAP_COUNT",
-        label: "Map count",
         meaning: Some(
             "How many mappings of the object are open; it is stale at once, and \
             only good for debugging.",
@@ -597,13 +596,12 @@ static KEYS: [KeyInfo; 21] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1105,
+        key_type: "cl_mem_info",
         name: "CL_MEM_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the object are held; it is stale at once, and \
             only good for finding leaks.",
@@ -613,13 +611,12 @@ static KEYS: [KeyInfo; 21] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1106,
+        key_type: "cl_mem_info",
         name: "CL_MEM_CONTEXT",
-        label: "Context",
         meaning: Some("The context that the object belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -630,8 +627,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1107,
+        key_type: "cl_mem_info",
         name: "CL_MEM_ASSOCIATED_MEMOBJECT",
-        label: "Associated memobject",
         meaning: Some(
             "The buffer or image that this sub-buffer or image was made from, or \
             null.",
@@ -645,8 +642,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1108,
+        key_type: "cl_mem_info",
         name: "CL_MEM_OFFSET",
-        label: "Offset",
         meaning: Some("Where a sub-buffer starts in its parent, or 0 for any other object."),
         method: "offset",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -658,8 +655,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x1109,
+        key_type: "cl_mem_info",
         name: "CL_MEM_USES_SVM_POINTER",
-        label: "Uses SVM pointer",
         meaning: Some(
             "Whether the buffer was made with CL_MEM_USE_HOST_PTR on shared \
             virtual memory.",
@@ -673,8 +670,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x110A,
+        key_type: "cl_mem_info",
         name: "CL_MEM_PROPERTIES",
-        label: "Properties",
         meaning: Some(
             "The list of properties that the object was made with; it is empty if \
             none were given.",
@@ -691,8 +688,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x2028,
+        key_type: "cl_mem_info",
         name: "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR",
-        label: "Dx9 media adapter type",
         meaning: Some("The kind of DirectX 9 adapter that the shared surface comes from."),
         method: "dx9_media_adapter_type_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -704,8 +701,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x2029,
+        key_type: "cl_mem_info",
         name: "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR",
-        label: "Dx9 media surface info",
         meaning: Some(
             "The DirectX 9 surface that the object was made from, with its shared \
             handle.",
@@ -720,8 +717,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x4015,
+        key_type: "cl_mem_info",
         name: "CL_MEM_D3D10_RESOURCE_KHR",
-        label: "D3D10 resource",
         meaning: Some("The Direct3D 10 resource that the object was made from."),
         method: "d3d10_resource_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -733,8 +730,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x401E,
+        key_type: "cl_mem_info",
         name: "CL_MEM_D3D11_RESOURCE_KHR",
-        label: "D3D11 resource",
         meaning: Some("The Direct3D 11 resource that the object was made from."),
         method: "d3d11_resource_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html",
@@ -746,8 +743,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x4027,
+        key_type: "cl_mem_info",
         name: "CL_MEM_DX9_RESOURCE_INTEL",
-        label: "Dx9 resource (Intel)",
         meaning: Some("The DirectX 9 surface that the object was made from."),
         method: "dx9_resource_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_dx9_media_sharing",
@@ -759,8 +756,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x4074,
+        key_type: "cl_mem_info",
         name: "CL_MEM_DX9_SHARED_HANDLE_INTEL",
-        label: "Dx9 shared handle (Intel)",
         meaning: Some(
             "The shared handle of the DirectX 9 surface that the object was made \
             from.",
@@ -775,8 +772,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x4098,
+        key_type: "cl_mem_info",
         name: "CL_MEM_VA_API_MEDIA_SURFACE_INTEL",
-        label: "Va api media surface (Intel)",
         meaning: Some(
             "The VA-API surface that the object was made from; Intel's driver \
             crashes if any other object is asked.",
@@ -791,8 +788,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x40B7,
+        key_type: "cl_mem_info",
         name: "CL_MEM_USES_SVM_POINTER_ARM",
-        label: "Uses SVM pointer (ARM)",
         meaning: Some(
             "Whether the buffer was made with CL_MEM_USE_HOST_PTR on memory from \
             clSVMAllocARM.",
@@ -806,8 +803,8 @@ static KEYS: [KeyInfo; 21] = [
     },
     KeyInfo {
         id: 0x5001,
+        key_type: "cl_mem_info",
         name: "CL_MEM_DEVICE_ADDRESS_EXT",
-        label: "Device address",
         meaning: Some(
             "The buffer's fixed address on each device of its context, if it was \
             made with CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT.",
@@ -817,13 +814,12 @@ static KEYS: [KeyInfo; 21] = [
         extensions: &["cl_ext_buffer_device_address"],
         c_type: Some("cl_mem_device_address_ext[]"),
         ty: &Type::List(&Type::Unsigned(Width::Bits64)),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x10051,
+        key_type: "cl_mem_info",
         name: "CL_MEM_USES_COMPRESSION_INTEL",
-        label: "Uses compression (Intel)",
         meaning: Some(
             "Whether the GPU keeps the object's data compressed, to save \
             bandwidth.",

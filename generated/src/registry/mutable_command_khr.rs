@@ -64,8 +64,7 @@ impl MutableCommandInfoKhr {
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
-pub const COMMAND_QUEUE_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
-    Key::new(COMMAND.row(0x12A0));
+pub const COMMAND_QUEUE_KHR: Key<MutableCommandInfoKhr, crate::Handle> = Key::new(&COMMAND, 0x12A0);
 
 /// The command buffer that holds the command.
 ///
@@ -74,7 +73,7 @@ pub const COMMAND_QUEUE_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const COMMAND_BUFFER_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
-    Key::new(COMMAND.row(0x12A1));
+    Key::new(&COMMAND, 0x12A1);
 
 /// The list of properties that the command was recorded with.
 ///
@@ -83,7 +82,7 @@ pub const COMMAND_BUFFER_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const PROPERTIES_ARRAY_KHR: Key<MutableCommandInfoKhr, crate::Properties> =
-    Key::new(COMMAND.row(0x12A2));
+    Key::new(&COMMAND, 0x12A2);
 
 /// The kernel that the recorded command launches.
 ///
@@ -92,7 +91,7 @@ pub const PROPERTIES_ARRAY_KHR: Key<MutableCommandInfoKhr, crate::Properties> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const DISPATCH_KERNEL_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
-    Key::new(COMMAND.row(0x12A3));
+    Key::new(&COMMAND, 0x12A3);
 
 /// How many dimensions the recorded launch has.
 ///
@@ -100,7 +99,7 @@ pub const DISPATCH_KERNEL_KHR: Key<MutableCommandInfoKhr, crate::Handle> =
 /// `cl_khr_command_buffer_mutable_dispatch`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
-pub const DISPATCH_DIMENSIONS_KHR: Key<MutableCommandInfoKhr, u32> = Key::new(COMMAND.row(0x12A4));
+pub const DISPATCH_DIMENSIONS_KHR: Key<MutableCommandInfoKhr, u32> = Key::new(&COMMAND, 0x12A4);
 
 /// The global offset of the recorded launch, in each dimension.
 ///
@@ -109,7 +108,7 @@ pub const DISPATCH_DIMENSIONS_KHR: Key<MutableCommandInfoKhr, u32> = Key::new(CO
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const DISPATCH_GLOBAL_WORK_OFFSET_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
-    Key::new(COMMAND.row(0x12A5));
+    Key::new(&COMMAND, 0x12A5);
 
 /// The global size of the recorded launch, in each dimension.
 ///
@@ -118,7 +117,7 @@ pub const DISPATCH_GLOBAL_WORK_OFFSET_KHR: Key<MutableCommandInfoKhr, Vec<usize>
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const DISPATCH_GLOBAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
-    Key::new(COMMAND.row(0x12A6));
+    Key::new(&COMMAND, 0x12A6);
 
 /// The work-group size of the recorded launch, in each dimension.
 ///
@@ -127,7 +126,7 @@ pub const DISPATCH_GLOBAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> 
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const DISPATCH_LOCAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
-    Key::new(COMMAND.row(0x12A7));
+    Key::new(&COMMAND, 0x12A7);
 
 /// The kind of command that was recorded.
 ///
@@ -136,7 +135,7 @@ pub const DISPATCH_LOCAL_WORK_SIZE_KHR: Key<MutableCommandInfoKhr, Vec<usize>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub const COMMAND_TYPE_KHR: Key<MutableCommandInfoKhr, types::CommandType> =
-    Key::new(COMMAND.row(0x12AD));
+    Key::new(&COMMAND, 0x12AD);
 
 impl<S: Source> Info<MutableCommandInfoKhr, S> {
     /// The queue that the command was recorded for.
@@ -253,8 +252,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 9] = [
     KeyInfo {
         id: 0x12A0,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR",
-        label: "Command queue",
         meaning: Some("The queue that the command was recorded for."),
         method: "command_queue_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
@@ -265,8 +264,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x12A1,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR",
-        label: "Command buffer",
         meaning: Some("The command buffer that holds the command."),
         method: "command_buffer_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
@@ -277,8 +276,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x12A2,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR",
-        label: "Properties array",
         meaning: Some("The list of properties that the command was recorded with."),
         method: "properties_array_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
@@ -292,8 +291,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x12A3,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_DISPATCH_KERNEL_KHR",
-        label: "Dispatch kernel",
         meaning: Some("The kernel that the recorded command launches."),
         method: "dispatch_kernel_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
@@ -304,8 +303,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x12A4,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR",
-        label: "Dispatch dimensions",
         meaning: Some("How many dimensions the recorded launch has."),
         method: "dispatch_dimensions_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
@@ -316,47 +315,44 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x12A5,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR",
-        label: "Dispatch global work offset",
         meaning: Some("The global offset of the recorded launch, in each dimension."),
         method: "dispatch_global_work_offset_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12A6,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR",
-        label: "Dispatch global work size",
         meaning: Some("The global size of the recorded launch, in each dimension."),
         method: "dispatch_global_work_size_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12A7,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR",
-        label: "Dispatch local work size",
         meaning: Some("The work-group size of the recorded launch, in each dimension."),
         method: "dispatch_local_work_size_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",
         extensions: &["cl_khr_command_buffer_mutable_dispatch"],
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x12AD,
+        key_type: "cl_mutable_command_info_khr",
         name: "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR",
-        label: "Command type",
         meaning: Some("The kind of command that was recorded."),
         method: "command_type_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html",

@@ -35,21 +35,21 @@ impl PipeInfo {
 /// [`CL_PIPE_PACKET_SIZE`][specification], a `cl_uint` in bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
-pub const PACKET_SIZE: Key<PipeInfo, u32> = Key::new(COMMAND.row(0x1120));
+pub const PACKET_SIZE: Key<PipeInfo, u32> = Key::new(&COMMAND, 0x1120);
 
 /// How many packets the pipe can hold.
 ///
 /// [`CL_PIPE_MAX_PACKETS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
-pub const MAX_PACKETS: Key<PipeInfo, u32> = Key::new(COMMAND.row(0x1121));
+pub const MAX_PACKETS: Key<PipeInfo, u32> = Key::new(&COMMAND, 0x1121);
 
 /// The list of properties that the pipe was made with; it is empty if none were given.
 ///
 /// [`CL_PIPE_PROPERTIES`][specification], a `cl_pipe_properties[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
-pub const PROPERTIES: Key<PipeInfo, crate::Properties> = Key::new(COMMAND.row(0x1122));
+pub const PROPERTIES: Key<PipeInfo, crate::Properties> = Key::new(&COMMAND, 0x1122);
 
 impl<S: Source> Info<PipeInfo, S> {
     /// The size of each packet in the pipe.
@@ -97,8 +97,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 3] = [
     KeyInfo {
         id: 0x1120,
+        key_type: "cl_pipe_info",
         name: "CL_PIPE_PACKET_SIZE",
-        label: "Packet size",
         meaning: Some("The size of each packet in the pipe."),
         method: "packet_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
@@ -110,8 +110,8 @@ static KEYS: [KeyInfo; 3] = [
     },
     KeyInfo {
         id: 0x1121,
+        key_type: "cl_pipe_info",
         name: "CL_PIPE_MAX_PACKETS",
-        label: "Max packets",
         meaning: Some("How many packets the pipe can hold."),
         method: "max_packets",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html",
@@ -122,8 +122,8 @@ static KEYS: [KeyInfo; 3] = [
     },
     KeyInfo {
         id: 0x1122,
+        key_type: "cl_pipe_info",
         name: "CL_PIPE_PROPERTIES",
-        label: "Properties",
         meaning: Some(
             "The list of properties that the pipe was made with; it is empty if \
             none were given.",

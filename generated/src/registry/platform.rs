@@ -104,7 +104,7 @@ impl PlatformInfo {
 /// [`CL_PLATFORM_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const PROFILE: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0900));
+pub const PROFILE: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0900);
 
 /// The OpenCL version of the platform's API, then the vendor's own text; a device of the
 /// platform may support less.
@@ -112,7 +112,7 @@ pub const PROFILE: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0900));
 /// [`CL_PLATFORM_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const VERSION: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0901));
+pub const VERSION: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0901);
 
 /// The name of the driver's platform, which need not be unique or say who made its
 /// devices.
@@ -120,14 +120,14 @@ pub const VERSION: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0901));
 /// [`CL_PLATFORM_NAME`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const NAME: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0902));
+pub const NAME: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0902);
 
 /// Who made the driver, which may not be who made its devices.
 ///
 /// [`CL_PLATFORM_VENDOR`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const VENDOR: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0903));
+pub const VENDOR: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0903);
 
 /// The extensions that every device of the platform supports; a device's own list is
 /// usually longer.
@@ -135,7 +135,7 @@ pub const VENDOR: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0903));
 /// [`CL_PLATFORM_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0904));
+pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0904);
 
 /// The step of the host clock that clGetHostTimer reads, or 0 if device and host timers
 /// cannot be synchronised.
@@ -144,14 +144,14 @@ pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0904));
 /// Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const HOST_TIMER_RESOLUTION: Key<PlatformInfo, u64> = Key::new(COMMAND.row(0x0905));
+pub const HOST_TIMER_RESOLUTION: Key<PlatformInfo, u64> = Key::new(&COMMAND, 0x0905);
 
 /// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
 ///
 /// [`CL_PLATFORM_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const NUMERIC_VERSION: Key<PlatformInfo, crate::Version> = Key::new(COMMAND.row(0x0906));
+pub const NUMERIC_VERSION: Key<PlatformInfo, crate::Version> = Key::new(&COMMAND, 0x0906);
 
 /// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
 ///
@@ -159,7 +159,7 @@ pub const NUMERIC_VERSION: Key<PlatformInfo, crate::Version> = Key::new(COMMAND.
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(COMMAND.row(0x0906));
+pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(&COMMAND, 0x0906);
 
 /// The platform's extensions, each with its version; one below 1.0 is a draft that may
 /// still change.
@@ -169,7 +169,7 @@ pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(COMM
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x0907));
+    Key::new(&COMMAND, 0x0907);
 
 /// The platform's extensions, each with its version; one below 1.0 is a draft that may
 /// still change.
@@ -179,7 +179,7 @@ pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<PlatformInfo, Vec<crate::NameVersion>> =
-    Key::new(COMMAND.row(0x0907));
+    Key::new(&COMMAND, 0x0907);
 
 /// What the platform can do with a command buffer that spans several queues or devices.
 ///
@@ -191,7 +191,7 @@ pub const EXTENSIONS_WITH_VERSION_KHR: Key<PlatformInfo, Vec<crate::NameVersion>
 pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
     PlatformInfo,
     types::PlatformCommandBufferCapabilitiesKhr,
-> = Key::new(COMMAND.row(0x0908));
+> = Key::new(&COMMAND, 0x0908);
 
 /// The types of shared virtual memory that the platform has, each with the capabilities
 /// that all its supporting devices share.
@@ -201,14 +201,14 @@ pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const SVM_TYPE_CAPABILITIES_KHR: Key<PlatformInfo, Vec<types::SvmCapabilitiesKhr>> =
-    Key::new(COMMAND.row(0x0909));
+    Key::new(&COMMAND, 0x0909);
 
 /// The ending, such as NV, by which the loader finds this platform's extension functions.
 ///
 /// [`CL_PLATFORM_ICD_SUFFIX_KHR`][specification], a `char[]`. Origin: `cl_khr_icd`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const ICD_SUFFIX_KHR: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x0920));
+pub const ICD_SUFFIX_KHR: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0920);
 
 /// Whether the loader may unload this platform's driver from the process.
 ///
@@ -216,7 +216,7 @@ pub const ICD_SUFFIX_KHR: Key<PlatformInfo, String> = Key::new(COMMAND.row(0x092
 /// `cl_khr_icd_unloadable`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
-pub const UNLOADABLE_KHR: Key<PlatformInfo, bool> = Key::new(COMMAND.row(0x0921));
+pub const UNLOADABLE_KHR: Key<PlatformInfo, bool> = Key::new(&COMMAND, 0x0921);
 
 /// The types of semaphore that every device of the platform supports.
 ///
@@ -225,7 +225,7 @@ pub const UNLOADABLE_KHR: Key<PlatformInfo, bool> = Key::new(COMMAND.row(0x0921)
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const SEMAPHORE_TYPES_KHR: Key<PlatformInfo, Vec<types::SemaphoreTypeKhr>> =
-    Key::new(COMMAND.row(0x2036));
+    Key::new(&COMMAND, 0x2036);
 
 /// The kinds of external handle from which every device of the platform can import a
 /// semaphore.
@@ -237,7 +237,7 @@ pub const SEMAPHORE_TYPES_KHR: Key<PlatformInfo, Vec<types::SemaphoreTypeKhr>> =
 pub const SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Key<
     PlatformInfo,
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x2037));
+> = Key::new(&COMMAND, 0x2037);
 
 /// The kinds of external handle to which every device of the platform can export a
 /// semaphore.
@@ -249,7 +249,7 @@ pub const SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: Key<
 pub const SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Key<
     PlatformInfo,
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x2038));
+> = Key::new(&COMMAND, 0x2038);
 
 /// The kinds of external handle from which every device of the platform can import
 /// memory.
@@ -261,7 +261,7 @@ pub const SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: Key<
 pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
     PlatformInfo,
     Vec<types::ExternalMemoryHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x2044));
+> = Key::new(&COMMAND, 0x2044);
 
 /// How many keys an application can create for attaching its own data to OpenCL objects.
 ///
@@ -269,7 +269,7 @@ pub const EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR: Key<
 /// `cl_amd_object_metadata`, not in the registry.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_amd_object_metadata
-pub const MAX_KEYS_AMD: Key<PlatformInfo, usize> = Key::new(COMMAND.row(0x403C));
+pub const MAX_KEYS_AMD: Key<PlatformInfo, usize> = Key::new(&COMMAND, 0x403C);
 
 impl<S: Source> Info<PlatformInfo, S> {
     /// FULL_PROFILE, or EMBEDDED_PROFILE for the subset of OpenCL in which 64-bit integers
@@ -509,8 +509,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 17] = [
     KeyInfo {
         id: 0x0900,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_PROFILE",
-        label: "Platform Profile",
         meaning: Some(
             "FULL_PROFILE, or EMBEDDED_PROFILE for the subset of OpenCL in which 64-bit \
             integers and the compiler are optional.",
@@ -518,15 +518,14 @@ static KEYS: [KeyInfo; 17] = [
         method: "profile",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 4)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0901,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_VERSION",
-        label: "Platform Version",
         meaning: Some(
             "The OpenCL version of the platform's API, then the vendor's own \
             text; a device of the platform may support less.",
@@ -534,17 +533,14 @@ static KEYS: [KeyInfo; 17] = [
         method: "version",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 2)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0902,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_NAME",
-        label: "Platform Name",
         meaning: Some(
             "The name of the driver's platform, which need not be unique or say \
             who made its devices.",
@@ -552,29 +548,26 @@ static KEYS: [KeyInfo; 17] = [
         method: "name",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 0)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        is_product_name: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0903,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_VENDOR",
-        label: "Platform Vendor",
         meaning: Some("Who made the driver, which may not be who made its devices."),
         method: "vendor",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 1)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0904,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_EXTENSIONS",
-        label: "Platform Extensions",
         meaning: Some(
             "The extensions that every device of the platform supports; a \
             device's own list is usually longer.",
@@ -582,17 +575,15 @@ static KEYS: [KeyInfo; 17] = [
         method: "extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((1, 0)),
-        section: Some(("", 7)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         separator: Some(' '),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0905,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_HOST_TIMER_RESOLUTION",
-        label: "Host timer resolution",
         meaning: Some(
             "The step of the host clock that clGetHostTimer reads, or 0 if device \
             and host timers cannot be synchronised.",
@@ -600,7 +591,6 @@ static KEYS: [KeyInfo; 17] = [
         method: "host_timer_resolution",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         since: Some((2, 1)),
-        section: Some(("", 6)),
         c_type: Some("cl_ulong"),
         ty: &Type::Unsigned(Width::Bits64),
         unit: Some(crate::Unit::Nanoseconds),
@@ -608,8 +598,8 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x0906,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_NUMERIC_VERSION",
-        label: "Platform Numeric Version",
         meaning: Some(
             "The platform's OpenCL version as a number, which spares parsing \
             CL_PLATFORM_VERSION.",
@@ -619,16 +609,14 @@ static KEYS: [KeyInfo; 17] = [
         aliases: &["CL_PLATFORM_NUMERIC_VERSION_KHR"],
         since: Some((3, 0)),
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("", 3)),
         c_type: Some("cl_version"),
         ty: &Type::Version,
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0907,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_EXTENSIONS_WITH_VERSION",
-        label: "Extension versions",
         meaning: Some(
             "The platform's extensions, each with its version; one below 1.0 is a \
             draft that may still change.",
@@ -638,17 +626,14 @@ static KEYS: [KeyInfo; 17] = [
         aliases: &["CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR"],
         since: Some((3, 0)),
         extensions: &["cl_khr_extended_versioning"],
-        section: Some(("", 8)),
         c_type: Some("cl_name_version[]"),
         ty: &Type::List(&Type::NameVersion),
-        better: Some(crate::Better::Larger),
-        holds_version: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0908,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR",
-        label: "Command buffer capabilities",
         meaning: Some(
             "What the platform can do with a command buffer that spans several \
             queues or devices.",
@@ -658,13 +643,12 @@ static KEYS: [KeyInfo; 17] = [
         extensions: &["cl_khr_command_buffer_multi_device"],
         c_type: Some("cl_platform_command_buffer_capabilities_khr"),
         ty: &Type::Flags(types::PlatformCommandBufferCapabilitiesKhr::NAMES),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0909,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR",
-        label: "SVM type capabilities",
         meaning: Some(
             "The types of shared virtual memory that the platform has, each with \
             the capabilities that all its supporting devices share.",
@@ -674,14 +658,12 @@ static KEYS: [KeyInfo; 17] = [
         extensions: &["cl_khr_unified_svm"],
         c_type: Some("cl_svm_capabilities_khr[]"),
         ty: &Type::List(&Type::Flags(types::SvmCapabilitiesKhr::NAMES)),
-        better: Some(crate::Better::Larger),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0920,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_ICD_SUFFIX_KHR",
-        label: "ICD suffix",
         meaning: Some(
             "The ending, such as NV, by which the loader finds this platform's \
             extension functions.",
@@ -689,15 +671,14 @@ static KEYS: [KeyInfo; 17] = [
         method: "icd_suffix_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_icd"],
-        section: Some(("", 5)),
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x0921,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_UNLOADABLE_KHR",
-        label: "Unloadable",
         meaning: Some(
             "Whether the loader may unload this platform's driver from the \
             process.",
@@ -711,22 +692,20 @@ static KEYS: [KeyInfo; 17] = [
     },
     KeyInfo {
         id: 0x2036,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_SEMAPHORE_TYPES_KHR",
-        label: "Semaphore types",
         meaning: Some("The types of semaphore that every device of the platform supports."),
         method: "semaphore_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_semaphore"],
-        section: Some(("Interoperability", 205)),
         c_type: Some("cl_semaphore_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::SemaphoreTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x2037,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
-        label: "Semaphore import handle types",
         meaning: Some(
             "The kinds of external handle from which every device of the platform \
             can import a semaphore.",
@@ -734,16 +713,14 @@ static KEYS: [KeyInfo; 17] = [
         method: "semaphore_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_external_semaphore"],
-        section: Some(("Interoperability", 206)),
         c_type: Some("cl_external_semaphore_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x2038,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-        label: "Semaphore export handle types",
         meaning: Some(
             "The kinds of external handle to which every device of the platform \
             can export a semaphore.",
@@ -751,16 +728,14 @@ static KEYS: [KeyInfo; 17] = [
         method: "semaphore_export_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_external_semaphore"],
-        section: Some(("Interoperability", 207)),
         c_type: Some("cl_external_semaphore_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x2044,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
-        label: "External memory import handle types",
         meaning: Some(
             "The kinds of external handle from which every device of the platform \
             can import memory.",
@@ -768,16 +743,14 @@ static KEYS: [KeyInfo; 17] = [
         method: "external_memory_import_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",
         extensions: &["cl_khr_external_memory"],
-        section: Some(("Interoperability", 208)),
         c_type: Some("cl_external_memory_handle_type_khr[]"),
         ty: &Type::List(&Type::Enum(types::ExternalMemoryHandleTypeKhr::NAMES)),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x403C,
+        key_type: "cl_platform_info",
         name: "CL_PLATFORM_MAX_KEYS_AMD",
-        label: "Max keys (AMD)",
         meaning: Some(
             "How many keys an application can create for attaching its own data \
             to OpenCL objects.",
@@ -788,7 +761,6 @@ static KEYS: [KeyInfo; 17] = [
         unregistered: true,
         c_type: Some("size_t"),
         ty: &Type::Unsigned(Width::Pointer),
-        better: Some(crate::Better::Larger),
         ..KeyInfo::BLANK
     },
 ];

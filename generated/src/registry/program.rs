@@ -88,28 +88,28 @@ impl ProgramInfo {
 /// [`CL_PROGRAM_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const REFERENCE_COUNT: Key<ProgramInfo, u32> = Key::new(COMMAND.row(0x1160));
+pub const REFERENCE_COUNT: Key<ProgramInfo, u32> = Key::new(&COMMAND, 0x1160);
 
 /// The context that the program belongs to.
 ///
 /// [`CL_PROGRAM_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const CONTEXT: Key<ProgramInfo, crate::Handle> = Key::new(COMMAND.row(0x1161));
+pub const CONTEXT: Key<ProgramInfo, crate::Handle> = Key::new(&COMMAND, 0x1161);
 
 /// How many devices the program is for.
 ///
 /// [`CL_PROGRAM_NUM_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const NUM_DEVICES: Key<ProgramInfo, u32> = Key::new(COMMAND.row(0x1162));
+pub const NUM_DEVICES: Key<ProgramInfo, u32> = Key::new(&COMMAND, 0x1162);
 
 /// The devices that the program is for, in the order of its binaries.
 ///
 /// [`CL_PROGRAM_DEVICES`][specification], a `cl_device_id[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const DEVICES: Key<ProgramInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0x1163));
+pub const DEVICES: Key<ProgramInfo, Vec<crate::Handle>> = Key::new(&COMMAND, 0x1163);
 
 /// The program's source as one string; it may be empty if the program came from a binary
 /// or from SPIR-V.
@@ -117,14 +117,14 @@ pub const DEVICES: Key<ProgramInfo, Vec<crate::Handle>> = Key::new(COMMAND.row(0
 /// [`CL_PROGRAM_SOURCE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const SOURCE: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x1164));
+pub const SOURCE: Key<ProgramInfo, String> = Key::new(&COMMAND, 0x1164);
 
 /// The size of the program's binary for each device, or 0 where there is none.
 ///
 /// [`CL_PROGRAM_BINARY_SIZES`][specification], a `size_t[]` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const BINARY_SIZES: Key<ProgramInfo, Vec<usize>> = Key::new(COMMAND.row(0x1165));
+pub const BINARY_SIZES: Key<ProgramInfo, Vec<usize>> = Key::new(&COMMAND, 0x1165);
 
 /// The program's binary for each device, in the driver's own format; in C, the caller
 /// passes an array of buffers to fill.
@@ -132,14 +132,14 @@ pub const BINARY_SIZES: Key<ProgramInfo, Vec<usize>> = Key::new(COMMAND.row(0x11
 /// [`CL_PROGRAM_BINARIES`][specification], a `cl_uchar*[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const BINARIES: Key<ProgramInfo, Vec<Vec<u8>>> = Key::new(COMMAND.row(0x1166));
+pub const BINARIES: Key<ProgramInfo, Vec<Vec<u8>>> = Key::new(&COMMAND, 0x1166);
 
 /// How many kernels the program has; it must have been built first.
 ///
 /// [`CL_PROGRAM_NUM_KERNELS`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const NUM_KERNELS: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0x1167));
+pub const NUM_KERNELS: Key<ProgramInfo, usize> = Key::new(&COMMAND, 0x1167);
 
 /// The names of the program's kernels, parted by semicolons; it must have been built
 /// first.
@@ -147,7 +147,7 @@ pub const NUM_KERNELS: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0x1167));
 /// [`CL_PROGRAM_KERNEL_NAMES`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const KERNEL_NAMES: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x1168));
+pub const KERNEL_NAMES: Key<ProgramInfo, String> = Key::new(&COMMAND, 0x1168);
 
 /// The intermediate language, such as SPIR-V, that the program was made from; it is empty
 /// for any other program.
@@ -155,7 +155,7 @@ pub const KERNEL_NAMES: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x1168))
 /// [`CL_PROGRAM_IL`][specification], a `cl_uchar[]`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const IL: Key<ProgramInfo, Vec<u8>> = Key::new(COMMAND.row(0x1169));
+pub const IL: Key<ProgramInfo, Vec<u8>> = Key::new(&COMMAND, 0x1169);
 
 /// The intermediate language, such as SPIR-V, that the program was made from; it is empty
 /// for any other program.
@@ -163,7 +163,7 @@ pub const IL: Key<ProgramInfo, Vec<u8>> = Key::new(COMMAND.row(0x1169));
 /// [`CL_PROGRAM_IL_KHR`][specification], a `cl_uchar[]`. Origin: `cl_khr_il_program`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const IL_KHR: Key<ProgramInfo, Vec<u8>> = Key::new(COMMAND.row(0x1169));
+pub const IL_KHR: Key<ProgramInfo, Vec<u8>> = Key::new(&COMMAND, 0x1169);
 
 /// Whether the program has C++ constructors that run before its first kernel.
 ///
@@ -171,7 +171,7 @@ pub const IL_KHR: Key<ProgramInfo, Vec<u8>> = Key::new(COMMAND.row(0x1169));
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const SCOPE_GLOBAL_CTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(COMMAND.row(0x116A));
+pub const SCOPE_GLOBAL_CTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(&COMMAND, 0x116A);
 
 /// Whether the program has C++ destructors that run when it is released.
 ///
@@ -179,7 +179,7 @@ pub const SCOPE_GLOBAL_CTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(COMMAND.
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
-pub const SCOPE_GLOBAL_DTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(COMMAND.row(0x116B));
+pub const SCOPE_GLOBAL_DTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(&COMMAND, 0x116B);
 
 /// How many pipes to or from the host the program declares.
 ///
@@ -187,7 +187,7 @@ pub const SCOPE_GLOBAL_DTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(COMMAND.
 /// `cl_intel_program_scope_host_pipe`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe
-pub const NUM_HOST_PIPES_INTEL: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0x4216));
+pub const NUM_HOST_PIPES_INTEL: Key<ProgramInfo, usize> = Key::new(&COMMAND, 0x4216);
 
 /// The names of the program's pipes to or from the host, parted by semicolons.
 ///
@@ -195,7 +195,7 @@ pub const NUM_HOST_PIPES_INTEL: Key<ProgramInfo, usize> = Key::new(COMMAND.row(0
 /// `cl_intel_program_scope_host_pipe`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe
-pub const HOST_PIPE_NAMES_INTEL: Key<ProgramInfo, String> = Key::new(COMMAND.row(0x4217));
+pub const HOST_PIPE_NAMES_INTEL: Key<ProgramInfo, String> = Key::new(&COMMAND, 0x4217);
 
 impl<S: Source> Info<ProgramInfo, S> {
     /// How many references to the program are held; it is stale at once, and only good for
@@ -373,8 +373,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 14] = [
     KeyInfo {
         id: 0x1160,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the program are held; it is stale at once, \
             and only good for finding leaks.",
@@ -384,13 +384,12 @@ static KEYS: [KeyInfo; 14] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1161,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_CONTEXT",
-        label: "Context",
         meaning: Some("The context that the program belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
@@ -401,8 +400,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x1162,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_NUM_DEVICES",
-        label: "Num devices",
         meaning: Some("How many devices the program is for."),
         method: "num_devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
@@ -413,8 +412,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x1163,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_DEVICES",
-        label: "Devices",
         meaning: Some("The devices that the program is for, in the order of its binaries."),
         method: "devices",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
@@ -425,8 +424,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x1164,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_SOURCE",
-        label: "Source",
         meaning: Some(
             "The program's source as one string; it may be empty if the program \
             came from a binary or from SPIR-V.",
@@ -434,15 +433,15 @@ static KEYS: [KeyInfo; 14] = [
         method: "source",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
+        large: true,
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        large: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1165,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_BINARY_SIZES",
-        label: "Binary sizes",
         meaning: Some(
             "The size of the program's binary for each device, or 0 where there \
             is none.",
@@ -453,13 +452,12 @@ static KEYS: [KeyInfo; 14] = [
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
         unit: Some(crate::Unit::Bytes),
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1166,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_BINARIES",
-        label: "Binaries",
         meaning: Some(
             "The program's binary for each device, in the driver's own format; in \
             C, the caller passes an array of buffers to fill.",
@@ -468,16 +466,15 @@ static KEYS: [KeyInfo; 14] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
         fetch: crate::table::Fetch::SizesFrom(0x1165),
+        large: true,
         c_type: Some("cl_uchar*[]"),
         ty: &Type::Binaries,
-        large: true,
-        ordered: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1167,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_NUM_KERNELS",
-        label: "Num kernels",
         meaning: Some("How many kernels the program has; it must have been built first."),
         method: "num_kernels",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
@@ -488,8 +485,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x1168,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_KERNEL_NAMES",
-        label: "Kernel names",
         meaning: Some(
             "The names of the program's kernels, parted by semicolons; it must \
             have been built first.",
@@ -504,8 +501,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x1169,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_IL",
-        label: "IL",
         meaning: Some(
             "The intermediate language, such as SPIR-V, that the program was made \
             from; it is empty for any other program.",
@@ -515,15 +512,15 @@ static KEYS: [KeyInfo; 14] = [
         aliases: &["CL_PROGRAM_IL_KHR"],
         since: Some((2, 1)),
         extensions: &["cl_khr_il_program"],
+        large: true,
         c_type: Some("cl_uchar[]"),
         ty: &Type::Bytes(None),
-        large: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x116A,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT",
-        label: "Scope global ctors present",
         meaning: Some(
             "Whether the program has C++ constructors that run before its first \
             kernel.",
@@ -538,8 +535,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x116B,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT",
-        label: "Scope global dtors present",
         meaning: Some(
             "Whether the program has C++ destructors that run when it is \
             released.",
@@ -554,8 +551,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x4216,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_NUM_HOST_PIPES_INTEL",
-        label: "Num host pipes (Intel)",
         meaning: Some("How many pipes to or from the host the program declares."),
         method: "num_host_pipes_intel",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe",
@@ -566,8 +563,8 @@ static KEYS: [KeyInfo; 14] = [
     },
     KeyInfo {
         id: 0x4217,
+        key_type: "cl_program_info",
         name: "CL_PROGRAM_HOST_PIPE_NAMES_INTEL",
-        label: "Host pipe names (Intel)",
         meaning: Some(
             "The names of the program's pipes to or from the host, parted by \
             semicolons.",

@@ -43,14 +43,14 @@ impl ProgramBuildInfo {
 /// [`CL_PROGRAM_BUILD_STATUS`][specification], a `cl_build_status`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
-pub const STATUS: Key<ProgramBuildInfo, types::BuildStatus> = Key::new(COMMAND.row(0x1181));
+pub const STATUS: Key<ProgramBuildInfo, types::BuildStatus> = Key::new(&COMMAND, 0x1181);
 
 /// The options of the last build, compile or link for this device.
 ///
 /// [`CL_PROGRAM_BUILD_OPTIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
-pub const OPTIONS: Key<ProgramBuildInfo, String> = Key::new(COMMAND.row(0x1182));
+pub const OPTIONS: Key<ProgramBuildInfo, String> = Key::new(&COMMAND, 0x1182);
 
 /// The compiler's errors and warnings for this device, and the first thing to read after
 /// a failed build.
@@ -58,15 +58,14 @@ pub const OPTIONS: Key<ProgramBuildInfo, String> = Key::new(COMMAND.row(0x1182))
 /// [`CL_PROGRAM_BUILD_LOG`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
-pub const LOG: Key<ProgramBuildInfo, String> = Key::new(COMMAND.row(0x1183));
+pub const LOG: Key<ProgramBuildInfo, String> = Key::new(&COMMAND, 0x1183);
 
 /// Whether the program is a compiled object, a library or an executable for this device.
 ///
 /// [`CL_PROGRAM_BINARY_TYPE`][specification], a `cl_program_binary_type`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
-pub const BINARY_TYPE: Key<ProgramBuildInfo, types::ProgramBinaryType> =
-    Key::new(COMMAND.row(0x1184));
+pub const BINARY_TYPE: Key<ProgramBuildInfo, types::ProgramBinaryType> = Key::new(&COMMAND, 0x1184);
 
 /// How much memory the program's program-scope variables take.
 ///
@@ -74,7 +73,7 @@ pub const BINARY_TYPE: Key<ProgramBuildInfo, types::ProgramBinaryType> =
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
-pub const GLOBAL_VARIABLE_TOTAL_SIZE: Key<ProgramBuildInfo, usize> = Key::new(COMMAND.row(0x1185));
+pub const GLOBAL_VARIABLE_TOTAL_SIZE: Key<ProgramBuildInfo, usize> = Key::new(&COMMAND, 0x1185);
 
 impl<S: Source> Info<ProgramBuildInfo, S> {
     /// Whether the last build, compile or link for this device succeeded, failed or still
@@ -145,8 +144,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 5] = [
     KeyInfo {
         id: 0x1181,
+        key_type: "cl_program_build_info",
         name: "CL_PROGRAM_BUILD_STATUS",
-        label: "Status",
         meaning: Some(
             "Whether the last build, compile or link for this device succeeded, \
             failed or still runs.",
@@ -160,8 +159,8 @@ static KEYS: [KeyInfo; 5] = [
     },
     KeyInfo {
         id: 0x1182,
+        key_type: "cl_program_build_info",
         name: "CL_PROGRAM_BUILD_OPTIONS",
-        label: "Options",
         meaning: Some("The options of the last build, compile or link for this device."),
         method: "options",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
@@ -172,8 +171,8 @@ static KEYS: [KeyInfo; 5] = [
     },
     KeyInfo {
         id: 0x1183,
+        key_type: "cl_program_build_info",
         name: "CL_PROGRAM_BUILD_LOG",
-        label: "Log",
         meaning: Some(
             "The compiler's errors and warnings for this device, and the first \
             thing to read after a failed build.",
@@ -181,16 +180,15 @@ static KEYS: [KeyInfo; 5] = [
         method: "log",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",
         since: Some((1, 0)),
+        large: true,
         c_type: Some("char[]"),
         ty: &Type::Text(None),
-        large: true,
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1184,
+        key_type: "cl_program_build_info",
         name: "CL_PROGRAM_BINARY_TYPE",
-        label: "Binary type",
         meaning: Some(
             "Whether the program is a compiled object, a library or an executable \
             for this device.",
@@ -204,8 +202,8 @@ static KEYS: [KeyInfo; 5] = [
     },
     KeyInfo {
         id: 0x1185,
+        key_type: "cl_program_build_info",
         name: "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE",
-        label: "Global variable total size",
         meaning: Some("How much memory the program's program-scope variables take."),
         method: "global_variable_total_size",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html",

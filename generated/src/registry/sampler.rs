@@ -64,56 +64,56 @@ impl SamplerInfo {
 /// [`CL_SAMPLER_REFERENCE_COUNT`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const REFERENCE_COUNT: Key<SamplerInfo, u32> = Key::new(COMMAND.row(0x1150));
+pub const REFERENCE_COUNT: Key<SamplerInfo, u32> = Key::new(&COMMAND, 0x1150);
 
 /// The context that the sampler belongs to.
 ///
 /// [`CL_SAMPLER_CONTEXT`][specification], a `cl_context`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const CONTEXT: Key<SamplerInfo, crate::Handle> = Key::new(COMMAND.row(0x1151));
+pub const CONTEXT: Key<SamplerInfo, crate::Handle> = Key::new(&COMMAND, 0x1151);
 
 /// Whether coordinates run from 0 to 1, instead of counting pixels.
 ///
 /// [`CL_SAMPLER_NORMALIZED_COORDS`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const NORMALIZED_COORDS: Key<SamplerInfo, bool> = Key::new(COMMAND.row(0x1152));
+pub const NORMALIZED_COORDS: Key<SamplerInfo, bool> = Key::new(&COMMAND, 0x1152);
 
 /// What a read outside the image gives.
 ///
 /// [`CL_SAMPLER_ADDRESSING_MODE`][specification], a `cl_addressing_mode`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const ADDRESSING_MODE: Key<SamplerInfo, types::AddressingMode> = Key::new(COMMAND.row(0x1153));
+pub const ADDRESSING_MODE: Key<SamplerInfo, types::AddressingMode> = Key::new(&COMMAND, 0x1153);
 
 /// Whether a read takes the nearest pixel or blends its neighbours.
 ///
 /// [`CL_SAMPLER_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(COMMAND.row(0x1154));
+pub const FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(&COMMAND, 0x1154);
 
 /// Whether a read takes the nearest mipmap level or blends two.
 ///
 /// [`CL_SAMPLER_MIP_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const MIP_FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(COMMAND.row(0x1155));
+pub const MIP_FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(&COMMAND, 0x1155);
 
 /// The lowest level of detail, and so the sharpest mipmap level, that a read may use.
 ///
 /// [`CL_SAMPLER_LOD_MIN`][specification], a `cl_float`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const LOD_MIN: Key<SamplerInfo, f32> = Key::new(COMMAND.row(0x1156));
+pub const LOD_MIN: Key<SamplerInfo, f32> = Key::new(&COMMAND, 0x1156);
 
 /// The highest level of detail, and so the coarsest mipmap level, that a read may use.
 ///
 /// [`CL_SAMPLER_LOD_MAX`][specification], a `cl_float`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const LOD_MAX: Key<SamplerInfo, f32> = Key::new(COMMAND.row(0x1157));
+pub const LOD_MAX: Key<SamplerInfo, f32> = Key::new(&COMMAND, 0x1157);
 
 /// The list of properties that the sampler was made with; it is empty for one from
 /// clCreateSampler.
@@ -121,7 +121,7 @@ pub const LOD_MAX: Key<SamplerInfo, f32> = Key::new(COMMAND.row(0x1157));
 /// [`CL_SAMPLER_PROPERTIES`][specification], a `cl_sampler_properties[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
-pub const PROPERTIES: Key<SamplerInfo, crate::Properties> = Key::new(COMMAND.row(0x1158));
+pub const PROPERTIES: Key<SamplerInfo, crate::Properties> = Key::new(&COMMAND, 0x1158);
 
 impl<S: Source> Info<SamplerInfo, S> {
     /// How many references to the sampler are held; it is stale at once, and only good for
@@ -231,8 +231,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 9] = [
     KeyInfo {
         id: 0x1150,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_REFERENCE_COUNT",
-        label: "Reference count",
         meaning: Some(
             "How many references to the sampler are held; it is stale at once, \
             and only good for finding leaks.",
@@ -242,13 +242,12 @@ static KEYS: [KeyInfo; 9] = [
         since: Some((1, 0)),
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x1151,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_CONTEXT",
-        label: "Context",
         meaning: Some("The context that the sampler belongs to."),
         method: "context",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -259,8 +258,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1152,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_NORMALIZED_COORDS",
-        label: "Normalized coords",
         meaning: Some("Whether coordinates run from 0 to 1, instead of counting pixels."),
         method: "normalized_coords",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -271,8 +270,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1153,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_ADDRESSING_MODE",
-        label: "Addressing mode",
         meaning: Some("What a read outside the image gives."),
         method: "addressing_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -283,8 +282,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1154,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_FILTER_MODE",
-        label: "Filter mode",
         meaning: Some("Whether a read takes the nearest pixel or blends its neighbours."),
         method: "filter_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -295,8 +294,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1155,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_MIP_FILTER_MODE",
-        label: "Mip filter mode",
         meaning: Some("Whether a read takes the nearest mipmap level or blends two."),
         method: "mip_filter_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -307,8 +306,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1156,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_LOD_MIN",
-        label: "Lod min",
         meaning: Some(
             "The lowest level of detail, and so the sharpest mipmap level, that a \
             read may use.",
@@ -322,8 +321,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1157,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_LOD_MAX",
-        label: "Lod max",
         meaning: Some(
             "The highest level of detail, and so the coarsest mipmap level, that \
             a read may use.",
@@ -337,8 +336,8 @@ static KEYS: [KeyInfo; 9] = [
     },
     KeyInfo {
         id: 0x1158,
+        key_type: "cl_sampler_info",
         name: "CL_SAMPLER_PROPERTIES",
-        label: "Properties",
         meaning: Some(
             "The list of properties that the sampler was made with; it is empty \
             for one from clCreateSampler.",

@@ -60,7 +60,7 @@ impl SemaphoreInfoKhr {
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
-pub const CONTEXT_KHR: Key<SemaphoreInfoKhr, crate::Handle> = Key::new(COMMAND.row(0x2039));
+pub const CONTEXT_KHR: Key<SemaphoreInfoKhr, crate::Handle> = Key::new(&COMMAND, 0x2039);
 
 /// How many references to the semaphore are held; it is stale at once, and only good for
 /// finding leaks.
@@ -69,7 +69,7 @@ pub const CONTEXT_KHR: Key<SemaphoreInfoKhr, crate::Handle> = Key::new(COMMAND.r
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
-pub const REFERENCE_COUNT_KHR: Key<SemaphoreInfoKhr, u32> = Key::new(COMMAND.row(0x203A));
+pub const REFERENCE_COUNT_KHR: Key<SemaphoreInfoKhr, u32> = Key::new(&COMMAND, 0x203A);
 
 /// The list of properties that the semaphore was made with.
 ///
@@ -77,7 +77,7 @@ pub const REFERENCE_COUNT_KHR: Key<SemaphoreInfoKhr, u32> = Key::new(COMMAND.row
 /// Origin: `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
-pub const PROPERTIES_KHR: Key<SemaphoreInfoKhr, crate::Properties> = Key::new(COMMAND.row(0x203B));
+pub const PROPERTIES_KHR: Key<SemaphoreInfoKhr, crate::Properties> = Key::new(&COMMAND, 0x203B);
 
 /// The semaphore's state, which for a binary one is 1 if it is signalled and otherwise 0.
 ///
@@ -85,7 +85,7 @@ pub const PROPERTIES_KHR: Key<SemaphoreInfoKhr, crate::Properties> = Key::new(CO
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
-pub const PAYLOAD_KHR: Key<SemaphoreInfoKhr, u64> = Key::new(COMMAND.row(0x203C));
+pub const PAYLOAD_KHR: Key<SemaphoreInfoKhr, u64> = Key::new(&COMMAND, 0x203C);
 
 /// The semaphore's type, such as binary.
 ///
@@ -93,7 +93,7 @@ pub const PAYLOAD_KHR: Key<SemaphoreInfoKhr, u64> = Key::new(COMMAND.row(0x203C)
 /// `cl_khr_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
-pub const TYPE_KHR: Key<SemaphoreInfoKhr, types::SemaphoreTypeKhr> = Key::new(COMMAND.row(0x203D));
+pub const TYPE_KHR: Key<SemaphoreInfoKhr, types::SemaphoreTypeKhr> = Key::new(&COMMAND, 0x203D);
 
 /// The kinds of handle to which the semaphore can be exported.
 ///
@@ -104,7 +104,7 @@ pub const TYPE_KHR: Key<SemaphoreInfoKhr, types::SemaphoreTypeKhr> = Key::new(CO
 pub const EXPORT_HANDLE_TYPES_KHR: Key<
     SemaphoreInfoKhr,
     Vec<types::ExternalSemaphoreHandleTypeKhr>,
-> = Key::new(COMMAND.row(0x203F));
+> = Key::new(&COMMAND, 0x203F);
 
 /// The devices that can use the semaphore.
 ///
@@ -113,7 +113,7 @@ pub const EXPORT_HANDLE_TYPES_KHR: Key<
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub const DEVICE_HANDLE_LIST_KHR: Key<SemaphoreInfoKhr, Vec<crate::Handle>> =
-    Key::new(COMMAND.row(0x2053));
+    Key::new(&COMMAND, 0x2053);
 
 /// Whether the semaphore can be exported to another API or process.
 ///
@@ -121,7 +121,7 @@ pub const DEVICE_HANDLE_LIST_KHR: Key<SemaphoreInfoKhr, Vec<crate::Handle>> =
 /// `cl_khr_external_semaphore`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
-pub const EXPORTABLE_KHR: Key<SemaphoreInfoKhr, bool> = Key::new(COMMAND.row(0x2054));
+pub const EXPORTABLE_KHR: Key<SemaphoreInfoKhr, bool> = Key::new(&COMMAND, 0x2054);
 
 impl<S: Source> Info<SemaphoreInfoKhr, S> {
     /// The context that the semaphore belongs to.
@@ -228,8 +228,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 8] = [
     KeyInfo {
         id: 0x2039,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_CONTEXT_KHR",
-        label: "Context",
         meaning: Some("The context that the semaphore belongs to."),
         method: "context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
@@ -240,8 +240,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x203A,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_REFERENCE_COUNT_KHR",
-        label: "Reference count",
         meaning: Some(
             "How many references to the semaphore are held; it is stale at once, \
             and only good for finding leaks.",
@@ -251,13 +251,12 @@ static KEYS: [KeyInfo; 8] = [
         extensions: &["cl_khr_semaphore"],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x203B,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_PROPERTIES_KHR",
-        label: "Properties",
         meaning: Some("The list of properties that the semaphore was made with."),
         method: "properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
@@ -279,8 +278,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x203C,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_PAYLOAD_KHR",
-        label: "Payload",
         meaning: Some(
             "The semaphore's state, which for a binary one is 1 if it is \
             signalled and otherwise 0.",
@@ -290,13 +289,12 @@ static KEYS: [KeyInfo; 8] = [
         extensions: &["cl_khr_semaphore"],
         c_type: Some("cl_semaphore_payload_khr"),
         ty: &Type::Unsigned(Width::Bits64),
-        varies: true,
         ..KeyInfo::BLANK
     },
     KeyInfo {
         id: 0x203D,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_TYPE_KHR",
-        label: "Type",
         meaning: Some("The semaphore's type, such as binary."),
         method: "type_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
@@ -307,8 +305,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x203F,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-        label: "Export handle types",
         meaning: Some("The kinds of handle to which the semaphore can be exported."),
         method: "export_handle_types_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
@@ -319,8 +317,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x2053,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
-        label: "Device handle list",
         meaning: Some("The devices that can use the semaphore."),
         method: "device_handle_list_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",
@@ -331,8 +329,8 @@ static KEYS: [KeyInfo; 8] = [
     },
     KeyInfo {
         id: 0x2054,
+        key_type: "cl_semaphore_info_khr",
         name: "CL_SEMAPHORE_EXPORTABLE_KHR",
-        label: "Exportable",
         meaning: Some("Whether the semaphore can be exported to another API or process."),
         method: "exportable_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html",

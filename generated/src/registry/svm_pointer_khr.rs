@@ -56,7 +56,7 @@ impl SvmPointerInfoKhr {
 /// `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
-pub const TYPE_INDEX_KHR: Key<SvmPointerInfoKhr, u32> = Key::new(COMMAND.row(0x2088));
+pub const TYPE_INDEX_KHR: Key<SvmPointerInfoKhr, u32> = Key::new(&COMMAND, 0x2088);
 
 /// What the given device can do with the allocation, or every device if none is given.
 ///
@@ -65,7 +65,7 @@ pub const TYPE_INDEX_KHR: Key<SvmPointerInfoKhr, u32> = Key::new(COMMAND.row(0x2
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const CAPABILITIES_KHR: Key<SvmPointerInfoKhr, types::SvmCapabilitiesKhr> =
-    Key::new(COMMAND.row(0x2089));
+    Key::new(&COMMAND, 0x2089);
 
 /// The list of properties that the allocation was made with.
 ///
@@ -73,7 +73,7 @@ pub const CAPABILITIES_KHR: Key<SvmPointerInfoKhr, types::SvmCapabilitiesKhr> =
 /// Origin: `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
-pub const PROPERTIES_KHR: Key<SvmPointerInfoKhr, crate::Properties> = Key::new(COMMAND.row(0x208A));
+pub const PROPERTIES_KHR: Key<SvmPointerInfoKhr, crate::Properties> = Key::new(&COMMAND, 0x208A);
 
 /// The kinds of access that the application promised not to make to the allocation.
 ///
@@ -82,7 +82,7 @@ pub const PROPERTIES_KHR: Key<SvmPointerInfoKhr, crate::Properties> = Key::new(C
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const ACCESS_FLAGS_KHR: Key<SvmPointerInfoKhr, types::SvmAllocAccessFlagsKhr> =
-    Key::new(COMMAND.row(0x208B));
+    Key::new(&COMMAND, 0x208B);
 
 /// The start of the shared virtual memory that the pointer lies in, or null if it lies in
 /// none.
@@ -90,7 +90,7 @@ pub const ACCESS_FLAGS_KHR: Key<SvmPointerInfoKhr, types::SvmAllocAccessFlagsKhr
 /// [`CL_SVM_INFO_BASE_PTR_KHR`][specification], a `void*`. Origin: `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
-pub const BASE_PTR_KHR: Key<SvmPointerInfoKhr, crate::Handle> = Key::new(COMMAND.row(0x419B));
+pub const BASE_PTR_KHR: Key<SvmPointerInfoKhr, crate::Handle> = Key::new(&COMMAND, 0x419B);
 
 /// The size of the whole allocation that the pointer lies in, or 0 if it lies in none.
 ///
@@ -98,7 +98,7 @@ pub const BASE_PTR_KHR: Key<SvmPointerInfoKhr, crate::Handle> = Key::new(COMMAND
 /// `cl_khr_unified_svm`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
-pub const SIZE_KHR: Key<SvmPointerInfoKhr, usize> = Key::new(COMMAND.row(0x419C));
+pub const SIZE_KHR: Key<SvmPointerInfoKhr, usize> = Key::new(&COMMAND, 0x419C);
 
 /// The device that the allocation was made for, or null.
 ///
@@ -107,7 +107,7 @@ pub const SIZE_KHR: Key<SvmPointerInfoKhr, usize> = Key::new(COMMAND.row(0x419C)
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub const ASSOCIATED_DEVICE_HANDLE_KHR: Key<SvmPointerInfoKhr, crate::Handle> =
-    Key::new(COMMAND.row(0x419D));
+    Key::new(&COMMAND, 0x419D);
 
 impl<S: Source> Info<SvmPointerInfoKhr, S> {
     /// The allocation's type, as an index into CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR.
@@ -202,8 +202,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 7] = [
     KeyInfo {
         id: 0x2088,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_TYPE_INDEX_KHR",
-        label: "Type index",
         meaning: Some(
             "The allocation's type, as an index into \
             CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR.",
@@ -217,8 +217,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x2089,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_CAPABILITIES_KHR",
-        label: "Capabilities",
         meaning: Some(
             "What the given device can do with the allocation, or every device if \
             none is given.",
@@ -232,8 +232,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x208A,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_PROPERTIES_KHR",
-        label: "Properties",
         meaning: Some("The list of properties that the allocation was made with."),
         method: "properties_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",
@@ -250,8 +250,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x208B,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_ACCESS_FLAGS_KHR",
-        label: "Access flags",
         meaning: Some(
             "The kinds of access that the application promised not to make to the \
             allocation.",
@@ -265,8 +265,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x419B,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_BASE_PTR_KHR",
-        label: "Base ptr",
         meaning: Some(
             "The start of the shared virtual memory that the pointer lies in, or \
             null if it lies in none.",
@@ -280,8 +280,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x419C,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_SIZE_KHR",
-        label: "Size",
         meaning: Some(
             "The size of the whole allocation that the pointer lies in, or 0 if \
             it lies in none.",
@@ -296,8 +296,8 @@ static KEYS: [KeyInfo; 7] = [
     },
     KeyInfo {
         id: 0x419D,
+        key_type: "cl_svm_pointer_info_khr",
         name: "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR",
-        label: "Associated device handle",
         meaning: Some("The device that the allocation was made for, or null."),
         method: "associated_device_handle_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html",

@@ -22,6 +22,7 @@ impl AcceleratorTypeIntel {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_accelerator_type_intel",
+        prefix: "CL_ACCELERATOR_TYPE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[Constant {
             value: 0,
@@ -76,6 +77,7 @@ impl AddressingMode {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_addressing_mode",
+        prefix: "CL_ADDRESS_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -156,6 +158,7 @@ impl BuildStatus {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_build_status",
+        prefix: "CL_BUILD_",
         base: &Type::Signed(Width::Bits32),
         constants: &[
             Constant {
@@ -377,6 +380,7 @@ impl ChannelOrder {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_channel_order",
+        prefix: "CL_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -749,6 +753,7 @@ impl ChannelType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_channel_type",
+        prefix: "CL_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -987,6 +992,7 @@ impl CommandBufferFlagsKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_buffer_flags_khr",
+        prefix: "CL_COMMAND_BUFFER_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1047,6 +1053,7 @@ impl CommandBufferPropertiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_buffer_properties_khr",
+        prefix: "CL_COMMAND_BUFFER_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1101,6 +1108,7 @@ impl CommandBufferStateKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_buffer_state_khr",
+        prefix: "CL_COMMAND_BUFFER_STATE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -1165,6 +1173,7 @@ impl CommandExecutionStatus {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_execution_status",
+        prefix: "CL_",
         base: &Type::Signed(Width::Bits32),
         constants: &[
             Constant {
@@ -1222,6 +1231,7 @@ impl CommandPropertiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_properties_khr",
+        prefix: "CL_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1367,6 +1377,7 @@ impl CommandQueueCapabilitiesIntel {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_queue_capabilities_intel",
+        prefix: "CL_QUEUE_CAPABILITY_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1534,6 +1545,7 @@ impl CommandQueueProperties {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_queue_properties",
+        prefix: "CL_QUEUE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1628,6 +1640,7 @@ impl CommandTerminationReasonArm {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_termination_reason_arm",
+        prefix: "CL_COMMAND_TERMINATION_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -2058,6 +2071,7 @@ impl CommandType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_type",
+        prefix: "CL_COMMAND_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -2607,6 +2621,7 @@ impl ContextProperties {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_context_properties",
+        prefix: "CL_CONTEXT_",
         base: &Type::Signed(Width::Pointer),
         constants: &[
             Constant {
@@ -2824,6 +2839,7 @@ impl DeviceAffinityDomain {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_affinity_domain",
+        prefix: "CL_DEVICE_AFFINITY_DOMAIN_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -2925,6 +2941,7 @@ impl DeviceAtomicCapabilities {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_atomic_capabilities",
+        prefix: "CL_DEVICE_ATOMIC_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3022,6 +3039,7 @@ impl DeviceCommandBufferCapabilitiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_command_buffer_capabilities_khr",
+        prefix: "CL_COMMAND_BUFFER_CAPABILITY_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3090,6 +3108,7 @@ impl DeviceControlledTerminationCapabilitiesArm {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_controlled_termination_capabilities_arm",
+        prefix: "CL_DEVICE_CONTROLLED_TERMINATION_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3140,6 +3159,7 @@ impl DeviceDeviceEnqueueCapabilities {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_device_enqueue_capabilities",
+        prefix: "CL_DEVICE_QUEUE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3184,6 +3204,7 @@ impl DeviceExecCapabilities {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_exec_capabilities",
+        prefix: "CL_EXEC_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3231,6 +3252,7 @@ impl DeviceFeatureCapabilitiesIntel {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_feature_capabilities_intel",
+        prefix: "CL_DEVICE_FEATURE_FLAG_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3301,6 +3323,7 @@ impl DeviceFpAtomicCapabilitiesExt {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_fp_atomic_capabilities_ext",
+        prefix: "CL_DEVICE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3409,6 +3432,7 @@ impl DeviceFpConfig {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_fp_config",
+        prefix: "CL_FP_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3492,6 +3516,7 @@ impl DeviceIntegerDotProductCapabilities {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_integer_dot_product_capabilities",
+        prefix: "CL_DEVICE_INTEGER_DOT_PRODUCT_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3545,6 +3570,7 @@ impl DeviceKernelClockCapabilitiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_kernel_clock_capabilities_khr",
+        prefix: "CL_DEVICE_KERNEL_CLOCK_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3595,6 +3621,7 @@ impl DeviceLocalMemType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_local_mem_type",
+        prefix: "CL_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -3648,6 +3675,7 @@ impl DeviceMemCacheType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_mem_cache_type",
+        prefix: "CL_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -3717,6 +3745,7 @@ impl DevicePartitionProperty {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_partition_property",
+        prefix: "CL_DEVICE_PARTITION_",
         base: &Type::Signed(Width::Pointer),
         constants: &[
             Constant {
@@ -3837,6 +3866,7 @@ impl DevicePartitionPropertyExt {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_partition_property_ext",
+        prefix: "CL_DEVICE_PARTITION_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3978,6 +4008,7 @@ impl DeviceSchedulingControlsCapabilitiesArm {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_scheduling_controls_capabilities_arm",
+        prefix: "CL_DEVICE_SCHEDULING_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4100,6 +4131,7 @@ impl DeviceSchedulingControlsCapabilitiesImg {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_scheduling_controls_capabilities_img",
+        prefix: "CL_DEVICE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4191,6 +4223,7 @@ impl DeviceSvmCapabilities {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_svm_capabilities",
+        prefix: "CL_DEVICE_SVM_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4270,6 +4303,7 @@ impl DeviceSvmCapabilitiesArm {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_svm_capabilities_arm",
+        prefix: "CL_DEVICE_SVM_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4329,6 +4363,7 @@ impl DeviceTerminateCapabilityKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_terminate_capability_khr",
+        prefix: "CL_DEVICE_TERMINATE_CAPABILITY_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[Constant {
             value: 1,
@@ -4395,6 +4430,7 @@ impl DeviceType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_type",
+        prefix: "CL_DEVICE_TYPE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4493,6 +4529,7 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_unified_shared_memory_capabilities_intel",
+        prefix: "CL_UNIFIED_SHARED_MEMORY_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4561,6 +4598,7 @@ impl Dx9MediaAdapterTypeKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_dx9_media_adapter_type_khr",
+        prefix: "CL_ADAPTER_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -5329,6 +5367,7 @@ impl ErrorCode {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_error_code",
+        prefix: "CL_",
         base: &Type::Signed(Width::Bits32),
         constants: &[
             Constant {
@@ -6349,6 +6388,7 @@ impl ExternalMemoryHandleTypeKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_external_memory_handle_type_khr",
+        prefix: "CL_EXTERNAL_MEMORY_HANDLE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6454,6 +6494,7 @@ impl ExternalSemaphoreHandleTypeKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_external_semaphore_handle_type_khr",
+        prefix: "CL_SEMAPHORE_HANDLE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6534,6 +6575,7 @@ impl FilterMode {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_filter_mode",
+        prefix: "CL_FILTER_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6590,6 +6632,7 @@ impl KernelArgAccessQualifier {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_kernel_arg_access_qualifier",
+        prefix: "CL_KERNEL_ARG_ACCESS_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6658,6 +6701,7 @@ impl KernelArgAddressQualifier {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_kernel_arg_address_qualifier",
+        prefix: "CL_KERNEL_ARG_ADDRESS_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6735,6 +6779,7 @@ impl KernelArgTypeQualifier {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_kernel_arg_type_qualifier",
+        prefix: "CL_KERNEL_ARG_TYPE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -6826,6 +6871,7 @@ impl MemAllocFlagsImg {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_alloc_flags_img",
+        prefix: "CL_MEM_ALLOC_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -6902,6 +6948,7 @@ impl MemAllocFlagsIntel {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_alloc_flags_intel",
+        prefix: "CL_MEM_ALLOC_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7130,6 +7177,7 @@ impl MemFlags {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_flags",
+        prefix: "CL_MEM_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7414,6 +7462,7 @@ impl MemObjectType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_object_type",
+        prefix: "CL_MEM_OBJECT_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -7578,6 +7627,7 @@ impl MemProperties {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_properties",
+        prefix: "CL_MEM_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7744,6 +7794,7 @@ impl MutableDispatchFieldsKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_mutable_dispatch_fields_khr",
+        prefix: "CL_MUTABLE_DISPATCH_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7818,6 +7869,7 @@ impl PlatformCommandBufferCapabilitiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_platform_command_buffer_capabilities_khr",
+        prefix: "CL_COMMAND_BUFFER_PLATFORM_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7892,6 +7944,7 @@ impl ProgramBinaryType {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_program_binary_type",
+        prefix: "CL_PROGRAM_BINARY_TYPE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -8024,6 +8077,7 @@ impl QueueProperties {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_queue_properties",
+        prefix: "CL_QUEUE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8167,6 +8221,7 @@ impl SamplerProperties {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_sampler_properties",
+        prefix: "CL_SAMPLER_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8296,6 +8351,7 @@ impl SemaphorePropertiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_semaphore_properties_khr",
+        prefix: "CL_SEMAPHORE_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8400,6 +8456,7 @@ impl SemaphoreTypeKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_semaphore_type_khr",
+        prefix: "CL_SEMAPHORE_TYPE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[Constant {
             value: 1,
@@ -8448,6 +8505,7 @@ impl SvmAllocAccessFlagsKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_svm_alloc_access_flags_khr",
+        prefix: "CL_SVM_ALLOC_ACCESS_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8524,6 +8582,7 @@ impl SvmAllocPropertiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_svm_alloc_properties_khr",
+        prefix: "CL_SVM_ALLOC_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8664,6 +8723,7 @@ impl SvmCapabilitiesKhr {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_svm_capabilities_khr",
+        prefix: "CL_SVM_CAPABILITY_",
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8801,6 +8861,7 @@ impl UnifiedSharedMemoryTypeIntel {
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_unified_shared_memory_type_intel",
+        prefix: "CL_MEM_TYPE_",
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -8918,6 +8979,13 @@ pub struct DeviceTopologyAmd {
 struct_type!(DeviceTopologyAmd, type_, bus, device, function);
 
 impl DeviceTopologyAmd {
+    /// The topology is an address on the PCI Express bus.
+    ///
+    /// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`. Origin: `cl_amd_device_attribute_query`, not in
+    /// the registry.
+    #[doc(alias = "CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD")]
+    pub const TYPE_PCIE_AMD: u32 = 1;
+
     pub(crate) const FIELDS: &[Field] = &[
         Field::new("type", Type::Unsigned(Width::Bits32)),
         Field::new("_", Type::Bytes(Some(17))),

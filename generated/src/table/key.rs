@@ -1,14 +1,14 @@
 //! A row of the table: what is known about one key.
 
-use super::options::{Better, Fetch, Input, Need, Unit};
+use super::options::{Fetch, Input, Need, Unit};
 use crate::{Type, ValueKind};
 
 /// What is known about a key.
 #[derive(Debug, Clone, Copy)]
 pub struct KeyInfo {
     pub(crate) id: u32,
+    pub(crate) key_type: &'static str,
     pub(crate) name: &'static str,
-    pub(crate) label: &'static str,
     pub(crate) meaning: Option<&'static str>,
     pub(crate) method: &'static str,
     pub(crate) link: &'static str,
@@ -35,21 +35,6 @@ pub struct KeyInfo {
     pub(crate) unit: Option<Unit>,
     pub(crate) separator: Option<char>,
     pub(crate) number_names: &'static [(u32, &'static str)],
-    pub(crate) section: Option<(&'static str, usize)>,
-    pub(crate) gates_section: bool,
-    pub(crate) always_shown: bool,
-    pub(crate) table_cell: Option<(&'static str, &'static str)>,
-    pub(crate) clinfo_alias: Option<&'static str>,
-    pub(crate) is_product_name: bool,
-
-    // How to compare its answer.
-    pub(crate) varies: bool,
-    pub(crate) identifies: bool,
-    pub(crate) follows_platform_order: bool,
-    pub(crate) ordered: bool,
-    pub(crate) holds_version: bool,
-    pub(crate) equals_any: bool,
-    pub(crate) better: Option<Better>,
 }
 
 impl KeyInfo {
@@ -63,14 +48,15 @@ impl KeyInfo {
         self.name
     }
 
+    /// The C type of its command's keys, such as `cl_device_info`. With the number, it tells the
+    /// key from every other.
+    pub fn key_type(&self) -> &'static str {
+        self.key_type
+    }
+
     /// Its other C names.
     pub fn aliases(&self) -> &'static [&'static str] {
         self.aliases
-    }
-
-    /// Its name for people, such as "Global memory size".
-    pub fn label(&self) -> &'static str {
-        self.label
     }
 
     /// What it tells, in one sentence.
@@ -93,11 +79,6 @@ impl KeyInfo {
     pub fn number_name(&self, number: i128) -> Option<&'static str> {
         let index = self.number_names.binary_search_by_key(&number, |&(n, _)| n.into()).ok()?;
         Some(self.number_names[index].1)
-    }
-
-    /// The title of its section in an overview, and its rank among all keys there.
-    pub fn section(&self) -> Option<(&'static str, usize)> {
-        self.section
     }
 
     /// The C type of its value, such as `size_t[]`. Without one, the value is bytes.
@@ -131,24 +112,9 @@ impl KeyInfo {
         !self.unregistered
     }
 
-    /// Whether its value may change from run to run on an unchanged machine.
-    pub fn varies(&self) -> bool {
-        self.varies
-    }
-
-    /// Whether it only tells one card from another of the same model, as a UUID does.
-    pub fn identifies(&self) -> bool {
-        self.identifies
-    }
-
     /// The version of OpenCL that deprecated it, as major and minor.
     pub fn deprecated(&self) -> Option<(u8, u8)> {
         self.deprecated
-    }
-
-    /// The alias by which clinfo prints it, if clinfo uses one.
-    pub fn clinfo_alias(&self) -> Option<&'static str> {
-        self.clinfo_alias
     }
 
     /// The name of its method on [`Info`](crate::Info). In upper case, that is its constant's.
@@ -189,8 +155,8 @@ impl KeyInfo {
     /// A generated row names only the fields in which it differs from this one.
     pub(crate) const BLANK: Self = Self {
         id: 0,
+        key_type: "",
         name: "",
-        label: "",
         meaning: None,
         method: "",
         link: "",
@@ -209,23 +175,5 @@ impl KeyInfo {
         unit: None,
         separator: None,
         number_names: &[],
-        section: None,
-        gates_section: false,
-        always_shown: false,
-        table_cell: None,
-        clinfo_alias: None,
-        is_product_name: false,
-        varies: false,
-        identifies: false,
-        follows_platform_order: false,
-        ordered: false,
-        holds_version: false,
-        equals_any: false,
-        better: None,
     };
-
-    /// A key that is read as bytes.
-    pub(crate) const fn new(id: u32, name: &'static str, label: &'static str) -> Self {
-        Self { id, name, label, ..Self::BLANK }
-    }
 }

@@ -2,11 +2,10 @@
 
 mod key;
 mod options;
-mod tools;
 
 pub use key::KeyInfo;
 pub(crate) use options::Fetch;
-pub use options::{Better, Input, Need, Unit};
+pub use options::{Input, Need, Unit};
 
 /// A `clGet*Info` or `clSet*Info` command.
 #[derive(Debug)]
@@ -42,8 +41,11 @@ impl Command {
     }
 
     /// The key with this number.
-    pub fn key(&self, id: u32) -> Option<&'static KeyInfo> {
-        self.keys.get(self.position(id)?)
+    pub const fn key(&self, id: u32) -> Option<&'static KeyInfo> {
+        match self.position(id) {
+            Some(index) => Some(&self.keys[index]),
+            None => None,
+        }
     }
 
     /// The key with this C name or alias.
@@ -68,16 +70,19 @@ impl Command {
         self.forbidden.contains(&id)
     }
 
-    /// [`Self::key`] for generated constants, where it runs while compiling.
-    pub(crate) const fn row(&self, id: u32) -> &'static KeyInfo {
-        let mut index = 0;
-        while self.keys[index].id != id {
-            index += 1;
+    /// A binary search that generated constants can run while compiling.
+    pub(crate) const fn position(&self, id: u32) -> Option<usize> {
+        let (mut low, mut high) = (0, self.keys.len());
+        while low < high {
+            let middle = (low + high) / 2;
+            if self.keys[middle].id == id {
+                return Some(middle);
+            } else if self.keys[middle].id < id {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
         }
-        &self.keys[index]
-    }
-
-    pub(crate) fn position(&self, id: u32) -> Option<usize> {
-        self.keys.binary_search_by_key(&id, KeyInfo::id).ok()
+        None
     }
 }

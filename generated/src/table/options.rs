@@ -90,13 +90,3 @@ impl fmt::Display for Input {
         })
     }
 }
-
-/// Which way a value must move for more programs to run.
-#[doc(hidden)]
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Better {
-    /// A limit or a capability: a larger number, a later version, true, or more bits or items.
-    Larger,
-    /// A requirement, such as an alignment: a smaller number, false, or fewer bits or items.
-    Smaller,
-}

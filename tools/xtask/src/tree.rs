@@ -1,8 +1,8 @@
 //! The repository on disk: reading inputs, and bringing generated files up to date.
 
 use anyhow::{Context, Result, anyhow, ensure};
-use cl_codegen::{Input, OUTPUT_FOLDER, SpecFiles};
-use std::collections::BTreeMap;
+use cl_codegen::{HEADER, Input, OUTPUT_FOLDER, SpecFiles};
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File};
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -33,7 +33,7 @@ impl Tree {
 
     pub fn read_spec(&self) -> Result<SpecFiles> {
         let mut files = SpecFiles::default();
-        for folder in ["spec", "spec/meanings", "spec/tables"] {
+        for folder in ["spec", "spec/meanings", "spec/clinfo"] {
             for path in files_in(&self.0, folder, ".txt")? {
                 files.insert(self.read(&path)?);
             }
@@ -43,7 +43,12 @@ impl Tree {
 
     pub fn changes<'a>(&self, files: &'a BTreeMap<String, String>) -> Result<Changes<'a>> {
         let mut changes = Changes::new();
-        for path in files_in(&self.0, OUTPUT_FOLDER, ".rs")? {
+        let mut generated = files_in(&self.0, OUTPUT_FOLDER, ".rs")?;
+        // A table that has moved leaves its old file somewhere among the crates.
+        for folder in BTreeSet::from_iter(files.keys().filter_map(|path| path.split('/').next())) {
+            self.find_generated(folder, &mut generated)?;
+        }
+        for path in generated {
             if !files.contains_key(&path) {
                 changes.insert(path, None);
             }
@@ -58,9 +63,24 @@ impl Tree {
         Ok(changes)
     }
 
+    /// Adds the Rust files under `folder` that start as generated ones do.
+    fn find_generated(&self, folder: &str, found: &mut Vec<String>) -> Result<()> {
+        for path in files_in(&self.0, folder, "")? {
+            if path.ends_with(".rs") {
+                let text = fs::read_to_string(self.path(&path)).unwrap_or_default();
+                if text.trim_start_matches('\u{feff}').starts_with(HEADER.trim_end()) {
+                    found.push(path);
+                }
+            } else if !path.ends_with("/target") && !self.path(&path).is_symlink() {
+                self.find_generated(&path, found)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn apply(&self, changes: &Changes) -> Result<()> {
-        fs::create_dir_all(self.path(OUTPUT_FOLDER))?;
         for (path, text) in changes {
+            fs::create_dir_all(self.path(path).parent().unwrap_or(&self.0))?;
             let done = match text {
                 Some(text) => fs::write(self.path(path), text),
                 None => fs::remove_file(self.path(path)),

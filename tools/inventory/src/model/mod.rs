@@ -18,6 +18,7 @@ mod kernel_test;
 mod kind;
 pub mod known_driver;
 mod library;
+pub mod policy;
 mod reference;
 mod scope;
 mod select;

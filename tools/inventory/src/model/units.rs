@@ -4,8 +4,6 @@ use cl_info::Unit;
 
 pub fn quantity(number: i128, unit: Option<Unit>) -> String {
     match unit {
-        // Intel's CPU runtime means "no limit" by this, not 4 GiB.
-        Some(Unit::Bytes) if number == u32::MAX.into() => number.to_string(),
         Some(Unit::Bytes) if number < 1024 => format!("{number} bytes"),
         Some(Unit::Bytes) => format!("{number} ({})", scaled(number)),
         Some(Unit::Kibibytes) => format!("{number} KiB ({})", scaled(number * 1024)),
@@ -33,7 +31,6 @@ fn sizes_are_exact_and_never_rounded_up() {
     assert_eq!(bytes(1023), "1023 bytes");
     assert_eq!(bytes(49152), "49152 (48 KiB)");
     assert_eq!(bytes((16 << 30) - 1), "17179869183 (15.99 GiB)");
-    assert_eq!(bytes(0xFFFF_FFFF), "4294967295");
     assert_eq!(bytes(u64::MAX.into()), "18446744073709551615 (15.99 EiB)");
     assert_eq!(quantity(1536, Some(Unit::Kibibytes)), "1536 KiB (1.5 MiB)");
 }

@@ -1,11 +1,9 @@
 //! A device's long lists, as sorted sets: its extensions and features, and its image formats.
 
+use crate::model::policy::KeyPolicy;
 use crate::model::{Answers, Device, Kind};
 use cl_info::{KeyInfo, Value, Version};
 use std::collections::{BTreeMap, BTreeSet};
-
-/// How the registry names the key that repeats a list of names with their versions.
-const WITH_VERSION: &str = "_WITH_VERSION";
 
 /// Real drivers support up to about 5,000 combinations. A few rows of a dump could claim billions.
 const MAX_IMAGE_COMBINATIONS: usize = 20_000;
@@ -17,7 +15,7 @@ impl Answers {
     /// The names that `key` lists, with the versions that it or its versioned twin gives.
     /// `None` if neither key has an answer.
     pub(crate) fn names(&self, key: &KeyInfo) -> Option<BTreeMap<&str, Option<Version>>> {
-        let twin = self.command()?.key_named(&format!("{}{WITH_VERSION}", key.name()));
+        let twin = key.versioned_twin();
         let values = [self.value(key), twin.and_then(|twin| self.value(twin))];
         if values == [None, None] {
             return None;
@@ -37,11 +35,6 @@ impl Answers {
             }
         }
         Some(names)
-    }
-
-    /// The key whose list of names `key` repeats with versions.
-    pub(crate) fn unversioned_twin(&self, key: &KeyInfo) -> Option<&'static KeyInfo> {
-        self.command()?.key_named(key.name().strip_suffix(WITH_VERSION)?)
     }
 }
 

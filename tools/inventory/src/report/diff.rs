@@ -3,12 +3,14 @@
 use super::document::{Document, Section};
 use super::text::{Text, Tone};
 use crate::json;
+use crate::model::policy::KeyPolicy;
 use crate::model::units::quantity;
 use crate::query::Comparison;
 use crate::query::diff::{
     Cell, Change, FormatRow, Group, How, Item, RowChange, formats_only_in, items_only_in,
 };
-use cl_info::{KeyInfo, Unit, printable};
+use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
+use cl_info::{KeyInfo, printable};
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
 
@@ -154,7 +156,7 @@ fn side(row: &RowChange, cell: &Cell, other: &Cell) -> Vec<String> {
         return only_in(cell, other);
     }
     let nothing = if row.key.is_some() { "(no answer)" } else { "(none)" };
-    vec![spell(cell, row.key.and_then(KeyInfo::unit)).unwrap_or_else(|| nothing.into())]
+    vec![spell(cell, row.key).unwrap_or_else(|| nothing.into())]
 }
 
 fn label(row: &RowChange) -> String {
@@ -184,15 +186,16 @@ fn only_in(list: &Cell, other: &Cell) -> Vec<String> {
 }
 
 /// `None` if there is no answer.
-fn spell(cell: &Cell, unit: Option<Unit>) -> Option<String> {
+fn spell(cell: &Cell, key: Option<&KeyInfo>) -> Option<String> {
+    let with_unit = |number: &i128| quantity(*number, key.and_then(|key| key.unit_of(*number)));
     Some(match cell {
         Cell::Nothing => return None,
         Cell::Failed(text) | Cell::Text(text) => text.clone(),
         Cell::Bool(truth) => truth.to_string(),
-        Cell::Number(number) => quantity(*number, unit),
+        Cell::Number(number) => with_unit(number),
         Cell::Numbers(numbers) if numbers.is_empty() => "{}".into(),
         Cell::Numbers(numbers) => {
-            let numbers: Vec<String> = numbers.iter().map(|it| quantity(*it, unit)).collect();
+            let numbers: Vec<String> = numbers.iter().map(with_unit).collect();
             format!("{{ {} }}", numbers.join(", "))
         }
         Cell::Structs(structs) => format!("{{ {} }}", structs.join(", ")),
@@ -215,5 +218,6 @@ fn format_row(row: &FormatRow) -> String {
 
 /// Image formats as conditions spell them.
 fn without_prefixes(formats: &str) -> String {
-    formats.replace("CL_MEM_OBJECT_", "").replace("CL_MEM_", "").replace("CL_", "")
+    let parts = [MemObjectType::NAMES, MemFlags::NAMES, ChannelOrder::NAMES, ChannelType::NAMES];
+    parts.iter().fold(formats.to_owned(), |text, names| text.replace(names.prefix(), ""))
 }

@@ -5,6 +5,7 @@ use super::document::Section;
 use super::table::Table;
 use super::text::{Text, Tone};
 use super::values;
+use crate::model::policy::KeyPolicy;
 use crate::model::{Answer, Answers, Device, Platform};
 use cl_info::{KeyInfo, Version, device, platform};
 use std::collections::BTreeMap;
@@ -92,11 +93,10 @@ impl Groups<'_> {
         if key.is_always_shown() && values::is_nothing(value) {
             return Some("No".into());
         }
-        if let Some(twin) = self.answers.unversioned_twin(key) {
+        if let Some(twin) = key.unversioned_twin() {
             return self.versions(twin);
         }
-        let is_features = key.name() == device::OPENCL_C_FEATURES.info().name();
-        if values::is_list_of_names(key, value) || is_features {
+        if values::is_list_of_names(key, value) || key.has_own_rows() {
             return Some(self.names(key));
         }
         Some(values::readable(key, value))

@@ -4,6 +4,7 @@ use super::document::{Document, Section};
 use super::table::Table;
 use super::text::{Text, Tone};
 use crate::model::{Device, Inventory, Kind, Origin};
+use cl_info::types::{ChannelOrder, MemObjectType};
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Display;
 
@@ -115,7 +116,7 @@ impl<'a> ImageTables<'a> {
 }
 
 pub(super) fn without_cl(c_name: &str) -> &str {
-    c_name.strip_prefix("CL_").unwrap_or(c_name)
+    c_name.strip_prefix(ChannelOrder::NAMES.prefix()).unwrap_or(c_name)
 }
 
 /// Such as "rw+". An access that has no letter is written out.
@@ -136,7 +137,8 @@ pub(super) fn access_letters(mut names: BTreeSet<&str>) -> String {
 pub(super) fn image_types_in_words(c_names: &[&str]) -> String {
     let mut words = Vec::new();
     for name in c_names {
-        let name = name.strip_prefix("CL_MEM_OBJECT_IMAGE").unwrap_or(name);
+        let name =
+            name.trim_start_matches(MemObjectType::NAMES.prefix()).trim_start_matches("IMAGE");
         words.push(match name.split_once('_') {
             Some((dimensions, sort)) => format!("{dimensions} {}", sort.to_lowercase()),
             None => name.to_owned(),

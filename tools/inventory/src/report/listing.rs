@@ -9,6 +9,7 @@ use crate::model::{
     Answer, Answers, Device, Failure, ImageFormats, Inventory, Library, Object, Platform,
 };
 use cl_info::KeyInfo;
+use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
 use std::fmt::Display;
 
 /// Most C names end before this column.
@@ -109,19 +110,19 @@ fn object(rows: &mut Section, object: &Object) {
     let same_images =
         |a: &ImageFormats, b: &ImageFormats| a.image_types == b.image_types && a.access == b.access;
     for formats in object.formats.chunk_by(same_images) {
-        let images = without_prefix(&formats[0].image_types, "CL_MEM_OBJECT_");
-        let access = without_prefix(&formats[0].access, "CL_MEM_");
+        let images = without_prefix(&formats[0].image_types, MemObjectType::NAMES);
+        let access = without_prefix(&formats[0].access, MemFlags::NAMES);
         rows.line(Text::public(format!("{}: {}", images.string, access.string)));
         let channels = rows.section("");
         for each in formats {
-            let orders = without_prefix(&each.channel_orders, "CL_");
-            channels.row(orders, without_prefix(&each.channel_types, "CL_"));
+            let orders = without_prefix(&each.channel_orders, ChannelOrder::NAMES);
+            channels.row(orders, without_prefix(&each.channel_types, ChannelType::NAMES));
         }
     }
 }
 
-fn without_prefix(names: &[String], prefix: &str) -> Text {
-    Text::list(names.iter().map(|name| name.trim_start_matches(prefix)), " ")
+fn without_prefix(names: &[String], of: &cl_info::Names) -> Text {
+    Text::list(names.iter().map(|name| name.trim_start_matches(of.prefix())), " ")
 }
 
 /// `extensions` are those that the object lists: refusing one of their keys is worth a remark.

@@ -99,7 +99,8 @@ impl Redactor {
             return None;
         }
         let name = &text[..run_of(text, |c| c.is_alphanumeric() || c == '_')];
-        let is_opencl_name = name.starts_with("CL_") || cl_info::EXTENSIONS.contains(&name);
+        let is_opencl_name = name.starts_with("CL_")
+            || cl_info::Extension::named(name).is_some_and(|known| known.is_registered());
         is_opencl_name.then_some(name.len())
     }
 

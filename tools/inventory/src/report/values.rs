@@ -1,6 +1,7 @@
 //! A key's value as a field of a document.
 
 use super::text::{Shape, Text, Tone};
+use crate::model::policy::KeyPolicy;
 use crate::model::units::quantity;
 use crate::model::{Failure, PciAddress};
 use cl_info::{KeyInfo, Value};
@@ -106,7 +107,7 @@ fn item(key: &KeyInfo, value: &Value) -> String {
         Value::Bool(false) => "No".into(),
         Value::Integer(number) => match key.number_name(*number) {
             Some(name) => name.into(),
-            None => quantity(*number, key.unit()),
+            None => quantity(*number, key.unit_of(*number)),
         },
         Value::Enum(names, number) => match names.by_value(*number) {
             Some(constant) => without_vendor(key, constant.label),

@@ -2,11 +2,9 @@
 
 use crate::model::{Device, Error};
 use cl_info::Value;
+use cl_info::types::DeviceTopologyAmd;
 use std::fmt;
 use std::str::FromStr;
-
-/// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
-const TOPOLOGY_IS_PCIE: u32 = 1;
 
 /// It prints as `0000:c1:00.0`, or as `c1:00.0` if the domain is unknown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -74,7 +72,11 @@ impl Device {
     }
 
     fn amd_address(&self) -> Option<PciAddress> {
-        let at = self.info().topology_amd().ok().filter(|at| at.type_ == TOPOLOGY_IS_PCIE)?;
+        let at = self
+            .info()
+            .topology_amd()
+            .ok()
+            .filter(|at| at.type_ == DeviceTopologyAmd::TYPE_PCIE_AMD)?;
         Some(PciAddress {
             domain: None,
             bus: at.bus.into(),

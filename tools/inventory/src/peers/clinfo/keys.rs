@@ -1,5 +1,6 @@
 //! Choosing the keys that clinfo's formats show, and the names that they go by.
 
+use crate::model::policy::KeyPolicy;
 use crate::model::{Answer, Answers, Inventory};
 use cl_info::KeyInfo;
 

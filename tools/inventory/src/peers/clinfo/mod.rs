@@ -1,5 +1,7 @@
 //! clinfo's formats, written and read. `docs/clinfo.md` lists where ours differ from its own.
 
+#[allow(deprecated, reason = "clinfo still prints what the registry has dropped")]
+mod generated;
 mod json;
 mod keys;
 mod list;

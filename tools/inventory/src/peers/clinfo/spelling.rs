@@ -1,8 +1,8 @@
 //! How clinfo spells values. Writing its formats and reading them both go by this file.
 
+use super::generated::{HIGH_FIRST, NAMES_UNDER, NEVER_EMPTY};
 use crate::model::{Answer, Failure, PciAddress};
-use cl_info::tables::CLINFO_SPELLING;
-use cl_info::types::ErrorCode;
+use cl_info::types::{DeviceTopologyAmd, ErrorCode};
 use cl_info::{Abi, KeyInfo, Names, Unit, Value, ValueKind};
 use serde_json::{Value as Json, json};
 
@@ -11,31 +11,24 @@ pub const NOTHING: &str = "(n/a)";
 /// What it prints for an empty list of a type that is `is_never_empty`.
 pub const NO_ITEM: &str = "CL_NONE";
 const PCI: &str = "PCI-E, ";
-/// `CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD`.
-const TOPOLOGY_IS_PCIE: u32 = 1;
 
 /// The host that a report is taken to come from. It does not say, and nothing in it is bytes.
 pub fn abi() -> Abi {
     Abi::new(64, false).expect("64 is a width")
 }
 
-/// The rest of the line of `spec/tables/clinfo-spelling.txt` that has this form and type.
-fn rule(form: &'static str, names: &Names) -> Option<&'static [&'static str]> {
-    CLINFO_SPELLING.iter().find_map(|line| line.strip_prefix(&[form, names.c_type()]))
-}
-
 /// What its JSON calls the list of a bitfield's names.
 pub fn field_of_names(names: &Names) -> &'static str {
-    rule("names", names).and_then(<[_]>::first).map_or("capabilities", |field| field)
+    NAMES_UNDER.iter().find(|(of, _)| *of == names).map_or("capabilities", |(_, field)| field)
 }
 
 pub fn is_never_empty(key: &KeyInfo) -> bool {
-    matches!(key.value_kind(), ValueKind::Enum(names) if rule("never-empty", names).is_some())
+    matches!(key.value_kind(), ValueKind::Enum(names) if NEVER_EMPTY.contains(&names))
 }
 
 pub fn bit_names(names: &Names, bits: u64) -> Vec<String> {
     let mut spelt = names.spell(bits);
-    if rule("high-first", names).is_some() {
+    if HIGH_FIRST.contains(&names) {
         spelt.reverse();
     }
     spelt
@@ -105,8 +98,7 @@ pub fn bytes_or_address(key: &KeyInfo, text: &str) -> Option<Answer> {
         return Answer::from_json(key, &digits.into(), abi()).filter(|_| !text.is_empty());
     };
     let of_khronos = json!({"pci_domain": domain, "pci_bus": bus, "pci_device": device, "pci_function": function});
-    let of_amd =
-        json!({"type": TOPOLOGY_IS_PCIE, "bus": bus, "device": device, "function": function});
+    let of_amd = json!({"type": DeviceTopologyAmd::TYPE_PCIE_AMD, "bus": bus, "device": device, "function": function});
     [of_khronos, of_amd].iter().find_map(|json| Answer::from_json(key, json, abi()))
 }
 

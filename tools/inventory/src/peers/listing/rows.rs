@@ -101,12 +101,12 @@ impl FormatTable {
 /// Puts back the prefix that the listing leaves out.
 fn full_name(word: &str) -> Option<(Column, String)> {
     let columns = [
-        (Column::ImageTypes, "CL_MEM_OBJECT_", MemObjectType::NAMES),
-        (Column::Access, "CL_MEM_", MemFlags::NAMES),
-        (Column::ChannelOrders, "CL_", ChannelOrder::NAMES),
-        (Column::ChannelTypes, "CL_", ChannelType::NAMES),
+        (Column::ImageTypes, MemObjectType::NAMES),
+        (Column::Access, MemFlags::NAMES),
+        (Column::ChannelOrders, ChannelOrder::NAMES),
+        (Column::ChannelTypes, ChannelType::NAMES),
     ];
-    columns.into_iter().find_map(|(column, prefix, names)| {
-        Some((column, names.by_name(&format!("{prefix}{word}"))?.name.to_owned()))
+    columns.into_iter().find_map(|(column, names)| {
+        Some((column, names.by_name(&format!("{}{word}", names.prefix()))?.name.to_owned()))
     })
 }

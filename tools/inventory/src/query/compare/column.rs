@@ -1,5 +1,6 @@
 //! A device reduced to what is compared.
 
+use crate::model::policy::KeyPolicy;
 use crate::model::{Answer, Answers, Backend, Device, Failure, Platform};
 use cl_info::{KeyInfo, Value, device, platform};
 use std::collections::BTreeMap;
@@ -23,18 +24,11 @@ pub struct KeyIndex(usize);
 
 /// The keys that have a row, in the overview's order, and whether each is a platform's.
 static KEYS: LazyLock<Vec<(&KeyInfo, bool)>> = LazyLock::new(|| {
-    let has_rows_of_its_own = [
-        platform::EXTENSIONS.info(),
-        platform::EXTENSIONS_WITH_VERSION.info(),
-        device::EXTENSIONS.info(),
-        device::EXTENSIONS_WITH_VERSION.info(),
-        device::OPENCL_C_FEATURES.info(),
-    ];
     // A platform's other sections repeat what its devices say.
     let is_general = |key: &&KeyInfo| key.section().is_some_and(|(title, _)| title.is_empty());
     let mut keys = Vec::from_iter(device::COMMAND.keys().iter().map(|key| (key, false)));
     keys.extend(platform::COMMAND.keys().iter().filter(is_general).map(|key| (key, true)));
-    keys.retain(|(key, _)| has_rows_of_its_own.iter().all(|other| other.name() != key.name()));
+    keys.retain(|(key, _)| !key.has_own_rows());
     keys.retain(|(key, _)| !key.follows_platform_order());
     let rank = |key: &KeyInfo| key.section().map_or(usize::MAX, |(_, rank)| rank);
     keys.sort_by_key(|&(key, is_of_platform)| (!is_general(&key), is_of_platform, rank(key)));

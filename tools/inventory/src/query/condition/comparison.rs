@@ -3,6 +3,7 @@
 use super::found::{Found, Outcome};
 use super::operand::Operand;
 use super::syntax::{Mistake, split_operator};
+use crate::model::policy::KeyPolicy;
 use crate::model::{Device, Platform, Vendor};
 use crate::query::get::value_of;
 use crate::query::property::Property;
@@ -136,7 +137,10 @@ impl Rule {
                     Found::NotListed
                 }
             }
-            _ => Found::Value(value.clone(), key.unit()),
+            _ => match value {
+                Value::Integer(number) => Found::Value(value.clone(), key.unit_of(*number)),
+                _ => Found::Value(value.clone(), key.unit()),
+            },
         }
     }
 }

@@ -7,13 +7,9 @@ use crate::query::property::{c_spelling, nearest};
 use cl_info::Names;
 use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
 
-/// The constants of each of a format's four parts, and the prefix that may be left off them.
-const PARTS: [(&Names, &str); 4] = [
-    (MemObjectType::NAMES, "CL_MEM_OBJECT_"),
-    (MemFlags::NAMES, "CL_MEM_"),
-    (ChannelOrder::NAMES, "CL_"),
-    (ChannelType::NAMES, "CL_"),
-];
+/// The constants of each of a format's four parts. Their prefixes may be left off.
+const PARTS: [&Names; 4] =
+    [MemObjectType::NAMES, MemFlags::NAMES, ChannelOrder::NAMES, ChannelType::NAMES];
 
 /// The C name of each part, in the order of `PARTS`. A part that is left out may be anything.
 #[derive(Debug, Clone)]
@@ -73,9 +69,9 @@ impl ImageFormat {
 fn find_part(word: &str) -> Result<(usize, &'static str), Mistake<'_>> {
     let wanted = c_spelling(word);
     let mut known = Vec::new();
-    for (position, (names, prefix)) in PARTS.into_iter().enumerate() {
+    for (position, names) in PARTS.into_iter().enumerate() {
         for constant in names.constants() {
-            let short = constant.name.trim_start_matches(prefix);
+            let short = constant.name.trim_start_matches(names.prefix());
             if wanted.eq_ignore_ascii_case(constant.name) || wanted.eq_ignore_ascii_case(short) {
                 return Ok((position, constant.name));
             }

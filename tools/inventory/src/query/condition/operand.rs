@@ -1,5 +1,6 @@
 //! The right-hand side of a comparison, read as its key's type.
 
+use crate::model::policy::KeyPolicy;
 use crate::query::property::c_spelling;
 use cl_info::{KeyInfo, Names, Unit, Value, ValueKind};
 use std::cmp::Ordering;

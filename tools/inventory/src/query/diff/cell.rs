@@ -1,5 +1,6 @@
 //! A value in the form in which it is compared.
 
+use crate::model::policy::KeyPolicy;
 use crate::model::{Answer, ImageFormats, Reference};
 use cl_info::{KeyInfo, Value, Version, printable};
 use std::collections::BTreeSet;

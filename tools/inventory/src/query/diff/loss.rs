@@ -3,8 +3,8 @@
 use super::cell::{Cell, Item, formats_only_in};
 use super::changes::{Change, How, RowChange};
 use crate::model::Kind;
+use crate::model::policy::{Better, KeyPolicy};
 use crate::query::condition::first_version;
-use cl_info::Better;
 
 impl Change<'_> {
     pub fn is_loss(&self) -> bool {

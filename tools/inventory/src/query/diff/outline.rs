@@ -1,6 +1,7 @@
 //! A machine reduced to what is compared, in a form that no order of listing changes.
 
 use super::cell::Cell;
+use crate::model::policy::KeyPolicy;
 use crate::model::{
     Answers, Backend, Cause, Device, Inventory, Kind, Library, Object, Platform, Status,
 };

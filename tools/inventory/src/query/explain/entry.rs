@@ -1,5 +1,6 @@
 //! All that can be explained, in one shape. It is also the shape of a match in JSON.
 
+use crate::model::policy::KeyPolicy;
 use cl_info::types::ErrorCode;
 use cl_info::{COMMANDS, Command, Constant, Extension, KeyInfo, Names, Unit, ValueKind, device};
 use serde::Serialize;

@@ -1,5 +1,6 @@
 //! The text of a comparison's cells.
 
+use crate::model::policy::KeyPolicy;
 use crate::model::units::scaled;
 use crate::query::compare::Cell;
 use crate::report::text::{Text, Tone};
@@ -56,8 +57,7 @@ pub fn above_parts(key: &KeyInfo, value: &Value) -> Text {
 
 fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
     match (value, key.unit()) {
-        // Intel's CPU runtime means "no limit" by the largest 32-bit number.
-        (&Value::Integer(bytes), Some(Unit::Bytes)) if bytes != u32::MAX.into() => {
+        (&Value::Integer(bytes), Some(Unit::Bytes)) if key.no_limit() != Some(bytes) => {
             Some(scaled(bytes))
         }
         _ => None,

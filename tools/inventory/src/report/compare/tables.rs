@@ -2,6 +2,7 @@
 //! of yes and no, whose labels do.
 
 use super::cells;
+use crate::model::policy::KeyPolicy;
 use crate::query::compare::{Cell, KeyIndex, Row, Subject};
 use crate::report::document::Section;
 use crate::report::table::{RowKind, Table, TableRow};

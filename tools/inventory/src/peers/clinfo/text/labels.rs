@@ -1,16 +1,8 @@
-//! What the labels and words of each clinfo mean, from `spec/tables/clinfo-labels.txt`.
+//! What the labels and words of each clinfo mean. The tables are generated from
+//! `spec/clinfo/labels.txt`.
 
 use crate::model::Kind;
-use cl_info::tables::CLINFO_LABELS;
-use cl_info::{KeyInfo, Names};
-use std::collections::HashMap;
-use std::sync::LazyLock;
-
-/// The kinds whose keys clinfo prints. It lists one key of a kernel among the device's.
-const KINDS: [Kind; 4] = [Kind::Platform, Kind::Device, Kind::Loader, Kind::WorkGroup];
-
-pub static CLINFO: LazyLock<Tool> = LazyLock::new(|| Tool::new("clinfo"));
-pub static AMD: LazyLock<Tool> = LazyLock::new(|| Tool::new("amd"));
+use cl_info::{Command, KeyInfo, Names};
 
 /// A key, with the kind that answers it.
 #[derive(Debug, Clone, Copy)]
@@ -19,7 +11,28 @@ pub struct Field {
     pub key: &'static KeyInfo,
 }
 
+/// Generated tables make a field with the function that is named after its key's module.
 impl Field {
+    pub const fn platform(id: u32) -> Self {
+        Self::new(Kind::Platform, &cl_info::platform::COMMAND, id)
+    }
+
+    pub const fn device(id: u32) -> Self {
+        Self::new(Kind::Device, &cl_info::device::COMMAND, id)
+    }
+
+    pub const fn icd_loader_oclicd(id: u32) -> Self {
+        Self::new(Kind::Loader, &cl_info::icd_loader_oclicd::COMMAND, id)
+    }
+
+    pub const fn kernel_work_group(id: u32) -> Self {
+        Self::new(Kind::WorkGroup, &cl_info::kernel_work_group::COMMAND, id)
+    }
+
+    const fn new(kind: Kind, command: &Command, id: u32) -> Self {
+        Self { kind, key: command.key(id).expect("the generator has checked each key") }
+    }
+
     /// Whether clinfo prints it among a device's rows.
     pub fn is_of_device(self) -> bool {
         matches!(self.kind, Kind::Device | Kind::WorkGroup)
@@ -29,9 +42,9 @@ impl Field {
 /// The file in `spec/` explains each of these.
 #[derive(Debug)]
 pub enum Label {
-    Keys(Vec<Option<Field>>),
+    Keys(&'static [Option<Field>]),
     Table { field: Field, rows: u32 },
-    Bit(&'static [&'static str]),
+    Bit(&'static [Constant]),
     Items { field: Field, count: Field },
     Ranges(Field),
     Pci { bus: Field, slot: Field, domain: Field },
@@ -53,76 +66,41 @@ impl Label {
     }
 }
 
-#[derive(Default)]
+/// What a word or a row may stand for.
+#[derive(Debug)]
+pub enum Constant {
+    /// This number, in a value of any type.
+    Number(i128),
+    /// This number, in a value of this enum or bitfield.
+    Of(&'static Names, i128),
+}
+
+/// One of the programs that are named clinfo. Its three tables are sorted by their texts.
+#[derive(Debug)]
 pub struct Tool {
+    pub labels: &'static [(&'static str, Label)],
     /// The C name of each key is a label too, for `--raw`.
-    labels: HashMap<&'static str, Label>,
-    words: HashMap<&'static str, &'static [&'static str]>,
-    first: &'static [&'static str],
-    last: &'static [&'static str],
-    unclear: Vec<(&'static str, Option<&'static str>)>,
+    pub c_names: &'static [(&'static str, Label)],
+    pub words: &'static [(&'static str, &'static [Constant])],
+    pub first: &'static [&'static str],
+    pub last: &'static [&'static str],
+    pub unclear: &'static [(&'static str, Option<&'static str>)],
 }
 
 impl Tool {
-    fn new(name: &str) -> Self {
-        let mut tool = Tool::default();
-        for field in fields() {
-            for name in field.key.aliases().iter().copied().chain([field.key.name()]) {
-                tool.labels.insert(name, Label::Keys(vec![Some(field)]));
-            }
-        }
-        let lines = CLINFO_LABELS.iter().skip_while(|line| **line != ["tool", name]).skip(1);
-        for line in lines.take_while(|line| line[0] != "tool") {
-            tool.add(line).unwrap_or_else(|| panic!("a test reads each line, such as {line:?}"));
-        }
-        tool
-    }
-
-    fn add(&mut self, line: &'static [&'static str]) -> Option<()> {
-        match line {
-            ["word", word, constants @ ..] => _ = self.words.insert(word, constants),
-            ["first", keys @ ..] => self.first = keys,
-            ["last", keys @ ..] => self.last = keys,
-            ["unclear", key, platform @ ..] => self.unclear.push((key, platform.first().copied())),
-            ["skip", labels @ ..] => self.labels.extend(labels.iter().map(|&l| (l, Label::Skip))),
-            [form, label, rest @ ..] => _ = self.labels.insert(label, self.define(form, rest)?),
-            _ => return None,
-        }
-        Some(())
-    }
-
-    fn define(&self, form: &str, words: &'static [&'static str]) -> Option<Label> {
-        let field = |name: &str| self.labels.get(name)?.field();
-        Some(match (form, words) {
-            ("key", names) => {
-                let mut fields = Vec::new();
-                for &name in names {
-                    fields.push(if name == "-" { None } else { Some(field(name)?) });
-                }
-                Label::Keys(fields)
-            }
-            ("table", [key, rows]) => Label::Table { field: field(key)?, rows: rows.parse().ok()? },
-            ("bit", constants) => Label::Bit(constants),
-            ("items", [key, count]) => Label::Items { field: field(key)?, count: field(count)? },
-            ("ranges", [key]) => Label::Ranges(field(key)?),
-            ("pci", [bus, slot, domain]) => {
-                Label::Pci { bus: field(bus)?, slot: field(slot)?, domain: field(domain)? }
-            }
-            ("platforms", []) => Label::PlatformCount,
-            ("devices", []) => Label::DeviceCount,
-            ("aside", []) => Label::Aside,
-            _ => return None,
-        })
-    }
-
     pub fn label(&self, text: &str) -> Option<&Label> {
-        self.labels.get(text)
+        find(self.labels, text).or_else(|| find(self.c_names, text))
     }
 
     /// The number that a word stands for, in a value whose constants are `names`.
     pub fn number_of_word(&self, word: &str, names: Option<&Names>) -> Option<i128> {
-        number_of_constant(&[word], names).or_else(|| {
-            let meaning = self.words.get(word).or(self.words.get(&*word.to_ascii_lowercase()))?;
+        let number = match word.strip_prefix("0x") {
+            Some(hex) => i128::from_str_radix(hex, 16).ok(),
+            None => word.parse().ok(),
+        };
+        number.or_else(|| Some(names?.by_name(word)?.value)).or_else(|| {
+            let meaning =
+                find(self.words, word).or_else(|| find(self.words, &word.to_ascii_lowercase()))?;
             number_of_constant(meaning, names)
         })
     }
@@ -144,42 +122,15 @@ impl Tool {
     }
 }
 
-fn fields() -> Vec<Field> {
-    let mut fields = Vec::new();
-    for kind in KINDS {
-        let keys = kind.command().map_or(&[][..], |command| command.keys());
-        fields.extend(keys.iter().map(|key| Field { kind, key }));
-    }
-    fields
+fn find<'a, T>(table: &'a [(&str, T)], text: &str) -> Option<&'a T> {
+    let index = table.binary_search_by_key(&text, |(text, _)| text).ok()?;
+    Some(&table[index].1)
 }
 
-/// The value of the first of `constants` that is a number, or one of `names`.
-pub fn number_of_constant(constants: &[&str], names: Option<&Names>) -> Option<i128> {
-    constants.iter().find_map(|constant| {
-        if let Some(hex) = constant.strip_prefix("0x") {
-            return i128::from_str_radix(hex, 16).ok();
-        }
-        constant.parse().ok().or_else(|| Some(names?.by_name(constant)?.value))
+/// The value of the first of `constants` that is a plain number, or one of `names`.
+pub fn number_of_constant(constants: &[Constant], names: Option<&Names>) -> Option<i128> {
+    constants.iter().find_map(|constant| match *constant {
+        Constant::Number(number) => Some(number),
+        Constant::Of(of, number) => (Some(of) == names).then_some(number),
     })
-}
-
-#[test]
-fn each_word_and_bit_in_spec_names_a_constant_of_some_key() {
-    use cl_info::ValueKind;
-
-    let names = fields().into_iter().filter_map(|field| match field.key.value_kind() {
-        ValueKind::Enum(names) | ValueKind::Flags(names) => Some(names),
-        _ => None,
-    });
-    let names: Vec<_> = names.collect();
-    for tool in [&*CLINFO, &*AMD] {
-        let bits = tool.labels.values().filter_map(|label| match label {
-            Label::Bit(constants) => Some(constants),
-            _ => None,
-        });
-        for constant in tool.words.values().chain(bits).copied().flatten() {
-            let is_known = |names: &&Names| number_of_constant(&[constant], Some(names)).is_some();
-            assert!(names.iter().any(is_known), "{constant}");
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Telling a row's label from its value, in each layout that a clinfo prints.
 
-use super::labels::{AMD, CLINFO, Label, Tool};
+use super::super::generated::{AMD, CLINFO};
+use super::labels::{Label, Tool};
 use crate::model::ReportFormat;
 use cl_info::{device, platform};
 

@@ -3,7 +3,7 @@
 //! `layout` parts a line into a label and a value, `labels` says what the label means, `rows` and
 //! `values` turn it into answers, and `outline` finds the platform or device that they belong to.
 
-mod labels;
+pub(super) mod labels;
 mod layout;
 mod outline;
 mod read;

@@ -63,7 +63,7 @@ pub fn read(tool: &Tool, row: Row, entries: &[Entry], length: Option<usize>) -> 
         return one_line(only(field, is_single.then(|| failure.into())));
     }
     match *row.label {
-        Label::Keys(ref fields) => match fields[..] {
+        Label::Keys(fields) => match fields[..] {
             // The value may be on the next line, with too little to show that it was wrapped.
             [Some(_)] if value.is_empty() && is_followed_by_stray_text(entries) => one_line(None),
             [Some(field)] if field.key.value_kind() == ValueKind::NameVersion => {
