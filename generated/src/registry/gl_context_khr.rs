@@ -30,26 +30,29 @@ impl GlContextInfoKhr {
 /// The OpenCL device on which the OpenGL context runs now.
 ///
 /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
-/// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+/// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, crate::Handle> =
-    Key::new(COMMAND.row(0x2006));
+    Key::new(&COMMAND, 0x2006);
 
 /// Every OpenCL device that can share with the OpenGL context.
 ///
 /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
-/// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+/// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+/// since drivers crash when it is asked of another object.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub const DEVICES_FOR_GL_CONTEXT_KHR: Key<GlContextInfoKhr, Vec<crate::Handle>> =
-    Key::new(COMMAND.row(0x2007));
+    Key::new(&COMMAND, 0x2007);
 
 impl<S: Source> Info<GlContextInfoKhr, S> {
     /// The OpenCL device on which the OpenGL context runs now.
     ///
     /// [`CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id`. Origin:
-    /// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+    /// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
     #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
@@ -60,7 +63,8 @@ impl<S: Source> Info<GlContextInfoKhr, S> {
     /// Every OpenCL device that can share with the OpenGL context.
     ///
     /// [`CL_DEVICES_FOR_GL_CONTEXT_KHR`][specification], a `cl_device_id[]`. Origin:
-    /// `cl_khr_gl_sharing`. The driver may crash unless the object is a [`crate::Need::GlContext`].
+    /// `cl_khr_gl_sharing`. A live object refuses it until the caller assumes [`crate::Need::GlContext`],
+    /// since drivers crash when it is asked of another object.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
     #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]
@@ -83,8 +87,8 @@ pub static COMMAND: Command = Command {
 static KEYS: [KeyInfo; 2] = [
     KeyInfo {
         id: 0x2006,
+        key_type: "cl_gl_context_info",
         name: "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR",
-        label: "Current device for gl context",
         meaning: Some("The OpenCL device on which the OpenGL context runs now."),
         method: "current_device_for_gl_context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",
@@ -96,8 +100,8 @@ static KEYS: [KeyInfo; 2] = [
     },
     KeyInfo {
         id: 0x2007,
+        key_type: "cl_gl_context_info",
         name: "CL_DEVICES_FOR_GL_CONTEXT_KHR",
-        label: "Devices for gl context",
         meaning: Some("Every OpenCL device that can share with the OpenGL context."),
         method: "devices_for_gl_context_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html",

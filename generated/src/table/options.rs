@@ -69,12 +69,24 @@ impl fmt::Display for Need {
     }
 }
 
-/// Which way a value must move for more programs to run.
-#[doc(hidden)]
+/// What a key reads from the input of `clGetKernelSubGroupInfo`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Better {
-    /// A limit or a capability: a larger number, a later version, true, or more bits or items.
-    Larger,
-    /// A requirement, such as an alignment: a smaller number, false, or fewer bits or items.
-    Smaller,
+#[non_exhaustive]
+pub enum Input {
+    /// The size of a work-group, in one to three dimensions.
+    LocalSize,
+    /// The number of sub-groups in a work-group.
+    SubGroupCount,
+}
+
+/// The words that follow "needs".
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(match self {
+            Input::LocalSize => {
+                "a local size of one to three dimensions, with 1 to 2^31 - 1 work-items"
+            }
+            Input::SubGroupCount => "one count of sub-groups, from 1 to 2^31 - 1",
+        })
+    }
 }

@@ -101,7 +101,8 @@ impl Redactor {
             return secrets::colour_code_at(text);
         }
         let name = &text[..run_of(text, |c| c.is_alphanumeric() || c == '_')];
-        let is_opencl_name = name.starts_with("CL_") || cl_info::EXTENSIONS.contains(&name);
+        let is_opencl_name = name.starts_with("CL_")
+            || cl_info::Extension::named(name).is_some_and(|known| known.is_registered());
         is_opencl_name.then_some(name.len())
     }
 

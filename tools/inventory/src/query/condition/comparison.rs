@@ -4,6 +4,7 @@ use super::extension::ExtensionName;
 use super::found::{Found, Outcome};
 use super::operand::{Operand, first_version, integer};
 use super::syntax::{Mistake, refuse_more_conditions, split_operator, unquote};
+use crate::model::policy::KeyPolicy;
 use crate::model::{Device, Platform, Vendor};
 use crate::query::get::value_of;
 use crate::query::property::Property;
@@ -196,7 +197,10 @@ impl Rule {
                     Found::NotListed
                 }
             }
-            _ => Found::Value(value.clone(), key.unit()),
+            _ => match value {
+                Value::Integer(number) => Found::Value(value.clone(), key.unit_of(*number)),
+                _ => Found::Value(value.clone(), key.unit()),
+            },
         }
     }
 }
