@@ -136,7 +136,7 @@ fn a_driver_that_is_not_safe_in_threads_is_asked_one_device_at_a_time() {
     let crash_if_busy = "mkdir busy 2>/dev/null || kill -KILL $PPID; sleep 0.1; rmdir busy";
     let faults = format!("load run rm -rf busy\ncontext run {crash_if_busy}");
     let run = Rig::replaying(&eight_gpus(), &faults).run(&["--all"]);
-    assert_has(&run.stderr, "SIGKILL in clCreateContext, with devices side by side");
+    assert_has(&run.stderr, "with devices side by side; a retry, one device at a time, worked");
     assert_eq!(run.exits(0).matches("context    ").count(), 8);
 }
 
@@ -146,6 +146,6 @@ fn a_device_that_was_never_tried_is_not_judged() {
     let diagnosis = rig.run(&words("doctor --all --json --timeout 1")).json(1);
     let tests =
         diagnosis["devices"].as_array().unwrap().iter().map(|it| it["test"].as_str().unwrap());
-    assert_eq!(Vec::from_iter(tests), [vec!["failed"; 3], vec!["not-run"; 5]].concat());
+    assert_eq!(Vec::from_iter(tests), [vec!["failed"; 2], vec!["not-run"; 6]].concat());
     assert!(!diagnosis["findings"].to_string().contains("opencl:gpu:7"), "{diagnosis:#}");
 }

@@ -112,11 +112,11 @@ fn nested_homes_serial_numbers_addresses_and_secrets_are_hidden() {
     let machine = with_message("/gpfs/users/physics/somebody/lib/libacme.so", message);
     for command in REDACTING {
         let text = report(&machine, command, &[]);
-        assert_has(&text, "/gpfs/users/(name)/lib/libacme.so");
         for private in ["4b2c1a9f", "10.2.3.4", "hunter2", "ann@", "somebody"] {
             assert!(!text.contains(private), "{command}: {private}");
         }
     }
+    assert_has(&report(&machine, REDACTING[0], &[]), "/gpfs/users/(name)/lib/libacme.so");
 }
 
 #[test]

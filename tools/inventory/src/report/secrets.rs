@@ -54,9 +54,13 @@ pub fn hide(text: &str) -> String {
                     rest.split(|c| is_separator(c) && !"=,;[]".contains(c)).next().unwrap_or(rest);
             }
             hidden += &hide_word(word, label);
-            (label_start, at) = (at, at + word.len());
+            if word.contains(char::is_alphanumeric) {
+                label_start = at;
+            }
+            at += word.len();
         }
-        label = &text[label_start..at];
+        // Only its end matters, and a long run of separators must not be read again for each.
+        label = text.get(label_start.max(at.saturating_sub(100))..at).unwrap_or_default();
     }
     hidden
 }

@@ -45,6 +45,10 @@ impl Comparison {
         let is_inverted = operator.starts_with('!');
         let quoted = unquote(written)?;
         let value = quoted.unwrap_or(written);
+        if quoted.is_none() {
+            let is_list = has_items(key) && !operator.ends_with('~');
+            refuse_more_conditions(value, |word| !is_list && is_a_name(word))?;
+        }
         let rule = match operator.to_ascii_lowercase().as_str() {
             "==" | "=" | "!=" if key.equals_any() => Rule::HasAny(operands(key, value)?),
             "==" | "=" | "!=" if is_whole_mask(key, value) => {
@@ -67,7 +71,7 @@ impl Comparison {
             }
         };
         if quoted.is_none() {
-            rule.refuse_ambiguous(key, value, is_negated != is_inverted)?;
+            rule.refuse_list(key, value, is_negated != is_inverted)?;
         }
         Ok(Self { property, is_inverted, rule })
     }
@@ -123,9 +127,9 @@ impl Rule {
         Ok(Self::comparing(key, orderings, operands))
     }
 
-    /// Refuses an unquoted value that its writer may have meant in another way. `excludes` says
+    /// Refuses an unquoted text that its writer may have meant as a list. `excludes` says
     /// that the condition passes when nothing matches, so that a misreading would open the gate.
-    fn refuse_ambiguous<'a>(
+    fn refuse_list<'a>(
         &self,
         key: &KeyInfo,
         value: &'a str,
@@ -133,12 +137,6 @@ impl Rule {
     ) -> Result<(), Mistake<'a>> {
         let is_pattern = matches!(self, Rule::Matches(_));
         let is_list = has_items(key) && !is_pattern;
-        let is_name = |word: &str| {
-            let is_known = || Property::named(word).is_some() || ExtensionName::is_known(word);
-            !is_list && word.contains('_') && is_known()
-        };
-        refuse_more_conditions(value, is_name)?;
-
         let find = |marks: &[&str]| marks.iter().find_map(|mark| value.matches(mark).next());
         let separator = if is_list {
             None
@@ -203,6 +201,11 @@ impl Rule {
             },
         }
     }
+}
+
+/// Whether `word` is a key or an extension, and no plain word such as `version`.
+fn is_a_name(word: &str) -> bool {
+    word.contains('_') && (Property::named(word).is_some() || ExtensionName::is_known(word))
 }
 
 /// Whether its value is a list, a set of flags, or text that lists names.
