@@ -22,15 +22,14 @@ mod update;
 
 use facts::{Facts, Source};
 use input::Result;
-use model::Model;
-use public_names::PublicNames;
-use std::collections::BTreeMap;
-
 pub use input::{Error, Input};
+use model::Model;
 pub use pin::Pin;
+use public_names::PublicNames;
 pub use render::{CLINFO_FILE, HEADER, OUTPUT_FOLDER, POLICY_FILE};
 pub use report::Report;
 pub use spec::SpecFiles;
+use std::collections::BTreeMap;
 
 const FACTS: &str = "spec/facts.txt";
 const FACTS_HEADER: &str = "\

@@ -10,9 +10,9 @@ use tera::{Context, Tera};
 pub const OUTPUT_FOLDER: &str = "generated/src/registry";
 
 /// The file that says how the tools show and compare each key.
-pub const POLICY_FILE: &str = "tools/inventory/src/model/policy/generated.rs";
+pub const POLICY_FILE: &str = "parts/keys/src/generated.rs";
 /// The file with clinfo's labels and spellings.
-pub const CLINFO_FILE: &str = "tools/inventory/src/peers/clinfo/generated.rs";
+pub const CLINFO_FILE: &str = "parts/import/src/clinfo/generated.rs";
 
 /// The tables that only the tools read, each by the path of its file in the crate that uses it.
 const TOOLS_TABLES: &[(&str, &str)] = &[

@@ -105,8 +105,8 @@ impl Report {
             } else {
                 self.warn(format!(
                     "new command: `--all` lists {name} as not made. To have it asked, add a `Kind` \
-                     in tools/inventory/src/model/kind.rs, and make its arguments in \
-                     tools/inventory/src/collect/walk/"
+                     in parts/dump/src/kind.rs, and make its arguments in \
+                     parts/collect/src/walk/"
                 ));
             }
         }

@@ -1,7 +1,9 @@
 //! A loader with drivers that tell whether a call reached them.
 #![allow(unsafe_code)]
 
-use cl_info::opencl3::{context::Context, device::Device, kernel::Kernel};
+use cl_info::opencl3::context::Context;
+use cl_info::opencl3::device::Device;
+use cl_info::opencl3::kernel::Kernel;
 use cl_info::{
     ContextInfo, DeviceInfo, ErrorKind, KernelInfo, MemObjectInfo, PlatformInfo, ProgramInfo,
 };

@@ -2,10 +2,12 @@
 //! in a process of its own, with only its drivers registered.
 #![allow(unsafe_code)]
 
+use cl_info::opencl3::context::Context;
 use cl_info::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use cl_info::opencl3::kernel::Kernel;
 use cl_info::opencl3::memory::{Buffer, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, Image};
+use cl_info::opencl3::program::Program;
 use cl_info::opencl3::types::{cl_image_desc, cl_image_format};
-use cl_info::opencl3::{context::Context, kernel::Kernel, program::Program};
 use cl_info::types::ErrorCode;
 use cl_info::{ErrorKind, Info, InfoExt, Query, Source};
 use std::process::Command;

@@ -48,7 +48,7 @@ fn records_are_the_devices_with_their_platforms() {
     assert_eq!(Vec::from_iter(machine.records().map(|record| record.name().to_owned())), names);
     let selector: Selector = "gpu:1".parse().unwrap();
     let picked = machine.pick(&selector).unwrap();
-    let listed = machine.records().find(|record| record.filter == picked.filter).unwrap();
+    let listed = machine.records().find(|record| record.id == picked.id).unwrap();
     assert_eq!((listed.name(), listed.platform().name()), ("Gale 1", "Other CL"));
 }
 

@@ -4,8 +4,9 @@ use crate::machines::*;
 use crate::rig::*;
 use cl_inventory::{Collector, Inventory};
 use serde_json::{Value as Json, json};
+use std::process::Stdio;
 use std::time::Duration;
-use std::{fs, process::Stdio, thread};
+use std::{fs, thread};
 
 /// Each way to fail, the status that it earns and what names it.
 pub const FAULTS: [(&str, &str, &str); 4] = [

@@ -98,7 +98,7 @@ fn what_is_derived_is_worked_out_afresh_on_loading() {
 fn versions_and_extensions_are_read_as_words() {
     let gpu = record(device("Zephyr 9", "GPU"));
     assert_eq!(gpu.opencl_version().unwrap().to_string(), "3.0.0");
-    assert_eq!((gpu.has_fp16(), gpu.has_fp64(), gpu.has_atomic64()), (false, true, true));
+    assert_eq!((gpu.supports("cl_khr_fp16"), gpu.has_fp64()), (Some(false), true));
 }
 
 fn at_khr(domain: u32) -> Json {

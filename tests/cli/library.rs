@@ -6,7 +6,7 @@ use crate::rig::*;
 use cl_inventory::cl_info::opencl3::device::{self, Device};
 use cl_inventory::cl_info::opencl3::platform::get_platforms;
 use cl_inventory::cl_info::{InfoExt, Optional};
-use cl_inventory::{Collector, DeviceRecord, Inventory, Platform, format};
+use cl_inventory::{Collector, DeviceRecord, Inventory, Selector, format};
 use std::env;
 use std::ptr::null_mut;
 
@@ -33,17 +33,21 @@ fn a_record_leads_to_a_live_device_and_back() {
     on_several_devices(|| {
         let machine = Collector::new().collect().unwrap();
         assert_eq!((machine.devices().count(), machine.gpus().count()), (5, 3));
-        assert_eq!(machine.nth_device(3).unwrap().name(), "Calm 3");
-        let live = machine.nth_gpu(1).unwrap().live().unwrap();
+        assert_eq!(machine.devices().nth(3).unwrap().name(), "Calm 3");
+        let live = machine.pick(&Selector::new().filter("gpu:1").unwrap()).unwrap().live().unwrap();
         assert_eq!(live.name().unwrap(), "Gale 1");
 
         // SAFETY: it is a device.
         let record = unsafe { DeviceRecord::from_raw(live.id()) }.unwrap();
         shareable(&record);
-        assert_eq!((record.platform().name(), &*record.filter), ("Other CL", "opencl:gpu:1"));
+        assert_eq!(
+            (record.platform().name(), &*record.id.to_string()),
+            ("Other CL", "opencl:gpu:1")
+        );
         assert_eq!(
             format::easycl(&record).to_string(),
-            format::easycl(&machine.nth_gpu(1).unwrap()).to_string()
+            format::easycl(&machine.pick(&Selector::new().filter("gpu:1").unwrap()).unwrap())
+                .to_string()
         );
         let elsewhere = Inventory::sample().default_device().unwrap().live();
         assert_has(
@@ -68,17 +72,9 @@ fn a_sub_devices_record_does_not_lead_to_its_root() {
 }
 
 #[test]
-fn a_platforms_text_comes_from_its_handle_and_null_is_an_error() {
-    // SAFETY: each handle is null or a platform.
-    on_several_devices(|| unsafe {
-        let platform = Platform::from_raw(get_platforms().unwrap()[2].id()).unwrap();
-        let text = format::platform_info(&platform, 2).to_string();
-        assert!(text.starts_with("    Name        Other CL\n"), "{text}");
-        assert!(text.ends_with("Loom\n        Version             7.1.4\n        Filter string       opencl:accelerator:0\n"), "{text}");
-        assert!(
-            Platform::from_raw(null_mut()).is_err() && DeviceRecord::from_raw(null_mut()).is_err()
-        );
-    });
+fn a_null_device_is_an_error() {
+    // SAFETY: null is allowed.
+    on_several_devices(|| assert!(unsafe { DeviceRecord::from_raw(null_mut()) }.is_err()));
 }
 
 #[test]

@@ -17,7 +17,6 @@ mod faults;
 mod fleet;
 mod formats;
 mod identity;
-mod layers;
 mod library;
 mod machines;
 #[cfg(unix)]

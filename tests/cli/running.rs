@@ -137,7 +137,7 @@ fn a_driver_that_is_not_safe_in_threads_is_asked_one_device_at_a_time() {
     let faults = format!("load run rm -rf busy\ncontext run {crash_if_busy}");
     let run = Rig::replaying(&eight_gpus(), &faults).run(&["--all"]);
     assert_has(&run.stderr, "with devices side by side; a retry, one device at a time, worked");
-    assert_eq!(run.exits(0).matches("context    ").count(), 8);
+    assert_eq!(run.exits(0).matches("CL_CONTEXT_NUM_DEVICES").count(), 8);
 }
 
 #[test]
@@ -147,5 +147,7 @@ fn a_device_that_was_never_tried_is_not_judged() {
     let tests =
         diagnosis["devices"].as_array().unwrap().iter().map(|it| it["test"].as_str().unwrap());
     assert_eq!(Vec::from_iter(tests), [vec!["failed"; 2], vec!["not-run"; 6]].concat());
-    assert!(!diagnosis["findings"].to_string().contains("opencl:gpu:7"), "{diagnosis:#}");
+    let findings = diagnosis["findings"].as_array().unwrap().iter();
+    let mut failures = findings.filter(|finding| finding["id"] != "key-refused");
+    assert!(failures.all(|it| !it.to_string().contains("opencl:gpu:7")), "{diagnosis:#}");
 }

@@ -178,7 +178,7 @@ fn clinfos_labels_become_typed_data_and_their_names_are_checked() {
 #[test]
 fn check_covers_the_tools_tables_and_leaves_their_neighbours_alone() {
     let project = Project::new();
-    let (moved, neighbour) = ("tools/other/src/table.rs", "tools/other/src/lib.rs");
+    let (moved, neighbour) = ("parts/other/src/table.rs", "parts/other/src/lib.rs");
     write(&project.path(moved), project.read(CLINFO));
     write(&project.path(neighbour), "// Written by hand.\n");
     fs::remove_file(project.path(CLINFO)).unwrap();

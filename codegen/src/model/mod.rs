@@ -19,14 +19,13 @@ mod values;
 use crate::facts::Facts;
 use crate::input::{Error, Result};
 use crate::spec::Spec;
+pub use commands::Command;
+use keys::Key;
 use names::Scope;
 use serde::Serialize;
 use std::collections::BTreeSet;
-use types::Types;
-
-pub use commands::Command;
-use keys::Key;
 pub use ty::Type;
+use types::Types;
 pub use types::peek;
 
 /// Names at the root of the bindings that a command must not take.

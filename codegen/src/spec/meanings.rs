@@ -1,8 +1,7 @@
 //! `spec/meanings/`: lines of a name and then a sentence, which is not quoted.
 
-use crate::c;
 use crate::input::{Input, Place, Result};
-use crate::line;
+use crate::{c, line};
 use std::collections::BTreeMap;
 
 #[derive(Default)]

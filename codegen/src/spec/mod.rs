@@ -7,11 +7,10 @@ mod overview;
 
 use crate::input::{Input, Place, Result};
 use crate::line::{self, Line};
-use std::collections::{BTreeMap, BTreeSet};
-
 pub use keys::{Fetch, KeyLine, Returns};
 pub use meanings::Meanings;
 pub use overview::Overview;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub const COMMANDS: &str = "spec/commands.txt";
 pub const EXTRA_FACTS: &str = "spec/extra-facts.txt";

@@ -1,11 +1,10 @@
 //! Holds the lines of `spec/keys.txt` against the specification's tables.
 
 use super::tables::{Row, Tables};
-use crate::c;
 use crate::facts::{Facts, Source};
-use crate::model;
 use crate::report::Report;
 use crate::spec::{Returns, Spec};
+use crate::{c, model};
 
 pub fn check_lines(tables: &Tables, facts: &Facts, spec: &Spec, report: &mut Report) {
     let mut confirmed = 0;

@@ -81,7 +81,8 @@ fn the_user_is_known_under_sudo() {
 #[cfg(target_os = "linux")]
 #[ignore = "needs root, to run as another user"]
 fn the_user_is_known_without_any_variable() {
-    use std::os::unix::{fs::PermissionsExt, process::CommandExt};
+    use std::os::unix::fs::PermissionsExt;
+    use std::os::unix::process::CommandExt;
     const NOBODY: u32 = 65534;
     let rig = Rig::new();
     std::fs::set_permissions(rig.path(""), std::fs::Permissions::from_mode(0o755)).unwrap();

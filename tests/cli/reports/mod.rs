@@ -150,7 +150,7 @@ fn a_report_reads_the_same_however_it_arrives() {
     let mut faults = Vec::new();
     for (format, text) in every_kind_of_report() {
         let import = read(&text).import.unwrap();
-        assert_eq!((import.format, import.is_cut_short), (format, false));
+        assert_eq!((&import.format, import.is_cut_short), (&format, false));
         faults.extend(faults_on_arrival(&format!("{format:?}"), &text));
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));

@@ -122,7 +122,8 @@ fn as_it_arrives(text: &str) -> Vec<(&'static str, Vec<u8>)> {
 /// A line for each way of arriving that changes what `text` is read as.
 pub fn faults_on_arrival(name: &str, text: &str) -> Vec<String> {
     let summary = |report: &Inventory| {
-        let import = report.import.as_ref().map(|import| (import.format, import.is_cut_short));
+        let import =
+            report.import.as_ref().map(|import| (import.format.clone(), import.is_cut_short));
         (import, report.devices().count())
     };
     let clean = read(text);

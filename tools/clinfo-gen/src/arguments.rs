@@ -2,7 +2,7 @@
 
 use crate::commands::{Command, show};
 use crate::output::{Destination, Screen};
-use cl_inventory::cl_info::REGISTRY;
+use cl_info::REGISTRY;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::ffi::OsString;

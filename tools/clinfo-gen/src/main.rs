@@ -15,8 +15,8 @@ use output::{Status, Stop};
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    cl_inventory::serve_if_worker();
-    cl_inventory::adopt_workers();
+    cl_collect::serve_if_worker();
+    cl_collect::adopt_workers();
     let status = run().unwrap_or_else(|stop| {
         stop.say();
         stop.status

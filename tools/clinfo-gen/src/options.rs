@@ -2,8 +2,8 @@
 
 use crate::output::{Stop, say};
 use crate::source::SourceOptions;
-use cl_inventory::query::Property;
-use cl_inventory::{Backend, Selector};
+use cl_machine::{Backend, Selector};
+use cl_query::Property;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args};
 use std::ffi::OsStr;

@@ -2,9 +2,11 @@
 
 use cl_inventory::cl_info::InfoExt;
 use cl_inventory::cl_info::opencl3::command_queue::CommandQueue;
+use cl_inventory::cl_info::opencl3::context::Context;
 use cl_inventory::cl_info::opencl3::kernel::{ExecuteKernel, Kernel};
 use cl_inventory::cl_info::opencl3::memory::{Buffer, CL_MEM_WRITE_ONLY};
-use cl_inventory::cl_info::opencl3::{context::Context, program::Program, types::CL_BLOCKING};
+use cl_inventory::cl_info::opencl3::program::Program;
+use cl_inventory::cl_info::opencl3::types::CL_BLOCKING;
 use cl_inventory::{Collector, DeviceRecord, Selector, format};
 
 const SOURCE: &str =

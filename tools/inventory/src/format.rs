@@ -11,18 +11,10 @@
 //! print!("{}", format::device_info(&machine.default_device().unwrap()));
 //! ```
 
-pub use crate::model::Scope;
-pub use crate::peers::clinfo::{
-    ClinfoKeys, clinfo_json, clinfo_list, clinfo_list_json, clinfo_raw,
+#[cfg(feature = "doctor")]
+pub use cl_doctor::html;
+pub use cl_views::{
+    ClinfoKeys, Scope, clinfo_json, clinfo_list, clinfo_list_json, clinfo_raw, cts_json, cts_list,
+    device_info, easycl, image_formats, listing, lsplatform, markdown, overview, platform_info,
+    summary, urinfo,
 };
-pub use crate::peers::cts::{cts_json, cts_list};
-pub use crate::peers::device_info::device_info;
-pub use crate::peers::easycl::easycl;
-pub use crate::peers::lsplatform::{lsplatform, platform_info};
-pub use crate::peers::urinfo::urinfo;
-pub use crate::report::bug_report::markdown;
-pub use crate::report::images::image_formats;
-pub use crate::report::listing::listing;
-pub use crate::report::overview::overview;
-pub use crate::report::summary::{SummaryRows, summary, summary_of_files};
-pub use crate::report::web_page::html;

@@ -1,49 +1,28 @@
-//! A machine's whole OpenCL stack as plain data.
-//!
-//! An [`Inventory`] comes from this machine through a [`Collector`], or from a dump. It answers the
-//! typed queries of [`cl_info`] either way, and [`mod@format`] prints it.
-//!
-//! ```
-//! use cl_inventory::{Inventory, format};
-//!
-//! let machine = Inventory::sample(); // or `Collector::new().collect()?`
-//! for device in machine.devices() {
-//!     println!("{} has {} bytes", device.info().name()?, device.info().global_mem_size()?);
-//! }
-//! let saved = machine.to_json();
-//! let again = Inventory::read(saved.as_bytes())?;
-//! print!("{}", format::overview(&again));
-//! # Ok::<(), Box<dyn std::error::Error>>(())
-//! ```
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
 
-// Without collecting, nothing builds the parts of an inventory but the reader of dumps.
-#![cfg_attr(not(feature = "live"), allow(dead_code))]
-#![warn(missing_debug_implementations)]
+// This crate only chooses what is promised. The code is in the crates of `parts/`.
 
-#[cfg(feature = "live")]
-mod collect;
-mod doctor;
-mod dump;
+#[cfg(feature = "format")]
 pub mod format;
-mod json;
-mod model;
-mod peers;
-pub mod query;
-mod report;
 
+/// Questions that scripts ask: one value, whether conditions hold, what changed, what a key means.
+#[cfg(feature = "query")]
+pub mod query {
+    pub use cl_query::{
+        Comparison, Condition, Diff, Explanation, Property, Requirements, Values, Verdict, check,
+        explain, get,
+    };
+}
+
+#[cfg(feature = "collector")]
+pub use cl_collect::{Collector, adopt_workers, serve_if_worker};
+#[cfg(feature = "doctor")]
+pub use cl_doctor::{Diagnosis, Finding, Id as FindingId};
 pub use cl_info;
-#[cfg(feature = "live")]
-pub use collect::{Collector, adopt_workers, serve_if_worker};
-pub use doctor::{Diagnosis, Finding};
-#[doc(hidden)]
-pub use model::Reference;
-pub use model::{
-    Answer, Answers, Backend, Basis, Device, DeviceRecord, Error, ErrorKind, FailedCall, Failure,
-    ImageFormats, Import, Inventory, KernelTest, Kind, Library, Object, Origin, OtherBackend,
-    PciAddress, Platform, ReportFormat, Selector, Status, TestOutcome, TestStep, Vendor,
-    WorkGroupMultiple,
+pub use cl_machine::{
+    Answer, Answers, Backend, Basis, Cause, Device, DeviceId, DeviceRecord, Error, ErrorKind,
+    FailedCall, Failure, ImageFormats, Import, Inventory, KernelTest, Kind, Library, NotMade,
+    Object, ObjectKind, Origin, OtherBackend, PciAddress, Platform, ReportFormat, Selector, Status,
+    TestOutcome, TestStep, Vendor, WorkGroupMultiple,
 };
-
-#[cfg(doctest)]
-#[doc = include_str!("../README.md")]
-struct Readme;

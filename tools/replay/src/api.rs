@@ -4,8 +4,8 @@
 
 use crate::faults;
 use crate::machine::{Id, MACHINE, Result};
-use cl_inventory::cl_info::types::{DeviceType, ErrorCode};
-use cl_inventory::cl_info::{device, platform};
+use cl_info::types::{DeviceType, ErrorCode};
+use cl_info::{device, platform};
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
 

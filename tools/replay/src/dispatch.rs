@@ -2,7 +2,7 @@
 
 use crate::api;
 use crate::machine::Id;
-use cl_inventory::cl_info::sys;
+use cl_info::sys;
 use std::ffi::c_char;
 
 /// `cl_icd_dispatch`, with room to grow. A slot that is null takes an object that cannot be made.

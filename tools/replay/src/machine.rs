@@ -2,9 +2,9 @@
 
 use crate::dispatch::{TABLE, Table};
 use crate::faults;
-use cl_inventory::cl_info::types::{DeviceType, ErrorCode};
-use cl_inventory::cl_info::{Abi, DeviceInfo, Info, KeyInfo, PlatformInfo, Value};
-use cl_inventory::{Answers, Failure, Inventory, Reference};
+use cl_info::types::{DeviceType, ErrorCode};
+use cl_info::{Abi, DeviceInfo, Info, KeyInfo, PlatformInfo, Value};
+use cl_machine::{Answers, Failure, Inventory, Reference};
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
 use std::io::Write;

@@ -3,8 +3,8 @@
 use crate::options::{Json, Selection};
 use crate::output::{self, Output, Screen, Status, Stop};
 use crate::source::{Request, SourceOptions, Tally};
-use cl_inventory::query::{Condition, Requirements, Verdict};
-use cl_inventory::{Inventory, Kind, Origin};
+use cl_machine::{Inventory, Kind, Origin};
+use cl_query::{Condition, Requirements, Verdict};
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};

@@ -3,8 +3,8 @@
 use crate::options::Selection;
 use crate::output::{Output, Screen, Status, Stop, say};
 use crate::source::{Files, Live, NO_DEVICE, Request, Source};
-use cl_inventory::query::SideBySide;
-use cl_inventory::{Kind, Selector};
+use cl_machine::{Kind, Selector};
+use cl_query::Comparison;
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -56,7 +56,7 @@ enum Format {
 impl Compare {
     pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
         let selector = self.selection.selector()?;
-        let mut table = if self.all { SideBySide::of_every_row() } else { SideBySide::new() };
+        let mut table = if self.all { Comparison::with_every_row() } else { Comparison::new() };
         let mut status = self.add_files(&mut table, &selector)?;
         if self.adds_live || self.sources.is_empty() {
             status = status.max(self.add_this_machine(&mut table, &selector)?);
@@ -82,7 +82,7 @@ impl Compare {
         Ok(Output { text, status, is_result: !table.is_empty() })
     }
 
-    fn add_files(&self, table: &mut SideBySide, selector: &Selector) -> Result<Status, Stop> {
+    fn add_files(&self, table: &mut Comparison, selector: &Selector) -> Result<Status, Stop> {
         let mut added = Ok(());
         let tally = Files::find(&self.sources)?.read_each(|name, machine| {
             if added.is_ok() {
@@ -95,7 +95,7 @@ impl Compare {
 
     fn add_this_machine(
         &self,
-        table: &mut SideBySide,
+        table: &mut Comparison,
         selector: &Selector,
     ) -> Result<Status, Stop> {
         let mut request = Request::new(selector.clone(), false);

@@ -3,8 +3,7 @@
 use crate::options::{Json, KeyName, Selection};
 use crate::output::{Output, Screen, Status, Stop, say};
 use crate::source::{Files, Live, Request, Source};
-use cl_inventory::query::Comparison;
-use cl_inventory::{Inventory, Selector};
+use cl_machine::{Inventory, Selector};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -94,8 +93,9 @@ impl Diff {
         Ok(Output::new(text, tally.status(status)))
     }
 
-    fn comparison(&self) -> Result<Comparison, Stop> {
-        let mut comparison = if self.all { Comparison::of_every_key() } else { Comparison::new() };
+    fn comparison(&self) -> Result<cl_query::Diff, Stop> {
+        let mut comparison =
+            if self.all { cl_query::Diff::with_every_key() } else { cl_query::Diff::new() };
         for key in &self.ignore {
             comparison = comparison.ignoring(key)?;
         }

@@ -3,7 +3,8 @@
 use crate::options::Selection;
 use crate::output::{Output, Screen, Stop};
 use crate::source::{Request, Source, SourceOptions};
-use cl_inventory::{Diagnosis, Origin};
+use cl_doctor::Diagnosis;
+use cl_machine::Origin;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,9 +58,9 @@ impl Doctor {
         let whole = source.open(&request)?.whole;
         let diagnosis = match &source {
             Source::Live(live) | Source::LiveOrSample(live) if whole.origin == Origin::Live => {
-                live.collector(&request)?.diagnose(whole, &request.selector)?
+                Diagnosis::from_this_machine(&live.collector(&request)?, whole, &request.selector)?
             }
-            _ => Diagnosis::of_dump(whole, &request.selector),
+            _ => Diagnosis::from_dump(whole, &request.selector),
         };
         let format = if self.json { Some(Format::Json) } else { self.format };
         let text = match format {

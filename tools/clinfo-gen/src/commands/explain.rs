@@ -2,7 +2,6 @@
 
 use crate::options::{self, Json, KeyName};
 use crate::output::{Output, Screen, Stop};
-use cl_inventory::query;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -30,7 +29,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
-        let found = query::explain(&self.key.join(" "))?;
+        let found = cl_query::explain(&self.key.join(" "))?;
         Ok(Output::done(if self.json.is_wanted() { found.to_json() } else { screen.render(found) }))
     }
 }

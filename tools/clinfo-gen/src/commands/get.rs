@@ -3,8 +3,8 @@
 use crate::options::{KeyName, Selection};
 use crate::output::{Output, Status, Stop, say};
 use crate::source::{Files, NO_DEVICE, Opened, Request, SourceOptions};
-use cl_inventory::Selector;
-use cl_inventory::query::{Property, Values};
+use cl_machine::Selector;
+use cl_query::{Property, Values};
 
 const EXAMPLES: &str = "\
 Examples:

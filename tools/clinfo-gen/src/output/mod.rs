@@ -5,15 +5,14 @@ mod file;
 mod progress;
 mod screen;
 
-use cl_inventory::cl_info::printable;
-use cl_inventory::{Inventory, Origin};
-use std::fmt::Display;
-use std::io::{self, Write};
-use std::sync::atomic::{AtomicBool, Ordering};
-
+use cl_info::printable;
+use cl_machine::{Inventory, Origin};
 pub use destination::Destination;
 pub use progress::Progress;
 pub use screen::Screen;
+use std::fmt::Display;
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The exit status.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,13 +2,12 @@
 
 use super::notices;
 use crate::output::{Progress, Status, Stop, is_quiet, say, say_error};
-use cl_inventory::{Error, ErrorKind, Inventory};
+use cl_machine::{Error, ErrorKind, Inventory};
 use std::collections::HashSet;
-use std::io;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
 use std::sync::mpsc;
-use std::thread;
+use std::{io, thread};
 
 /// More would only wait for the one thread that uses what they read.
 const MAX_THREADS: usize = 4;

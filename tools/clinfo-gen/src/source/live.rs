@@ -1,7 +1,8 @@
 //! Asking this machine.
 
 use crate::output::say;
-use cl_inventory::{Backend, Collector, Kind, Selector};
+use cl_collect::Collector;
+use cl_machine::{Backend, Kind, Selector};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use std::io::{self, IsTerminal};
 use std::time::Duration;

@@ -5,12 +5,11 @@ mod live;
 pub mod notices;
 
 use crate::output::{Status, Stop, say};
-use cl_inventory::{Backend, Inventory, Origin};
-use std::path::PathBuf;
-
+use cl_machine::{Backend, Inventory, Origin};
 pub use files::{Files, Tally};
 pub use live::{Live, Request};
 pub use notices::NO_DEVICE;
+use std::path::PathBuf;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]

@@ -1,8 +1,8 @@
 //! What stderr says of a machine. Most formats have no place for it, and may be going to a script.
 
 use crate::output::{Screen, say, say_lines};
-use cl_inventory::format::summary;
-use cl_inventory::{Backend, Inventory, Status};
+use cl_machine::{Backend, Inventory, Status};
+use cl_views::summary;
 
 pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
 
@@ -11,7 +11,7 @@ pub fn faults(inventory: &Inventory) -> Vec<String> {
     let mut notices = Vec::new();
     let libraries = inventory.libraries().chain(inventory.backends.iter().map(|it| &it.library));
     for library in libraries.filter(|library| library.status != Status::LoadFailed) {
-        for line in library.detail.as_deref().unwrap_or_default().lines() {
+        for line in library.detail() {
             notices.push(format!("{}: {line}", library.name));
         }
     }
@@ -50,10 +50,8 @@ pub fn say_why_backends_are_empty(inventory: &Inventory, wanted: &[Backend]) {
         };
         let is_empty = found.platforms.iter().all(|platform| platform.devices.is_empty());
         if is_empty && !found.library.status.is_fault() {
-            match &found.library.detail {
-                Some(why) => say(&format!("{title} has no device: {why}")),
-                None => say(&format!("{title} has no device")),
-            }
+            let reasons = found.library.detail().into_iter().map(|reason| format!(": {reason}"));
+            say(&format!("{title} has no device{}", String::from_iter(reasons)));
         }
     }
 }

@@ -5,8 +5,8 @@ mod view;
 use crate::options::Selection;
 use crate::output::{Output, Screen, Status, Stop, labelled, say};
 use crate::source::{Files, NO_DEVICE, Opened, Request, SourceOptions, notices};
-use cl_inventory::format::{self, SummaryRows};
-use cl_inventory::{DeviceRecord, Inventory, Kind, Selector};
+use cl_machine::{DeviceRecord, Inventory, Kind, Selector};
+use cl_views::SummaryRows;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 use view::{View, ViewOptions};
@@ -73,7 +73,7 @@ impl Show {
         let source = self.source.one()?;
         let Opened { mut whole, mut status, has_match } = source.open(&request)?;
         if matches!(view, View::Markdown) && source.gave_this_machine(&whole) {
-            whole.note_this_system();
+            whole.system = Some(cl_doctor::this_system());
         }
         if self.view.v > 0 {
             notices::say_unread_rows(&whole);
@@ -107,7 +107,8 @@ impl Show {
             status = status.max(Status::No);
         }
         let text = render(&view, &shown, picked.as_ref(), screen);
-        Ok(Output { text, status, is_result: has_match && !lacks_its_device })
+        let is_result = has_match && !lacks_its_device && !text.is_empty();
+        Ok(Output { text, status, is_result })
     }
 
     fn request(&self, view: &View) -> Result<Request, Stop> {
@@ -134,30 +135,32 @@ fn summary_of_files(files: &Files, selector: &Selector, screen: Screen) -> Outpu
         rows.push((name.to_owned(), SummaryRows::of(&selected)));
     });
     let status = Status::of_listing(tally.has_gaps, has_match);
-    let text = screen.render(format::summary_of_files(rows));
+    let text = screen.render(cl_views::summary_of_files(rows));
     Output { text, status: tally.status(status), is_result: has_match && tally.read > 0 }
 }
 
 /// `picked` is the device for the views that show or mark just one.
 fn render(view: &View, shown: &Inventory, picked: Option<&DeviceRecord>, screen: Screen) -> String {
     match view {
-        View::Overview => screen.render(format::overview(shown)),
-        View::Listing => screen.render(format::listing(shown)),
-        View::Summary => labelled(shown, screen.render(format::summary(shown))),
-        View::Markdown => format::markdown(shown).to_string(),
-        View::Html => format::html(shown).to_string(),
-        View::Images => screen.render(format::image_formats(shown)),
+        View::Overview => screen.render(cl_views::overview(shown)),
+        View::Listing => screen.render(cl_views::listing(shown)),
+        View::Summary => labelled(shown, screen.render(cl_views::summary(shown))),
+        View::Markdown => cl_views::markdown(shown).to_string(),
+        View::Html => cl_doctor::html(shown).to_string(),
+        View::Images => screen.render(cl_views::image_formats(shown)),
         View::Json => shown.to_json(),
-        View::ClinfoList { raw } => labelled(shown, format::clinfo_list(shown, *raw)),
-        View::ClinfoListJson => format::clinfo_list_json(shown).to_string(),
-        View::ClinfoRaw(keys) => labelled(shown, format::clinfo_raw(shown, keys)),
-        View::ClinfoJson(keys) => format::clinfo_json(shown, keys).to_string(),
-        View::DeviceInfo => labelled(shown, format::device_info(shown)),
-        View::Lsplatform { verbosity } => labelled(shown, format::lsplatform(shown, *verbosity)),
-        View::Urinfo { verbose } => labelled(shown, format::urinfo(shown, *verbose)),
-        View::Easycl => labelled(shown, format::easycl(shown)),
-        View::CtsList => labelled(shown, format::cts_list(shown, picked)),
-        View::CtsJson => picked.map_or("{}".into(), |device| format::cts_json(device).to_string()),
+        View::ClinfoList { raw } => labelled(shown, cl_views::clinfo_list(shown, *raw)),
+        View::ClinfoListJson => cl_views::clinfo_list_json(shown).to_string(),
+        View::ClinfoRaw(keys) => labelled(shown, cl_views::clinfo_raw(shown, keys)),
+        View::ClinfoJson(keys) => cl_views::clinfo_json(shown, keys).to_string(),
+        View::DeviceInfo => labelled(shown, cl_views::device_info(shown)),
+        View::Lsplatform { verbosity } => labelled(shown, cl_views::lsplatform(shown, *verbosity)),
+        View::Urinfo { verbose } => labelled(shown, cl_views::urinfo(shown, *verbose)),
+        View::Easycl => labelled(shown, cl_views::easycl(shown)),
+        View::CtsList => labelled(shown, cl_views::cts_list(shown, picked)),
+        View::CtsJson => {
+            picked.map_or("{}".into(), |device| cl_views::cts_json(device).to_string())
+        }
     }
 }
 

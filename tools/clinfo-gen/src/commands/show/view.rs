@@ -1,7 +1,7 @@
 //! The ways to show a machine, and the flags that choose one.
 
 use crate::output::{Stop, say};
-use cl_inventory::format::ClinfoKeys;
+use cl_views::ClinfoKeys;
 use clap::{ArgAction, ValueEnum};
 
 #[derive(clap::Args)]

@@ -1,0 +1,7 @@
+//! The system calls of Linux, Android and macOS.
+
+#![allow(unsafe_code)]
+
+pub mod crash;
+pub mod libraries;
+pub mod process;

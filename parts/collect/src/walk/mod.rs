@@ -1,0 +1,19 @@
+//! The walk over the machine, which decides every call into an OpenCL driver.
+//!
+//! Cheap and safe questions come first. Work that needs a context comes last.
+
+mod devices;
+mod extension_objects;
+mod factory;
+mod images;
+mod kernel_test;
+mod keys;
+mod libraries;
+mod machine;
+mod new_commands;
+mod objects;
+mod obstacle;
+mod programs;
+mod session;
+
+pub use machine::walk;

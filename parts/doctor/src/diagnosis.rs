@@ -1,0 +1,160 @@
+//! The doctor's result. It serializes as `doctor --json`, to which fields are only ever added.
+
+use crate::chain::Chain;
+use crate::facts::{Facts, is_usable};
+use crate::finding::Finding;
+use crate::host::{self, Host};
+use crate::{rank, rules};
+use cl_collect::Collector;
+use cl_machine::{
+    Device, DeviceId, Inventory, Origin, Os, Selector, System, TestOutcome, TestStep, json,
+};
+use serde::Serialize;
+use std::io;
+
+/// How OpenCL is set up on a machine, what is wrong with that, and how to fix it.
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    pub(crate) source: Origin,
+    /// Whether no problem was found.
+    pub(crate) healthy: bool,
+    pub(crate) usable_devices: usize,
+    /// How many devices got the right result from the test kernel.
+    pub(crate) tested_devices: usize,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) chain: Chain,
+    /// The checks that were not made, each with the reason.
+    pub(crate) skipped: Vec<&'static str>,
+    /// `None` for a dump.
+    pub(crate) system: Option<System>,
+    /// The devices that the user asked about.
+    pub(crate) devices: Vec<DeviceResult>,
+    #[serde(skip)]
+    pub(crate) inventory: Inventory,
+}
+
+#[derive(Debug, Serialize)]
+pub struct DeviceResult {
+    pub filter: DeviceId,
+    pub name: String,
+    pub usable: bool,
+    pub test: Test,
+    stopped_at: Option<TestStep>,
+    /// All of that, for people.
+    #[serde(skip)]
+    pub sentence: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Test {
+    Passed,
+    Failed,
+    WrongResult,
+    Busy,
+    NoCompiler,
+    NotRun,
+}
+
+impl Diagnosis {
+    /// Judges the inventory alone. Only the devices that `selector` takes count as usable.
+    pub fn from_dump(inventory: Inventory, selector: &Selector) -> Self {
+        Self::new(inventory, selector, None)
+    }
+
+    /// Judges this machine, of which `collector` must have just taken `inventory`. An isolated
+    /// collector also tries suspect drivers alone, and asks CUDA or Level Zero about a missing GPU.
+    pub fn from_this_machine(
+        collector: &Collector,
+        mut inventory: Inventory,
+        selector: &Selector,
+    ) -> io::Result<Self> {
+        let host = host::gather(collector.job(), &mut inventory)?;
+        Ok(Self::new(inventory, selector, Some(host)))
+    }
+
+    pub(crate) fn new(mut inventory: Inventory, selector: &Selector, host: Option<Host>) -> Self {
+        // A device that only CUDA or Level Zero lists is of no use to an OpenCL program.
+        let witnesses = std::mem::take(&mut inventory.backends);
+        let selected = inventory.clone().select(selector);
+        let facts = Facts::new(&inventory, &selected, selector, host.as_ref());
+        let findings = rank::rank(rules::judge(&facts, &witnesses), &facts, &witnesses);
+
+        let devices = Vec::from_iter(selected.devices().map(DeviceResult::new));
+        Self {
+            source: inventory.origin,
+            healthy: !findings.iter().any(Finding::is_problem),
+            usable_devices: devices.iter().filter(|device| device.usable).count(),
+            tested_devices: devices.iter().filter(|device| device.test == Test::Passed).count(),
+            findings,
+            chain: Chain::new(&inventory, host.as_ref()),
+            skipped: skipped(host.as_ref(), &devices),
+            system: host.map(|host| host.system),
+            devices,
+            inventory,
+        }
+    }
+
+    /// The likeliest cause is first. Each finding is followed by those that it explains, and the
+    /// problems come before the notes that no problem explains.
+    pub fn findings(&self) -> &[Finding] {
+        &self.findings
+    }
+
+    /// Whether no problem was found. That proves no device to compute unless the test kernel ran.
+    pub fn is_healthy(&self) -> bool {
+        self.healthy
+    }
+
+    /// As `clinfo-gen doctor --json` prints it.
+    pub fn to_json(&self) -> String {
+        json::pretty(self)
+    }
+}
+
+impl DeviceResult {
+    fn new(device: &Device) -> Self {
+        let outcome = device.kernel_test().map(|test| &test.outcome);
+        let (test, stopped_at) = match outcome {
+            None => (Test::NotRun, None),
+            Some(TestOutcome::Passed) => (Test::Passed, None),
+            Some(TestOutcome::NoCompiler) => (Test::NoCompiler, None),
+            Some(outcome) if outcome.is_busy() => (Test::Busy, Some(TestStep::Context)),
+            Some(TestOutcome::Failed { step, .. }) => (Test::Failed, Some(*step)),
+            Some(TestOutcome::WrongResult { .. }) => (Test::WrongResult, None),
+        };
+        let sentence = match (crate::facts::why_unavailable(device), outcome) {
+            (Some(reason), _) => format!("not available: {reason}"),
+            (None, Some(outcome)) => outcome.to_string(),
+            (None, None) => "listed".into(),
+        };
+        Self {
+            filter: device.id,
+            name: device.name().into(),
+            usable: is_usable(device),
+            test,
+            stopped_at,
+            sentence,
+        }
+    }
+}
+
+fn skipped(host: Option<&Host>, devices: &[DeviceResult]) -> Vec<&'static str> {
+    let Some(host) = host else {
+        return vec![
+            "variables, files, hardware, each driver alone and the test kernel: a dump does not record them",
+        ];
+    };
+    let mut skipped = Vec::new();
+    if host.system.os == Os::Other {
+        skipped.push(
+            "library paths, .icd files, kernel modules and device nodes: they are checked only on Linux",
+        );
+    }
+    if devices.iter().all(|device| device.test == Test::NotRun)
+        && devices.iter().any(|it| it.usable)
+    {
+        skipped.push("whether the devices compute: no test kernel was run");
+    }
+    skipped
+}

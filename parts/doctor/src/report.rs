@@ -1,0 +1,255 @@
+//! A diagnosis for people: the chain, each device's result, the findings and the verdict.
+
+use crate::chain::{Chain, Link, LoadStage};
+use crate::diagnosis::{DeviceResult, Diagnosis, Test};
+use crate::finding::Finding;
+use cl_document::{Document, Section, Shape, Text, Tone};
+use cl_machine::{Device, Inventory, Origin, Selector};
+use cl_views::{for_sharing, health};
+use std::fmt::{self, Display, Formatter};
+
+/// Where the values of rows start.
+const CHAIN_COLUMN: usize = 16;
+const FINDING_COLUMN: usize = 12;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Length {
+    /// Notes are brief, and those that need no fix share one line.
+    Short,
+    Full,
+}
+
+/// The short report. With `{:#}` it has a terminal's escape codes, and a width wraps it.
+impl Display for Diagnosis {
+    fn fmt(&self, out: &mut Formatter) -> fmt::Result {
+        self.document(Length::Short).fmt(out)
+    }
+}
+
+impl Diagnosis {
+    /// The report with every note in full, as `clinfo-gen doctor -v` prints it.
+    pub fn verbose(&self) -> impl Display + use<> {
+        self.document(Length::Full)
+    }
+
+    /// A report for a bug tracker. It leaves
+    /// out UUIDs and the names of users and hosts.
+    pub fn to_markdown(&self) -> String {
+        let mut page = Document::new("OpenCL diagnosis");
+        if self.source == Origin::Sample {
+            page.paragraph(Origin::SAMPLE_NOTICE);
+        }
+        page.paragraph(self.verdict());
+        for finding in self.leading_findings().filter(|finding| finding.is_problem()) {
+            page.bullet(finding.id.name(), finding.seen.clone());
+        }
+        self.add_report(page.folded("The chain and all findings"), Length::Full);
+        cl_views::add_devices(&mut page, &self.inventory);
+        for_sharing(page, self.inventory.devices().flat_map(Device::names)).to_markdown()
+    }
+
+    fn document(&self, length: Length) -> Document {
+        let mut page = Document::new("OpenCL diagnosis");
+        self.add_report(&mut page, length);
+        page
+    }
+
+    fn add_report(&self, page: &mut Section, length: Length) {
+        page.value_column(CHAIN_COLUMN);
+        if self.source == Origin::Sample {
+            page.line(Origin::SAMPLE_NOTICE);
+        }
+        if let Some(system) = &self.system {
+            health::system_rows(page, system);
+        }
+        add_chain(page, &self.chain);
+        add_devices(page, &self.devices);
+        for &checks in &self.skipped {
+            page.row("Not checked", checks);
+        }
+
+        let (mut brief, mut harmless) = (Vec::new(), Vec::new());
+        for group in self.findings().chunk_by(|_, next| next.explained_by.is_some()) {
+            let leader = &group[0];
+            if length == Length::Full || leader.is_problem() {
+                add_finding(page, leader, &group[1..]);
+            } else if leader.needs_fix {
+                brief.push(leader);
+            } else if !harmless.contains(&leader.id.name()) {
+                harmless.push(leader.id.name());
+            }
+        }
+        page.blank();
+        for note in brief {
+            add_brief_note(page, note);
+        }
+        if !harmless.is_empty() {
+            let line = format!("Notes that need no fix (-v shows them): {}", harmless.join(", "));
+            page.line(Text::public(line).tone(Tone::Faint));
+        }
+        page.line(self.verdict());
+    }
+
+    /// Those that no other finding explains.
+    fn leading_findings(&self) -> impl Iterator<Item = &Finding> {
+        self.findings().iter().filter(|finding| finding.explained_by.is_none())
+    }
+
+    fn verdict(&self) -> Text {
+        let problems = self.leading_findings().filter(|finding| finding.is_problem()).count();
+        let notes = self.leading_findings().count() - problems;
+        let counts = [
+            counted(self.usable_devices, "usable device"),
+            counted(problems, "problem"),
+            counted(notes, "note"),
+        ]
+        .join(", ");
+        if !self.is_healthy() {
+            return Text::public(format!("Not healthy: {counts}.")).tone(Tone::Bad);
+        }
+        let untested =
+            Vec::from_iter(self.devices.iter().filter(|device| device.test != Test::Passed));
+        if untested.is_empty() {
+            return Text::public(format!("Healthy: {counts}.")).tone(Tone::Good);
+        }
+        let mut reasons =
+            Vec::from_iter(untested.iter().map(|device| self.why_untested(device.test)));
+        reasons.sort_unstable();
+        reasons.dedup();
+        let place = match self.tested_devices {
+            0 => String::new(),
+            tested => format!(" on {} of {} devices", untested.len(), untested.len() + tested),
+        };
+        let (reasons, notes) = (reasons.join(", and "), counted(notes, "note"));
+        Text::public(format!(
+            "No problem was found ({notes}), but no kernel ran{place}, as {reasons}."
+        ))
+    }
+
+    fn why_untested(&self, test: Test) -> &'static str {
+        match test {
+            Test::Busy => "a device is busy",
+            Test::NoCompiler => "a device has no compiler",
+            _ if self.system.is_none() => "this is a recording",
+            _ => "the test was not asked for",
+        }
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn add_chain(page: &mut Section, chain: &Chain) {
+    match (&chain.library, &chain.loader) {
+        (Some(library), Some(loader)) => {
+            page.row("OpenCL library", format!("{library} ({loader})"))
+        }
+        _ => page.row("OpenCL library", "none"),
+    }
+    if let Some(place) = &chain.looks_in {
+        page.row("Looks in", place.to_owned());
+    }
+    let settings: Vec<_> =
+        chain.variables.iter().map(|(name, value)| format!("{name}={value}")).collect();
+    if !settings.is_empty() {
+        page.row("Variables", settings.join(" "));
+    }
+    for link in &chain.drivers {
+        let source =
+            link.registered_by.as_ref().map(|source| format!("{source} -> ")).unwrap_or_default();
+        page.row("Driver", format!("{source}{}: {}", link.library, progress(link)));
+    }
+}
+
+fn progress(link: &Link) -> String {
+    let step = match link.step {
+        LoadStage::Done => return format!("lists {}", counted(link.devices, "device")),
+        LoadStage::Duplicate => return "registered already".into(),
+        LoadStage::ReadingTheFile => "reading the file",
+        LoadStage::LoadingTheLibrary => "loading the library",
+        LoadStage::FindingEntryPoints => "finding its entry points",
+        LoadStage::ListingPlatforms => "listing platforms",
+        LoadStage::ListingDevices => "listing devices",
+        LoadStage::Answering => "answering calls",
+    };
+    format!("stopped at {step}")
+}
+
+/// Neighbours with the same name and result share a row, so that a server's report stays short.
+fn add_devices(page: &mut Section, devices: &[DeviceResult]) {
+    for alike in devices.chunk_by(|a, b| a.name == b.name && a.sentence == b.sentence) {
+        let DeviceResult { name, sentence, usable, .. } = &alike[0];
+        let filters = Vec::from_iter(alike.iter().map(|device| device.filter.to_string()));
+        let row = Text::from(format!("{} ({name}): {sentence}", filters.join(", ")));
+        page.row("Device", if *usable { row } else { row.tone(Tone::Bad) });
+    }
+}
+
+fn add_finding(page: &mut Section, finding: &Finding, explained: &[Finding]) {
+    let title = if finding.is_problem() {
+        Text::public(format!("PROBLEM: {}", finding.id)).tone(Tone::Bad)
+    } else {
+        Text::public(format!("note: {}", finding.id))
+    };
+    let section = page.section(title);
+    section.value_column(FINDING_COLUMN);
+    section.row("seen", finding.seen.clone());
+    add_quotes(section, finding);
+    section.row(if finding.guess { "guess" } else { "means" }, finding.means.clone());
+    section.row("fix", fix(finding));
+    for other in explained {
+        section.row("explains", format!("{}: {}", other.id, other.seen));
+        if other.quotes != finding.quotes {
+            add_quotes(section, other);
+        }
+    }
+}
+
+fn fix(finding: &Finding) -> Text {
+    let shape = if finding.fix_is_command { Shape::Command } else { Shape::Prose };
+    Text { shape, ..Text::from(finding.fix.clone()) }
+}
+
+fn add_quotes(section: &mut Section, finding: &Finding) {
+    for line in &finding.quotes {
+        section.row("", format!("> {line}"));
+    }
+}
+
+fn add_brief_note(page: &mut Section, note: &Finding) {
+    page.line(format!("note: {}: {}", note.id, note.seen));
+    let details = page.section("");
+    details.value_column(FINDING_COLUMN);
+    add_quotes(details, note);
+    details.row("fix", fix(note));
+}
+
+/// A machine as one web page, with the findings about its answers.
+pub fn html(inventory: &Inventory) -> impl Display + use<> {
+    cl_views::web_page(inventory, |page| add_to_web_page(page, inventory))
+}
+
+fn add_to_web_page(page: &mut Section, inventory: &Inventory) {
+    let diagnosis = Diagnosis::from_dump(inventory.clone(), &Selector::new());
+    if diagnosis.findings().is_empty() {
+        return;
+    }
+    let section = page.section("Findings");
+    let (weighty, harmless): (Vec<_>, Vec<_>) =
+        diagnosis.findings().iter().partition(|finding| finding.is_problem() || finding.needs_fix);
+    for finding in weighty {
+        let (word, tone) =
+            if finding.is_problem() { ("Problem", Tone::Bad) } else { ("Note", Tone::Plain) };
+        let rows = section.section(Text::public(format!("{word}: {}", finding.id)).tone(tone));
+        rows.row("Seen", finding.seen.clone());
+        rows.row(if finding.guess { "May mean" } else { "Means" }, finding.means.clone());
+        rows.row("Fix", finding.fix.clone());
+    }
+    if !harmless.is_empty() {
+        let rows = section.section("Notes that need no fix");
+        for finding in harmless {
+            rows.row(finding.id.name(), finding.seen.clone());
+        }
+    }
+}

@@ -1,0 +1,150 @@
+//! What a GPU's OpenCL driver needs of the Linux kernel: a module that matches, and device nodes.
+
+use crate::advice::Advice;
+use crate::facts::{Facts, gpu_title};
+use crate::finding::{Finding, Remedy};
+use crate::host::{Linux, Node, Sandbox};
+use crate::id::Id;
+use crate::known_driver::{Family, KnownDriver};
+use cl_machine::{Gpu, Vendor};
+
+const UNREACHABLE: &str = "the driver cannot reach the GPU";
+
+/// `gpus` are one vendor's, and there is at least one.
+pub fn judge(facts: &Facts, linux: &Linux, driver: &KnownDriver, gpus: &[&Gpu]) -> Vec<Finding> {
+    let bound: Vec<&Gpu> = gpus.iter().copied().filter(|gpu| driver.fits(gpu)).collect();
+    if bound.is_empty() {
+        return vec![wrong_module(linux, driver, gpus[0])];
+    }
+    let vendor = bound[0].vendor;
+    if vendor == Vendor::Nvidia
+        && driver.family == Family::Vendor
+        && let Some(finding) = nvidias_modules(linux)
+    {
+        return vec![finding];
+    }
+    let judge_node = |path: &str| match linux.node(path) {
+        None => Some(missing_node(linux, vendor, path)),
+        Some(node) => closed_node(facts, linux, node),
+    };
+    let mut findings: Vec<_> = driver.nodes.iter().filter_map(|path| judge_node(path)).collect();
+    // One open render node is enough, since a container may be given only some of the GPUs.
+    let render_nodes: Vec<_> = bound.iter().filter_map(|gpu| gpu.render_node.as_deref()).collect();
+    if driver.opens_render_node && render_nodes.iter().all(|path| judge_node(path).is_some()) {
+        findings.extend(render_nodes.first().and_then(|path| judge_node(path)));
+    }
+    findings
+}
+
+/// Kernel modules are out of reach of a container.
+fn on_the_host(linux: &Linux) -> &'static str {
+    if linux.sandbox.is_some() { "on the host, " } else { "" }
+}
+
+fn wrong_module(linux: &Linux, driver: &KnownDriver, gpu: &Gpu) -> Finding {
+    let (title, place) = (gpu_title(gpu), on_the_host(linux));
+    let wanted = match (driver.family, gpu.vendor) {
+        (Family::Rusticl, Vendor::Broadcom) => "v3d",
+        (Family::Rusticl, Vendor::Apple) => "asahi",
+        _ => driver.modules[0],
+    };
+    let (seen, fix) = match gpu.module.as_deref() {
+        None => (
+            format!("no kernel module is bound to {title}"),
+            format!("{place}sudo modprobe {wanted}"),
+        ),
+        Some(module) => {
+            let fix = match module {
+                "vfio-pci" => {
+                    format!("{place}stop reserving the GPU for virtual machines, if none needs it")
+                }
+                "panfrost" | "panthor" | "adreno" => format!(
+                    "use mesa-opencl-icd, which works with {module}, or boot the board maker's kernel"
+                ),
+                _ => format!(
+                    "{place}set the system up to load {wanted} in place of {module}, and reboot"
+                ),
+            };
+            (format!("{title} is bound to the kernel module {module}"), fix)
+        }
+    };
+    Finding::new(Id::KernelModuleMissing, seen)
+        .means(format!("its OpenCL driver needs the module {wanted}"))
+        .fix(fix)
+}
+
+fn nvidias_modules(linux: &Linux) -> Option<Finding> {
+    let nvidia = &linux.nvidia;
+    if let (Some(module), Some(library)) = (&nvidia.module_version, &nvidia.library_version)
+        && module != library
+    {
+        let seen =
+            format!("NVIDIA's kernel module is version {module}, and its OpenCL library {library}");
+        let fix = match linux.sandbox {
+            None => format!(
+                "reboot if the driver was just updated; otherwise install its libraries in version {module}"
+            ),
+            Some(_) => format!(
+                "use NVIDIA's libraries in the host's version, {module}, in place of those in here"
+            ),
+        };
+        let finding = Finding::new(Id::KernelModuleMismatch, seen)
+            .means("the library works only with the kernel module of its own version")
+            .fix(fix);
+        return Some(finding);
+    }
+    if nvidia.has_uvm {
+        return None;
+    }
+    let finding =
+        Finding::new(Id::KernelModuleMissing, "the kernel module nvidia_uvm is not loaded")
+            .means("NVIDIA's OpenCL driver needs it")
+            .fix(format!("{}sudo modprobe nvidia_uvm", on_the_host(linux)));
+    Some(finding)
+}
+
+fn missing_node(linux: &Linux, vendor: Vendor, path: &str) -> Finding {
+    let fix = match (linux.sandbox, vendor) {
+        (Some(Sandbox::Kubernetes), Vendor::Nvidia) => {
+            "request nvidia.com/gpu in the pod's resource limits".into()
+        }
+        (Some(Sandbox::Kubernetes), _) => {
+            format!("request a GPU from {vendor}'s device plugin in the pod's resource limits")
+        }
+        (Some(Sandbox::Flatpak), _) => "run the application with `flatpak run --device=all`".into(),
+        (Some(Sandbox::Apptainer), Vendor::Nvidia) => "start the container with --nv".into(),
+        (Some(Sandbox::Apptainer), _) => format!("start the container with --bind {path}"),
+        (Some(Sandbox::Container), Vendor::Nvidia) => "start the container with --gpus all".into(),
+        (Some(Sandbox::Container), _) => format!("start the container with --device {path}"),
+        (None, Vendor::Nvidia) => "sudo nvidia-modprobe -u -c 0".into(),
+        (None, _) => {
+            "sudo udevadm trigger, and look in dmesg for why the module made no node".into()
+        }
+    };
+    Finding::new(Id::NodeMissing, format!("{path} does not exist"))
+        .means(UNREACHABLE)
+        .fix(fix)
+        .remedy(Remedy::ProvideNodes)
+}
+
+fn closed_node(facts: &Facts, linux: &Linux, node: &Node) -> Option<Finding> {
+    let Node { path, group, mode, refusal } = node;
+    let seen = format!(
+        "{path} (group {group}, mode {mode:o}) is closed to this user: {}",
+        refusal.as_ref()?
+    );
+    let group = facts.os.quoted(group);
+    let is_open_to_a_group = group != "root" && mode & 0o060 == 0o060;
+    let fix = match linux.sandbox {
+        _ if !is_open_to_a_group => {
+            format!("sudo chgrp render {path} && sudo chmod g+rw {path}, and join that group")
+        }
+        Some(Sandbox::Kubernetes) => {
+            format!("add the id of the group {group} to the pod's supplementalGroups")
+        }
+        Some(Sandbox::Container) => format!("start the container with --group-add {group}"),
+        _ => format!("{}sudo usermod -aG {group} \"$USER\", then log in again", on_the_host(linux)),
+    };
+    let finding = Finding::new(Id::NodeClosed, seen).means(UNREACHABLE).fix(fix);
+    Some(if is_open_to_a_group { finding.remedy(Remedy::JoinGroup(group)) } else { finding })
+}

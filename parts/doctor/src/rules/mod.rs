@@ -1,0 +1,80 @@
+//! The rules. Each is a pure function from facts to findings.
+//!
+//! To add a finding, give it a row in `id.rs` and in `docs/troubleshooting.md`, and return it from
+//! a rule in [`RULES`]. Say what it is `about`, so that it can explain others or be explained.
+
+mod android;
+mod answers;
+mod devices;
+mod drivers;
+mod faults;
+mod gpus;
+mod idle;
+mod kernel_side;
+mod loader;
+mod macos;
+mod packages;
+mod rusticl;
+mod search;
+mod variables;
+mod witness;
+
+use crate::facts::Facts;
+use crate::finding::Finding;
+use crate::id::Id;
+use cl_machine::OtherBackend;
+pub use gpus::{gpu_is_missing, missing_gpus};
+
+type Rule = fn(&Facts) -> Vec<Finding>;
+
+/// Their order does not matter, as findings are ranked afterwards.
+const RULES: &[Rule] = &[
+    loader::judge,
+    search::judge,
+    variables::judge,
+    drivers::judge,
+    idle::judge,
+    gpus::judge,
+    devices::judge,
+    answers::judge,
+    crate::windows::judge,
+    macos::judge,
+    android::judge,
+];
+
+pub fn judge(facts: &Facts, witnesses: &[OtherBackend]) -> Vec<Finding> {
+    let mut findings = RULES.iter().flat_map(|rule| rule(facts)).collect();
+    witness::weigh(&mut findings, witnesses, facts);
+    findings
+}
+
+/// For when a GPU is wanted, and there is none to find.
+pub fn no_gpu() -> Finding {
+    Finding::new(
+        Id::NoDevice,
+        "this machine has no GPU: the kernel lists none, and nor does OpenCL",
+    )
+    .means("no OpenCL driver can offer one")
+    .fix("use a machine with a GPU; a virtual machine must have one passed through to it")
+}
+
+/// For when no device is usable, and no rule has said why.
+pub fn no_device(facts: &Facts) -> Finding {
+    let has_others = if facts.wants_gpu {
+        facts.machine.gpus().next().is_some()
+    } else {
+        facts.machine.devices().next().is_some()
+    };
+    if facts.has_selector && has_others {
+        return Finding::new(Id::NoDevice, "none of the selected devices is usable")
+            .may_mean("the selection matches none of this machine's devices")
+            .fix("see which devices there are with `clinfo-gen --format summary`");
+    }
+    let seen = if facts.wants_gpu { "no selected GPU is usable" } else { "no device is usable" };
+    let finding = Finding::new(Id::NoDevice, seen).fix(facts.install_a_driver());
+    if facts.has_no_gpu() {
+        finding.means("this machine has no GPU, and no registered driver serves its CPU")
+    } else {
+        finding.may_mean("none of the registered drivers serves the device that you want")
+    }
+}

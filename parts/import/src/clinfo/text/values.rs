@@ -1,0 +1,148 @@
+//! Reading the value of a row. Each function gives `None` for what is not stated exactly.
+
+use super::labels::Tool;
+use crate::clinfo::spelling::{self, NOTHING, abi};
+use crate::pasted::lines::is_verbatim;
+use cl_dump::Answer;
+use cl_info::{KeyInfo, ValueKind, Version};
+use serde_json::{Value as Json, json};
+
+/// Those that leave the number as the driver gave it, unlike `GiB`.
+const UNITS: [&str; 8] = ["bytes", "bits", "pixels", "images", "MHz", "Mhz", "ns", "C"];
+
+pub fn answer(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Answer> {
+    let text = if text == NOTHING { "" } else { text };
+    let json = match key.value_kind() {
+        ValueKind::NameVersion => names_with_versions(text)?,
+        _ if key.is_list() => list(tool, key, text)?,
+        ValueKind::Other => return spelling::bytes_or_address(key, text),
+        _ => scalar(tool, key, text)?,
+    };
+    Answer::from_json(key, &json, abi())
+}
+
+/// From a number that was worked out of a row.
+pub fn answer_from_number(key: &KeyInfo, number: u64) -> Option<Answer> {
+    let is_flags = matches!(key.value_kind(), ValueKind::Flags(_));
+    let json = if is_flags { spelling::flags_in_dump(number) } else { number.into() };
+    Answer::from_json(key, &json, abi())
+}
+
+/// The values in such as `16384x16384 pixels`, `4 / 1 (cl_khr_fp16)` or `64, Little-Endian`.
+pub fn parts(text: &str) -> Vec<&str> {
+    let values = without_remark(text);
+    let values = values.strip_suffix("pixels").unwrap_or(values);
+    values.split(['x', '/', ',', '.']).map(str::trim).collect()
+}
+
+/// The mask that has the bits in such as `0-3, 8`.
+pub fn mask(text: &str) -> Option<u64> {
+    let mut mask = 0;
+    for range in text.split(',').filter(|_| text != NOTHING) {
+        let (low, high) = range.split_once('-').unwrap_or((range, range));
+        for bit in low.trim().parse().ok()?..=high.trim().parse().ok()? {
+            mask |= 1_u64.checked_shl(bit)?;
+        }
+    }
+    Some(mask)
+}
+
+pub fn truth(tool: &Tool, text: &str) -> Option<bool> {
+    match tool.number_of_word(text, None)? {
+        0 => Some(false),
+        1 => Some(true),
+        _ => None,
+    }
+}
+
+fn scalar(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Json> {
+    let to_json = |number| serde_json::Number::from_i128(number).map(Json::Number);
+    match key.value_kind() {
+        ValueKind::Text => is_verbatim(text).then(|| text.into()),
+        ValueKind::Bool => truth(tool, text).map(Json::Bool),
+        ValueKind::Number => to_json(number(text)?),
+        ValueKind::Version => version(without_remark(text)),
+        ValueKind::Enum(names) => {
+            let unnamed = text.split_once("<unknown> (").and_then(|(_, n)| n.strip_suffix(')'));
+            to_json(tool.number_of_word(unnamed.unwrap_or(text), Some(names))?)
+        }
+        ValueKind::Flags(names) => {
+            let mut bits = 0;
+            for word in text.split([',', '|']).filter(|_| !text.is_empty()) {
+                bits |= u64::try_from(tool.number_of_word(word.trim(), Some(names))?).ok()?;
+            }
+            Some(spelling::flags_in_dump(bits))
+        }
+        _ => None,
+    }
+}
+
+fn list(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Json> {
+    let items: Vec<&str> = if text.is_empty() {
+        Vec::new()
+    } else if text.contains([',', '|']) {
+        text.split([',', '|']).map(str::trim).collect()
+    } else if key.value_kind() == ValueKind::Number && text.contains(' ') {
+        text.split_whitespace().filter(|word| !is_remark(word)).collect()
+    } else if key.value_kind() == ValueKind::Number && text.matches('x').count() > 1 {
+        text.split('x').collect()
+    } else if text.starts_with("CL_") || key.value_kind() == ValueKind::Text {
+        text.split_whitespace().collect()
+    } else {
+        vec![text]
+    };
+    // clinfo prints the zero that ends a list too, as a word.
+    let is_end = |item: &&str| *item != "0" && tool.number_of_word(item, None) == Some(0);
+    let items = items.into_iter().take_while(|item| !is_end(item));
+    items.map(|item| scalar(tool, key, item)).collect()
+}
+
+/// From items such as `OpenCL C  0x402000 (1.2.0)` or, in `--raw`, `OpenCL C:0x402000`.
+fn names_with_versions(text: &str) -> Option<Json> {
+    let mut items = Vec::new();
+    let mut name = Vec::new();
+    for word in text.split_inclusive(')').flat_map(str::split_whitespace) {
+        if is_remark(word) && name.is_empty() {
+            continue;
+        }
+        let (end_of_name, number) = word.rsplit_once(':').unwrap_or(("", word));
+        if number != "0" && !number.starts_with("0x") {
+            name.push(word);
+            continue;
+        }
+        name.push(end_of_name);
+        let whole_name = name.join(" ");
+        // The longest has two words, as in `OpenCL C`.
+        if whole_name.trim().is_empty() || whole_name.split_whitespace().count() > 2 {
+            return None;
+        }
+        items.push(json!({"name": whole_name.trim(), "version": version(number)?}));
+        name.clear();
+    }
+    name.is_empty().then_some(Json::Array(items))
+}
+
+fn version(text: &str) -> Option<Json> {
+    Some(Version::from_raw(number(text)?.try_into().ok()?).to_string().into())
+}
+
+/// From such as `65536 (64KiB)`, `1000MHz`, `0x10de` or AMD's `10deh`.
+fn number(text: &str) -> Option<i128> {
+    let text = without_remark(text);
+    if let Some(hex) = text.strip_prefix("0x").or(text.strip_suffix('h')) {
+        return i128::from_str_radix(hex, 16).ok();
+    }
+    let digits = UNITS.iter().find_map(|unit| text.strip_suffix(unit)).unwrap_or(text);
+    digits.trim_end().parse().ok()
+}
+
+fn is_remark(word: &str) -> bool {
+    word.starts_with('(') && word.ends_with(')')
+}
+
+fn without_remark(text: &str) -> &str {
+    match text.split_once('(') {
+        Some((value, _)) if text.ends_with(')') => value.trim_end(),
+        _ => text,
+    }
+}

@@ -1,0 +1,112 @@
+//! Reading what the listing has for a key, and its table of image formats.
+
+use crate::clinfo::abi;
+use crate::pasted::lines::{is_of_sane_length, is_verbatim};
+use cl_dump::{Answer, Failure, ImageFormats};
+use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
+use cl_info::{KeyInfo, Value};
+
+/// The listing shows no more of a malformed answer.
+const MOST_RAW_BYTES: usize = 64;
+/// Room for every name that the registry has.
+const LONGEST_LINE_OF_FORMATS: usize = 2000;
+/// Real drivers have a few dozen.
+const MOST_ROWS_OF_FORMATS: usize = 2000;
+
+pub fn answer(key: &KeyInfo, text: &str) -> Option<Answer> {
+    if !is_of_sane_length(text) {
+        return None;
+    }
+    if text.starts_with("error: ") || text.starts_with("not asked") {
+        return failed_answer(text);
+    }
+    let value = key.value_from_text(text)?;
+    if matches!(value, Value::Text(_)) && !is_verbatim(text) {
+        return None;
+    }
+    key.encode(&value, abi(), |_| Some(1))?;
+    Some(Answer { outcome: Ok(value), raw: None })
+}
+
+pub fn failure(text: &str) -> Option<Failure> {
+    let text = text.strip_prefix("error: ").unwrap_or(text);
+    let failure = text.split_once(" (though ").map_or(text, |(failure, _)| failure);
+    Failure::try_from(failure.to_owned()).ok()
+}
+
+fn failed_answer(text: &str) -> Option<Answer> {
+    let (text, raw) = match text.strip_suffix(')').and_then(|text| text.rsplit_once(" (raw: ")) {
+        Some((start, hex)) => (start, hex::decode(hex).ok()),
+        None => (text, None),
+    };
+    let raw = raw.filter(|bytes| bytes.len() < MOST_RAW_BYTES);
+    Some(Answer { outcome: Err(failure(text)?), raw })
+}
+
+/// The lists of a row of image formats, in the order in which the listing has them.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Column {
+    ImageTypes,
+    Access,
+    ChannelOrders,
+    ChannelTypes,
+}
+
+/// The rows of image formats, as they are read.
+///
+/// The listing has `IMAGE2D IMAGE3D: READ_ONLY`, and below it rows such as `R RG  FLOAT`. Any of
+/// these may be wrapped, so this goes by what each word is, and not by lines.
+#[derive(Default)]
+pub struct FormatTable {
+    lists: [Vec<String>; 4],
+    latest: Option<Column>,
+    rows: Vec<ImageFormats>,
+}
+
+impl FormatTable {
+    /// Takes the line, if all of its words are names.
+    pub fn add(&mut self, line: &str) -> Option<()> {
+        if line.len() > LONGEST_LINE_OF_FORMATS || self.rows.len() > MOST_ROWS_OF_FORMATS {
+            return None;
+        }
+        let words = line.split_whitespace().map(|word| full_name(word.trim_end_matches(':')));
+        for (column, name) in words.collect::<Option<Vec<_>>>()? {
+            if self.latest > Some(column) {
+                self.end_row(column);
+            }
+            self.latest = Some(column);
+            let list = &mut self.lists[column as usize];
+            if !list.contains(&name) {
+                list.push(name);
+            }
+        }
+        Some(())
+    }
+
+    /// Keeps the lists before `next` for the next row.
+    fn end_row(&mut self, next: Column) {
+        if self.lists.iter().all(|list| !list.is_empty()) {
+            let [image_types, access, channel_orders, channel_types] = self.lists.clone();
+            self.rows.push(ImageFormats { image_types, access, channel_orders, channel_types });
+        }
+        self.lists[next as usize..].fill(Vec::new());
+    }
+
+    pub fn into_rows(mut self) -> Vec<ImageFormats> {
+        self.end_row(Column::ImageTypes);
+        self.rows
+    }
+}
+
+/// Puts back the prefix that the listing leaves out.
+fn full_name(word: &str) -> Option<(Column, String)> {
+    let columns = [
+        (Column::ImageTypes, MemObjectType::NAMES),
+        (Column::Access, MemFlags::NAMES),
+        (Column::ChannelOrders, ChannelOrder::NAMES),
+        (Column::ChannelTypes, ChannelType::NAMES),
+    ];
+    columns.into_iter().find_map(|(column, names)| {
+        Some((column, names.by_name(&format!("{}{word}", names.prefix()))?.name.to_owned()))
+    })
+}

@@ -1,0 +1,72 @@
+//! A bare word in a condition: the name of an extension or of an OpenCL C feature.
+
+use super::syntax::Mistake;
+use super::{Candidate, Outcome};
+use crate::property::{Property, nearest};
+use cl_info::{Extension, ValueKind, device};
+use cl_machine::Backend;
+
+#[derive(Debug, Clone)]
+pub struct ExtensionName {
+    /// In lower case.
+    name: String,
+    /// The names nearest to it, if the registry does not have it.
+    nearest: Option<String>,
+}
+
+impl ExtensionName {
+    /// Any word is taken, since drivers have extensions that the registry lacks. Under `not` the
+    /// word must be known, because a misspelt one would pass on every device.
+    pub fn parse(word: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
+        let name = word.to_ascii_lowercase();
+        if Self::is_known(word) {
+            return Ok(Self { name, nearest: None });
+        }
+        let booleans = Property::all().filter(|it| it.key().value_kind() == ValueKind::Bool);
+        let extensions = Extension::all().iter().map(|extension| extension.name().to_owned());
+        let nearest = nearest(word, extensions.chain(booleans.map(Property::short_name)));
+        if !is_negated {
+            return Ok(Self { name, nearest: Some(nearest) });
+        }
+        let list = if word.starts_with("__") { "opencl_c_features" } else { "extensions" };
+        let cause = format!(
+            "{word} is no known extension, feature or key; the nearest are {nearest}. \
+         For a name that the registry lacks, write: not {list} has {word}"
+        );
+        Err(Mistake::new(cause, word))
+    }
+
+    pub fn is_known(word: &str) -> bool {
+        Extension::all().iter().any(|extension| extension.name().eq_ignore_ascii_case(word))
+    }
+
+    /// Whether `word` starts as the names of extensions and features do.
+    pub fn could_be(word: &str) -> bool {
+        ["cl_", "cles_", "__"].iter().any(|prefix| word.to_ascii_lowercase().starts_with(prefix))
+    }
+
+    pub(super) fn test(&self, candidate: Candidate) -> Outcome {
+        let device = candidate.device;
+        match (device.supports(&self.name), &self.nearest) {
+            (Some(false), Some(nearest)) => Outcome::known(
+                false,
+                format!(
+                    "not listed, and no known extension, feature or key; the nearest are {nearest}"
+                ),
+            ),
+            (Some(is_listed), _) => Outcome::listed(is_listed),
+            (None, _) if device.id.backend != Backend::OpenCl => {
+                Outcome::unknown(format!("{} does not tell", device.id.backend.name()))
+            }
+            (None, _) => {
+                let is_feature = self.name.starts_with("__");
+                let list = if is_feature {
+                    device::OPENCL_C_FEATURES.info()
+                } else {
+                    device::EXTENSIONS.info()
+                };
+                Outcome::unknown(candidate.no_answer(device.answers.get(list.id())))
+            }
+        }
+    }
+}
