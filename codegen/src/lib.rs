@@ -17,6 +17,7 @@ mod public_names;
 mod registry;
 mod render;
 mod report;
+mod retirement;
 mod spec;
 mod update;
 
@@ -28,7 +29,7 @@ use std::collections::BTreeMap;
 
 pub use input::{Error, Input};
 pub use pin::Pin;
-pub use render::{CLINFO_FILE, HEADER, OUTPUT_FOLDER, POLICY_FILE};
+pub use render::{CLINFO_FILE, HEADER, OUTPUT_FOLDER, POLICY_FILE, rules_file};
 pub use report::Report;
 pub use spec::SpecFiles;
 
@@ -41,7 +42,8 @@ const FACTS_HEADER: &str = "\
 const RETIRED: &str = "spec/retired.txt";
 const RETIRED_HEADER: &str = "\
 # Facts that the registry once had, and groups that it once filed a constant under.
-# `cargo xtask regen` moves them here, and keeps their names in the bindings, deprecated.
+# `cargo xtask regen` moves them here, and keeps their names in the bindings: deprecated if the
+# registry has dropped the name, and unchanged if it has only dropped the group.
 # To drop a name for good, delete its line.
 ";
 
@@ -60,6 +62,8 @@ pub struct Registry {
     pub tag: Option<String>,
     /// The specification's AsciiDoc files, if it comes from a checkout.
     pub pages: Vec<Input>,
+    /// Whether it is taken even if it lacks many names that the bindings have.
+    pub may_retire_many: bool,
 }
 
 /// What a regeneration would write.
@@ -74,7 +78,7 @@ pub struct Output {
 /// Generates the bindings from `registry` or, without one, from the committed facts.
 pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Result<Output> {
     let mut output = Output::default();
-    let (current, retired) = update_facts(files, registry)?;
+    let (current, retired) = update_facts(files, registry, &mut output.report)?;
     let current_text = current.to_text();
     let tag = registry.and_then(|registry| registry.tag.as_deref());
     let revision = output.settle_revision(pin, pin::hash(&current_text), tag);
@@ -111,11 +115,19 @@ pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Re
 }
 
 /// The facts of the registry, and those that only earlier revisions had.
-fn update_facts(files: &SpecFiles, registry: Option<&Registry>) -> Result<(Facts, Facts)> {
+fn update_facts(
+    files: &SpecFiles,
+    registry: Option<&Registry>,
+    report: &mut Report,
+) -> Result<(Facts, Facts)> {
     let committed = files.get(FACTS);
     let mut known = Facts::parse(&committed)?;
     let current = match registry {
-        Some(registry) => registry::distil(&registry.xml)?,
+        Some(registry) => {
+            let current = registry::distil(&registry.xml)?;
+            retirement::check(&known, &current, registry, report)?;
+            current
+        }
         None if known.commands().next().is_none() => {
             return Err(committed
                 .place(1)

@@ -67,6 +67,10 @@ impl PublicNames {
         let parameters: Vec<_> = parameters.map(|parameter| parameter.rust.as_str()).collect();
         let signature = format!("fn({})", parameters.join(", "));
         self.add(module.clone(), &command.c_name, &signature, command.retired);
+        if let Some(method) = &command.method {
+            let path = format!("InfoExt::{}", method.name);
+            self.add(path, &command.c_name, key_enum, command.retired);
+        }
         for key in &command.keys {
             let rust_type = key.ty.as_ref().map_or("Vec<u8>".into(), |ty| ty.rust());
             // Dumps use the first name, so a key that gets another first name has changed.
@@ -76,6 +80,9 @@ impl PublicNames {
                 self.add(format!("{key_enum}::{}", name.variant), c_name, &number, retired);
                 if key.ty.is_some() {
                     self.add(format!("{module}::{}", name.constant), c_name, &rust_type, retired);
+                }
+                if let Some(method) = name.list_method.as_ref().filter(|_| command.is_query) {
+                    self.add(format!("{module}.{method}()"), c_name, "Vec<String>", retired);
                 }
                 if command.is_query {
                     self.add(format!("{module}.{}()", name.method), c_name, &rust_type, retired);

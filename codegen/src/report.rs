@@ -95,6 +95,14 @@ impl Report {
             known.iter().flat_map(|command| &command.subject).map(|each| &each.c_type).collect();
         for command in new {
             let name = &command.c_name;
+            if let Some(method) = &command.method {
+                self.note(format!("safe method: `{}` asks {name}", method.name));
+            } else if let Some(parameter) = &command.unexplained {
+                self.warn(format!(
+                    "new command: {name} has no safe method until spec/commands.txt says what \
+                     its parameter `{parameter}` is"
+                ));
+            }
             let takes_made_objects = !command.subject.is_empty()
                 && command.subject.iter().all(|each| made.contains(&each.c_type));
             if command.takes_only_handles && takes_made_objects {

@@ -21,8 +21,26 @@ pub struct Cell<'a> {
 }
 
 impl KeyInfo {
-    /// The value of an answer to this key, from a host with this `abi`.
+    /// The value of an answer to this key, from a host with this `abi`, as a dump keeps it. That
+    /// has only the size of each of a program's binaries; [`Info::value`](crate::Info::value) has
+    /// their bytes.
     pub fn decode(&self, bytes: &[u8], abi: Abi) -> Result<Value> {
+        self.decode_whole(bytes, abi).map(|value| self.abridge(value))
+    }
+
+    /// Puts "N bytes" in the place of each binary.
+    pub(crate) fn abridge(&self, mut value: Value) -> Value {
+        if let Type::Binaries = self.ty {
+            value.for_each_leaf(&mut |leaf| {
+                if let Value::Bytes(binary) = leaf {
+                    *leaf = Value::Reference(format!("{} bytes", binary.len()));
+                }
+            });
+        }
+        value
+    }
+
+    pub(crate) fn decode_whole(&self, bytes: &[u8], abi: Abi) -> Result<Value> {
         match self.gate {
             Some(_) if bytes.is_empty() => Ok(Value::Null),
             _ => Cell::new(self.ty, bytes, abi).decode(),
@@ -274,16 +292,14 @@ impl Decode for Value {
                 let fields = cell.fields()?.map(|(name, cell)| Ok((name, cell.decode()?)));
                 Value::Struct(fields.collect::<Result<_>>()?)
             }
-            Type::Binaries => {
-                let size = |cell: &Cell| Value::Reference(format!("{} bytes", cell.bytes.len()));
-                Value::List(cell.binaries()?.iter().map(size).collect())
-            }
             Type::Properties(..) | Type::ZeroEnded(Type::Properties(..)) => {
                 Value::List(cell.decode::<Properties>()?.items)
             }
-            Type::List(_) | Type::Array(..) | Type::ZeroEnded(_) | Type::Strings => {
-                Value::List(cell.decode()?)
-            }
+            Type::List(_)
+            | Type::Array(..)
+            | Type::ZeroEnded(_)
+            | Type::Strings
+            | Type::Binaries => Value::List(cell.decode()?),
         })
     }
 }

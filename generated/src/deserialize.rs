@@ -91,7 +91,9 @@ fn parse(ty: &'static Type, json: &Json) -> Option<Value> {
         (Type::Struct(_), _) => fields(ty, json.as_object()?)?,
         (Type::List(item) | Type::Array(item, _), _) => list(item, json)?,
         (Type::Strings, _) => list(&Type::Text(None), json)?,
-        (Type::Binaries, _) => list(&Type::Handle("void*"), json)?,
+        (Type::Binaries, _) => {
+            list(&Type::Bytes(None), json).or_else(|| list(&Type::Handle("void*"), json))?
+        }
         (Type::Properties(..), _) => properties(ty, json.as_array()?)?,
         (Type::ZeroEnded(list), _) => parse(list, json)?,
     })

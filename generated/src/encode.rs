@@ -150,8 +150,13 @@ impl Encoder<'_> {
             // Only their sizes are kept, so at best they are empty.
             Type::Binaries => {
                 for item in items {
-                    item.as_word(self.resolve)?;
-                    self.abi.write(0, size_of::<u64>(), &mut self.out);
+                    let binary = match item {
+                        Value::Bytes(binary) => &binary[..],
+                        // A recording has only the size, so an empty binary stands for it.
+                        _ => item.as_word(self.resolve).and(Some(&[][..]))?,
+                    };
+                    self.abi.write(binary.len() as u64, size_of::<u64>(), &mut self.out);
+                    self.out.extend(binary);
                 }
             }
             _ => return None,

@@ -1,5 +1,6 @@
 //! Why a query has no value.
 
+use crate::registry::meanings::UNNAMED_ERRORS;
 use crate::types::ErrorCode;
 use crate::{Command, Input, Need, printable};
 use std::fmt;
@@ -89,8 +90,9 @@ impl Error {
 
 /// For keys that a driver need not have.
 pub trait Optional<T> {
-    /// `Ok(None)` if the key or its command is unsupported, or a recording does not have the key.
-    /// Other errors stay errors.
+    /// `Ok(None)` if the key or its command is unsupported, the driver has kept no information on
+    /// a kernel's arguments, or a recording does not have the key. Other errors stay errors, such as
+    /// that of an index past the last argument.
     fn optional(self) -> Result<Option<T>>;
 }
 
@@ -100,6 +102,11 @@ impl<T> Optional<T> for Result<T> {
         match self {
             Ok(value) => Ok(Some(value)),
             Err(Error { kind: Unsupported | UnsupportedCommand | NotRecorded, .. }) => Ok(None),
+            Err(Error { kind: ErrorKind::Driver(code), command, .. })
+                if command.absent == Some(code.as_raw()) =>
+            {
+                Ok(None)
+            }
             Err(error) => Err(error),
         }
     }
@@ -170,6 +177,14 @@ impl std::error::Error for Error {
             ErrorKind::Malformed(malformed) => Some(malformed),
             _ => None,
         }
+    }
+}
+
+impl ErrorCode {
+    /// The codes that drivers are known to return and that have no name, such as NVIDIA's -9999.
+    /// Each has a [`meaning`](Self::meaning).
+    pub fn unnamed() -> impl Iterator<Item = Self> {
+        UNNAMED_ERRORS.iter().map(|&(code, _)| Self::from_raw(code))
     }
 }
 

@@ -100,6 +100,12 @@ pub trait Source {
 }
 
 /// One object's answers to the command `Q`. It has a method for each key.
+///
+/// The methods are listed below by command, and each command's module, such as
+/// [`device`](crate::device), lists its keys alone.
+///
+/// `Display` asks every key, and gives a line for each. With the feature `serde`, `Serialize` gives
+/// the maps `info`, `errors` and `not_asked`, each by the keys' C names.
 #[derive(Debug, Clone, Copy)]
 pub struct Info<Q, S> {
     pub(crate) source: S,
@@ -124,7 +130,17 @@ impl<Q: Query, S: Source> Info<Q, S> {
         if let Some(value) = self.with_references(key) {
             return Ok(value.clone());
         }
-        self.read(key, |bytes| key.decode(bytes, self.source.abi()))
+        self.read(key, |bytes| key.decode_whole(bytes, self.source.abi()))
+    }
+
+    /// Each key with its value, by number.
+    pub fn iter(&self) -> impl Iterator<Item = (Q, Result<Value>)> {
+        Q::ALL.iter().map(|&key| (key, self.value(key)))
+    }
+
+    pub(crate) fn items(&self, key: Key<Q, String>) -> Result<Vec<String>> {
+        let text = self.get(key)?;
+        Ok(key.0.split(&text).into_iter().flatten().map(str::to_owned).collect())
     }
 
     /// The bytes of any key, even one that the registry lacks. They are empty where the driver
@@ -132,7 +148,7 @@ impl<Q: Query, S: Source> Info<Q, S> {
     /// harm when it is asked gives [`ErrorKind::Unsupported`], and no driver is called.
     pub fn bytes(&self, id: u32) -> Result<Vec<u8>> {
         let unknown = KeyInfo { id, ..KeyInfo::BLANK };
-        if Q::COMMAND.forbids(id) {
+        if Q::COMMAND.forbidden.contains(&id) {
             return Err(Self::error(&unknown, ErrorKind::Unsupported));
         }
         self.read(Q::COMMAND.key(id).unwrap_or(&unknown), |bytes| Ok(bytes.to_vec()))

@@ -1,10 +1,10 @@
 //! Typed queries for every key of every OpenCL `clGet*Info` command, generated from the Khronos
-//! registry.
+//! registry. The crate needs no OpenCL to build, and loads the library at run time.
 //!
 //! ```no_run
 //! # #[cfg(feature = "opencl3")] {
 //! use cl_info::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
-//! use cl_info::{DeviceInfo, InfoExt, Optional, device};
+//! use cl_info::{InfoExt, Optional, device};
 //!
 //! for id in get_all_devices(CL_DEVICE_TYPE_ALL)? {
 //!     let device = Device::new(id);
@@ -13,26 +13,60 @@
 //!     let fp64 = info.get(device::DOUBLE_FP_CONFIG)?; // or a typed constant
 //!     let warp = info.warp_size_nv().optional()?; // `None` if the driver lacks the key
 //!     println!("{units} {fp64} {warp:?}");
-//!
-//!     for &key in DeviceInfo::ALL {
-//!         if let Ok(value) = info.value(key) {
-//!             println!("{key} {value}");
-//!         }
-//!     }
+//!     println!("{info}"); // a line for every key
 //! }
 //! # }
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Each command has a module with its keys, such as [`device`]. The methods are on [`Info`], which
-//! comes from [`InfoExt`] for opencl3's objects, from [`raw`] for handles, and from any [`Source`]
-//! of recorded answers. The OpenCL library is loaded at run time.
+//! # From an object to its keys
+//!
+//! With [`InfoExt`] in scope, each object of opencl3 gives an [`Info`], which has a method for each
+//! key. A command's module lists the same keys as constants, each with its type, its unit, its
+//! meaning and what the specification guarantees. A search for a C name finds its method.
+//!
+//! | call | its keys are in | such as |
+//! | --- | --- | --- |
+//! | `platform.info()` | [`platform`] | `version()` |
+//! | `device.info()`, also on a sub-device | [`device`] | `global_mem_size()` |
+//! | `context.info()` | [`context`] | `devices()` |
+//! | `queue.info()` | [`command_queue`] | `properties()` |
+//! | `buffer.info()`, `image.mem_info()` | [`mem_object`] | `size()` |
+//! | `image.info()` | [`image`] | `format()` |
+//! | `pipe.info()` | [`pipe`] | `max_packets()` |
+//! | `sampler.info()` | [`sampler`] | `filter_mode()` |
+//! | `program.info()` | [`program`] | `binaries()` |
+//! | `program.build_info(&device)` | [`program_build`] | `log()` |
+//! | `kernel.info()` | [`kernel`] | `function_name()` |
+//! | `kernel.arg_info(index)` | [`kernel_arg`] | `type_name()` |
+//! | `kernel.work_group_info(&device)` | [`kernel_work_group`] | `work_group_size()` |
+//! | `kernel.sub_group_info(&device, &input)` | [`kernel_sub_group`] | `max_num_sub_groups()` |
+//! | `event.info()` | [`event`] | `command_execution_status()` |
+//! | `event.profiling_info()` | [`event_profiling`] | `command_start()` |
+//!
+//! [`InfoExt`] also has the commands of extensions. The handles of any other bindings give an
+//! [`Info`] through [`raw`], and recorded answers give one through a [`Source`].
+//!
+//! # Values and errors
+//!
+//! Enums, bitfields and structs are in [`types`], and keep values that have no name. A text that is
+//! a list also has a method for its items, such as `extensions_list()`. Code that works with any key
+//! gets a [`Value`] from [`Info::value`] or [`Info::iter`], and [`COMMANDS`] describes every key.
+//!
+//! An [`Error`] names its key, and its [`ErrorKind`] tells a missing library, an unsupported key, a
+//! driver's error and a malformed answer apart. [`Optional`] turns an unsupported key into `None`.
+//! Safe calls refuse what is known to crash a driver; [`InfoExt`] lists the cases.
+//!
+//! # Features
 //!
 //! | feature | gives |
 //! | --- | --- |
 //! | `opencl3` (default) | [`InfoExt`], for the objects of opencl3 0.12; it implies `live` |
 //! | `live` | [`raw`], for the handles of any other bindings, with no opencl3 in the build |
-//! | `serde` | `Serialize` and `Deserialize` for values, enums and flags, spelt as in dumps |
+//! | `serde` | `Serialize` for a whole [`Info`], and both directions for values, enums and flags |
+//!
+//! Beside `ocl` or an older opencl3, turn the default features off, and `live` on. With no feature,
+//! the crate has the tables of keys and decodes recorded answers.
 
 // Without live queries, nothing reads the parts of the table that say how to fetch.
 #![cfg_attr(not(feature = "live"), allow(dead_code))]
@@ -66,13 +100,12 @@ pub mod sys;
 mod table;
 mod value;
 mod value_text;
+mod whole;
 
 pub use decode::Decode;
 pub use error::{Error, ErrorKind, Malformed, Optional, Result};
 pub use extension::Extension;
 pub use info::{Info, Key, Query, Source};
-#[cfg(feature = "opencl3")]
-pub use live::InfoExt;
 #[cfg(feature = "live")]
 #[doc(hidden)]
 pub use live::library;
@@ -86,8 +119,13 @@ pub use primitives::{Handle, NameVersion, Uuid, Version};
 pub use properties::Properties;
 pub use registry::*;
 pub use shape::Abi;
-pub use table::{Command, Input, KeyInfo, Need, Unit};
+pub use table::{Command, Fetch, Input, KeyInfo, Member, Need, PropertyInfo, Unit};
 pub use value::{Value, ValueKind, printable};
+#[cfg(feature = "opencl3")]
+pub use {
+    live::{AsDevice, LocalSize, SubGroupCount, SubGroupInput},
+    registry::objects::InfoExt,
+};
 
 use properties::Property;
 use shape::{Field, Type, Width};

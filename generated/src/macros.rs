@@ -244,7 +244,7 @@ macro_rules! enum_type {
             /// What it stands for, in one sentence.
             #[inline]
             pub fn meaning(self) -> Option<&'static str> {
-                Self::NAMES.by_value(self.0 as i128)?.meaning()
+                Self::NAMES.meaning_of(self.0 as i128)
             }
         }
     };

@@ -1,6 +1,8 @@
 //! The named values of enums and bitfields, and their one printer each.
 
 use crate::Type;
+use crate::registry::meanings::UNNAMED_ERRORS;
+use crate::types::ErrorCode;
 use std::fmt;
 
 /// The constants of an enum or a bitfield.
@@ -8,6 +10,9 @@ use std::fmt;
 pub struct Names {
     pub(crate) c_type: &'static str,
     pub(crate) prefix: &'static str,
+    pub(crate) is_flags: bool,
+    /// Whether a negative value is an error code.
+    pub(crate) or_error: bool,
     pub(crate) base: &'static Type,
     pub(crate) constants: &'static [Constant],
 }
@@ -47,6 +52,11 @@ impl Names {
     /// as `CL_FP_`.
     pub fn prefix(&self) -> &'static str {
         self.prefix
+    }
+
+    /// Whether it is a bitfield, and not an enum.
+    pub fn is_flags(&self) -> bool {
+        self.is_flags
     }
 
     /// Every constant.
@@ -90,8 +100,22 @@ impl Names {
         words
     }
 
+    /// The names that hold `value`: those of the errors, for the status of a command that failed.
+    pub(crate) fn holding(&self, value: i128) -> &Self {
+        if self.or_error && value < 0 { ErrorCode::NAMES } else { self }
+    }
+
+    pub(crate) fn meaning_of(&self, value: i128) -> Option<&'static str> {
+        let names = self.holding(value);
+        if let Some(constant) = names.by_value(value) {
+            return constant.meaning;
+        }
+        let unnamed = UNNAMED_ERRORS.iter().find(|(code, _)| i128::from(*code) == value);
+        unnamed.filter(|_| names == ErrorCode::NAMES).map(|(_, meaning)| *meaning)
+    }
+
     pub(crate) fn write_enum(&self, value: i128, f: &mut fmt::Formatter) -> fmt::Result {
-        match self.by_value(value) {
+        match self.holding(value).by_value(value) {
             Some(constant) => f.pad(constant.name),
             None if value <= 0 => f.pad(&value.to_string()),
             None => f.pad(&format!("{value:#x}")),

@@ -31,13 +31,14 @@ impl std::error::Error for ParseError {}
 
 /// A constant's C name, or a number in decimal or hex.
 pub(crate) fn constant<T: TryFrom<i128>>(text: &str, names: &Names) -> Result<T, ParseError> {
-    let number = if let Some(constant) = names.by_name(text) {
-        Some(constant.value)
-    } else if let Some(digits) = text.strip_prefix("0x") {
-        u64::from_str_radix(digits, 16).ok().map(i128::from)
-    } else {
-        text.parse().ok()
-    };
+    let number =
+        if let Some(constant) = names.by_name(text).or_else(|| names.holding(-1).by_name(text)) {
+            Some(constant.value)
+        } else if let Some(digits) = text.strip_prefix("0x") {
+            u64::from_str_radix(digits, 16).ok().map(i128::from)
+        } else {
+            text.parse().ok()
+        };
     let value = number.and_then(|number| T::try_from(number).ok());
     value.ok_or_else(|| ParseError::new(text, format!("a value of {}", names.c_type())))
 }

@@ -94,6 +94,7 @@ pub(crate) enum Type {
 #[derive(Debug)]
 pub(crate) struct Field {
     pub name: &'static str,
+    pub c_type: &'static str,
     pub ty: Type,
 }
 
@@ -111,13 +112,15 @@ impl Width {
 }
 
 impl Field {
-    pub const fn new(name: &'static str, ty: Type) -> Self {
-        Self { name, ty }
+    pub const fn new(name: &'static str, c_type: &'static str, ty: Type) -> Self {
+        Self { name, c_type, ty }
     }
 }
 
-pub(crate) const NAME_VERSION: &[Field] =
-    &[Field::new("version", Type::Version), Field::new("name", Type::Text(Some(64)))];
+pub(crate) const NAME_VERSION: &[Field] = &[
+    Field::new("version", "cl_version", Type::Version),
+    Field::new("name", "char[64]", Type::Text(Some(64))),
+];
 
 impl Type {
     /// `None` if answers differ in size.

@@ -37,7 +37,9 @@ fn parse(ty: &'static Type, text: &str) -> Option<Value> {
         Type::Struct(_) => Value::Struct(fields(ty, text)?),
         Type::List(item) | Type::Array(item, _) => Value::List(list(item)?),
         Type::Strings => Value::List(list(&Type::Text(None))?),
-        Type::Binaries => Value::List(list(&Type::Handle("void*"))?),
+        Type::Binaries => {
+            Value::List(list(&Type::Bytes(None)).or_else(|| list(&Type::Handle("void*")))?)
+        }
         Type::Properties(..) => Value::List(properties(ty, text)?),
         Type::ZeroEnded(list) => parse(list, text)?,
     })

@@ -2,12 +2,17 @@
 #![allow(unsafe_code)]
 
 use crate::mock::{Driver, refusal};
+use cl_info::opencl3::device::SubDevice;
 use cl_info::opencl3::memory::{Buffer, Image};
 use cl_info::opencl3::types::cl_image_format;
 use cl_info::types::ErrorCode;
-use cl_info::{ErrorKind, InfoExt, Input, LiveInfo, Need, Optional, Query, mem_object};
+use cl_info::{
+    ErrorKind, InfoExt, Input, LiveInfo, LocalSize, Need, Optional, Query, SubGroupCount,
+    mem_object,
+};
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 
 const EXTENSIONS: &CStr =
     c"cl_khr_subgroups cl_khr_unified_svm cl_khr_gl_sharing cl_qcom_ext_host_ptr";
@@ -118,4 +123,35 @@ fn an_image_of_no_size_is_not_asked_about() {
     let ask = |width, height| first_refusal(FULL.device().image_info_qcom(width, height, &format));
     let no_size = Some(ErrorKind::InvalidArgument(ErrorCode::INVALID_IMAGE_SIZE));
     assert_eq!([ask(16, 8), ask(0, 8), ask(16, 0)], [None, no_size, no_size]);
+}
+
+#[test]
+fn a_typed_input_serves_only_the_keys_that_read_it() {
+    let (kernel, device) = (FULL.kernel(), FULL.device());
+    let by_size = kernel.sub_group_info(&device, &LocalSize([4]));
+    let by_count = kernel.sub_group_info(&device, &SubGroupCount(4));
+    assert_eq!(refusal(by_size.sub_group_count_for_ndrange()), None);
+    assert_eq!(refusal(by_count.local_size_for_sub_group_count()), None);
+    let needs = |input| Some(ErrorKind::NeedsInput(input));
+    assert_eq!(refusal(by_size.local_size_for_sub_group_count()), needs(Input::SubGroupCount));
+    assert_eq!(refusal(by_count.sub_group_count_for_ndrange()), needs(Input::LocalSize));
+    assert_eq!(refusal(kernel.sub_group_info(&device, &()).max_num_sub_groups()), None);
+    assert_eq!(refusal(kernel.sub_group_info(&device, &[]).max_num_sub_groups()), None);
+}
+
+#[test]
+fn a_sub_device_or_a_pointer_serves_as_a_device() {
+    let (kernel, part) = (FULL.kernel(), ManuallyDrop::new(SubDevice::new(PART.handle())));
+    assert_eq!(first_refusal(kernel.work_group_info(&*part)), None);
+    assert_eq!(first_refusal(kernel.work_group_info(&&FULL.device())), None);
+    assert_eq!(first_refusal(kernel.work_group_info(&Arc::new(FULL.device()))), None);
+    assert_eq!(first_refusal(FULL.context().svm_pointer_info_khr(None, &0)), None);
+}
+
+#[test]
+fn an_index_past_the_last_argument_is_an_error_that_optional_keeps() {
+    let kernel = FULL.kernel();
+    assert_eq!(refusal(kernel.arg_info(1).name()), None);
+    let bad_index = Some(ErrorKind::InvalidArgument(ErrorCode::INVALID_ARG_INDEX));
+    assert_eq!(refusal(kernel.arg_info(2).name().optional()), bad_index);
 }

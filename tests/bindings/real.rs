@@ -2,12 +2,14 @@
 //! in a process of its own, with only its drivers registered.
 #![allow(unsafe_code)]
 
+use cl_info::opencl3::command_queue::CommandQueue;
 use cl_info::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
+use cl_info::opencl3::event::{Event, create_user_event, set_user_event_status};
 use cl_info::opencl3::memory::{Buffer, CL_MEM_OBJECT_IMAGE2D, CL_MEM_READ_WRITE, Image};
 use cl_info::opencl3::types::{cl_image_desc, cl_image_format};
 use cl_info::opencl3::{context::Context, kernel::Kernel, program::Program};
 use cl_info::types::ErrorCode;
-use cl_info::{ErrorKind, Info, InfoExt, Query, Source};
+use cl_info::{ErrorKind, Info, InfoExt, Optional, Query, Source};
 use std::process::Command;
 use std::ptr::null_mut;
 
@@ -53,23 +55,24 @@ fn run_with(drivers: &[&str], command: &mut Command) -> String {
     text
 }
 
-/// Runs `body` in a child that has these drivers, each with one device.
-fn in_child(test: &str, drivers: &[&str], body: fn(&[Device])) {
+/// Runs `body` in a child that has these drivers, each with one device, and returns what it
+/// printed. In the child itself that is `None`.
+fn in_child(test: &str, drivers: &[&str], body: fn(&[Device])) -> Option<String> {
     if std::env::var_os(IN_CHILD).is_some() {
         let ids = get_all_devices(CL_DEVICE_TYPE_ALL).unwrap();
         assert_eq!(ids.len(), drivers.len());
-        return body(&Vec::from_iter(ids.into_iter().map(Device::new)));
+        body(&Vec::from_iter(ids.into_iter().map(Device::new)));
+        return None;
     }
     let mut command = Command::new(std::env::current_exe().unwrap());
-    command.args(["--ignored", "--exact", &format!("real::{test}")]).env(IN_CHILD, "1");
-    assert!(run_with(drivers, &mut command).contains("1 passed"));
+    command.args(["--ignored", "--nocapture", "--exact", &format!("real::{test}")]);
+    let text = run_with(drivers, command.env(IN_CHILD, "1"));
+    assert!(text.contains("1 passed"), "{text}");
+    Some(text)
 }
 
-fn on_each_driver(test: &str, body: fn(&[Device])) {
-    let count = if std::env::var_os(IN_CHILD).is_some() { 1 } else { usize::MAX };
-    for driver in drivers().iter().take(count) {
-        in_child(test, &[driver], body);
-    }
+fn on_each_driver(test: &str, body: fn(&[Device])) -> Vec<String> {
+    drivers().iter().map_while(|driver| in_child(test, &[driver], body)).collect()
 }
 
 fn build(device: &Device) -> (Context, Program, Kernel) {
@@ -145,5 +148,55 @@ fn a_device_of_another_platform_is_refused() {
             );
             assert_eq!(program.build_info(other).status().unwrap_err().kind(), foreign);
         }
+    });
+}
+
+#[test]
+#[ignore = "needs the drivers that .ci/install brings, Intel's GPU driver among them"]
+fn the_example_prints_a_whole_kernel_and_buffer() {
+    let test = "the_example_prints_a_whole_kernel_and_buffer";
+    for text in on_each_driver(test, |_| crate::example::main().unwrap()) {
+        let lines = text.lines().map(|line| Vec::from_iter(line.split_whitespace()).join(" "));
+        let lines = Vec::from_iter(lines);
+        for line in [
+            "CL_KERNEL_FUNCTION_NAME scale",
+            "CL_KERNEL_ARG_NAME by",
+            "CL_MEM_SIZE 1024",
+            "CL_MEM_VA_API_MEDIA_SURFACE_INTEL not asked: needs a surface shared with VA-API",
+        ] {
+            assert!(lines.contains(&line.into()), "{line} is not in:\n{text}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the drivers that .ci/install brings"]
+fn every_object_of_opencl3_prints_whole_in_any_state() {
+    on_each_driver("every_object_of_opencl3_prints_whole_in_any_state", |devices| {
+        let (device, (context, program, kernel)) = (&devices[0], build(&devices[0]));
+        let unbuilt = Program::create_from_source(&context, "not a program").unwrap();
+        let mut broken = Program::create_from_source(&context, "not a program").unwrap();
+        broken.build(&[device.id()], "").unwrap_err();
+        #[allow(deprecated, reason = "Oclgrind has only the old call")]
+        let queue = CommandQueue::create_default(&context, 0).unwrap();
+        let event = Event::new(create_user_event(context.get()).unwrap());
+        set_user_event_status(event.get(), -5).unwrap();
+
+        println!("{}\n{}\n{}", device.info(), context.info(), queue.info());
+        println!("{}\n{}", event.info(), event.profiling_info());
+        for each in [&program, &unbuilt, &broken] {
+            println!("{}\n{}", each.info(), each.build_info(device));
+        }
+        let status = event.info().command_execution_status().unwrap();
+        assert_eq!(status.error(), Some(ErrorCode::OUT_OF_RESOURCES));
+        let json = serde_json::to_value(program.info()).unwrap();
+        let size = program.info().binary_sizes().unwrap()[0];
+        assert_eq!(json["info"]["CL_PROGRAM_BINARIES"][0].as_str().unwrap().len(), 2 * size);
+        // The program was built without -cl-kernel-arg-info.
+        assert!(matches!(
+            kernel.arg_info(0).name().optional().unwrap().as_deref(),
+            None | Some("out")
+        ));
+        kernel.arg_info(1).name().optional().unwrap_err();
     });
 }

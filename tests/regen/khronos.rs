@@ -61,6 +61,21 @@ fn no_name_that_the_registry_files_as_a_key_is_left_out() {
     assert!(seen > 400, "{seen}");
 }
 
+/// The pinned registry in each of the two forms that Khronos has proposed.
+#[test]
+#[ignore = "needs cl.xml"]
+fn the_proposed_forms_of_the_registry_change_no_binding() {
+    let xml = fs::read_to_string(registry("v3.1.1")).unwrap();
+    let on_require = xml.replace("<require comment=\"cl_", "<require group=\"cl_");
+    for proposal in [on_require, xml.replace("<enums name=", "<enums group=")] {
+        let copy = scratch_copy(&repository(), &["spec"]);
+        write(&copy.path().join("cl.xml"), proposal);
+        let report = regen(copy.path(), &["--registry", "cl.xml"], 0);
+        let names = |root: &Path| read_tree(root, &["spec/public-names.txt"]);
+        assert!(names(copy.path()) == names(&repository()), "{report}");
+    }
+}
+
 /// Builds the CLI in `copy`, runs it on PoCL, and returns what it printed.
 fn run_cli(copy: &Path, library: &Path, arguments: &[&str]) -> String {
     let mut cargo = Command::new(env!("CARGO"));

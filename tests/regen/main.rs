@@ -3,6 +3,7 @@
 mod khronos;
 mod miniature;
 mod project;
+mod requirements;
 mod rules;
 mod updates;
 

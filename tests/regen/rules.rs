@@ -116,3 +116,66 @@ fn a_new_key_for_shared_memory_objects_is_pointed_out() {
     let xml = with_key(&xml, "CL_DEVICE_SURFACE", 0x1004).replace("acme_more", "acme_sharing");
     assert_has(&project.regen_from(xml, 0), "CL_DEVICE_SURFACE is about sharing");
 }
+
+#[test]
+fn groups_are_read_from_both_of_the_proposed_forms() {
+    let on_require = XML
+        .replace(r#"comment="cl_device_info""#, r#"group="cl_device_info""#)
+        .replace(r#"comment="cl_device_info - "#, r#"group="cl_device_info" comment=""#);
+    let on_enums = XML
+        .replace("<enums name=", "<enums group=")
+        .replace(r#"group="enums.1000""#, "")
+        .replace(r#"value="0x1"#, r#"group="cl_device_info" value="0x1"#)
+        .replace(r#"comment="cl_device_info"#, r#"comment=""#);
+    for xml in [on_require, on_enums] {
+        assert_has(&Project::new().regen_from(xml, 0), "up to date");
+    }
+}
+
+#[test]
+fn a_name_that_only_lost_its_group_stays_as_it_was() {
+    let project = Project::new();
+    let code = || [project.module("device"), project.module("types")];
+    let before = code();
+    project.regen_from(
+        XML.replace("<enums name=", "<enums new=")
+            .replace(r#"comment="cl_device_info"#, r#"comment=""#),
+        0,
+    );
+    assert_eq!(code(), before);
+    assert_has(&project.regen(&[], 0), "up to date");
+}
+
+#[test]
+fn a_revision_that_would_retire_many_names_is_refused_with_the_cause() {
+    let project = Project::new();
+    let many = (0..41).map(|n| format!(r#"<enum value="{n}" name="CL_MANY_{n}"/>"#));
+    let block = format!("<enums>{}</enums><commands>", String::from_iter(many));
+    project.regen_from(XML.replace("<commands>", &block), 0);
+    let before = project.tree();
+    let report = project.regen_from(XML, 2);
+    assert_has(&report, "would retire 41 names");
+    assert_has(&report, "<enum> for 41 of them, such as CL_MANY_0, ");
+    assert_eq!(project.tree(), before);
+    project.regen(&["--registry", "cl.xml", "--retire-many"], 0);
+}
+
+#[test]
+fn a_new_command_gets_a_safe_method_once_its_parameters_are_known() {
+    let project = Project::new();
+    let xml = with_command(XML, "Wing", "cl_device_id");
+    assert_has(
+        &project.regen_from(&xml, 0),
+        "safe method: `wing_info_acme` asks clGetWingInfoACME",
+    );
+    assert_has(&project.module("objects"), "fn wing_info_acme(&self)");
+
+    let xml = with_command(&xml, "Nest", "cl_device_id <name>device</name></param><param>void*");
+    assert_has(&project.regen_from(&xml, 0), "no safe method until spec/commands.txt says");
+    assert!(!project.module("objects").contains("nest_info_acme"));
+    let commands = project.read("spec/commands.txt");
+    let commands = commands.replace("cl_nest_info_acme", "cl_nest_info_acme address=object");
+    write(&project.path("spec/commands.txt"), commands);
+    project.regen(&[], 0);
+    assert_has(&project.module("objects"), "object: *const T");
+}

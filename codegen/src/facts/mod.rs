@@ -57,8 +57,6 @@ pub struct Constant {
     pub value: i128,
     /// The types and blocks that the registry files it under, or once did.
     pub groups: BTreeSet<String>,
-    /// Those of `groups` that only an earlier revision filed it under.
-    pub former_groups: BTreeSet<String>,
     /// The core version that deprecated it.
     pub deprecated: Option<String>,
 }
@@ -139,13 +137,27 @@ impl Facts {
             if source == Source::Retired
                 && let (Kind::Constant(ours), Some(old)) = (&mut ours.kind, fact.constant())
             {
-                ours.former_groups = &old.groups - &ours.groups;
                 ours.groups.extend(old.groups.clone());
             }
         }
         for (name, function) in &other.functions {
             self.functions.entry(name.clone()).or_insert_with(|| function.clone());
         }
+    }
+
+    /// The names that `newer` lacks.
+    pub fn missing_from<'a>(
+        &'a self,
+        newer: &'a Facts,
+    ) -> impl Iterator<Item = (&'a str, &'a Fact)> {
+        let missing = self.items.iter().filter(|(name, _)| newer.get(name).is_none());
+        missing.map(|(name, fact)| (name.as_str(), fact))
+    }
+
+    /// The origins that are core versions, such as `CL_VERSION_1_2`.
+    pub fn core_versions(&self) -> BTreeSet<&str> {
+        let origins = self.items.values().flat_map(|fact| &fact.origins).map(String::as_str);
+        origins.filter(|origin| origin.starts_with("CL_VERSION_")).collect()
     }
 
     /// The facts that `newer` lacks, and the constants that it has taken out of a group.

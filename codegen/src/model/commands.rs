@@ -1,12 +1,14 @@
 //! A `clGet*Info` or `clSet*Info` command, with its keys and its parameters.
 
 use super::keys::{self, Key};
+use super::methods::{self, EntryPoint, Method};
 use super::names::{self, Scope};
 use super::ty::Type;
 use super::types::{self, Types};
 use super::{origins, placement, row};
+use crate::c;
 use crate::facts::{self, Fact, Facts, Member, Source};
-use crate::input::Result;
+use crate::input::{Place, Result};
 use crate::spec::{CommandLine, Spec};
 use serde::Serialize;
 
@@ -25,6 +27,13 @@ pub struct Command {
     pub input: Vec<Parameter>,
     /// Whether handles are all that it needs to be asked.
     pub takes_only_handles: bool,
+    /// Its safe method, or the parameter for which it has none.
+    pub method: Option<Method>,
+    pub unexplained: Option<String>,
+    /// The core version that brought it, if that is later than 1.0.
+    needs_version: Option<(u8, u8)>,
+    /// The error code that `.optional()` hides.
+    absent: Option<String>,
     /// The numbers that must never be asked.
     forbidden: Vec<String>,
     origin: String,
@@ -37,7 +46,9 @@ pub struct Command {
 pub struct Parameter {
     pub c_type: String,
     pub rust: String,
-    name: String,
+    pub c_name: String,
+    pub name: String,
+    pub ty: Type,
     is_handle: bool,
 }
 
@@ -82,7 +93,7 @@ impl Command {
         } else {
             Lookup::Platform
         };
-        let mut locals = Scope::new(&["function", "key", "out", "platform_id"]);
+        let mut locals = Scope::new(&["check", "devices", "function", "key", "out", "platform_id"]);
         let subject = parameters(&command.subject, fact, facts, spec, &mut locals)?;
         let input = parameters(&command.input, fact, facts, spec, &mut locals)?;
         let takes_only_handles =
@@ -100,12 +111,42 @@ impl Command {
             subject,
             input,
             takes_only_handles,
+            method: None,
+            unexplained: None,
+            needs_version: origins::since(fact).filter(|&version| version > (1, 0)),
+            absent: line.absent.as_ref().and_then(|name| facts.value(name)).map(c::to_literal),
             forbidden: forbidden.iter().map(|key| row::id_literal(key.id)).collect(),
             origin: origins::describe(fact),
             link: origins::link(fact, name),
             extensions: origins::extensions(fact).map(str::to_owned).collect(),
             lookup,
         })
+    }
+
+    /// This comes after all keys, which declare the types. `scope` has the methods' names.
+    pub fn add_method(
+        &mut self,
+        at: &Place,
+        spec: &Spec,
+        types: &Types,
+        scope: &mut Scope,
+    ) -> Result<()> {
+        if !self.is_query || self.lookup == Lookup::Caller {
+            return Ok(());
+        }
+        let no_line = CommandLine::default();
+        let line = spec.commands.get(&self.key_type).unwrap_or(&no_line);
+        let parameters = Vec::from_iter(self.subject.iter().chain(&self.input));
+        let is_declared = |c_type: &str| types.named.contains_key(c_type);
+        match methods::entry_point(&self.key_enum, &parameters, line, is_declared) {
+            EntryPoint::Method(method) => {
+                scope.claim(method.name.clone(), &self.c_name, at)?;
+                self.method = Some(method);
+            }
+            EntryPoint::Unexplained(parameter) => self.unexplained = Some(parameter),
+            EntryPoint::None => {}
+        }
+        Ok(())
     }
 }
 
@@ -127,6 +168,8 @@ fn parameters(
         parameters.push(Parameter {
             c_type: c_type.clone(),
             rust,
+            c_name: name.clone(),
+            ty,
             name: locals.claim(names::field(name), name, &command.at)?,
             is_handle: is_pointer && c_type != "void*",
         });

@@ -26,6 +26,8 @@ pub struct Key {
     /// As a string literal.
     pub meaning: Option<String>,
     link: String,
+    /// The lines of documentation that say what a conformant device answers.
+    pub guarantees: String,
     provenance: Provenance,
     pub handling: Handling,
     #[serde(skip)]
@@ -38,7 +40,11 @@ pub struct Name {
     pub variant: String,
     pub constant: String,
     pub method: String,
+    /// The method that gives the items, if its text is a list.
+    pub list_method: Option<String>,
     pub retired: bool,
+    /// The core version that deprecated this name.
+    deprecated: Option<(u8, u8)>,
     doc: String,
 }
 
@@ -54,8 +60,9 @@ pub struct Builder<'a> {
 impl Builder<'_> {
     pub fn build(&self, types: &mut Types) -> Result<Vec<Key>> {
         // Variants, constants and methods differ in case, so one scope serves for all three.
-        let mut scope =
-            Scope::new(&["ALL", "COMMAND", "KEYS", "assume", "bytes", "get", "new", "value"]);
+        let mut scope = Scope::new(&[
+            "ALL", "COMMAND", "KEYS", "assume", "bytes", "get", "items", "iter", "new", "value",
+        ]);
         self.placed.iter().map(|key| self.key(key, types, &mut scope)).collect()
     }
 
@@ -91,6 +98,7 @@ impl Builder<'_> {
             reason,
             meaning: meaning.map(|text| prose::literal(text, 12)),
             link: origins::link(key.names[0].fact, self.command),
+            guarantees: String::new(),
             provenance: Provenance::new(key),
             handling: handling.unwrap_or_default(),
         })
@@ -117,11 +125,16 @@ impl Builder<'_> {
             }
             let text = prose::item_doc(meaning, &summary(name, key.line));
             let link = origins::link(name.fact, self.command);
+            let method = scope.claim(names::method(c_name, &stem), c_name, at)?;
+            let is_split = key.line.is_some_and(|line| line.separator.is_some());
+            let list_method = is_split.then(|| scope.claim(format!("{method}_list"), c_name, at));
             names.push(Name {
+                method,
+                list_method: list_method.transpose()?,
+                deprecated: name.constant.deprecated.as_deref().and_then(origins::version),
                 c_name: c_name.to_owned(),
                 variant,
                 constant: scope.claim(stem.clone(), c_name, at)?,
-                method: scope.claim(names::method(c_name, &stem), c_name, at)?,
                 retired: name.retired,
                 doc: format!("{text}\n///\n/// [specification]: {link}"),
             });
@@ -164,6 +177,9 @@ fn type_of(line: &KeyLine, c_type: &str, types: &mut Types) -> Result<Type> {
     let needs_list = counts_items || (line.zero_ended && !line.pairs);
     if needs_list && !matches!(ty, Type::List(_)) {
         return Err(at.error("offer=, count= and zero-ended need a list type"));
+    }
+    if line.separator.is_some() && (ty != Type::Text(None) || line.valid_if.is_some()) {
+        return Err(at.error("split= needs the type char[], and no valid-if="));
     }
     if line.zero_ended {
         ty = Type::ZeroEnded(ty.into());

@@ -51,3 +51,9 @@ pub fn number_names(spec: &Spec) -> Vec<List> {
     }
     lists
 }
+
+/// The error codes that have a sentence and no name. The sentence is a string literal.
+pub fn unnamed_errors(spec: &Spec) -> Vec<(i32, String)> {
+    let errors = spec.meanings.unnamed_errors.iter();
+    errors.map(|(code, sentence)| (*code, prose::literal(sentence, 12))).collect()
+}

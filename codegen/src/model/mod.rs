@@ -5,6 +5,7 @@ mod commands;
 mod functions;
 mod keys;
 mod lists;
+mod methods;
 mod names;
 mod origins;
 mod placement;
@@ -12,6 +13,7 @@ mod policy;
 mod prose;
 mod references;
 mod row;
+mod rules;
 mod ty;
 mod types;
 mod values;
@@ -31,7 +33,7 @@ pub use types::peek;
 
 /// Names at the root of the bindings that a command must not take.
 const RESERVED: &[&str] =
-    &["functions", "meanings", "raw", "sys", "types", "Info", "KeyInfo", "LiveInfo"];
+    &["functions", "meanings", "objects", "raw", "sys", "types", "Info", "KeyInfo", "LiveInfo"];
 
 #[derive(Serialize)]
 pub struct Model {
@@ -43,6 +45,8 @@ pub struct Model {
     number_names: Vec<lists::List>,
     policies: Vec<policy::Policy>,
     clinfo: clinfo::Clinfo,
+    rules: Vec<rules::Rule>,
+    unnamed_errors: Vec<(i32, String)>,
 }
 
 impl Model {
@@ -61,16 +65,28 @@ impl Model {
         for command in facts.commands() {
             commands.push(Command::new(command, facts, spec, &mut types, &mut scope)?);
         }
+        let mut methods = Scope::new(&[]);
+        for (command, (_, fact, _)) in commands.iter_mut().zip(facts.commands()) {
+            command.add_method(&fact.at, spec, &types, &mut methods)?;
+        }
         commands.sort_by(|a, b| a.module.cmp(&b.module));
         let named = Vec::from_iter(types.named.into_values());
         let references = references::References { commands: &commands, named: &named, is_pinned };
+        let extensions = lists::extensions(facts, spec);
+        let clinfo = clinfo::resolve(&spec.clinfo, &references)?;
+        let rules = rules::resolve(&spec.rules, &references, &extensions)?;
+        for key in commands.iter_mut().flat_map(|command| &mut command.keys) {
+            key.guarantees = rules::guarantees(&rules, &key.names[0].c_name);
+        }
         Ok(Model {
-            clinfo: clinfo::resolve(&spec.clinfo, &references)?,
+            clinfo,
+            rules,
+            unnamed_errors: lists::unnamed_errors(spec),
             policies: policy::table(&commands),
             commands,
             named,
             structs: types.structs.into_values().collect(),
-            extensions: lists::extensions(facts, spec),
+            extensions,
             functions: functions::resolve(facts, spec)?,
             number_names: lists::number_names(spec),
         })

@@ -18,7 +18,7 @@ pub struct PlacedName<'a> {
     pub c_name: &'a str,
     pub fact: &'a Fact,
     pub constant: &'a Constant,
-    /// Whether only an earlier revision of the registry makes it a key of this command.
+    /// Whether only an earlier revision of the registry has it.
     pub retired: bool,
 }
 
@@ -56,10 +56,7 @@ pub fn keys_of<'a>(
             )));
         }
         key.line = key.line.or(line);
-        let is_filed_here_now =
-            constant.groups.difference(&constant.former_groups).any(is_this_command);
-        let has_moved = constant.former_groups.iter().any(is_this_command) && !is_filed_here_now;
-        let retired = has_moved || fact.source == Source::Retired;
+        let retired = fact.source == Source::Retired;
         key.names.push(PlacedName { c_name, fact, constant, retired });
     }
     for key in keys.values_mut() {

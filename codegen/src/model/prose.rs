@@ -41,6 +41,12 @@ pub fn item_doc(meaning: Option<&str>, summary: &str) -> String {
     lines.join("\n")
 }
 
+/// A doc comment of one paragraph, from sentences of `spec/`.
+pub fn paragraph(text: &str) -> String {
+    let lines = wrap(&escape_markdown(text), DOC_WIDTH);
+    lines.iter().map(|line| format!("/// {line}")).collect::<Vec<_>>().join("\n")
+}
+
 /// In a sentence of `spec/`, only backticks are markup.
 fn escape_markdown(text: &str) -> String {
     let mut markdown = String::new();

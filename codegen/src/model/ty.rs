@@ -45,6 +45,7 @@ pub enum Integer {
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Property {
     pub name: i128,
+    pub c_type: String,
     pub ty: Type,
     pub until: Option<i128>,
 }
@@ -189,7 +190,7 @@ impl Integer {
 
 impl Property {
     fn expression(&self) -> String {
-        let Property { name, ty, until } = self;
-        format!("Property::new({name:#X}, {}, {until:?})", ty.expression())
+        let Property { name, c_type, ty, until } = self;
+        format!("Property::new({name:#X}, {c_type:?}, {}, {until:?})", ty.expression())
     }
 }

@@ -25,6 +25,7 @@ pub struct Named {
     pub base: Type,
     is_flags: bool,
     prefix: String,
+    or_error: bool,
 }
 
 #[derive(Serialize)]
@@ -32,6 +33,9 @@ pub struct Struct {
     pub c_name: String,
     pub name: String,
     pub fields: Vec<Field>,
+    /// Whether it can derive `Copy`, and whether `Eq` and `Hash`.
+    is_copy: bool,
+    is_eq: bool,
     /// What its members may hold.
     pub values: Vec<NamedValue>,
     pub retired: bool,
@@ -110,7 +114,12 @@ impl<'a> Types<'a> {
         for (name, _, constant) in values::constants_of(element, self.facts, self.spec) {
             if let Some(line) = self.spec.properties.get(name) {
                 let ty = self.resolve(&line.c_type, &line.at)?;
-                properties.push(Property { name: constant.value, ty, until: line.until });
+                properties.push(Property {
+                    name: constant.value,
+                    c_type: line.c_type.clone(),
+                    ty,
+                    until: line.until,
+                });
             }
         }
         Ok(Type::Properties(word.into(), properties))
@@ -154,12 +163,32 @@ impl<'a> Types<'a> {
         let declaration = Struct {
             c_name: c_name.to_owned(),
             name: self.scope.claim(name.clone(), c_name, &fact.at)?,
+            is_copy: fields.iter().all(|field| self.is_copy(&field.ty)),
+            is_eq: fields.iter().all(|field| self.is_eq(&field.ty)),
             fields,
             values: values::values_of(c_name, Integer::Unsigned(32), self.facts, self.spec)?,
             retired: fact.source == Source::Retired,
         };
         self.structs.insert(c_name.to_owned(), declaration);
         Ok(Type::Struct(name))
+    }
+
+    fn is_copy(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Array(item, _) => self.is_copy(item),
+            Type::Struct(name) => self.structs.values().any(|it| it.name == *name && it.is_copy),
+            Type::Text(_) | Type::NameVersion | Type::Bytes(None) => false,
+            Type::List(_) | Type::Strings | Type::Binaries => false,
+            _ => true,
+        }
+    }
+
+    fn is_eq(&self, ty: &Type) -> bool {
+        match ty {
+            Type::Array(item, _) | Type::List(item) => self.is_eq(item),
+            Type::Struct(name) => self.structs.values().any(|it| it.name == *name && it.is_eq),
+            _ => *ty != Type::Float,
+        }
     }
 
     /// A bitfield, or an integer with constants, is a new type. Any other typedef is its base.
@@ -181,6 +210,7 @@ impl<'a> Types<'a> {
         if !self.is_peeking && !self.named.contains_key(c_name) {
             let prefix = self.spec.types.get(c_name).and_then(|line| line.prefixes.first());
             let declaration = Named {
+                or_error: self.spec.types.get(c_name).is_some_and(|line| line.or_error),
                 prefix: prefix.map_or("CL_", String::as_str).to_owned(),
                 c_name: c_name.to_owned(),
                 name: self.scope.claim(names::type_name(c_name), c_name, &fact.at)?,

@@ -14,7 +14,7 @@ pub struct NamedValue {
     pub c_name: String,
     pub name: String,
     pub literal: String,
-    /// Whether only an earlier revision of the registry has it in this type.
+    /// Whether only an earlier revision of the registry has it.
     pub retired: bool,
     /// False for an old C name whose successor has the same Rust name.
     pub has_constant: bool,
@@ -52,9 +52,7 @@ pub fn values_of(
 ) -> Result<Vec<NamedValue>> {
     let prefixes = spec.types.get(c_type).map_or(&[][..], |line| &line.prefixes);
     let members = constants_of(c_type, facts, spec);
-    let is_retired = |fact: &Fact, constant: &Constant| {
-        fact.source == Source::Retired || constant.former_groups.contains(c_type)
-    };
+    let is_retired = |fact: &Fact| fact.source == Source::Retired;
     let mut scope = Scope::new(&["FIELDS", "NAMES"]);
     let mut values: Vec<NamedValue> = Vec::new();
     for &(c_name, fact, constant) in &members {
@@ -68,7 +66,7 @@ pub fn values_of(
         for &(other_name, other_fact, other) in &members {
             if other.value == constant.value {
                 synonyms.push(other_name);
-            } else if is_retired(other_fact, other) {
+            } else if is_retired(other_fact) {
                 rivals.push(other_name);
             }
         }
@@ -85,7 +83,7 @@ pub fn values_of(
             c_name: c_name.to_owned(),
             literal,
             has_constant,
-            retired: is_retired(fact, constant),
+            retired: is_retired(fact),
             doc: prose::item_doc(meaning, &summary),
             label: format!("{:?}", names::label(&name, &spec.overview)),
             meaning: meaning.map(|text| prose::literal(text, 20)),

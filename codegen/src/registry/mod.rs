@@ -3,7 +3,7 @@
 mod xml;
 
 use crate::c;
-use crate::facts::{Command, Constant, Facts, Function, Kind, Member};
+use crate::facts::{Command, Constant, Fact, Facts, Function, Kind, Member};
 use crate::input::{Input, Result};
 use std::collections::BTreeSet;
 use xml::Element;
@@ -143,7 +143,19 @@ fn add_constant(block: &Element, element: &Element, value: i128, facts: &mut Fac
     {
         constant.groups.insert(group.to_owned());
     }
+    constant.groups.extend(declared_groups(element));
+    // In a range of numbers, a constant's own group takes the place of the block's.
+    if element.attribute("group").is_none() || block.attribute("start").is_none() {
+        constant.groups.extend(declared_groups(block));
+    }
     let name = element.required("name")?;
+    // A name that is in two groups may be defined in the block of each.
+    if let Some(Fact { kind: Kind::Constant(first), .. }) = facts.get_mut(name)
+        && first.value == value
+    {
+        first.groups.extend(constant.groups);
+        return Ok(());
+    }
     facts.add(name, &element.at, Kind::Constant(constant))?;
     Ok(())
 }
@@ -152,7 +164,11 @@ fn add_constant(block: &Element, element: &Element, value: i128, facts: &mut Fac
 fn add_requirements(parent: &Element, origin: &str, facts: &mut Facts) -> Result<()> {
     for require in parent.all("require") {
         let comment = require.attribute("comment").unwrap_or_default();
-        let groups = groups_in(comment);
+        // Beside a `group`, the comment is only prose.
+        let groups = match require.attribute("group") {
+            Some(_) => declared_groups(require).collect(),
+            None => groups_in(comment),
+        };
         for item in require.all("enum").chain(require.all("command")) {
             let name = item.required("name")?;
             let Some(fact) = facts.get_mut(name) else {
@@ -171,6 +187,14 @@ fn add_requirements(parent: &Element, origin: &str, facts: &mut Facts) -> Result
         add_requirements(require, origin, facts)?;
     }
     Ok(())
+}
+
+/// The attribute `group`, which Khronos has proposed for `<require>`, `<enums>` and `<enum>`. It
+/// is a list with commas, and what follows a dot only tells blocks of one group apart.
+fn declared_groups(element: &Element) -> impl Iterator<Item = String> {
+    let list = element.attribute("group").unwrap_or_default().split(',');
+    let groups = list.filter_map(|group| c::words(group).next());
+    groups.filter(|group| c::is_identifier(group)).map(str::to_owned)
 }
 
 /// The types that a comment names, or the command of "clGetProgramInfo param_name".

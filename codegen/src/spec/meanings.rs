@@ -13,6 +13,8 @@ pub struct Meanings {
     pub extensions: BTreeMap<String, Meaning>,
     /// The names of numbers, by their set, from lines such as `spirv:9  Float16`.
     pub number_names: BTreeMap<String, BTreeMap<u32, String>>,
+    /// Error codes that have no name, from lines such as `cl_error_code:-9999  A sentence.`
+    pub unnamed_errors: BTreeMap<i32, String>,
 }
 
 pub struct Meaning {
@@ -37,7 +39,12 @@ impl Meanings {
         meaning.check()?;
         let at = meaning.at.clone();
         let (set, item) = name.split_once(':').unwrap_or(("", name));
-        if let Ok(number) = item.parse() {
+        if let ("cl_error_code", Ok(code)) = (set, item.parse()) {
+            if self.unnamed_errors.insert(code, meaning.text).is_some() {
+                return Err(at.error(format!("{name} has a line already")));
+            }
+            Ok(())
+        } else if let Ok(number) = item.parse() {
             let names = self.number_names.entry(c::identifier(set, &at)?).or_default();
             if names.insert(number, meaning.text).is_some() {
                 return Err(at.error(format!("{name} has a line already")));
@@ -60,7 +67,7 @@ impl Meanings {
 
 impl Meaning {
     /// A sentence goes into a doc comment, where it must stay text.
-    fn check(&self) -> Result<()> {
+    pub fn check(&self) -> Result<()> {
         let turns_text = |c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
         if self.text.is_empty() {
             return Err(self.at.error("the sentence is missing"));

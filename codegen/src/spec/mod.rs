@@ -4,6 +4,7 @@ pub mod clinfo;
 mod keys;
 mod meanings;
 mod overview;
+pub mod rules;
 
 use crate::input::{Input, Place, Result};
 use crate::line::{self, Line};
@@ -56,6 +57,7 @@ pub struct Spec {
     pub meanings: Meanings,
     pub overview: Overview,
     pub properties: BTreeMap<String, PropertyLine>,
+    pub rules: Vec<rules::Rule>,
     pub types: BTreeMap<String, TypeLine>,
 }
 
@@ -63,7 +65,26 @@ pub struct Spec {
 pub struct CommandLine {
     pub prefixes: Vec<String>,
     pub caller_supplies_function: bool,
+    /// The name of its safe method, where the usual rule gives another.
+    pub method: Option<String>,
+    /// The error by which it says that it has no answers, and nothing is wrong.
+    pub absent: Option<String>,
+    /// What the parameters are, by their C names, where their types do not say.
+    pub parameters: BTreeMap<String, &'static str>,
 }
+
+/// What a parameter may be. The template of the safe methods has the code for each.
+const PARAMETER_KINDS: &[&str] = &[
+    "address",
+    "arg-index",
+    "image-format",
+    "image-size",
+    "null",
+    "optional-device",
+    "optional-image-description",
+    "optional-image-format",
+    "sub-group-input",
+];
 
 pub struct FunctionLine {
     pub at: Place,
@@ -74,6 +95,8 @@ pub struct FunctionLine {
 pub struct TypeLine {
     pub prefixes: Vec<String>,
     pub values: Vec<String>,
+    /// Whether a negative value is an error code.
+    pub or_error: bool,
 }
 
 pub struct PropertyLine {
@@ -86,6 +109,7 @@ impl Spec {
     pub fn parse(files: &SpecFiles, dump_names: BTreeSet<String>) -> Result<Self> {
         let mut spec = Spec {
             clinfo: clinfo::Clinfo::parse(files)?,
+            rules: rules::parse(&files.get("spec/rules.txt"))?,
             dump_names,
             overview: Overview::parse(&files.get("spec/overview.txt"))?,
             ..Spec::default()
@@ -105,7 +129,14 @@ impl Spec {
 
     fn add_command(&mut self, line: &mut Line) -> Result<()> {
         let key_type = line.name("the type of key")?;
+        let mut parameters = BTreeMap::new();
+        for &kind in PARAMETER_KINDS {
+            parameters.extend(line.names(kind)?.into_iter().map(|name| (name, kind)));
+        }
         let command = CommandLine {
+            parameters,
+            method: line.names("method")?.pop(),
+            absent: line.names("absent")?.pop(),
             prefixes: line.names("prefix")?,
             caller_supplies_function: line.choice("lookup", &[("caller", ())])?.is_some(),
         };
@@ -131,6 +162,7 @@ impl Spec {
                 // Several lines add up, so that regen never has to edit one.
                 let known = self.types.entry(name).or_default();
                 known.prefixes.extend(line.names("prefix")?);
+                known.or_error |= line.flag("or-error");
                 known.values.extend(line.names("values")?);
                 Ok(())
             }

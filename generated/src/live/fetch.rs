@@ -2,9 +2,8 @@
 
 use super::pointers;
 use crate::decode::{Cell, is_zero};
-use crate::table::Fetch;
 use crate::types::ErrorCode;
-use crate::{Abi, ErrorKind, KeyInfo, Malformed, Type, Width};
+use crate::{Abi, ErrorKind, Fetch, KeyInfo, Malformed, Type, Width};
 
 type Result<T> = std::result::Result<T, ErrorKind>;
 

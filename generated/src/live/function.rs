@@ -135,10 +135,10 @@ impl<Q: Query> LiveInfo<'_, Q> {
 
     /// Keeps every key from the driver if `check` failed.
     #[cfg(feature = "opencl3")]
-    pub(super) fn only_if(mut self, check: Result<(), ErrorKind>) -> Self {
-        // Where there is no library, that is the better reason.
+    pub(crate) fn only_if(mut self, check: Result<(), ErrorKind>) -> Self {
+        // An earlier reason stands, such as that there is no library.
         if let Err(why) = check
-            && !matches!(self.source.function.0, Err(ErrorKind::NoLibrary(_)))
+            && self.source.function.0.is_ok()
         {
             self.source.function = Function(Err(why));
         }
@@ -147,7 +147,7 @@ impl<Q: Query> LiveInfo<'_, Q> {
 
     /// Keeps the keys that read any other input from the driver.
     #[cfg(feature = "opencl3")]
-    pub(super) fn with_inputs(mut self, inputs: &'static [Input]) -> Self {
+    pub(crate) fn with_inputs(mut self, inputs: &'static [Input]) -> Self {
         self.source.inputs = inputs;
         self
     }

@@ -7,19 +7,24 @@ mod function;
 pub mod library;
 #[cfg(feature = "opencl3")]
 #[allow(unsafe_code)]
-mod objects;
+pub(crate) mod objects;
 #[allow(unsafe_code)]
 mod pointers;
 #[cfg(feature = "opencl3")]
+mod sub_groups;
+#[cfg(feature = "opencl3")]
 #[allow(unsafe_code)]
-mod support;
+pub(crate) mod support;
 #[cfg(test)]
 mod tests;
 
 pub use function::Live;
 pub(crate) use function::{Call, Function, Out};
 #[cfg(feature = "opencl3")]
-pub use objects::InfoExt;
+pub use {
+    objects::AsDevice,
+    sub_groups::{LocalSize, SubGroupCount, SubGroupInput},
+};
 
 /// The answers of a live object that is borrowed for `'a`.
 pub type LiveInfo<'a, Q> = crate::Info<Q, Live<'a, Q>>;

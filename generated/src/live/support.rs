@@ -5,9 +5,8 @@
 
 use super::function::is_at_least;
 use crate::types::ErrorCode;
-use crate::{Command, DeviceInfo, ErrorKind, Handle, Input, LiveInfo, Version, raw};
+use crate::{Command, DeviceInfo, ErrorKind, Handle, Input, LiveInfo, SubGroupInput, Version, raw};
 use std::ffi::c_void;
-use std::marker::PhantomData;
 use std::ptr::null;
 
 type Check = Result<(), ErrorKind>;
@@ -18,47 +17,75 @@ const MAX_DEPTH: usize = 16;
 /// Drivers keep sizes and counts in 32 bits, where a larger one could turn into 0.
 const MAX_SIZE: usize = i32::MAX as usize;
 
-/// The devices behind an object that is borrowed for `'a`: those of its context.
-pub struct Devices<'a> {
+/// The devices behind an object: those of its context. It must not outlive the object.
+#[derive(Default)]
+pub struct Devices {
     ids: Vec<Id>,
-    object: PhantomData<&'a ()>,
+    /// Only where the object is a platform, which stands for no device.
+    platform: Option<Id>,
 }
 
-impl Devices<'_> {
-    /// # Safety
-    /// `device` must be a device, and stay alive.
-    pub unsafe fn of_device(device: Id) -> Self {
-        Self { ids: vec![device], object: PhantomData }
+/// Each function takes a live object that names its context.
+macro_rules! devices_of_owners {
+    ($($function:ident: $info:expr;)*) => {$(
+        pub unsafe fn $function(object: Id) -> Self {
+            // SAFETY: the caller vouches for the object, and an object keeps its context alive.
+            unsafe {
+                match $info(object) {
+                    Ok(context) if !Handle::is_null(context) => Self::of_context(context.as_ptr()),
+                    _ => Self::default(),
+                }
+            }
+        }
+    )*};
+}
+
+/// Generated methods use the function that is named after their object. For each, the handle must
+/// be a live object of that type.
+#[allow(dead_code, reason = "which objects have a command depends on the registry")]
+impl Devices {
+    pub unsafe fn of_platform(platform: Id) -> Self {
+        Self { ids: Vec::new(), platform: Some(platform) }
     }
 
-    /// # Safety
-    /// `context` must be a context, and stay alive.
+    pub unsafe fn of_device(device: Id) -> Self {
+        Self { ids: vec![device], platform: None }
+    }
+
     pub unsafe fn of_context(context: Id) -> Self {
         // SAFETY: the caller vouches for it.
         let handles = unsafe { raw::context(context) }.devices().unwrap_or_default();
         let ids = handles.iter().map(|device| device.as_ptr().cast_const()).collect();
-        Self { ids, object: PhantomData }
+        Self { ids, platform: None }
     }
 
-    /// From an object's answer for its context. With no answer there is no device.
-    ///
-    /// # Safety
-    /// The object must stay alive.
-    pub unsafe fn of_owner(context: crate::Result<Handle>) -> Self {
-        match context {
-            // SAFETY: an object keeps its context alive.
-            Ok(context) if !context.is_null() => unsafe { Self::of_context(context.as_ptr()) },
-            _ => Self { ids: Vec::new(), object: PhantomData },
+    devices_of_owners! {
+        of_command_buffer: |id| raw::command_buffer_khr(null(), id).context_khr();
+        of_command_queue: |id| raw::command_queue(id).context();
+        of_event: |id| raw::event(id).context();
+        of_kernel: |id| raw::kernel(id).context();
+        of_mem: |id| raw::mem_object(id).context();
+        of_program: |id| raw::program(id).context();
+        of_sampler: |id| raw::sampler(id).context();
+    }
+
+    /// Whether a second object belongs to the same driver.
+    pub fn share_platform(&self, other: &Self) -> Check {
+        if self.platform().is_some() && self.platform() == other.platform() {
+            return Ok(());
         }
+        Err(ErrorKind::InvalidArgument(ErrorCode::INVALID_CONTEXT))
     }
+}
 
+impl Devices {
     fn infos(&self) -> impl Iterator<Item = LiveInfo<'_, DeviceInfo>> {
         // SAFETY: the object keeps its devices alive.
         self.ids.iter().map(|&id| unsafe { raw::device(id) })
     }
 
     fn platform(&self) -> Option<Id> {
-        Some(self.infos().next()?.platform().ok()?.as_ptr().cast_const())
+        self.platform.or_else(|| Some(self.infos().next()?.platform().ok()?.as_ptr().cast_const()))
     }
 
     /// Whether their platform has this version of OpenCL.
@@ -76,10 +103,11 @@ impl Devices<'_> {
     /// The platform in which to look `command` up, and whether a device lists an extension that
     /// has it. The platform is null if none does.
     pub fn find_extension(&self, command: &Command) -> (Id, Check) {
-        let is_listed = self.infos().any(|info| {
-            let listed = info.extensions().unwrap_or_default();
-            listed.split_whitespace().any(|name| command.extensions().contains(&name))
-        });
+        // SAFETY: platforms are never released.
+        let of_platform = self.platform.map(|id| unsafe { raw::platform(id) }.extensions());
+        let mut lists = self.infos().map(|info| info.extensions()).chain(of_platform).flatten();
+        let is_listed = lists
+            .any(|list| list.split_whitespace().any(|name| command.extensions().contains(&name)));
         let platform = self.platform().filter(|_| is_listed);
         (platform.unwrap_or(null()), supported(platform.is_some()))
     }
@@ -94,7 +122,13 @@ impl Devices<'_> {
             return Ok(());
         }
         // SAFETY: the caller vouches for `device`, and the object keeps its own alive.
-        if unsafe { self.ids.iter().any(|&own| root_of(own) == root_of(device)) } {
+        let is_own = unsafe {
+            match self.platform {
+                Some(_) => self.platform == Self::of_device(device).platform(),
+                None => self.ids.iter().any(|&own| root_of(own) == root_of(device)),
+            }
+        };
+        if is_own {
             return Ok(());
         }
         Err(ErrorKind::InvalidArgument(ErrorCode::INVALID_DEVICE))
@@ -131,13 +165,33 @@ pub fn image_size(size: usize) -> Check {
     }
 }
 
+/// Some drivers answer a bad index as they do a key that they lack.
+///
+/// # Safety
+/// `kernel` must be a kernel.
+pub unsafe fn arg_index(kernel: Id, index: u32) -> Check {
+    // SAFETY: the caller vouches for it.
+    match unsafe { raw::kernel(kernel) }.num_args() {
+        Ok(count) if index >= count => {
+            Err(ErrorKind::InvalidArgument(ErrorCode::INVALID_ARG_INDEX))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// What `input` is valid as, for a query about sub-groups.
-pub fn sub_group_inputs(input: &[usize]) -> &'static [Input] {
-    let product = input.iter().try_fold(1_usize, |product, &size| product.checked_mul(size));
-    match input.len() {
+pub fn sub_group_inputs(input: &(impl SubGroupInput + ?Sized)) -> &'static [Input] {
+    let numbers = input.numbers();
+    let product = numbers.iter().try_fold(1_usize, |product, &size| product.checked_mul(size));
+    match (input.meaning(), numbers.len()) {
         _ if !product.is_some_and(is_size) => &[],
-        1 => &[Input::LocalSize, Input::SubGroupCount],
-        2 | 3 => &[Input::LocalSize],
+        (None, 1) => &[Input::LocalSize, Input::SubGroupCount],
+        (Some(Input::SubGroupCount), _) => &[Input::SubGroupCount],
+        (_, 1..=3) => &[Input::LocalSize],
         _ => &[],
     }
+}
+
+pub fn address_of(numbers: &[usize]) -> Id {
+    if numbers.is_empty() { null() } else { numbers.as_ptr().cast() }
 }

@@ -115,6 +115,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_accelerator_intel"],
     extensions: &["cl_intel_accelerator"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -71,8 +71,8 @@ pub const NUM_QUEUES_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(&COMMAND, 0x
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub const REFERENCE_COUNT_KHR: Key<CommandBufferInfoKhr, u32> = Key::new(&COMMAND, 0x1296);
 
-/// Whether the command buffer is still recording or can be run; the numbers differ
-/// between drafts of the extension.
+/// Whether the command buffer is recording, finalised but short of arguments, or ready to
+/// run; the numbers differ between drafts of the extension.
 ///
 /// [`CL_COMMAND_BUFFER_STATE_KHR`][specification], a `cl_command_buffer_state_khr`.
 /// Origin: `cl_khr_command_buffer`.
@@ -133,8 +133,8 @@ impl<S: Source> Info<CommandBufferInfoKhr, S> {
         self.get(REFERENCE_COUNT_KHR)
     }
 
-    /// Whether the command buffer is still recording or can be run; the numbers differ
-    /// between drafts of the extension.
+    /// Whether the command buffer is recording, finalised but short of arguments, or ready to
+    /// run; the numbers differ between drafts of the extension.
     ///
     /// [`CL_COMMAND_BUFFER_STATE_KHR`][specification], a `cl_command_buffer_state_khr`.
     /// Origin: `cl_khr_command_buffer`.
@@ -176,6 +176,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_command_buffer_khr"],
     extensions: &["cl_khr_command_buffer"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -224,8 +225,9 @@ static KEYS: [KeyInfo; 6] = [
         key_type: "cl_command_buffer_info_khr",
         name: "CL_COMMAND_BUFFER_STATE_KHR",
         meaning: Some(
-            "Whether the command buffer is still recording or can be run; the \
-            numbers differ between drafts of the extension.",
+            "Whether the command buffer is recording, finalised but short of \
+            arguments, or ready to run; the numbers differ between drafts of the \
+            extension.",
         ),
         method: "state_khr",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html",
@@ -245,7 +247,12 @@ static KEYS: [KeyInfo; 6] = [
         c_type: Some("cl_command_buffer_properties_khr[]"),
         ty: &Type::Properties(
             &Type::Enum(types::CommandBufferPropertiesKhr::NAMES),
-            &[Property::new(0x1293, Type::Flags(types::CommandBufferFlagsKhr::NAMES), None)],
+            &[Property::new(
+                0x1293,
+                "cl_command_buffer_flags_khr",
+                Type::Flags(types::CommandBufferFlagsKhr::NAMES),
+                None,
+            )],
         ),
         ..KeyInfo::BLANK
     },

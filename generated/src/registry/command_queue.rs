@@ -236,6 +236,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_command_queue"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -336,7 +337,12 @@ static KEYS: [KeyInfo; 9] = [
         c_type: Some("cl_queue_properties[]"),
         ty: &Type::Properties(
             &Type::Enum(types::QueueProperties::NAMES),
-            &[Property::new(0x1093, Type::Flags(types::CommandQueueProperties::NAMES), None)],
+            &[Property::new(
+                0x1093,
+                "cl_command_queue_properties",
+                Type::Flags(types::CommandQueueProperties::NAMES),
+                None,
+            )],
         ),
         ..KeyInfo::BLANK
     },

@@ -164,6 +164,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_context"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -210,8 +211,8 @@ static KEYS: [KeyInfo; 6] = [
         ty: &Type::Properties(
             &Type::Enum(types::ContextProperties::NAMES),
             &[
-                Property::new(0x1084, Type::Handle("cl_platform_id"), None),
-                Property::new(0x1085, Type::Bool, None),
+                Property::new(0x1084, "cl_platform_id", Type::Handle("cl_platform_id"), None),
+                Property::new(0x1085, "cl_bool", Type::Bool, None),
             ],
         ),
         ..KeyInfo::BLANK

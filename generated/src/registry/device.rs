@@ -1034,6 +1034,9 @@ impl DeviceInfo {
 /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.1, a device has exactly one type, which is not CL_DEVICE_TYPE_DEFAULT.
 pub const TYPE: Key<DeviceInfo, types::DeviceType> = Key::new(&COMMAND, 0x1000);
 
 /// The vendor's PCI id, or an id from Khronos; several drivers give 0 or a number of
@@ -1050,6 +1053,10 @@ pub const VENDOR_ID: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1001);
 /// [`CL_DEVICE_MAX_COMPUTE_UNITS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device has at least 1 compute unit. A device has no more sub-devices than compute
+/// units.
 pub const MAX_COMPUTE_UNITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1002);
 
 /// How many dimensions a kernel's range of work-items may have, which is nearly always 3.
@@ -1057,6 +1064,9 @@ pub const MAX_COMPUTE_UNITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1002);
 /// [`CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Work-items have at least 3 dimensions.
 pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1003);
 
 /// The most work-items in a work-group, over all dimensions together; a given kernel may
@@ -1065,23 +1075,34 @@ pub const MAX_WORK_ITEM_DIMENSIONS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A work-group can have at least 1 work-item.
 pub const MAX_WORK_GROUP_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1004);
 
 /// The most work-items along each dimension of one work-group, not of the global size;
-/// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
+/// the sizes that you choose must also multiply to no more than
+/// CL_DEVICE_MAX_WORK_GROUP_SIZE.
 ///
 /// [`CL_DEVICE_MAX_WORK_ITEM_SIZES`][specification], a `size_t[]`. Origin: OpenCL 1.0;
 /// deprecated in 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Each dimension has a largest size, which is at least 1.
 pub const MAX_WORK_ITEM_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(&COMMAND, 0x1005);
 
 /// The most work-items along each dimension of one work-group, not of the global size;
-/// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
+/// the sizes that you choose must also multiply to no more than
+/// CL_DEVICE_MAX_WORK_GROUP_SIZE.
 ///
 /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Each dimension has a largest size, which is at least 1.
 pub const MAX_WORK_GROUP_SIZES: Key<DeviceInfo, Vec<usize>> = Key::new(&COMMAND, 0x1005);
 
 /// How many char values a kernel should put in one vector for speed.
@@ -1126,10 +1147,13 @@ pub const PREFERRED_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(&COMMAND
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Without double precision, the vector widths of double are 0.
 pub const PREFERRED_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100B);
 
-/// The highest configured clock speed; some drivers give 0 or a placeholder, so it is no
-/// measure of performance.
+/// A clock speed of the driver's choice, which before OpenCL 2.2 was the highest; some
+/// drivers give 0 or a placeholder, so it is no measure of performance.
 ///
 /// [`CL_DEVICE_MAX_CLOCK_FREQUENCY`][specification], a `cl_uint` in MHz. Origin: OpenCL 1.0.
 ///
@@ -1141,6 +1165,9 @@ pub const MAX_CLOCK_FREQUENCY: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100C)
 /// [`CL_DEVICE_ADDRESS_BITS`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Addresses have 32 or 64 bits.
 pub const ADDRESS_BITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100D);
 
 /// How many read-only images a kernel may take.
@@ -1148,6 +1175,9 @@ pub const ADDRESS_BITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100D);
 /// [`CL_DEVICE_MAX_READ_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a kernel can read at least 128 of them; 8 in the embedded profile.
 pub const MAX_READ_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100E);
 
 /// How many write-only images a kernel may take.
@@ -1155,6 +1185,11 @@ pub const MAX_READ_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100E)
 /// [`CL_DEVICE_MAX_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a kernel can write at least 64 of them; 8 in OpenCL 1.x and in the
+/// embedded profile, and 1 in both. The conformance tests ask only for 8, and for 1 in
+/// the embedded profile.
 pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100F);
 
 /// The largest single buffer or image, which is often only a quarter of the device's
@@ -1163,6 +1198,11 @@ pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100F
 /// [`CL_DEVICE_MAX_MEM_ALLOC_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
+/// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
+/// profile.
 pub const MAX_MEM_ALLOC_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1010);
 
 /// The greatest width of a 2D image, and of a 1D image that is not made from a buffer.
@@ -1170,6 +1210,10 @@ pub const MAX_MEM_ALLOC_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1010);
 /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a 2D image can be at least 16384 pixels wide and high; 8192 in OpenCL 1.x,
+/// and 2048 in the embedded profile. The conformance tests ask only for 8192.
 pub const IMAGE2D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1011);
 
 /// The greatest height of a 2D image.
@@ -1177,6 +1221,10 @@ pub const IMAGE2D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1011)
 /// [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a 2D image can be at least 16384 pixels wide and high; 8192 in OpenCL 1.x,
+/// and 2048 in the embedded profile. The conformance tests ask only for 8192.
 pub const IMAGE2D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1012);
 
 /// The greatest width of a 3D image.
@@ -1184,6 +1232,10 @@ pub const IMAGE2D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1012
 /// [`CL_DEVICE_IMAGE3D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a 3D image can have at least 2048 pixels in each dimension; in the
+/// embedded profile of OpenCL 1.x, 3D images are optional.
 pub const IMAGE3D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1013);
 
 /// The greatest height of a 3D image.
@@ -1191,6 +1243,10 @@ pub const IMAGE3D_MAX_WIDTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1013)
 /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a 3D image can have at least 2048 pixels in each dimension; in the
+/// embedded profile of OpenCL 1.x, 3D images are optional.
 pub const IMAGE3D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1014);
 
 /// The greatest depth of a 3D image.
@@ -1198,14 +1254,23 @@ pub const IMAGE3D_MAX_HEIGHT: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1014
 /// [`CL_DEVICE_IMAGE3D_MAX_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a 3D image can have at least 2048 pixels in each dimension; in the
+/// embedded profile of OpenCL 1.x, 3D images are optional.
 pub const IMAGE3D_MAX_DEPTH: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1015);
 
-/// Whether the device has images and samplers; without them the other image limits mean
-/// nothing.
+/// Whether the device has images and samplers; without them the other image limits must
+/// be 0.
 ///
 /// [`CL_DEVICE_IMAGE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, a device that lists cl_khr_3d_image_writes, cl_khr_depth_images or
+/// cl_khr_image2d_from_buffer has images. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_images` exactly when it has images.
 pub const IMAGE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1016);
 
 /// The largest total size of a kernel's arguments, where a buffer counts as a pointer.
@@ -1213,6 +1278,10 @@ pub const IMAGE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1016);
 /// [`CL_DEVICE_MAX_PARAMETER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A kernel's arguments can take at least 1024 bytes; 256 in OpenCL 1.0 and in the
+/// embedded profile.
 pub const MAX_PARAMETER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1017);
 
 /// How many samplers a kernel may use.
@@ -1220,6 +1289,9 @@ pub const MAX_PARAMETER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1017
 /// [`CL_DEVICE_MAX_SAMPLERS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a kernel can use at least 16 samplers; 8 in the embedded profile.
 pub const MAX_SAMPLERS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1018);
 
 /// The alignment that a sub-buffer's offset must have, in bits and not bytes.
@@ -1227,6 +1299,10 @@ pub const MAX_SAMPLERS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1018);
 /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 1.1, sub-buffers are aligned to at least 1024 bits; 512 in the embedded
+/// profile without 64-bit integers.
 pub const MEM_BASE_ADDR_ALIGN: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1019);
 
 /// The smallest alignment that suits every data type, which is the size of the largest
@@ -1244,6 +1320,10 @@ pub const MIN_DATA_TYPE_ALIGN_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x
 /// [`CL_DEVICE_SINGLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Single precision rounds to nearest, and has infinities and NaNs; in the embedded
+/// profile it rounds to nearest or to zero.
 pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COMMAND, 0x101B);
 
 /// Whether global memory is cached, and whether writes go through the cache too.
@@ -1252,6 +1332,9 @@ pub const SINGLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&C
 /// Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// The cache of global memory is CL_NONE, CL_READ_ONLY_CACHE or CL_READ_WRITE_CACHE.
 pub const GLOBAL_MEM_CACHE_TYPE: Key<DeviceInfo, types::DeviceMemCacheType> =
     Key::new(&COMMAND, 0x101C);
 
@@ -1286,6 +1369,9 @@ pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101F);
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A constant buffer can have at least 64 KiB; 1 KiB in the embedded profile.
 pub const MAX_CONSTANT_BUFFER_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1020);
 
 /// How many of a kernel's arguments may be in the constant address space.
@@ -1293,6 +1379,9 @@ pub const MAX_CONSTANT_BUFFER_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x
 /// [`CL_DEVICE_MAX_CONSTANT_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A kernel can have at least 8 constant arguments; 4 in the embedded profile.
 pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1021);
 
 /// Whether local memory is fast storage of its own, or only a part of global memory.
@@ -1301,6 +1390,9 @@ pub const MAX_CONSTANT_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1021);
 /// OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Local memory is CL_LOCAL or CL_GLOBAL; only a custom device may have none.
 pub const LOCAL_MEM_TYPE: Key<DeviceInfo, types::DeviceLocalMemType> = Key::new(&COMMAND, 0x1022);
 
 /// How much local memory, which CUDA calls shared memory, one work-group may use.
@@ -1308,9 +1400,13 @@ pub const LOCAL_MEM_TYPE: Key<DeviceInfo, types::DeviceLocalMemType> = Key::new(
 /// [`CL_DEVICE_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Local memory has at least 32 KiB; 1 KiB in the embedded profile, and 16 KiB in OpenCL 1.0.
 pub const LOCAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1023);
 
-/// Whether the device's memories, caches and registers have error correction (ECC).
+/// Whether the device corrects errors (ECC) in global and constant memory; it promises
+/// nothing of caches or registers.
 ///
 /// [`CL_DEVICE_ERROR_CORRECTION_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
@@ -1347,6 +1443,9 @@ pub const AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1027);
 /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device of the full profile has a compiler.
 pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1028);
 
 /// Whether the device runs only OpenCL kernels, or native functions of the host as well.
@@ -1355,6 +1454,9 @@ pub const COMPILER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1028)
 /// Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device can run OpenCL kernels.
 pub const EXECUTION_CAPABILITIES: Key<DeviceInfo, types::DeviceExecCapabilities> =
     Key::new(&COMMAND, 0x1029);
 
@@ -1365,6 +1467,9 @@ pub const EXECUTION_CAPABILITIES: Key<DeviceInfo, types::DeviceExecCapabilities>
 /// Origin: OpenCL 1.0; deprecated in 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Queues on the host can profile.
 pub const QUEUE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
     Key::new(&COMMAND, 0x102A);
 
@@ -1375,6 +1480,9 @@ pub const QUEUE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
 /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Queues on the host can profile.
 pub const QUEUE_ON_HOST_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
     Key::new(&COMMAND, 0x102A);
 
@@ -1406,6 +1514,9 @@ pub const DRIVER_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102D);
 /// [`CL_DEVICE_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's profile is FULL_PROFILE or EMBEDDED_PROFILE.
 pub const PROFILE: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102E);
 
 /// The OpenCL version of the device, then the vendor's own text; 3.0 promises no more
@@ -1414,6 +1525,10 @@ pub const PROFILE: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102E);
 /// [`CL_DEVICE_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's version starts with "OpenCL" and the major and minor number of a release. A
+/// device's numeric version has the major and minor number of its version text.
 pub const VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102F);
 
 /// The extensions that the device supports; match whole names, as some are the start of
@@ -1422,6 +1537,9 @@ pub const VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102F);
 /// [`CL_DEVICE_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's two lists of extensions have the same names.
 pub const EXTENSIONS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x1030);
 
 /// The platform that the device belongs to.
@@ -1438,6 +1556,13 @@ pub const PLATFORM: Key<DeviceInfo, crate::Handle> = Key::new(&COMMAND, 0x1031);
 /// `cl_khr_fp64`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Double precision is optional. Where there is any, it rounds to nearest, and has fused
+/// multiply-add, denormals, infinities and NaNs; in OpenCL 1.x it also rounds to zero and
+/// to infinity. From OpenCL 1.2, a device lists cl_khr_fp64 exactly when it has double
+/// precision. From OpenCL 3.0, a device with a compiler lists `__opencl_c_fp64` exactly
+/// when it has double precision.
 pub const DOUBLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COMMAND, 0x1032);
 
 /// What the device's half-precision arithmetic supports; without cl_khr_fp16 it is 0, or
@@ -1447,6 +1572,10 @@ pub const DOUBLE_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&C
 /// `cl_khr_fp16`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With cl_khr_fp16, half precision rounds to zero, or it rounds to nearest and has
+/// infinities and NaNs.
 pub const HALF_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COMMAND, 0x1033);
 
 /// How many half values a kernel should put in one vector for speed, or 0 if the device
@@ -1455,6 +1584,9 @@ pub const HALF_FP_CONFIG: Key<DeviceInfo, types::DeviceFpConfig> = Key::new(&COM
 /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Without cl_khr_fp16, the vector widths of half are 0.
 pub const PREFERRED_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1034);
 
 /// Whether the device and the host share one memory, as on an integrated GPU; buffers may
@@ -1506,6 +1638,9 @@ pub const NATIVE_VECTOR_WIDTH_FLOAT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Without double precision, the vector widths of double are 0.
 pub const NATIVE_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x103B);
 
 /// How many half values fit in one vector of the device's instruction set, or 0 if the
@@ -1514,6 +1649,9 @@ pub const NATIVE_VECTOR_WIDTH_DOUBLE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 
 /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Without cl_khr_fp16, the vector widths of half are 0.
 pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x103C);
 
 /// The newest OpenCL C that is supported with all earlier versions; an OpenCL 3.0 device
@@ -1523,6 +1661,15 @@ pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x
 /// deprecated in 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With a compiler, the version of the language starts with "OpenCL C" and a major and
+/// minor number. With a compiler, the language is at least OpenCL C 1.2; 2.0 in OpenCL 2.x,
+/// and 1.1 in OpenCL 1.1. From OpenCL 3.0, a device gives a language later than OpenCL C 1.2
+/// only if it has all the features of OpenCL C 2.0. With a compiler, the versions of the
+/// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
+/// OpenCL 3.1 also 3.1. The language's numeric version has the major and minor number of
+/// its version text.
 pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103D);
 
 /// Whether the driver can link programs that were compiled separately.
@@ -1530,6 +1677,9 @@ pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103D)
 /// [`CL_DEVICE_LINKER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 1.2, a device that has a compiler or the full profile has a linker.
 pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x103E);
 
 /// The kernels that come with the device and need no source, often for fixed-function
@@ -1538,6 +1688,9 @@ pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x103E);
 /// [`CL_DEVICE_BUILT_IN_KERNELS`][specification], a `char[]`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's two lists of built-in kernels have the same names.
 pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103F);
 
 /// The greatest width of a 1D image that is made from a buffer, in pixels and not bytes.
@@ -1546,6 +1699,10 @@ pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103F)
 /// OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, an image made from a buffer can have at least 65536 pixels; 2048 in the
+/// embedded profile.
 pub const IMAGE_MAX_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1040);
 
 /// The most images in one 1D or 2D image array.
@@ -1553,6 +1710,9 @@ pub const IMAGE_MAX_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1
 /// [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, an array can have at least 2048 of them; 256 in the embedded profile.
 pub const IMAGE_MAX_ARRAY_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1041);
 
 /// The device that this sub-device was split from, or null for a root device.
@@ -1567,6 +1727,9 @@ pub const PARENT_DEVICE: Key<DeviceInfo, crate::Handle> = Key::new(&COMMAND, 0x1
 /// [`CL_DEVICE_PARTITION_MAX_SUB_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device has no more sub-devices than compute units.
 pub const PARTITION_MAX_SUB_DEVICES: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1043);
 
 /// The ways in which the device can be split into sub-devices; none means that it cannot
@@ -1616,6 +1779,10 @@ pub const PREFERRED_INTEROP_USER_SYNC: Key<DeviceInfo, bool> = Key::new(&COMMAND
 /// [`CL_DEVICE_PRINTF_BUFFER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.2.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 1.2, the buffer of printf has at least 1 MiB; 1 KiB in the embedded
+/// profile.
 pub const PRINTF_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1049);
 
 /// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
@@ -1625,6 +1792,10 @@ pub const PRINTF_BUFFER_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1049
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Where 2D images can be made from buffers, their pitch and address are aligned to a
+/// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
 pub const IMAGE_PITCH_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104A);
 
 /// The alignment of each row of a 2D image that is made from a buffer, in pixels and not
@@ -1634,6 +1805,10 @@ pub const IMAGE_PITCH_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104
 /// `cl_khr_image2d_from_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Where 2D images can be made from buffers, their pitch and address are aligned to a
+/// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
 pub const IMAGE_PITCH_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104A);
 
 /// The alignment of the host pointer behind a 2D image that is made from a buffer, in
@@ -1643,6 +1818,10 @@ pub const IMAGE_PITCH_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Where 2D images can be made from buffers, their pitch and address are aligned to a
+/// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
 pub const IMAGE_BASE_ADDRESS_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104B);
 
 /// The alignment of the host pointer behind a 2D image that is made from a buffer, in
@@ -1652,6 +1831,10 @@ pub const IMAGE_BASE_ADDRESS_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COMMAND
 /// Origin: `cl_khr_image2d_from_buffer`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Where 2D images can be made from buffers, their pitch and address are aligned to a
+/// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
 pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104B);
 
 /// How many write-only and read-write images a kernel may take together, or 0 if there
@@ -1660,6 +1843,13 @@ pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COM
 /// [`CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With images, a kernel can have at least 64 that it both reads and writes; 8 in the
+/// embedded profile. From OpenCL 3.0, a device without such images gives 0. From OpenCL 3.0,
+/// a device has formats that one kernel both reads and writes exactly when it allows such
+/// arguments. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_read_write_images` exactly when a kernel can both read and write an image.
 pub const MAX_READ_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104C);
 
 /// The largest single variable at program scope, or 0 if such variables are not
@@ -1669,6 +1859,12 @@ pub const MAX_READ_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A variable at program scope can have at least 64 KiB; from OpenCL 3.0, a device
+/// without such variables gives 0. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_program_scope_global_variables` exactly when it has variables at program
+/// scope.
 pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x104D);
 
 /// The properties that a queue on the device may have, or 0 if kernels cannot launch
@@ -1678,6 +1874,10 @@ pub const MAX_GLOBAL_VARIABLE_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 
 /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With queues on the device, which OpenCL 2.x requires, those can run out of order and
+/// profile. Without them the answer is 0.
 pub const QUEUE_ON_DEVICE_PROPERTIES: Key<DeviceInfo, types::CommandQueueProperties> =
     Key::new(&COMMAND, 0x104E);
 
@@ -1687,6 +1887,10 @@ pub const QUEUE_ON_DEVICE_PROPERTIES: Key<DeviceInfo, types::CommandQueuePropert
 /// Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With queues on the device, which OpenCL 2.x requires, their preferred size is at least 16
+/// KiB. Without them the answer is 0.
 pub const QUEUE_ON_DEVICE_PREFERRED_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x104F);
 
 /// The greatest size of a queue on the device.
@@ -1695,6 +1899,10 @@ pub const QUEUE_ON_DEVICE_PREFERRED_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMA
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With queues on the device, which OpenCL 2.x requires, one can have at least 256 KiB; 64
+/// KiB in the embedded profile. Without them the answer is 0.
 pub const QUEUE_ON_DEVICE_MAX_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1050);
 
 /// How many queues on the device one context may have.
@@ -1702,6 +1910,10 @@ pub const QUEUE_ON_DEVICE_MAX_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x
 /// [`CL_DEVICE_MAX_ON_DEVICE_QUEUES`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With queues on the device, which OpenCL 2.x requires, a context can have at least 1.
+/// Without them the answer is 0.
 pub const MAX_ON_DEVICE_QUEUES: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1051);
 
 /// How many events a queue on the device may have in use at a time.
@@ -1709,6 +1921,10 @@ pub const MAX_ON_DEVICE_QUEUES: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1051
 /// [`CL_DEVICE_MAX_ON_DEVICE_EVENTS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With queues on the device, which OpenCL 2.x requires, one can use at least 1024
+/// events. Without them the answer is 0.
 pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1052);
 
 /// Which kinds of shared virtual memory the device has, in which a pointer means the same
@@ -1718,6 +1934,9 @@ pub const MAX_ON_DEVICE_EVENTS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1052
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device of OpenCL 2.x shares buffers of virtual memory at coarse grain.
 pub const SVM_CAPABILITIES: Key<DeviceInfo, types::DeviceSvmCapabilities> =
     Key::new(&COMMAND, 0x1053);
 
@@ -1728,6 +1947,9 @@ pub const SVM_CAPABILITIES: Key<DeviceInfo, types::DeviceSvmCapabilities> =
 /// bytes. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device without variables at program scope prefers a total size of 0 for them.
 pub const GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: Key<DeviceInfo, usize> = Key::new(&COMMAND, 0x1054);
 
 /// How many pipes a kernel may take.
@@ -1735,6 +1957,10 @@ pub const GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: Key<DeviceInfo, usize> = Key::ne
 /// [`CL_DEVICE_MAX_PIPE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With pipes, which OpenCL 2.x requires, a kernel can take at least 16 of them. Without
+/// them the limit is 0.
 pub const MAX_PIPE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1055);
 
 /// How many reservations a work-item may hold on one pipe at a time.
@@ -1742,6 +1968,10 @@ pub const MAX_PIPE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1055);
 /// [`CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With pipes, which OpenCL 2.x requires, a work-item can hold at least 1 reservation.
+/// Without them the limit is 0.
 pub const PIPE_MAX_ACTIVE_RESERVATIONS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1056);
 
 /// The largest packet that a pipe can carry.
@@ -1750,6 +1980,10 @@ pub const PIPE_MAX_ACTIVE_RESERVATIONS: Key<DeviceInfo, u32> = Key::new(&COMMAND
 /// OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With pipes, which OpenCL 2.x requires, a packet can have at least 1024 bytes. Without
+/// them the limit is 0.
 pub const PIPE_MAX_PACKET_SIZE: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1057);
 
 /// The best alignment for atomics in fine-grained shared virtual memory, where 0 means
@@ -1783,6 +2017,12 @@ pub const PREFERRED_LOCAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COM
 /// [`CL_DEVICE_IL_VERSION`][specification], a `char[]`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Each intermediate language is written as a name, an underscore, and a major and minor
+/// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
+/// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
+/// intermediate languages have the same versions.
 pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 
 /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
@@ -1791,6 +2031,12 @@ pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 /// [`CL_DEVICE_IL_VERSION_KHR`][specification], a `char[]`. Origin: `cl_khr_il_program`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Each intermediate language is written as a name, an underscore, and a major and minor
+/// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
+/// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
+/// intermediate languages have the same versions.
 pub const IL_VERSION_KHR: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 
 /// The most sub-groups in a work-group, or 0 if the device has no sub-groups.
@@ -1798,6 +2044,11 @@ pub const IL_VERSION_KHR: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 /// [`CL_DEVICE_MAX_NUM_SUB_GROUPS`][specification], a `cl_uint`. Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A work-group can have at least 1 sub-group in OpenCL 2.1 and 2.2, from 3.1, and in 3.0
+/// with cl_khr_subgroups. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_subgroups` exactly when it has sub-groups.
 pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x105C);
 
 /// Whether each sub-group keeps running while another of its work-group waits, so that
@@ -1807,6 +2058,10 @@ pub const MAX_NUM_SUB_GROUPS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x105C);
 /// Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Sub-groups make independent progress on a device that lists cl_khr_subgroups, and do
+/// not on one that has none.
 pub const SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: Key<DeviceInfo, bool> =
     Key::new(&COMMAND, 0x105D);
 
@@ -1815,6 +2070,9 @@ pub const SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: Key<DeviceInfo, bool> =
 /// [`CL_DEVICE_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's numeric version has the major and minor number of its version text.
 pub const NUMERIC_VERSION: Key<DeviceInfo, crate::Version> = Key::new(&COMMAND, 0x105E);
 
 /// The device's OpenCL version as a number, which spares parsing CL_DEVICE_VERSION.
@@ -1823,6 +2081,9 @@ pub const NUMERIC_VERSION: Key<DeviceInfo, crate::Version> = Key::new(&COMMAND, 
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's numeric version has the major and minor number of its version text.
 pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(&COMMAND, 0x105E);
 
 /// The version in CL_DEVICE_OPENCL_C_VERSION as a number; NVIDIA's driver wrongly answers
@@ -1832,6 +2093,9 @@ pub const NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> = Key::new(&COMMA
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// The language's numeric version has the major and minor number of its version text.
 pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
     Key::new(&COMMAND, 0x105F);
 
@@ -1842,6 +2106,9 @@ pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's two lists of extensions have the same names.
 pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1060);
 
@@ -1852,6 +2119,9 @@ pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
 /// Origin: `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's two lists of extensions have the same names.
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1060);
 
@@ -1861,6 +2131,9 @@ pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> 
 /// [`CL_DEVICE_ILS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// The two lists of intermediate languages have the same versions.
 pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new(&COMMAND, 0x1061);
 
 /// The intermediate languages, such as SPIR-V, from which programs can be made, once for
@@ -1870,6 +2143,9 @@ pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new(
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// The two lists of intermediate languages have the same versions.
 pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1061);
 
@@ -1879,6 +2155,9 @@ pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
 /// Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's two lists of built-in kernels have the same names.
 pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1062);
 
@@ -1888,6 +2167,9 @@ pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>
 /// Origin: `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device's two lists of built-in kernels have the same names.
 pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1062);
 
@@ -1897,6 +2179,19 @@ pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVers
 /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, atomic operations have the relaxed order and the scope of a
+/// work-group. A memory order comes with all weaker ones, and a scope with all narrower
+/// ones but that of a work-item. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_atomic_order_acq_rel` exactly when its atomic operations have the
+/// acquire-release order. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_atomic_order_seq_cst` exactly when its atomic operations can be
+/// sequentially consistent. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_atomic_scope_device` exactly when its atomic operations have the scope of
+/// the device. From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_atomic_scope_all_devices` exactly when its atomic operations have the
+/// scope of all devices.
 pub const ATOMIC_MEMORY_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabilities> =
     Key::new(&COMMAND, 0x1063);
 
@@ -1906,6 +2201,11 @@ pub const ATOMIC_MEMORY_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabil
 /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, fences have the relaxed and the acquire-release order, and the scope
+/// of a work-group. A memory order comes with all weaker ones, and a scope with all
+/// narrower ones but that of a work-item.
 pub const ATOMIC_FENCE_CAPABILITIES: Key<DeviceInfo, types::DeviceAtomicCapabilities> =
     Key::new(&COMMAND, 0x1064);
 
@@ -1925,6 +2225,11 @@ pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMM
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Each version of the language is named "OpenCL C". With a compiler, the versions of the
+/// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
+/// OpenCL 3.1 also 3.1.
 pub const OPENCL_C_ALL_VERSIONS: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1066);
 
@@ -1944,6 +2249,11 @@ pub const PREFERRED_WORK_GROUP_SIZE_MULTIPLE: Key<DeviceInfo, usize> = Key::new(
 /// Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, a device with a compiler lists
+/// `__opencl_c_work_group_collective_functions` exactly when it has the collective
+/// functions of work-groups.
 pub const WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: Key<DeviceInfo, bool> =
     Key::new(&COMMAND, 0x1068);
 
@@ -1954,18 +2264,23 @@ pub const WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: Key<DeviceInfo, bool> =
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device with pipes or with queues on the device has the generic address space. From
+/// OpenCL 3.0, a device with a compiler lists `__opencl_c_generic_address_space` exactly
+/// when it has the generic address space.
 pub const GENERIC_ADDRESS_SPACE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1069);
 
-/// An id of the device that stays the same across processes and reboots, for finding it
-/// in Vulkan or CUDA.
+/// An id of the device that is the same across processes and APIs, for finding it in
+/// Vulkan or CUDA; the specification warns against storing it as a lasting id.
 ///
 /// [`CL_DEVICE_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const UUID: Key<DeviceInfo, crate::Uuid> = Key::new(&COMMAND, 0x106A);
 
-/// An id of the device that stays the same across processes and reboots, for finding it
-/// in Vulkan or CUDA.
+/// An id of the device that is the same across processes and APIs, for finding it in
+/// Vulkan or CUDA; the specification warns against storing it as a lasting id.
 ///
 /// [`CL_DEVICE_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
 ///
@@ -2025,6 +2340,9 @@ pub const LUID_KHR: Key<DeviceInfo, Option<[u8; 8]>> = Key::new(&COMMAND, 0x106D
 /// [`CL_DEVICE_NODE_MASK`][specification], a `cl_uint`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Where the LUID is valid, the node mask has exactly one bit.
 pub const NODE_MASK: Key<DeviceInfo, Option<u32>> = Key::new(&COMMAND, 0x106E);
 
 /// One bit that gives the device's place in a linked Direct3D 12 adapter; it is garbage
@@ -2033,6 +2351,9 @@ pub const NODE_MASK: Key<DeviceInfo, Option<u32>> = Key::new(&COMMAND, 0x106E);
 /// [`CL_DEVICE_NODE_MASK_KHR`][specification], a `cl_uint`. Origin: `cl_khr_device_uuid`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// Where the LUID is valid, the node mask has exactly one bit.
 pub const NODE_MASK_KHR: Key<DeviceInfo, Option<u32>> = Key::new(&COMMAND, 0x106E);
 
 /// The optional features of OpenCL C 3.0 that the compiler has, each of which is also a
@@ -2050,6 +2371,11 @@ pub const OPENCL_C_FEATURES: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new
 /// `cl_device_device_enqueue_capabilities`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device whose default queue can be replaced has queues on the device. From OpenCL 3.0,
+/// a device with a compiler lists `__opencl_c_device_enqueue` exactly when it has queues
+/// on the device.
 pub const DEVICE_ENQUEUE_CAPABILITIES: Key<DeviceInfo, types::DeviceDeviceEnqueueCapabilities> =
     Key::new(&COMMAND, 0x1070);
 
@@ -2058,6 +2384,10 @@ pub const DEVICE_ENQUEUE_CAPABILITIES: Key<DeviceInfo, types::DeviceDeviceEnqueu
 /// [`CL_DEVICE_PIPE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, a device with a compiler lists `__opencl_c_pipes` exactly when it has
+/// pipes.
 pub const PIPE_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x1071);
 
 /// The newest release of Khronos's conformance tests that the device has officially
@@ -2225,6 +2555,11 @@ pub const MUTABLE_DISPATCH_CAPABILITIES_KHR: Key<DeviceInfo, types::MutableDispa
 /// OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+/// profile, Float64 with double precision, and ImageBasic with images.
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
     Key::new(&COMMAND, 0x12B9);
 
@@ -2234,6 +2569,11 @@ pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+/// profile, Float64 with double precision, and ImageBasic with images.
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: Key<DeviceInfo, Vec<String>> =
     Key::new(&COMMAND, 0x12B9);
 
@@ -2258,6 +2598,11 @@ pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND
 /// [`CL_DEVICE_SPIRV_CAPABILITIES`][specification], a `cl_uint[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+/// profile, Float64 with double precision, and ImageBasic with images.
 pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x12BB);
 
 /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
@@ -2267,6 +2612,11 @@ pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x1
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+/// profile, Float64 with double precision, and ImageBasic with images.
 pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x12BB);
 
 /// Whether a context can be terminated, asked by the number that this key had in OpenCL 1.x.
@@ -2293,6 +2643,9 @@ pub const TERMINATE_CAPABILITY_KHR: Key<DeviceInfo, types::DeviceTerminateCapabi
 /// `cl_khr_subgroup_named_barrier`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// With cl_khr_subgroup_named_barrier, a work-group can have at least 8 named barriers.
 pub const MAX_NAMED_BARRIER_COUNT_KHR: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x2035);
 
 /// The types of semaphore that the device supports.
@@ -2508,7 +2861,7 @@ pub const TOPOLOGY_AMD: Key<DeviceInfo, types::DeviceTopologyAmd> = Key::new(&CO
 pub const BOARD_NAME_AMD: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x4038);
 
 /// The free memory on the GPU right now, then its largest free block, both in KiB and not
-/// bytes.
+/// bytes; ROCm gives the first number twice.
 ///
 /// [`CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`][specification], a `size_t[]` in KiB. Origin:
 /// `cl_amd_device_attribute_query`.
@@ -2793,7 +3146,7 @@ pub const SAFETY_MEM_SIZE_IMG: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x40DC)
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub const SPIR_VERSIONS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x40E0);
 
-/// The temperature of the FPGA's die right now.
+/// The temperature of the FPGA's die right now, or 0 if there is no reading.
 ///
 /// [`CL_DEVICE_CORE_TEMPERATURE_ALTERA`][specification], a `cl_int` in degrees Celsius.
 /// Origin: `cl_altera_device_temperature`, not in the registry.
@@ -3185,6 +3538,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_TYPE`][specification], a `cl_device_type`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.1, a device has exactly one type, which is not CL_DEVICE_TYPE_DEFAULT.
     #[doc(alias = "CL_DEVICE_TYPE")]
     pub fn device_type(&self) -> Result<types::DeviceType> {
         self.get(TYPE)
@@ -3207,6 +3563,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_COMPUTE_UNITS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device has at least 1 compute unit. A device has no more sub-devices than compute
+    /// units.
     #[doc(alias = "CL_DEVICE_MAX_COMPUTE_UNITS")]
     pub fn max_compute_units(&self) -> Result<u32> {
         self.get(MAX_COMPUTE_UNITS)
@@ -3217,6 +3577,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Work-items have at least 3 dimensions.
     #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS")]
     pub fn max_work_item_dimensions(&self) -> Result<u32> {
         self.get(MAX_WORK_ITEM_DIMENSIONS)
@@ -3228,29 +3591,40 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_WORK_GROUP_SIZE`][specification], a `size_t`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A work-group can have at least 1 work-item.
     #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE")]
     pub fn max_work_group_size(&self) -> Result<usize> {
         self.get(MAX_WORK_GROUP_SIZE)
     }
 
     /// The most work-items along each dimension of one work-group, not of the global size;
-    /// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
+    /// the sizes that you choose must also multiply to no more than
+    /// CL_DEVICE_MAX_WORK_GROUP_SIZE.
     ///
     /// [`CL_DEVICE_MAX_WORK_ITEM_SIZES`][specification], a `size_t[]`. Origin: OpenCL 1.0;
     /// deprecated in 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Each dimension has a largest size, which is at least 1.
     #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
     pub fn max_work_item_sizes(&self) -> Result<Vec<usize>> {
         self.get(MAX_WORK_ITEM_SIZES)
     }
 
     /// The most work-items along each dimension of one work-group, not of the global size;
-    /// their product must still fit CL_DEVICE_MAX_WORK_GROUP_SIZE.
+    /// the sizes that you choose must also multiply to no more than
+    /// CL_DEVICE_MAX_WORK_GROUP_SIZE.
     ///
     /// [`CL_DEVICE_MAX_WORK_GROUP_SIZES`][specification], a `size_t[]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Each dimension has a largest size, which is at least 1.
     #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZES")]
     pub fn max_work_group_sizes(&self) -> Result<Vec<usize>> {
         self.get(MAX_WORK_GROUP_SIZES)
@@ -3313,13 +3687,16 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Without double precision, the vector widths of double are 0.
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE")]
     pub fn preferred_vector_width_double(&self) -> Result<u32> {
         self.get(PREFERRED_VECTOR_WIDTH_DOUBLE)
     }
 
-    /// The highest configured clock speed; some drivers give 0 or a placeholder, so it is no
-    /// measure of performance.
+    /// A clock speed of the driver's choice, which before OpenCL 2.2 was the highest; some
+    /// drivers give 0 or a placeholder, so it is no measure of performance.
     ///
     /// [`CL_DEVICE_MAX_CLOCK_FREQUENCY`][specification], a `cl_uint` in MHz. Origin: OpenCL 1.0.
     ///
@@ -3334,6 +3711,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_ADDRESS_BITS`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Addresses have 32 or 64 bits.
     #[doc(alias = "CL_DEVICE_ADDRESS_BITS")]
     pub fn address_bits(&self) -> Result<u32> {
         self.get(ADDRESS_BITS)
@@ -3344,6 +3724,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_READ_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a kernel can read at least 128 of them; 8 in the embedded profile.
     #[doc(alias = "CL_DEVICE_MAX_READ_IMAGE_ARGS")]
     pub fn max_read_image_args(&self) -> Result<u32> {
         self.get(MAX_READ_IMAGE_ARGS)
@@ -3354,6 +3737,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a kernel can write at least 64 of them; 8 in OpenCL 1.x and in the
+    /// embedded profile, and 1 in both. The conformance tests ask only for 8, and for 1 in
+    /// the embedded profile.
     #[doc(alias = "CL_DEVICE_MAX_WRITE_IMAGE_ARGS")]
     pub fn max_write_image_args(&self) -> Result<u32> {
         self.get(MAX_WRITE_IMAGE_ARGS)
@@ -3365,6 +3753,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_MEM_ALLOC_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
+    /// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
+    /// profile.
     #[doc(alias = "CL_DEVICE_MAX_MEM_ALLOC_SIZE")]
     pub fn max_mem_alloc_size(&self) -> Result<u64> {
         self.get(MAX_MEM_ALLOC_SIZE)
@@ -3375,6 +3768,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a 2D image can be at least 16384 pixels wide and high; 8192 in OpenCL 1.x,
+    /// and 2048 in the embedded profile. The conformance tests ask only for 8192.
     #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_WIDTH")]
     pub fn image2d_max_width(&self) -> Result<usize> {
         self.get(IMAGE2D_MAX_WIDTH)
@@ -3385,6 +3782,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a 2D image can be at least 16384 pixels wide and high; 8192 in OpenCL 1.x,
+    /// and 2048 in the embedded profile. The conformance tests ask only for 8192.
     #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_HEIGHT")]
     pub fn image2d_max_height(&self) -> Result<usize> {
         self.get(IMAGE2D_MAX_HEIGHT)
@@ -3395,6 +3796,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IMAGE3D_MAX_WIDTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a 3D image can have at least 2048 pixels in each dimension; in the
+    /// embedded profile of OpenCL 1.x, 3D images are optional.
     #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_WIDTH")]
     pub fn image3d_max_width(&self) -> Result<usize> {
         self.get(IMAGE3D_MAX_WIDTH)
@@ -3405,6 +3810,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a 3D image can have at least 2048 pixels in each dimension; in the
+    /// embedded profile of OpenCL 1.x, 3D images are optional.
     #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_HEIGHT")]
     pub fn image3d_max_height(&self) -> Result<usize> {
         self.get(IMAGE3D_MAX_HEIGHT)
@@ -3415,17 +3824,26 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IMAGE3D_MAX_DEPTH`][specification], a `size_t` in pixels. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a 3D image can have at least 2048 pixels in each dimension; in the
+    /// embedded profile of OpenCL 1.x, 3D images are optional.
     #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_DEPTH")]
     pub fn image3d_max_depth(&self) -> Result<usize> {
         self.get(IMAGE3D_MAX_DEPTH)
     }
 
-    /// Whether the device has images and samplers; without them the other image limits mean
-    /// nothing.
+    /// Whether the device has images and samplers; without them the other image limits must
+    /// be 0.
     ///
     /// [`CL_DEVICE_IMAGE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, a device that lists cl_khr_3d_image_writes, cl_khr_depth_images or
+    /// cl_khr_image2d_from_buffer has images. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_images` exactly when it has images.
     #[doc(alias = "CL_DEVICE_IMAGE_SUPPORT")]
     pub fn image_support(&self) -> Result<bool> {
         self.get(IMAGE_SUPPORT)
@@ -3436,6 +3854,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_PARAMETER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A kernel's arguments can take at least 1024 bytes; 256 in OpenCL 1.0 and in the
+    /// embedded profile.
     #[doc(alias = "CL_DEVICE_MAX_PARAMETER_SIZE")]
     pub fn max_parameter_size(&self) -> Result<usize> {
         self.get(MAX_PARAMETER_SIZE)
@@ -3446,6 +3868,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_SAMPLERS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a kernel can use at least 16 samplers; 8 in the embedded profile.
     #[doc(alias = "CL_DEVICE_MAX_SAMPLERS")]
     pub fn max_samplers(&self) -> Result<u32> {
         self.get(MAX_SAMPLERS)
@@ -3456,6 +3881,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`][specification], a `cl_uint` in bits. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 1.1, sub-buffers are aligned to at least 1024 bits; 512 in the embedded
+    /// profile without 64-bit integers.
     #[doc(alias = "CL_DEVICE_MEM_BASE_ADDR_ALIGN")]
     pub fn mem_base_addr_align(&self) -> Result<u32> {
         self.get(MEM_BASE_ADDR_ALIGN)
@@ -3479,6 +3908,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_SINGLE_FP_CONFIG`][specification], a `cl_device_fp_config`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Single precision rounds to nearest, and has infinities and NaNs; in the embedded
+    /// profile it rounds to nearest or to zero.
     #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
     pub fn single_fp_config(&self) -> Result<types::DeviceFpConfig> {
         self.get(SINGLE_FP_CONFIG)
@@ -3490,6 +3923,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// The cache of global memory is CL_NONE, CL_READ_ONLY_CACHE or CL_READ_WRITE_CACHE.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")]
     pub fn global_mem_cache_type(&self) -> Result<types::DeviceMemCacheType> {
         self.get(GLOBAL_MEM_CACHE_TYPE)
@@ -3535,6 +3971,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A constant buffer can have at least 64 KiB; 1 KiB in the embedded profile.
     #[doc(alias = "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")]
     pub fn max_constant_buffer_size(&self) -> Result<u64> {
         self.get(MAX_CONSTANT_BUFFER_SIZE)
@@ -3545,6 +3984,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_CONSTANT_ARGS`][specification], a `cl_uint`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A kernel can have at least 8 constant arguments; 4 in the embedded profile.
     #[doc(alias = "CL_DEVICE_MAX_CONSTANT_ARGS")]
     pub fn max_constant_args(&self) -> Result<u32> {
         self.get(MAX_CONSTANT_ARGS)
@@ -3556,6 +3998,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Local memory is CL_LOCAL or CL_GLOBAL; only a custom device may have none.
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_TYPE")]
     pub fn local_mem_type(&self) -> Result<types::DeviceLocalMemType> {
         self.get(LOCAL_MEM_TYPE)
@@ -3566,12 +4011,16 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_LOCAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Local memory has at least 32 KiB; 1 KiB in the embedded profile, and 16 KiB in OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
     pub fn local_mem_size(&self) -> Result<u64> {
         self.get(LOCAL_MEM_SIZE)
     }
 
-    /// Whether the device's memories, caches and registers have error correction (ECC).
+    /// Whether the device corrects errors (ECC) in global and constant memory; it promises
+    /// nothing of caches or registers.
     ///
     /// [`CL_DEVICE_ERROR_CORRECTION_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
@@ -3620,6 +4069,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_COMPILER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device of the full profile has a compiler.
     #[doc(alias = "CL_DEVICE_COMPILER_AVAILABLE")]
     pub fn compiler_available(&self) -> Result<bool> {
         self.get(COMPILER_AVAILABLE)
@@ -3631,6 +4083,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device can run OpenCL kernels.
     #[doc(alias = "CL_DEVICE_EXECUTION_CAPABILITIES")]
     pub fn execution_capabilities(&self) -> Result<types::DeviceExecCapabilities> {
         self.get(EXECUTION_CAPABILITIES)
@@ -3643,6 +4098,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 1.0; deprecated in 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Queues on the host can profile.
     #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
     pub fn queue_properties(&self) -> Result<types::CommandQueueProperties> {
         self.get(QUEUE_PROPERTIES)
@@ -3655,6 +4113,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Queues on the host can profile.
     #[doc(alias = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")]
     pub fn queue_on_host_properties(&self) -> Result<types::CommandQueueProperties> {
         self.get(QUEUE_ON_HOST_PROPERTIES)
@@ -3697,6 +4158,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's profile is FULL_PROFILE or EMBEDDED_PROFILE.
     #[doc(alias = "CL_DEVICE_PROFILE")]
     pub fn profile(&self) -> Result<String> {
         self.get(PROFILE)
@@ -3708,6 +4172,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's version starts with "OpenCL" and the major and minor number of a release. A
+    /// device's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_DEVICE_VERSION")]
     pub fn version(&self) -> Result<String> {
         self.get(VERSION)
@@ -3719,9 +4187,17 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's two lists of extensions have the same names.
     #[doc(alias = "CL_DEVICE_EXTENSIONS")]
     pub fn extensions(&self) -> Result<String> {
         self.get(EXTENSIONS)
+    }
+
+    /// The items of [`Self::extensions`], trimmed and none empty.
+    pub fn extensions_list(&self) -> Result<Vec<String>> {
+        self.items(EXTENSIONS)
     }
 
     /// The platform that the device belongs to.
@@ -3741,6 +4217,13 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_fp64`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Double precision is optional. Where there is any, it rounds to nearest, and has fused
+    /// multiply-add, denormals, infinities and NaNs; in OpenCL 1.x it also rounds to zero and
+    /// to infinity. From OpenCL 1.2, a device lists cl_khr_fp64 exactly when it has double
+    /// precision. From OpenCL 3.0, a device with a compiler lists `__opencl_c_fp64` exactly
+    /// when it has double precision.
     #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
     pub fn double_fp_config(&self) -> Result<types::DeviceFpConfig> {
         self.get(DOUBLE_FP_CONFIG)
@@ -3753,6 +4236,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_fp16`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With cl_khr_fp16, half precision rounds to zero, or it rounds to nearest and has
+    /// infinities and NaNs.
     #[doc(alias = "CL_DEVICE_HALF_FP_CONFIG")]
     pub fn half_fp_config(&self) -> Result<types::DeviceFpConfig> {
         self.get(HALF_FP_CONFIG)
@@ -3764,6 +4251,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Without cl_khr_fp16, the vector widths of half are 0.
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF")]
     pub fn preferred_vector_width_half(&self) -> Result<u32> {
         self.get(PREFERRED_VECTOR_WIDTH_HALF)
@@ -3836,6 +4326,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Without double precision, the vector widths of double are 0.
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE")]
     pub fn native_vector_width_double(&self) -> Result<u32> {
         self.get(NATIVE_VECTOR_WIDTH_DOUBLE)
@@ -3847,6 +4340,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`][specification], a `cl_uint`. Origin: OpenCL 1.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Without cl_khr_fp16, the vector widths of half are 0.
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF")]
     pub fn native_vector_width_half(&self) -> Result<u32> {
         self.get(NATIVE_VECTOR_WIDTH_HALF)
@@ -3859,6 +4355,15 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// deprecated in 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With a compiler, the version of the language starts with "OpenCL C" and a major and
+    /// minor number. With a compiler, the language is at least OpenCL C 1.2; 2.0 in OpenCL 2.x,
+    /// and 1.1 in OpenCL 1.1. From OpenCL 3.0, a device gives a language later than OpenCL C 1.2
+    /// only if it has all the features of OpenCL C 2.0. With a compiler, the versions of the
+    /// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
+    /// OpenCL 3.1 also 3.1. The language's numeric version has the major and minor number of
+    /// its version text.
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
     pub fn opencl_c_version(&self) -> Result<String> {
         self.get(OPENCL_C_VERSION)
@@ -3869,6 +4374,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_LINKER_AVAILABLE`][specification], a `cl_bool`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 1.2, a device that has a compiler or the full profile has a linker.
     #[doc(alias = "CL_DEVICE_LINKER_AVAILABLE")]
     pub fn linker_available(&self) -> Result<bool> {
         self.get(LINKER_AVAILABLE)
@@ -3880,9 +4388,17 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_BUILT_IN_KERNELS`][specification], a `char[]`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's two lists of built-in kernels have the same names.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
     pub fn built_in_kernels(&self) -> Result<String> {
         self.get(BUILT_IN_KERNELS)
+    }
+
+    /// The items of [`Self::built_in_kernels`], trimmed and none empty.
+    pub fn built_in_kernels_list(&self) -> Result<Vec<String>> {
+        self.items(BUILT_IN_KERNELS)
     }
 
     /// The greatest width of a 1D image that is made from a buffer, in pixels and not bytes.
@@ -3891,6 +4407,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, an image made from a buffer can have at least 65536 pixels; 2048 in the
+    /// embedded profile.
     #[doc(alias = "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE")]
     pub fn image_max_buffer_size(&self) -> Result<usize> {
         self.get(IMAGE_MAX_BUFFER_SIZE)
@@ -3901,6 +4421,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`][specification], a `size_t`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, an array can have at least 2048 of them; 256 in the embedded profile.
     #[doc(alias = "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE")]
     pub fn image_max_array_size(&self) -> Result<usize> {
         self.get(IMAGE_MAX_ARRAY_SIZE)
@@ -3921,6 +4444,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_PARTITION_MAX_SUB_DEVICES`][specification], a `cl_uint`. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device has no more sub-devices than compute units.
     #[doc(alias = "CL_DEVICE_PARTITION_MAX_SUB_DEVICES")]
     pub fn partition_max_sub_devices(&self) -> Result<u32> {
         self.get(PARTITION_MAX_SUB_DEVICES)
@@ -3986,6 +4512,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_PRINTF_BUFFER_SIZE`][specification], a `size_t` in bytes. Origin: OpenCL 1.2.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 1.2, the buffer of printf has at least 1 MiB; 1 KiB in the embedded
+    /// profile.
     #[doc(alias = "CL_DEVICE_PRINTF_BUFFER_SIZE")]
     pub fn printf_buffer_size(&self) -> Result<usize> {
         self.get(PRINTF_BUFFER_SIZE)
@@ -3998,6 +4528,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Where 2D images can be made from buffers, their pitch and address are aligned to a
+    /// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
     #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT")]
     pub fn image_pitch_alignment(&self) -> Result<u32> {
         self.get(IMAGE_PITCH_ALIGNMENT)
@@ -4010,6 +4544,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_image2d_from_buffer`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Where 2D images can be made from buffers, their pitch and address are aligned to a
+    /// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
     #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR")]
     pub fn image_pitch_alignment_khr(&self) -> Result<u32> {
         self.get(IMAGE_PITCH_ALIGNMENT_KHR)
@@ -4022,6 +4560,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Where 2D images can be made from buffers, their pitch and address are aligned to a
+    /// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
     #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT")]
     pub fn image_base_address_alignment(&self) -> Result<u32> {
         self.get(IMAGE_BASE_ADDRESS_ALIGNMENT)
@@ -4034,6 +4576,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: `cl_khr_image2d_from_buffer`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Where 2D images can be made from buffers, their pitch and address are aligned to a
+    /// power of 2. From OpenCL 3.0, a device without cl_khr_image2d_from_buffer gives 0.
     #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR")]
     pub fn image_base_address_alignment_khr(&self) -> Result<u32> {
         self.get(IMAGE_BASE_ADDRESS_ALIGNMENT_KHR)
@@ -4045,6 +4591,13 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With images, a kernel can have at least 64 that it both reads and writes; 8 in the
+    /// embedded profile. From OpenCL 3.0, a device without such images gives 0. From OpenCL 3.0,
+    /// a device has formats that one kernel both reads and writes exactly when it allows such
+    /// arguments. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_read_write_images` exactly when a kernel can both read and write an image.
     #[doc(alias = "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS")]
     pub fn max_read_write_image_args(&self) -> Result<u32> {
         self.get(MAX_READ_WRITE_IMAGE_ARGS)
@@ -4057,6 +4610,12 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A variable at program scope can have at least 64 KiB; from OpenCL 3.0, a device
+    /// without such variables gives 0. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_program_scope_global_variables` exactly when it has variables at program
+    /// scope.
     #[doc(alias = "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE")]
     pub fn max_global_variable_size(&self) -> Result<usize> {
         self.get(MAX_GLOBAL_VARIABLE_SIZE)
@@ -4069,6 +4628,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_command_queue_properties`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With queues on the device, which OpenCL 2.x requires, those can run out of order and
+    /// profile. Without them the answer is 0.
     #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES")]
     pub fn queue_on_device_properties(&self) -> Result<types::CommandQueueProperties> {
         self.get(QUEUE_ON_DEVICE_PROPERTIES)
@@ -4080,6 +4643,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With queues on the device, which OpenCL 2.x requires, their preferred size is at least 16
+    /// KiB. Without them the answer is 0.
     #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE")]
     pub fn queue_on_device_preferred_size(&self) -> Result<u32> {
         self.get(QUEUE_ON_DEVICE_PREFERRED_SIZE)
@@ -4091,6 +4658,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With queues on the device, which OpenCL 2.x requires, one can have at least 256 KiB; 64
+    /// KiB in the embedded profile. Without them the answer is 0.
     #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE")]
     pub fn queue_on_device_max_size(&self) -> Result<u32> {
         self.get(QUEUE_ON_DEVICE_MAX_SIZE)
@@ -4101,6 +4672,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_ON_DEVICE_QUEUES`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With queues on the device, which OpenCL 2.x requires, a context can have at least 1.
+    /// Without them the answer is 0.
     #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_QUEUES")]
     pub fn max_on_device_queues(&self) -> Result<u32> {
         self.get(MAX_ON_DEVICE_QUEUES)
@@ -4111,6 +4686,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_ON_DEVICE_EVENTS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With queues on the device, which OpenCL 2.x requires, one can use at least 1024
+    /// events. Without them the answer is 0.
     #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_EVENTS")]
     pub fn max_on_device_events(&self) -> Result<u32> {
         self.get(MAX_ON_DEVICE_EVENTS)
@@ -4123,6 +4702,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device of OpenCL 2.x shares buffers of virtual memory at coarse grain.
     #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
     pub fn svm_capabilities(&self) -> Result<types::DeviceSvmCapabilities> {
         self.get(SVM_CAPABILITIES)
@@ -4135,6 +4717,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// bytes. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device without variables at program scope prefers a total size of 0 for them.
     #[doc(alias = "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE")]
     pub fn global_variable_preferred_total_size(&self) -> Result<usize> {
         self.get(GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE)
@@ -4145,6 +4730,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_PIPE_ARGS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With pipes, which OpenCL 2.x requires, a kernel can take at least 16 of them. Without
+    /// them the limit is 0.
     #[doc(alias = "CL_DEVICE_MAX_PIPE_ARGS")]
     pub fn max_pipe_args(&self) -> Result<u32> {
         self.get(MAX_PIPE_ARGS)
@@ -4155,6 +4744,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`][specification], a `cl_uint`. Origin: OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With pipes, which OpenCL 2.x requires, a work-item can hold at least 1 reservation.
+    /// Without them the limit is 0.
     #[doc(alias = "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS")]
     pub fn pipe_max_active_reservations(&self) -> Result<u32> {
         self.get(PIPE_MAX_ACTIVE_RESERVATIONS)
@@ -4166,6 +4759,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 2.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With pipes, which OpenCL 2.x requires, a packet can have at least 1024 bytes. Without
+    /// them the limit is 0.
     #[doc(alias = "CL_DEVICE_PIPE_MAX_PACKET_SIZE")]
     pub fn pipe_max_packet_size(&self) -> Result<u32> {
         self.get(PIPE_MAX_PACKET_SIZE)
@@ -4211,9 +4808,20 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IL_VERSION`][specification], a `char[]`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Each intermediate language is written as a name, an underscore, and a major and minor
+    /// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
+    /// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
+    /// intermediate languages have the same versions.
     #[doc(alias = "CL_DEVICE_IL_VERSION")]
     pub fn il_version(&self) -> Result<String> {
         self.get(IL_VERSION)
+    }
+
+    /// The items of [`Self::il_version`], trimmed and none empty.
+    pub fn il_version_list(&self) -> Result<Vec<String>> {
+        self.items(IL_VERSION)
     }
 
     /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
@@ -4222,9 +4830,20 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_IL_VERSION_KHR`][specification], a `char[]`. Origin: `cl_khr_il_program`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Each intermediate language is written as a name, an underscore, and a major and minor
+    /// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
+    /// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
+    /// intermediate languages have the same versions.
     #[doc(alias = "CL_DEVICE_IL_VERSION_KHR")]
     pub fn il_version_khr(&self) -> Result<String> {
         self.get(IL_VERSION_KHR)
+    }
+
+    /// The items of [`Self::il_version_khr`], trimmed and none empty.
+    pub fn il_version_khr_list(&self) -> Result<Vec<String>> {
+        self.items(IL_VERSION_KHR)
     }
 
     /// The most sub-groups in a work-group, or 0 if the device has no sub-groups.
@@ -4232,6 +4851,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_MAX_NUM_SUB_GROUPS`][specification], a `cl_uint`. Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A work-group can have at least 1 sub-group in OpenCL 2.1 and 2.2, from 3.1, and in 3.0
+    /// with cl_khr_subgroups. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_subgroups` exactly when it has sub-groups.
     #[doc(alias = "CL_DEVICE_MAX_NUM_SUB_GROUPS")]
     pub fn max_num_sub_groups(&self) -> Result<u32> {
         self.get(MAX_NUM_SUB_GROUPS)
@@ -4244,6 +4868,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Sub-groups make independent progress on a device that lists cl_khr_subgroups, and do
+    /// not on one that has none.
     #[doc(alias = "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS")]
     pub fn sub_group_independent_forward_progress(&self) -> Result<bool> {
         self.get(SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS)
@@ -4254,6 +4882,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_DEVICE_NUMERIC_VERSION")]
     pub fn numeric_version(&self) -> Result<crate::Version> {
         self.get(NUMERIC_VERSION)
@@ -4265,6 +4896,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_DEVICE_NUMERIC_VERSION_KHR")]
     pub fn numeric_version_khr(&self) -> Result<crate::Version> {
         self.get(NUMERIC_VERSION_KHR)
@@ -4277,6 +4911,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// The language's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR")]
     pub fn opencl_c_numeric_version_khr(&self) -> Result<crate::Version> {
         self.get(OPENCL_C_NUMERIC_VERSION_KHR)
@@ -4289,6 +4926,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's two lists of extensions have the same names.
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION")]
     pub fn extensions_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION)
@@ -4301,6 +4941,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's two lists of extensions have the same names.
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR")]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION_KHR)
@@ -4312,6 +4955,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_ILS_WITH_VERSION`][specification], a `cl_name_version[]`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// The two lists of intermediate languages have the same versions.
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION")]
     pub fn ils_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(ILS_WITH_VERSION)
@@ -4324,6 +4970,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// The two lists of intermediate languages have the same versions.
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION_KHR")]
     pub fn ils_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(ILS_WITH_VERSION_KHR)
@@ -4335,6 +4984,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's two lists of built-in kernels have the same names.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION")]
     pub fn built_in_kernels_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(BUILT_IN_KERNELS_WITH_VERSION)
@@ -4346,6 +4998,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device's two lists of built-in kernels have the same names.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR")]
     pub fn built_in_kernels_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(BUILT_IN_KERNELS_WITH_VERSION_KHR)
@@ -4357,6 +5012,19 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, atomic operations have the relaxed order and the scope of a
+    /// work-group. A memory order comes with all weaker ones, and a scope with all narrower
+    /// ones but that of a work-item. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_atomic_order_acq_rel` exactly when its atomic operations have the
+    /// acquire-release order. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_atomic_order_seq_cst` exactly when its atomic operations can be
+    /// sequentially consistent. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_atomic_scope_device` exactly when its atomic operations have the scope of
+    /// the device. From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_atomic_scope_all_devices` exactly when its atomic operations have the
+    /// scope of all devices.
     #[doc(alias = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")]
     pub fn atomic_memory_capabilities(&self) -> Result<types::DeviceAtomicCapabilities> {
         self.get(ATOMIC_MEMORY_CAPABILITIES)
@@ -4368,6 +5036,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_device_atomic_capabilities`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, fences have the relaxed and the acquire-release order, and the scope
+    /// of a work-group. A memory order comes with all weaker ones, and a scope with all
+    /// narrower ones but that of a work-item.
     #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
     pub fn atomic_fence_capabilities(&self) -> Result<types::DeviceAtomicCapabilities> {
         self.get(ATOMIC_FENCE_CAPABILITIES)
@@ -4392,6 +5065,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Each version of the language is named "OpenCL C". With a compiler, the versions of the
+    /// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
+    /// OpenCL 3.1 also 3.1.
     #[doc(alias = "CL_DEVICE_OPENCL_C_ALL_VERSIONS")]
     pub fn opencl_c_all_versions(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(OPENCL_C_ALL_VERSIONS)
@@ -4416,6 +5094,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, a device with a compiler lists
+    /// `__opencl_c_work_group_collective_functions` exactly when it has the collective
+    /// functions of work-groups.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")]
     pub fn work_group_collective_functions_support(&self) -> Result<bool> {
         self.get(WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)
@@ -4428,13 +5111,18 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device with pipes or with queues on the device has the generic address space. From
+    /// OpenCL 3.0, a device with a compiler lists `__opencl_c_generic_address_space` exactly
+    /// when it has the generic address space.
     #[doc(alias = "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT")]
     pub fn generic_address_space_support(&self) -> Result<bool> {
         self.get(GENERIC_ADDRESS_SPACE_SUPPORT)
     }
 
-    /// An id of the device that stays the same across processes and reboots, for finding it
-    /// in Vulkan or CUDA.
+    /// An id of the device that is the same across processes and APIs, for finding it in
+    /// Vulkan or CUDA; the specification warns against storing it as a lasting id.
     ///
     /// [`CL_DEVICE_UUID`][specification], a `cl_uchar[16]`. Origin: OpenCL 3.1.
     ///
@@ -4444,8 +5132,8 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(UUID)
     }
 
-    /// An id of the device that stays the same across processes and reboots, for finding it
-    /// in Vulkan or CUDA.
+    /// An id of the device that is the same across processes and APIs, for finding it in
+    /// Vulkan or CUDA; the specification warns against storing it as a lasting id.
     ///
     /// [`CL_DEVICE_UUID_KHR`][specification], a `cl_uchar[16]`. Origin: `cl_khr_device_uuid`.
     ///
@@ -4526,6 +5214,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_NODE_MASK`][specification], a `cl_uint`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Where the LUID is valid, the node mask has exactly one bit.
     #[doc(alias = "CL_DEVICE_NODE_MASK")]
     pub fn node_mask(&self) -> Result<Option<u32>> {
         self.get(NODE_MASK)
@@ -4537,6 +5228,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_NODE_MASK_KHR`][specification], a `cl_uint`. Origin: `cl_khr_device_uuid`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// Where the LUID is valid, the node mask has exactly one bit.
     #[doc(alias = "CL_DEVICE_NODE_MASK_KHR")]
     pub fn node_mask_khr(&self) -> Result<Option<u32>> {
         self.get(NODE_MASK_KHR)
@@ -4560,6 +5254,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_device_device_enqueue_capabilities`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device whose default queue can be replaced has queues on the device. From OpenCL 3.0,
+    /// a device with a compiler lists `__opencl_c_device_enqueue` exactly when it has queues
+    /// on the device.
     #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
     pub fn device_enqueue_capabilities(&self) -> Result<types::DeviceDeviceEnqueueCapabilities> {
         self.get(DEVICE_ENQUEUE_CAPABILITIES)
@@ -4570,6 +5269,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_PIPE_SUPPORT`][specification], a `cl_bool`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, a device with a compiler lists `__opencl_c_pipes` exactly when it has
+    /// pipes.
     #[doc(alias = "CL_DEVICE_PIPE_SUPPORT")]
     pub fn pipe_support(&self) -> Result<bool> {
         self.get(PIPE_SUPPORT)
@@ -4772,6 +5475,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+    /// profile, Float64 with double precision, and ImageBasic with images.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
     pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
         self.get(SPIRV_EXTENDED_INSTRUCTION_SETS)
@@ -4783,6 +5491,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_spirv_queries`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+    /// profile, Float64 with double precision, and ImageBasic with images.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR")]
     pub fn spirv_extended_instruction_sets_khr(&self) -> Result<Vec<String>> {
         self.get(SPIRV_EXTENDED_INSTRUCTION_SETS_KHR)
@@ -4815,6 +5528,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_SPIRV_CAPABILITIES`][specification], a `cl_uint[]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+    /// profile, Float64 with double precision, and ImageBasic with images.
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES")]
     pub fn spirv_capabilities(&self) -> Result<Vec<u32>> {
         self.get(SPIRV_CAPABILITIES)
@@ -4827,6 +5545,11 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_spirv_queries`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
+    /// profile, Float64 with double precision, and ImageBasic with images.
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES_KHR")]
     pub fn spirv_capabilities_khr(&self) -> Result<Vec<u32>> {
         self.get(SPIRV_CAPABILITIES_KHR)
@@ -4860,6 +5583,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_subgroup_named_barrier`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// With cl_khr_subgroup_named_barrier, a work-group can have at least 8 named barriers.
     #[doc(alias = "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR")]
     pub fn max_named_barrier_count_khr(&self) -> Result<u32> {
         self.get(MAX_NAMED_BARRIER_COUNT_KHR)
@@ -5145,7 +5871,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     }
 
     /// The free memory on the GPU right now, then its largest free block, both in KiB and not
-    /// bytes.
+    /// bytes; ROCm gives the first number twice.
     ///
     /// [`CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`][specification], a `size_t[]` in KiB. Origin:
     /// `cl_amd_device_attribute_query`.
@@ -5527,7 +6253,12 @@ impl<S: Source> Info<DeviceInfo, S> {
         self.get(SPIR_VERSIONS)
     }
 
-    /// The temperature of the FPGA's die right now.
+    /// The items of [`Self::spir_versions`], trimmed and none empty.
+    pub fn spir_versions_list(&self) -> Result<Vec<String>> {
+        self.items(SPIR_VERSIONS)
+    }
+
+    /// The temperature of the FPGA's die right now, or 0 if there is no reading.
     ///
     /// [`CL_DEVICE_CORE_TEMPERATURE_ALTERA`][specification], a `cl_int` in degrees Celsius.
     /// Origin: `cl_altera_device_temperature`, not in the registry.
@@ -6029,6 +6760,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_device_id"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -6116,13 +6848,14 @@ static KEYS: [KeyInfo; 231] = [
         name: "CL_DEVICE_MAX_WORK_ITEM_SIZES",
         meaning: Some(
             "The most work-items along each dimension of one work-group, not of \
-            the global size; their product must still fit \
-            CL_DEVICE_MAX_WORK_GROUP_SIZE.",
+            the global size; the sizes that you choose must also multiply to no \
+            more than CL_DEVICE_MAX_WORK_GROUP_SIZE.",
         ),
         method: "max_work_item_sizes",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_MAX_WORK_GROUP_SIZES"],
         since: Some((1, 0)),
+        deprecated_names: &[("CL_DEVICE_MAX_WORK_ITEM_SIZES", (3, 1))],
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
         ..KeyInfo::BLANK
@@ -6207,8 +6940,9 @@ static KEYS: [KeyInfo; 231] = [
         key_type: "cl_device_info",
         name: "CL_DEVICE_MAX_CLOCK_FREQUENCY",
         meaning: Some(
-            "The highest configured clock speed; some drivers give 0 or a \
-            placeholder, so it is no measure of performance.",
+            "A clock speed of the driver's choice, which before OpenCL 2.2 was \
+            the highest; some drivers give 0 or a placeholder, so it is no \
+            measure of performance.",
         ),
         method: "max_clock_frequency",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -6348,7 +7082,7 @@ static KEYS: [KeyInfo; 231] = [
         name: "CL_DEVICE_IMAGE_SUPPORT",
         meaning: Some(
             "Whether the device has images and samplers; without them the other \
-            image limits mean nothing.",
+            image limits must be 0.",
         ),
         method: "image_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -6413,6 +7147,7 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 0)),
         deprecated: Some((1, 2)),
+        deprecated_names: &[("CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE", (1, 2))],
         c_type: Some("cl_uint"),
         ty: &Type::Unsigned(Width::Bits32),
         unit: Some(crate::Unit::Bytes),
@@ -6560,8 +7295,8 @@ static KEYS: [KeyInfo; 231] = [
         key_type: "cl_device_info",
         name: "CL_DEVICE_ERROR_CORRECTION_SUPPORT",
         meaning: Some(
-            "Whether the device's memories, caches and registers have error \
-            correction (ECC).",
+            "Whether the device corrects errors (ECC) in global and constant \
+            memory; it promises nothing of caches or registers.",
         ),
         method: "error_correction_support",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -6655,6 +7390,7 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         aliases: &["CL_DEVICE_QUEUE_ON_HOST_PROPERTIES"],
         since: Some((1, 0)),
+        deprecated_names: &[("CL_DEVICE_QUEUE_PROPERTIES", (2, 0))],
         c_type: Some("cl_command_queue_properties"),
         ty: &Type::Flags(types::CommandQueueProperties::NAMES),
         ..KeyInfo::BLANK
@@ -6938,6 +7674,7 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
         since: Some((1, 1)),
         deprecated: Some((3, 0)),
+        deprecated_names: &[("CL_DEVICE_OPENCL_C_VERSION", (3, 0))],
         c_type: Some("char[]"),
         ty: &Type::Text(None),
         ..KeyInfo::BLANK
@@ -7067,9 +7804,14 @@ static KEYS: [KeyInfo; 231] = [
         ty: &Type::ZeroEnded(&Type::Properties(
             &Type::Enum(types::DevicePartitionProperty::NAMES),
             &[
-                Property::new(0x1087, Type::Signed(Width::Bits64), Some(0)),
-                Property::new(0x1088, Type::Flags(types::DeviceAffinityDomain::NAMES), None),
-                Property::new(0x4052, Type::Signed(Width::Bits64), Some(-1)),
+                Property::new(0x1087, "cl_long", Type::Signed(Width::Bits64), Some(0)),
+                Property::new(
+                    0x1088,
+                    "cl_device_affinity_domain",
+                    Type::Flags(types::DeviceAffinityDomain::NAMES),
+                    None,
+                ),
+                Property::new(0x4052, "cl_long", Type::Signed(Width::Bits64), Some(-1)),
             ],
         )),
         ..KeyInfo::BLANK
@@ -7601,8 +8343,9 @@ static KEYS: [KeyInfo; 231] = [
         key_type: "cl_device_info",
         name: "CL_DEVICE_UUID",
         meaning: Some(
-            "An id of the device that stays the same across processes and \
-            reboots, for finding it in Vulkan or CUDA.",
+            "An id of the device that is the same across processes and APIs, for \
+            finding it in Vulkan or CUDA; the specification warns against \
+            storing it as a lasting id.",
         ),
         method: "uuid",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html",
@@ -8332,12 +9075,12 @@ static KEYS: [KeyInfo; 231] = [
         name: "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD",
         meaning: Some(
             "The free memory on the GPU right now, then its largest free block, \
-            both in KiB and not bytes.",
+            both in KiB and not bytes; ROCm gives the first number twice.",
         ),
         method: "global_free_memory_amd",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_device_attribute_query",
         extensions: &["cl_amd_device_attribute_query"],
-        fetch: crate::table::Fetch::Offer(2),
+        fetch: crate::Fetch::Offer(2),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
         unit: Some(crate::Unit::Kibibytes),
@@ -8632,8 +9375,8 @@ static KEYS: [KeyInfo; 231] = [
         ty: &Type::ZeroEnded(&Type::Properties(
             &Type::Enum(types::DevicePartitionPropertyExt::NAMES),
             &[
-                Property::new(0x4051, Type::Signed(Width::Bits64), Some(0)),
-                Property::new(0x4052, Type::Signed(Width::Bits64), Some(-1)),
+                Property::new(0x4051, "cl_long", Type::Signed(Width::Bits64), Some(0)),
+                Property::new(0x4052, "cl_long", Type::Signed(Width::Bits64), Some(-1)),
             ],
         )),
         ..KeyInfo::BLANK
@@ -8675,7 +9418,7 @@ static KEYS: [KeyInfo; 231] = [
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_amd_copy_buffer_p2p",
         extensions: &["cl_amd_copy_buffer_p2p"],
         unregistered: true,
-        fetch: crate::table::Fetch::CountFrom(0x4088),
+        fetch: crate::Fetch::CountFrom(0x4088),
         c_type: Some("cl_device_id[]"),
         ty: &Type::List(&Type::Handle("cl_device_id")),
         ..KeyInfo::BLANK
@@ -8824,7 +9567,10 @@ static KEYS: [KeyInfo; 231] = [
         id: 0x40F3,
         key_type: "cl_device_info",
         name: "CL_DEVICE_CORE_TEMPERATURE_ALTERA",
-        meaning: Some("The temperature of the FPGA's die right now."),
+        meaning: Some(
+            "The temperature of the FPGA's die right now, or 0 if there is no \
+            reading.",
+        ),
         method: "core_temperature_altera",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_altera_device_temperature",
         extensions: &["cl_altera_device_temperature"],

@@ -120,6 +120,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_device_id", "size_t", "size_t", "void*"],
     extensions: &["cl_qcom_ext_host_ptr"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

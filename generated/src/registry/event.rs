@@ -168,6 +168,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_event"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

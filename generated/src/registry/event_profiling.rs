@@ -153,6 +153,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_event"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

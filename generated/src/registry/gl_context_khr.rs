@@ -81,6 +81,7 @@ pub static COMMAND: Command = Command {
     parameters: &["void*"],
     extensions: &["cl_khr_gl_sharing"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

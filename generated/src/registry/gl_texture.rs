@@ -103,6 +103,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_mem"],
     extensions: &["cl_khr_gl_sharing"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

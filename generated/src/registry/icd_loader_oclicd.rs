@@ -105,6 +105,14 @@ impl<S: Source> Info<IcdLoaderInfoOclicd, S> {
     }
 }
 
+/// The loader's answers. It needs the feature `live`.
+#[cfg(feature = "live")]
+#[allow(unsafe_code)]
+pub fn info() -> crate::LiveInfo<'static, IcdLoaderInfoOclicd> {
+    // SAFETY: it takes no arguments, and the function is called only if the loader has it.
+    unsafe { crate::raw::icd_loader_oclicd() }
+}
+
 /// `clGetICDLoaderInfoOCLICD` and the table of its keys.
 pub static COMMAND: Command = Command {
     name: "clGetICDLoaderInfoOCLICD",
@@ -113,6 +121,7 @@ pub static COMMAND: Command = Command {
     parameters: &[],
     extensions: &["cl_loader_info"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

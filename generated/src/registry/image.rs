@@ -413,6 +413,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_mem"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -534,6 +535,7 @@ static KEYS: [KeyInfo; 17] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html",
         since: Some((1, 2)),
         deprecated: Some((2, 0)),
+        deprecated_names: &[("CL_IMAGE_BUFFER", (2, 0))],
         c_type: Some("cl_mem"),
         ty: &Type::Handle("cl_mem"),
         ..KeyInfo::BLANK

@@ -223,6 +223,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_context", "void*", "cl_mem_flags", "void*", "void*"],
     extensions: &["cl_ext_image_requirements_info"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -185,6 +185,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_kernel"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -175,6 +175,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_kernel", "cl_uint"],
     extensions: &[],
     forbidden: &[],
+    absent: Some(-19),
     keys: &KEYS,
 };
 

@@ -78,7 +78,8 @@ impl KernelExecInfo {
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html
 pub const SVM_PTRS: Key<KernelExecInfo, Vec<crate::Handle>> = Key::new(&COMMAND, 0x11B6);
 
-/// Sets whether the kernel may use pointers to ordinary host memory.
+/// Sets whether the kernel may reach ordinary host memory through pointers other than its
+/// arguments.
 ///
 /// [`CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM`][specification], a `cl_bool`. Origin:
 /// OpenCL 2.0.
@@ -179,6 +180,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_kernel"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -202,7 +204,10 @@ static KEYS: [KeyInfo; 12] = [
         id: 0x11B7,
         key_type: "cl_kernel_exec_info",
         name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM",
-        meaning: Some("Sets whether the kernel may use pointers to ordinary host memory."),
+        meaning: Some(
+            "Sets whether the kernel may reach ordinary host memory through \
+            pointers other than its arguments.",
+        ),
         method: "svm_fine_grain_system",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clSetKernelExecInfo.html",
         since: Some((2, 0)),

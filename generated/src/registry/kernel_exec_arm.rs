@@ -36,8 +36,8 @@ impl KernelExecInfoArm {
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory
 pub const SVM_PTRS_ARM: Key<KernelExecInfoArm, Vec<crate::Handle>> = Key::new(&COMMAND, 0x40B8);
 
-/// Sets whether the kernel may use pointers to ordinary host memory, in Arm's extension
-/// for OpenCL 1.x.
+/// Sets whether the kernel may reach ordinary host memory through pointers other than its
+/// arguments, in Arm's extension for OpenCL 1.x.
 ///
 /// [`CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM`][specification], a `cl_bool`. Origin:
 /// `cl_arm_shared_virtual_memory`.
@@ -53,6 +53,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_kernel"],
     extensions: &["cl_arm_shared_virtual_memory"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -77,8 +78,8 @@ static KEYS: [KeyInfo; 2] = [
         key_type: "cl_kernel_exec_info_arm",
         name: "CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM",
         meaning: Some(
-            "Sets whether the kernel may use pointers to ordinary host memory, in \
-            Arm's extension for OpenCL 1.x.",
+            "Sets whether the kernel may reach ordinary host memory through \
+            pointers other than its arguments, in Arm's extension for OpenCL 1.x.",
         ),
         method: "svm_fine_grain_system_arm",
         link: "https://registry.khronos.org/OpenCL/#:~:text=cl_arm_shared_virtual_memory",

@@ -218,6 +218,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_kernel", "cl_device_id", "size_t", "void*"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -234,7 +235,7 @@ static KEYS: [KeyInfo; 6] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html",
         since: Some((2, 1)),
         input: Some(crate::Input::SubGroupCount),
-        fetch: crate::table::Fetch::Offer(3),
+        fetch: crate::Fetch::Offer(3),
         c_type: Some("size_t[]"),
         ty: &Type::List(&Type::Unsigned(Width::Pointer)),
         ..KeyInfo::BLANK

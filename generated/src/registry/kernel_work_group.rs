@@ -294,6 +294,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_kernel", "cl_device_id"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -75,6 +75,7 @@ pub static COMMAND: Command = Command {
     parameters: &[],
     extensions: &["cl_loader_layers"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

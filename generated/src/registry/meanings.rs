@@ -2232,3 +2232,21 @@ pub const SPIRV: &[(u32, &str)] = &[
     (6915, "DotProductFloat8AccFloat32VALVE"),
     (7041, "IntrinsicSAMSUNG"),
 ];
+/// The error codes that drivers return and that have no name, each with its meaning.
+pub static UNNAMED_ERRORS: &[(i32, &str)] = &[
+    (
+        -9999,
+        "NVIDIA's driver hit an error that it has no code for, most often a \
+            kernel that read or wrote outside a buffer.",
+    ),
+    (
+        -1112,
+        "In Intel's FPGA runtime, the host read from a pipe that is empty; \
+            the registry has CL_PIPE_EMPTY_INTEL for that.",
+    ),
+    (
+        -1111,
+        "In Intel's FPGA runtime, the host wrote to a pipe that is full; the \
+            registry has CL_PIPE_FULL_INTEL for that.",
+    ),
+];

@@ -176,6 +176,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_context", "void*"],
     extensions: &["cl_intel_unified_shared_memory"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -524,6 +524,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_mem"],
     extensions: &[],
     forbidden: &[0x10050],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -682,7 +683,7 @@ static KEYS: [KeyInfo; 21] = [
         c_type: Some("cl_mem_properties[]"),
         ty: &Type::Properties(
             &Type::Enum(types::MemProperties::NAMES),
-            &[Property::new(0x2051, Type::Handle("cl_device_id"), Some(0))],
+            &[Property::new(0x2051, "cl_device_id", Type::Handle("cl_device_id"), Some(0))],
         ),
         ..KeyInfo::BLANK
     },

@@ -2,61 +2,106 @@
 
 /// The keys of [`clGetAcceleratorInfoINTEL`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`AcceleratorInfoIntel`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_accelerator
 pub mod accelerator_intel;
 /// The keys of [`clGetCommandBufferInfoKHR`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`CommandBufferInfoKhr`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandBufferInfoKHR.html
 pub mod command_buffer_khr;
 /// The keys of [`clGetCommandQueueInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`CommandQueueInfo`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetCommandQueueInfo.html
 pub mod command_queue;
 /// The keys of [`clGetContextInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`ContextInfo`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetContextInfo.html
 pub mod context;
 /// The keys of [`clGetDeviceInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`DeviceInfo`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 pub mod device;
 /// The keys of [`clGetDeviceImageInfoQCOM`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`DeviceImageInfoQcom`]. `InfoExt::image_info_qcom` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_qcom_ext_host_ptr
 pub mod device_image_qcom;
 /// The keys of [`clGetEventInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`EventInfo`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventInfo.html
 pub mod event;
 /// The keys of [`clGetEventProfilingInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`EventProfilingInfo`]. `InfoExt::profiling_info` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetEventProfilingInfo.html
 pub mod event_profiling;
 /// The keys of [`clGetGLContextInfoKHR`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`GlContextInfoKhr`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLContextInfoKHR.html
 pub mod gl_context_khr;
 /// The keys of [`clGetGLTextureInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`GlTextureInfo`]. `InfoExt::gl_texture_info` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetGLTextureInfo.html
 pub mod gl_texture;
 /// The keys of [`clGetICDLoaderInfoOCLICD`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`IcdLoaderInfoOclicd`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_info
 pub mod icd_loader_oclicd;
 /// The keys of [`clGetImageInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`ImageInfo`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetImageInfo.html
 pub mod image;
 /// The keys of [`clGetImageRequirementsInfoEXT`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`ImageRequirementsInfoExt`]. `InfoExt::image_requirements_info_ext` gives one.
+///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_ext_image_requirements_info
 pub mod image_requirements_ext;
 /// The keys of [`clGetKernelInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`KernelInfo`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelInfo.html
 pub mod kernel;
 /// The keys of [`clGetKernelArgInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`KernelArgInfo`]. `InfoExt::arg_info` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelArgInfo.html
 pub mod kernel_arg;
@@ -70,57 +115,99 @@ pub mod kernel_exec;
 pub mod kernel_exec_arm;
 /// The keys of [`clGetKernelSubGroupInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`KernelSubGroupInfo`]. `InfoExt::sub_group_info` gives one.
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfo.html
 pub mod kernel_sub_group;
 /// The keys of [`clGetKernelSubGroupInfoKHR`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`KernelSubGroupInfoKhr`]. `InfoExt::sub_group_info_khr` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelSubGroupInfoKHR.html
 pub mod kernel_sub_group_khr;
 /// The keys of [`clGetKernelWorkGroupInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`KernelWorkGroupInfo`]. `InfoExt::work_group_info` gives one.
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetKernelWorkGroupInfo.html
 pub mod kernel_work_group;
 /// The keys of [`clGetLayerInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`LayerInfo`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_loader_layers
 pub mod layer;
 /// The keys of [`clGetMemAllocInfoINTEL`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`MemAllocInfoIntel`]. `InfoExt::mem_alloc_info_intel` gives one.
+///
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_unified_shared_memory
 pub mod mem_alloc_intel;
 /// The keys of [`clGetMemObjectInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`MemObjectInfo`]. `InfoExt::mem_info` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMemObjectInfo.html
 pub mod mem_object;
 /// The keys of [`clGetMutableCommandInfoKHR`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`MutableCommandInfoKhr`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetMutableCommandInfoKHR.html
 pub mod mutable_command_khr;
 /// The keys of [`clGetPipeInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`PipeInfo`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPipeInfo.html
 pub mod pipe;
 /// The keys of [`clGetPlatformInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`PlatformInfo`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub mod platform;
 /// The keys of [`clGetProgramInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`ProgramInfo`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub mod program;
 /// The keys of [`clGetProgramBuildInfo`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`ProgramBuildInfo`]. `InfoExt::build_info` gives one.
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramBuildInfo.html
 pub mod program_build;
 /// The keys of [`clGetSamplerInfo`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`SamplerInfo`].
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub mod sampler;
 /// The keys of [`clGetSemaphoreInfoKHR`][specification].
 ///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`SemaphoreInfoKhr`].
+///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSemaphoreInfoKHR.html
 pub mod semaphore_khr;
 /// The keys of [`clGetSVMPointerInfoKHR`][specification].
+///
+/// Each constant here is also a method, in lower case, of an [`Info`](crate::Info) for
+/// [`SvmPointerInfoKhr`]. `InfoExt::svm_pointer_info_khr` gives one.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSVMPointerInfoKHR.html
 pub mod svm_pointer_khr;
@@ -128,6 +215,10 @@ pub mod svm_pointer_khr;
 #[allow(non_upper_case_globals, clippy::type_complexity)]
 pub(crate) mod functions;
 pub(crate) mod meanings;
+
+#[cfg(feature = "opencl3")]
+#[allow(unsafe_code, clippy::too_many_arguments)]
+pub(crate) mod objects;
 
 /// Queries on raw handles: a function for each command.
 #[cfg(feature = "live")]

@@ -246,6 +246,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_mutable_command_khr"],
     extensions: &["cl_khr_command_buffer_mutable_dispatch"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -285,7 +286,12 @@ static KEYS: [KeyInfo; 9] = [
         c_type: Some("cl_command_properties_khr[]"),
         ty: &Type::Properties(
             &Type::Enum(types::CommandPropertiesKhr::NAMES),
-            &[Property::new(0x12B1, Type::Flags(types::MutableDispatchFieldsKhr::NAMES), None)],
+            &[Property::new(
+                0x12B1,
+                "cl_mutable_dispatch_fields_khr",
+                Type::Flags(types::MutableDispatchFieldsKhr::NAMES),
+                None,
+            )],
         ),
         ..KeyInfo::BLANK
     },

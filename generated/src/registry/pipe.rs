@@ -91,6 +91,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_mem"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -104,6 +104,9 @@ impl PlatformInfo {
 /// [`CL_PLATFORM_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's profile is FULL_PROFILE or EMBEDDED_PROFILE.
 pub const PROFILE: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0900);
 
 /// The OpenCL version of the platform's API, then the vendor's own text; a device of the
@@ -112,6 +115,10 @@ pub const PROFILE: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0900);
 /// [`CL_PLATFORM_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's version starts with "OpenCL" and the major and minor number of a release.
+/// A platform's numeric version has the major and minor number of its version text.
 pub const VERSION: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0901);
 
 /// The name of the driver's platform, which need not be unique or say who made its
@@ -129,12 +136,15 @@ pub const NAME: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0902);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 pub const VENDOR: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0903);
 
-/// The extensions that every device of the platform supports; a device's own list is
-/// usually longer.
+/// The platform's own extensions, such as cl_khr_icd; it should also list those that all
+/// its devices share, but often does not, so ask the device.
 ///
 /// [`CL_PLATFORM_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's two lists of extensions have the same names.
 pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0904);
 
 /// The step of the host clock that clGetHostTimer reads, or 0 if device and host timers
@@ -144,6 +154,9 @@ pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0904);
 /// Origin: OpenCL 2.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform of OpenCL 2.1 or 2.2 has a host timer, so its resolution is not 0.
 pub const HOST_TIMER_RESOLUTION: Key<PlatformInfo, u64> = Key::new(&COMMAND, 0x0905);
 
 /// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
@@ -151,6 +164,9 @@ pub const HOST_TIMER_RESOLUTION: Key<PlatformInfo, u64> = Key::new(&COMMAND, 0x0
 /// [`CL_PLATFORM_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's numeric version has the major and minor number of its version text.
 pub const NUMERIC_VERSION: Key<PlatformInfo, crate::Version> = Key::new(&COMMAND, 0x0906);
 
 /// The platform's OpenCL version as a number, which spares parsing CL_PLATFORM_VERSION.
@@ -159,6 +175,9 @@ pub const NUMERIC_VERSION: Key<PlatformInfo, crate::Version> = Key::new(&COMMAND
 /// `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's numeric version has the major and minor number of its version text.
 pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(&COMMAND, 0x0906);
 
 /// The platform's extensions, each with its version; one below 1.0 is a draft that may
@@ -168,6 +187,9 @@ pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(&COM
 /// OpenCL 3.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's two lists of extensions have the same names.
 pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x0907);
 
@@ -178,6 +200,9 @@ pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
 /// Origin: `cl_khr_extended_versioning`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform's two lists of extensions have the same names.
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<PlatformInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x0907);
 
@@ -188,6 +213,9 @@ pub const EXTENSIONS_WITH_VERSION_KHR: Key<PlatformInfo, Vec<crate::NameVersion>
 /// `cl_khr_command_buffer_multi_device`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+///
+/// # What the specification guarantees
+/// A platform that remaps command buffers automatically can also remap their queues.
 pub const COMMAND_BUFFER_CAPABILITIES_KHR: Key<
     PlatformInfo,
     types::PlatformCommandBufferCapabilitiesKhr,
@@ -278,6 +306,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// [`CL_PLATFORM_PROFILE`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's profile is FULL_PROFILE or EMBEDDED_PROFILE.
     #[doc(alias = "CL_PLATFORM_PROFILE")]
     pub fn profile(&self) -> Result<String> {
         self.get(PROFILE)
@@ -289,6 +320,10 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// [`CL_PLATFORM_VERSION`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's version starts with "OpenCL" and the major and minor number of a release.
+    /// A platform's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_PLATFORM_VERSION")]
     pub fn version(&self) -> Result<String> {
         self.get(VERSION)
@@ -315,15 +350,23 @@ impl<S: Source> Info<PlatformInfo, S> {
         self.get(VENDOR)
     }
 
-    /// The extensions that every device of the platform supports; a device's own list is
-    /// usually longer.
+    /// The platform's own extensions, such as cl_khr_icd; it should also list those that all
+    /// its devices share, but often does not, so ask the device.
     ///
     /// [`CL_PLATFORM_EXTENSIONS`][specification], a `char[]`. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's two lists of extensions have the same names.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
     pub fn extensions(&self) -> Result<String> {
         self.get(EXTENSIONS)
+    }
+
+    /// The items of [`Self::extensions`], trimmed and none empty.
+    pub fn extensions_list(&self) -> Result<Vec<String>> {
+        self.items(EXTENSIONS)
     }
 
     /// The step of the host clock that clGetHostTimer reads, or 0 if device and host timers
@@ -333,6 +376,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// Origin: OpenCL 2.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform of OpenCL 2.1 or 2.2 has a host timer, so its resolution is not 0.
     #[doc(alias = "CL_PLATFORM_HOST_TIMER_RESOLUTION")]
     pub fn host_timer_resolution(&self) -> Result<u64> {
         self.get(HOST_TIMER_RESOLUTION)
@@ -343,6 +389,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// [`CL_PLATFORM_NUMERIC_VERSION`][specification], a `cl_version`. Origin: OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION")]
     pub fn numeric_version(&self) -> Result<crate::Version> {
         self.get(NUMERIC_VERSION)
@@ -354,6 +403,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION_KHR")]
     pub fn numeric_version_khr(&self) -> Result<crate::Version> {
         self.get(NUMERIC_VERSION_KHR)
@@ -366,6 +418,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// OpenCL 3.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's two lists of extensions have the same names.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION")]
     pub fn extensions_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION)
@@ -378,6 +433,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// Origin: `cl_khr_extended_versioning`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform's two lists of extensions have the same names.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION_KHR)
@@ -390,6 +448,9 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// `cl_khr_command_buffer_multi_device`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A platform that remaps command buffers automatically can also remap their queues.
     #[doc(alias = "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR")]
     pub fn command_buffer_capabilities_khr(
         &self,
@@ -503,6 +564,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_platform_id"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -569,8 +631,9 @@ static KEYS: [KeyInfo; 17] = [
         key_type: "cl_platform_info",
         name: "CL_PLATFORM_EXTENSIONS",
         meaning: Some(
-            "The extensions that every device of the platform supports; a \
-            device's own list is usually longer.",
+            "The platform's own extensions, such as cl_khr_icd; it should also \
+            list those that all its devices share, but often does not, so ask \
+            the device.",
         ),
         method: "extensions",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html",

@@ -292,6 +292,11 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(KERNEL_NAMES)
     }
 
+    /// The items of [`Self::kernel_names`], trimmed and none empty.
+    pub fn kernel_names_list(&self) -> Result<Vec<String>> {
+        self.items(KERNEL_NAMES)
+    }
+
     /// The intermediate language, such as SPIR-V, that the program was made from; it is empty
     /// for any other program.
     ///
@@ -357,6 +362,11 @@ impl<S: Source> Info<ProgramInfo, S> {
     pub fn host_pipe_names_intel(&self) -> Result<String> {
         self.get(HOST_PIPE_NAMES_INTEL)
     }
+
+    /// The items of [`Self::host_pipe_names_intel`], trimmed and none empty.
+    pub fn host_pipe_names_intel_list(&self) -> Result<Vec<String>> {
+        self.items(HOST_PIPE_NAMES_INTEL)
+    }
 }
 
 /// `clGetProgramInfo` and the table of its keys.
@@ -367,6 +377,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_program"],
     extensions: &[],
     forbidden: &[0x4100],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -465,7 +476,7 @@ static KEYS: [KeyInfo; 14] = [
         method: "binaries",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((1, 0)),
-        fetch: crate::table::Fetch::SizesFrom(0x1165),
+        fetch: crate::Fetch::SizesFrom(0x1165),
         large: true,
         c_type: Some("cl_uchar*[]"),
         ty: &Type::Binaries,
@@ -529,6 +540,7 @@ static KEYS: [KeyInfo; 14] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((2, 2)),
         deprecated: Some((3, 0)),
+        deprecated_names: &[("CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT", (3, 0))],
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK
@@ -545,6 +557,7 @@ static KEYS: [KeyInfo; 14] = [
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html",
         since: Some((2, 2)),
         deprecated: Some((3, 0)),
+        deprecated_names: &[("CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT", (3, 0))],
         c_type: Some("cl_bool"),
         ty: &Type::Bool,
         ..KeyInfo::BLANK

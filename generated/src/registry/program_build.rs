@@ -138,6 +138,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_program", "cl_device_id"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 

@@ -94,21 +94,26 @@ pub const ADDRESSING_MODE: Key<SamplerInfo, types::AddressingMode> = Key::new(&C
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(&COMMAND, 0x1154);
 
-/// Whether a read takes the nearest mipmap level or blends two.
+/// Whether a read takes the nearest mipmap level or blends two; it is a creation property
+/// of cl_khr_mipmap_image, which only some drivers answer as a query.
 ///
 /// [`CL_SAMPLER_MIP_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const MIP_FILTER_MODE: Key<SamplerInfo, types::FilterMode> = Key::new(&COMMAND, 0x1155);
 
-/// The lowest level of detail, and so the sharpest mipmap level, that a read may use.
+/// The lowest level of detail, and so the sharpest mipmap level, that a read may use; it
+/// is a creation property of cl_khr_mipmap_image, which only some drivers answer as a
+/// query.
 ///
 /// [`CL_SAMPLER_LOD_MIN`][specification], a `cl_float`. Origin: OpenCL 2.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html
 pub const LOD_MIN: Key<SamplerInfo, f32> = Key::new(&COMMAND, 0x1156);
 
-/// The highest level of detail, and so the coarsest mipmap level, that a read may use.
+/// The highest level of detail, and so the coarsest mipmap level, that a read may use; it
+/// is a creation property of cl_khr_mipmap_image, which only some drivers answer as a
+/// query.
 ///
 /// [`CL_SAMPLER_LOD_MAX`][specification], a `cl_float`. Origin: OpenCL 2.0.
 ///
@@ -175,7 +180,8 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(FILTER_MODE)
     }
 
-    /// Whether a read takes the nearest mipmap level or blends two.
+    /// Whether a read takes the nearest mipmap level or blends two; it is a creation property
+    /// of cl_khr_mipmap_image, which only some drivers answer as a query.
     ///
     /// [`CL_SAMPLER_MIP_FILTER_MODE`][specification], a `cl_filter_mode`. Origin: OpenCL 2.0.
     ///
@@ -185,7 +191,9 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(MIP_FILTER_MODE)
     }
 
-    /// The lowest level of detail, and so the sharpest mipmap level, that a read may use.
+    /// The lowest level of detail, and so the sharpest mipmap level, that a read may use; it
+    /// is a creation property of cl_khr_mipmap_image, which only some drivers answer as a
+    /// query.
     ///
     /// [`CL_SAMPLER_LOD_MIN`][specification], a `cl_float`. Origin: OpenCL 2.0.
     ///
@@ -195,7 +203,9 @@ impl<S: Source> Info<SamplerInfo, S> {
         self.get(LOD_MIN)
     }
 
-    /// The highest level of detail, and so the coarsest mipmap level, that a read may use.
+    /// The highest level of detail, and so the coarsest mipmap level, that a read may use; it
+    /// is a creation property of cl_khr_mipmap_image, which only some drivers answer as a
+    /// query.
     ///
     /// [`CL_SAMPLER_LOD_MAX`][specification], a `cl_float`. Origin: OpenCL 2.0.
     ///
@@ -225,6 +235,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_sampler"],
     extensions: &[],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -296,7 +307,11 @@ static KEYS: [KeyInfo; 9] = [
         id: 0x1155,
         key_type: "cl_sampler_info",
         name: "CL_SAMPLER_MIP_FILTER_MODE",
-        meaning: Some("Whether a read takes the nearest mipmap level or blends two."),
+        meaning: Some(
+            "Whether a read takes the nearest mipmap level or blends two; it is a \
+            creation property of cl_khr_mipmap_image, which only some drivers \
+            answer as a query.",
+        ),
         method: "mip_filter_mode",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
         since: Some((2, 0)),
@@ -310,7 +325,8 @@ static KEYS: [KeyInfo; 9] = [
         name: "CL_SAMPLER_LOD_MIN",
         meaning: Some(
             "The lowest level of detail, and so the sharpest mipmap level, that a \
-            read may use.",
+            read may use; it is a creation property of cl_khr_mipmap_image, \
+            which only some drivers answer as a query.",
         ),
         method: "lod_min",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -325,7 +341,8 @@ static KEYS: [KeyInfo; 9] = [
         name: "CL_SAMPLER_LOD_MAX",
         meaning: Some(
             "The highest level of detail, and so the coarsest mipmap level, that \
-            a read may use.",
+            a read may use; it is a creation property of cl_khr_mipmap_image, \
+            which only some drivers answer as a query.",
         ),
         method: "lod_max",
         link: "https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetSamplerInfo.html",
@@ -349,9 +366,14 @@ static KEYS: [KeyInfo; 9] = [
         ty: &Type::Properties(
             &Type::Enum(types::SamplerProperties::NAMES),
             &[
-                Property::new(0x1152, Type::Bool, None),
-                Property::new(0x1153, Type::Enum(types::AddressingMode::NAMES), None),
-                Property::new(0x1154, Type::Enum(types::FilterMode::NAMES), None),
+                Property::new(0x1152, "cl_bool", Type::Bool, None),
+                Property::new(
+                    0x1153,
+                    "cl_addressing_mode",
+                    Type::Enum(types::AddressingMode::NAMES),
+                    None,
+                ),
+                Property::new(0x1154, "cl_filter_mode", Type::Enum(types::FilterMode::NAMES), None),
             ],
         ),
         ..KeyInfo::BLANK

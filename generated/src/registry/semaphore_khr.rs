@@ -222,6 +222,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_semaphore_khr"],
     extensions: &["cl_khr_semaphore"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -265,13 +266,19 @@ static KEYS: [KeyInfo; 8] = [
         ty: &Type::Properties(
             &Type::Enum(types::SemaphorePropertiesKhr::NAMES),
             &[
-                Property::new(0x203D, Type::Enum(types::SemaphoreTypeKhr::NAMES), None),
+                Property::new(
+                    0x203D,
+                    "cl_semaphore_type_khr",
+                    Type::Enum(types::SemaphoreTypeKhr::NAMES),
+                    None,
+                ),
                 Property::new(
                     0x203F,
+                    "cl_external_semaphore_handle_type_khr",
                     Type::Enum(types::ExternalSemaphoreHandleTypeKhr::NAMES),
                     Some(0),
                 ),
-                Property::new(0x2053, Type::Handle("cl_device_id"), Some(0)),
+                Property::new(0x2053, "cl_device_id", Type::Handle("cl_device_id"), Some(0)),
             ],
         ),
         ..KeyInfo::BLANK

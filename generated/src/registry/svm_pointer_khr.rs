@@ -196,6 +196,7 @@ pub static COMMAND: Command = Command {
     parameters: &["cl_context", "cl_device_id", "void*"],
     extensions: &["cl_khr_unified_svm"],
     forbidden: &[],
+    absent: None,
     keys: &KEYS,
 };
 
@@ -242,8 +243,13 @@ static KEYS: [KeyInfo; 7] = [
         ty: &Type::Properties(
             &Type::Enum(types::SvmAllocPropertiesKhr::NAMES),
             &[
-                Property::new(0x2078, Type::Handle("cl_device_id"), None),
-                Property::new(0x2079, Type::Flags(types::SvmAllocAccessFlagsKhr::NAMES), None),
+                Property::new(0x2078, "cl_device_id", Type::Handle("cl_device_id"), None),
+                Property::new(
+                    0x2079,
+                    "cl_svm_alloc_access_flags_khr",
+                    Type::Flags(types::SvmAllocAccessFlagsKhr::NAMES),
+                    None,
+                ),
             ],
         ),
         ..KeyInfo::BLANK

@@ -23,6 +23,8 @@ impl AcceleratorTypeIntel {
     pub const NAMES: &Names = &Names {
         c_type: "cl_accelerator_type_intel",
         prefix: "CL_ACCELERATOR_TYPE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[Constant {
             value: 0,
@@ -78,6 +80,8 @@ impl AddressingMode {
     pub const NAMES: &Names = &Names {
         c_type: "cl_addressing_mode",
         prefix: "CL_ADDRESS_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -159,6 +163,8 @@ impl BuildStatus {
     pub const NAMES: &Names = &Names {
         c_type: "cl_build_status",
         prefix: "CL_BUILD_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Signed(Width::Bits32),
         constants: &[
             Constant {
@@ -381,6 +387,8 @@ impl ChannelOrder {
     pub const NAMES: &Names = &Names {
         c_type: "cl_channel_order",
         prefix: "CL_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -754,6 +762,8 @@ impl ChannelType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_channel_type",
         prefix: "CL_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -969,7 +979,8 @@ pub struct CommandBufferFlagsKhr(u64);
 flags_type!(CommandBufferFlagsKhr);
 
 impl CommandBufferFlagsKhr {
-    /// The command buffer may be enqueued again while an earlier run of it is unfinished.
+    /// The command buffer may be enqueued again with nothing that orders it after its
+    /// unfinished runs.
     ///
     /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
@@ -993,6 +1004,8 @@ impl CommandBufferFlagsKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_buffer_flags_khr",
         prefix: "CL_COMMAND_BUFFER_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1000,8 +1013,8 @@ impl CommandBufferFlagsKhr {
                 name: "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR",
                 label: "Simultaneous use",
                 meaning: Some(
-                    "The command buffer may be enqueued again while an earlier run of it \
-                    is unfinished.",
+                    "The command buffer may be enqueued again with nothing that orders it \
+                    after its unfinished runs.",
                 ),
             },
             Constant {
@@ -1054,6 +1067,8 @@ impl CommandBufferPropertiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_buffer_properties_khr",
         prefix: "CL_COMMAND_BUFFER_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1109,6 +1124,8 @@ impl CommandBufferStateKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_buffer_state_khr",
         prefix: "CL_COMMAND_BUFFER_STATE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -1170,10 +1187,23 @@ impl CommandExecutionStatus {
     #[doc(alias = "CL_QUEUED")]
     pub const QUEUED: Self = Self(3);
 
+    /// The command succeeded, after a memory error was corrected.
+    ///
+    /// `CL_ECC_RECOVERED_IMG`. Origin: `cl_img_safety_mechanisms`.
+    #[doc(alias = "CL_ECC_RECOVERED_IMG")]
+    pub const ECC_RECOVERED_IMG: Self = Self(0x40DD);
+
+    /// The error, if this is a negative value, as it is for a command that failed.
+    pub const fn error(self) -> Option<ErrorCode> {
+        if self.0 < 0 { Some(ErrorCode::from_raw(self.0)) } else { None }
+    }
+
     /// The table of its constants.
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_execution_status",
         prefix: "CL_",
+        is_flags: false,
+        or_error: true,
         base: &Type::Signed(Width::Bits32),
         constants: &[
             Constant {
@@ -1199,6 +1229,12 @@ impl CommandExecutionStatus {
                 name: "CL_QUEUED",
                 label: "Queued",
                 meaning: Some("The command is in its queue, and has not gone to the device yet."),
+            },
+            Constant {
+                value: 0x40DD,
+                name: "CL_ECC_RECOVERED_IMG",
+                label: "Ecc recovered (IMG)",
+                meaning: Some("The command succeeded, after a memory error was corrected."),
             },
         ],
     };
@@ -1232,6 +1268,8 @@ impl CommandPropertiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_properties_khr",
         prefix: "CL_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1378,6 +1416,8 @@ impl CommandQueueCapabilitiesIntel {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_queue_capabilities_intel",
         prefix: "CL_QUEUE_CAPABILITY_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1546,6 +1586,8 @@ impl CommandQueueProperties {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_queue_properties",
         prefix: "CL_QUEUE_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -1641,6 +1683,8 @@ impl CommandTerminationReasonArm {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_termination_reason_arm",
         prefix: "CL_COMMAND_TERMINATION_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -1892,6 +1936,24 @@ impl CommandType {
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR")]
     pub const RELEASE_DX9_MEDIA_SURFACES_KHR: Self = Self(0x202C);
 
+    /// Takes over shared EGL images for OpenCL's use.
+    ///
+    /// `CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR`. Origin: `cl_khr_egl_image`.
+    #[doc(alias = "CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR")]
+    pub const ACQUIRE_EGL_OBJECTS_KHR: Self = Self(0x202D);
+
+    /// Hands shared EGL images back to EGL.
+    ///
+    /// `CL_COMMAND_RELEASE_EGL_OBJECTS_KHR`. Origin: `cl_khr_egl_image`.
+    #[doc(alias = "CL_COMMAND_RELEASE_EGL_OBJECTS_KHR")]
+    pub const RELEASE_EGL_OBJECTS_KHR: Self = Self(0x202E);
+
+    /// Completes when an EGL fence does.
+    ///
+    /// `CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR`. Origin: `cl_khr_egl_image`.
+    #[doc(alias = "CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR")]
+    pub const EGL_FENCE_SYNC_OBJECT_KHR: Self = Self(0x202F);
+
     /// Waits for semaphores.
     ///
     /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`. Origin: `cl_khr_semaphore`.
@@ -2072,6 +2134,8 @@ impl CommandType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_command_type",
         prefix: "CL_COMMAND_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -2286,6 +2350,24 @@ impl CommandType {
                 name: "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR",
                 label: "Release dx9 media surfaces",
                 meaning: Some("Hands shared DirectX 9 surfaces back."),
+            },
+            Constant {
+                value: 0x202D,
+                name: "CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR",
+                label: "Acquire egl objects",
+                meaning: Some("Takes over shared EGL images for OpenCL's use."),
+            },
+            Constant {
+                value: 0x202E,
+                name: "CL_COMMAND_RELEASE_EGL_OBJECTS_KHR",
+                label: "Release egl objects",
+                meaning: Some("Hands shared EGL images back to EGL."),
+            },
+            Constant {
+                value: 0x202F,
+                name: "CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR",
+                label: "Egl fence sync object",
+                meaning: Some("Completes when an EGL fence does."),
             },
             Constant {
                 value: 0x2042,
@@ -2622,6 +2704,8 @@ impl ContextProperties {
     pub const NAMES: &Names = &Names {
         c_type: "cl_context_properties",
         prefix: "CL_CONTEXT_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Signed(Width::Pointer),
         constants: &[
             Constant {
@@ -2840,6 +2924,8 @@ impl DeviceAffinityDomain {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_affinity_domain",
         prefix: "CL_DEVICE_AFFINITY_DOMAIN_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -2942,6 +3028,8 @@ impl DeviceAtomicCapabilities {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_atomic_capabilities",
         prefix: "CL_DEVICE_ATOMIC_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3022,7 +3110,8 @@ impl DeviceCommandBufferCapabilitiesKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR")]
     pub const DEVICE_SIDE_ENQUEUE_KHR: Self = Self(2);
 
-    /// A command buffer may be enqueued again while an earlier run of it is unfinished.
+    /// A command buffer may be enqueued again with nothing that orders it after its
+    /// unfinished runs.
     ///
     /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`. Origin:
     /// `cl_khr_command_buffer_mutable_dispatch`.
@@ -3040,6 +3129,8 @@ impl DeviceCommandBufferCapabilitiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_command_buffer_capabilities_khr",
         prefix: "CL_COMMAND_BUFFER_CAPABILITY_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3059,8 +3150,8 @@ impl DeviceCommandBufferCapabilitiesKhr {
                 name: "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR",
                 label: "Simultaneous use",
                 meaning: Some(
-                    "A command buffer may be enqueued again while an earlier run of it is \
-                    unfinished.",
+                    "A command buffer may be enqueued again with nothing that orders it \
+                    after its unfinished runs.",
                 ),
             },
             Constant {
@@ -3109,6 +3200,8 @@ impl DeviceControlledTerminationCapabilitiesArm {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_controlled_termination_capabilities_arm",
         prefix: "CL_DEVICE_CONTROLLED_TERMINATION_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3160,6 +3253,8 @@ impl DeviceDeviceEnqueueCapabilities {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_device_enqueue_capabilities",
         prefix: "CL_DEVICE_QUEUE_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3205,6 +3300,8 @@ impl DeviceExecCapabilities {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_exec_capabilities",
         prefix: "CL_EXEC_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3253,6 +3350,8 @@ impl DeviceFeatureCapabilitiesIntel {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_feature_capabilities_intel",
         prefix: "CL_DEVICE_FEATURE_FLAG_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3324,6 +3423,8 @@ impl DeviceFpAtomicCapabilitiesExt {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_fp_atomic_capabilities_ext",
         prefix: "CL_DEVICE_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3411,7 +3512,7 @@ impl DeviceFpConfig {
     #[doc(alias = "CL_FP_ROUND_TO_INF")]
     pub const ROUND_TO_INF: Self = Self(0x10);
 
-    /// Fused multiply-add, with one rounding, is supported.
+    /// The hardware does fused multiply-add, with one rounding.
     ///
     /// `CL_FP_FMA`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_FP_FMA")]
@@ -3433,6 +3534,8 @@ impl DeviceFpConfig {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_fp_config",
         prefix: "CL_FP_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3469,7 +3572,7 @@ impl DeviceFpConfig {
                 value: 0x20,
                 name: "CL_FP_FMA",
                 label: "FMA",
-                meaning: Some("Fused multiply-add, with one rounding, is supported."),
+                meaning: Some("The hardware does fused multiply-add, with one rounding."),
             },
             Constant {
                 value: 0x40,
@@ -3517,6 +3620,8 @@ impl DeviceIntegerDotProductCapabilities {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_integer_dot_product_capabilities",
         prefix: "CL_DEVICE_INTEGER_DOT_PRODUCT_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3571,6 +3676,8 @@ impl DeviceKernelClockCapabilitiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_kernel_clock_capabilities_khr",
         prefix: "CL_DEVICE_KERNEL_CLOCK_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -3622,6 +3729,8 @@ impl DeviceLocalMemType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_local_mem_type",
         prefix: "CL_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -3676,6 +3785,8 @@ impl DeviceMemCacheType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_mem_cache_type",
         prefix: "CL_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -3746,6 +3857,8 @@ impl DevicePartitionProperty {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_partition_property",
         prefix: "CL_DEVICE_PARTITION_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Signed(Width::Pointer),
         constants: &[
             Constant {
@@ -3867,6 +3980,8 @@ impl DevicePartitionPropertyExt {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_partition_property_ext",
         prefix: "CL_DEVICE_PARTITION_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4009,6 +4124,8 @@ impl DeviceSchedulingControlsCapabilitiesArm {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_scheduling_controls_capabilities_arm",
         prefix: "CL_DEVICE_SCHEDULING_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4132,6 +4249,8 @@ impl DeviceSchedulingControlsCapabilitiesImg {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_scheduling_controls_capabilities_img",
         prefix: "CL_DEVICE_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4224,6 +4343,8 @@ impl DeviceSvmCapabilities {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_svm_capabilities",
         prefix: "CL_DEVICE_SVM_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4304,6 +4425,8 @@ impl DeviceSvmCapabilitiesArm {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_svm_capabilities_arm",
         prefix: "CL_DEVICE_SVM_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4364,6 +4487,8 @@ impl DeviceTerminateCapabilityKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_terminate_capability_khr",
         prefix: "CL_DEVICE_TERMINATE_CAPABILITY_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[Constant {
             value: 1,
@@ -4431,6 +4556,8 @@ impl DeviceType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_type",
         prefix: "CL_DEVICE_TYPE_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4530,6 +4657,8 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     pub const NAMES: &Names = &Names {
         c_type: "cl_device_unified_shared_memory_capabilities_intel",
         prefix: "CL_UNIFIED_SHARED_MEMORY_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -4599,6 +4728,8 @@ impl Dx9MediaAdapterTypeKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_dx9_media_adapter_type_khr",
         prefix: "CL_ADAPTER_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -4830,13 +4961,14 @@ impl ErrorCode {
     #[doc(alias = "CL_INVALID_MEM_OBJECT")]
     pub const INVALID_MEM_OBJECT: Self = Self(-38);
 
-    /// The image format is null, or its channel order and data type do not go together.
+    /// The image format is null, its channel order and data type do not go together, or an
+    /// image made from a buffer has a misaligned pitch or address.
     ///
     /// `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR")]
     pub const INVALID_IMAGE_FORMAT_DESCRIPTOR: Self = Self(-39);
 
-    /// The image is larger in some dimension than the device allows.
+    /// The image has a size of 0, or is larger in some dimension than the device allows.
     ///
     /// `CL_INVALID_IMAGE_SIZE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_SIZE")]
@@ -4901,8 +5033,8 @@ impl ErrorCode {
     #[doc(alias = "CL_INVALID_ARG_INDEX")]
     pub const INVALID_ARG_INDEX: Self = Self(-49);
 
-    /// The value does not suit the argument, as when it is null for a number or not null for
-    /// local memory.
+    /// The value does not suit the argument, as when an image's access flags clash with it;
+    /// older drivers also return it for a null number, or for local memory that is not null.
     ///
     /// `CL_INVALID_ARG_VALUE`. Origin: OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_VALUE")]
@@ -5207,7 +5339,8 @@ impl ErrorCode {
     #[doc(alias = "CL_INVALID_ACCELERATOR_INTEL")]
     pub const INVALID_ACCELERATOR_INTEL: Self = Self(-1094);
 
-    /// The driver knows no such type of accelerator.
+    /// The driver knows no such type of accelerator, or a kernel's argument needs another
+    /// type.
     ///
     /// `CL_INVALID_ACCELERATOR_TYPE_INTEL`. Origin: `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_TYPE_INTEL")]
@@ -5368,6 +5501,8 @@ impl ErrorCode {
     pub const NAMES: &Names = &Names {
         c_type: "cl_error_code",
         prefix: "CL_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Signed(Width::Bits32),
         constants: &[
             Constant {
@@ -5632,15 +5767,19 @@ impl ErrorCode {
                 name: "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR",
                 label: "Invalid image format descriptor",
                 meaning: Some(
-                    "The image format is null, or its channel order and data type do not \
-                    go together.",
+                    "The image format is null, its channel order and data type do not go \
+                    together, or an image made from a buffer has a misaligned pitch or \
+                    address.",
                 ),
             },
             Constant {
                 value: -40,
                 name: "CL_INVALID_IMAGE_SIZE",
                 label: "Invalid image size",
-                meaning: Some("The image is larger in some dimension than the device allows."),
+                meaning: Some(
+                    "The image has a size of 0, or is larger in some dimension than the \
+                    device allows.",
+                ),
             },
             Constant {
                 value: -41,
@@ -5725,8 +5864,9 @@ impl ErrorCode {
                 name: "CL_INVALID_ARG_VALUE",
                 label: "Invalid arg value",
                 meaning: Some(
-                    "The value does not suit the argument, as when it is null for a \
-                    number or not null for local memory.",
+                    "The value does not suit the argument, as when an image's access \
+                    flags clash with it; older drivers also return it for a null number, \
+                    or for local memory that is not null.",
                 ),
             },
             Constant {
@@ -6131,7 +6271,10 @@ impl ErrorCode {
                 value: -1095,
                 name: "CL_INVALID_ACCELERATOR_TYPE_INTEL",
                 label: "Invalid accelerator type (Intel)",
-                meaning: Some("The driver knows no such type of accelerator."),
+                meaning: Some(
+                    "The driver knows no such type of accelerator, or a kernel's argument \
+                    needs another type.",
+                ),
             },
             Constant {
                 value: -1096,
@@ -6389,6 +6532,8 @@ impl ExternalMemoryHandleTypeKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_external_memory_handle_type_khr",
         prefix: "CL_EXTERNAL_MEMORY_HANDLE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6495,6 +6640,8 @@ impl ExternalSemaphoreHandleTypeKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_external_semaphore_handle_type_khr",
         prefix: "CL_SEMAPHORE_HANDLE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6576,6 +6723,8 @@ impl FilterMode {
     pub const NAMES: &Names = &Names {
         c_type: "cl_filter_mode",
         prefix: "CL_FILTER_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6633,6 +6782,8 @@ impl KernelArgAccessQualifier {
     pub const NAMES: &Names = &Names {
         c_type: "cl_kernel_arg_access_qualifier",
         prefix: "CL_KERNEL_ARG_ACCESS_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6702,6 +6853,8 @@ impl KernelArgAddressQualifier {
     pub const NAMES: &Names = &Names {
         c_type: "cl_kernel_arg_address_qualifier",
         prefix: "CL_KERNEL_ARG_ADDRESS_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -6780,6 +6933,8 @@ impl KernelArgTypeQualifier {
     pub const NAMES: &Names = &Names {
         c_type: "cl_kernel_arg_type_qualifier",
         prefix: "CL_KERNEL_ARG_TYPE_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -6872,6 +7027,8 @@ impl MemAllocFlagsImg {
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_alloc_flags_img",
         prefix: "CL_MEM_ALLOC_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -6949,6 +7106,8 @@ impl MemAllocFlagsIntel {
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_alloc_flags_intel",
         prefix: "CL_MEM_ALLOC_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7178,6 +7337,8 @@ impl MemFlags {
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_flags",
         prefix: "CL_MEM_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7463,6 +7624,8 @@ impl MemObjectType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_object_type",
         prefix: "CL_MEM_OBJECT_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -7628,6 +7791,8 @@ impl MemProperties {
     pub const NAMES: &Names = &Names {
         c_type: "cl_mem_properties",
         prefix: "CL_MEM_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7795,6 +7960,8 @@ impl MutableDispatchFieldsKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_mutable_dispatch_fields_khr",
         prefix: "CL_MUTABLE_DISPATCH_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7870,6 +8037,8 @@ impl PlatformCommandBufferCapabilitiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_platform_command_buffer_capabilities_khr",
         prefix: "CL_COMMAND_BUFFER_PLATFORM_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -7945,6 +8114,8 @@ impl ProgramBinaryType {
     pub const NAMES: &Names = &Names {
         c_type: "cl_program_binary_type",
         prefix: "CL_PROGRAM_BINARY_TYPE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -8078,6 +8249,8 @@ impl QueueProperties {
     pub const NAMES: &Names = &Names {
         c_type: "cl_queue_properties",
         prefix: "CL_QUEUE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8222,6 +8395,8 @@ impl SamplerProperties {
     pub const NAMES: &Names = &Names {
         c_type: "cl_sampler_properties",
         prefix: "CL_SAMPLER_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8352,6 +8527,8 @@ impl SemaphorePropertiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_semaphore_properties_khr",
         prefix: "CL_SEMAPHORE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8457,6 +8634,8 @@ impl SemaphoreTypeKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_semaphore_type_khr",
         prefix: "CL_SEMAPHORE_TYPE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[Constant {
             value: 1,
@@ -8506,6 +8685,8 @@ impl SvmAllocAccessFlagsKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_svm_alloc_access_flags_khr",
         prefix: "CL_SVM_ALLOC_ACCESS_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8583,6 +8764,8 @@ impl SvmAllocPropertiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_svm_alloc_properties_khr",
         prefix: "CL_SVM_ALLOC_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8724,6 +8907,8 @@ impl SvmCapabilitiesKhr {
     pub const NAMES: &Names = &Names {
         c_type: "cl_svm_capabilities_khr",
         prefix: "CL_SVM_CAPABILITY_",
+        is_flags: true,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits64),
         constants: &[
             Constant {
@@ -8862,6 +9047,8 @@ impl UnifiedSharedMemoryTypeIntel {
     pub const NAMES: &Names = &Names {
         c_type: "cl_unified_shared_memory_type_intel",
         prefix: "CL_MEM_TYPE_",
+        is_flags: false,
+        or_error: false,
         base: &Type::Unsigned(Width::Bits32),
         constants: &[
             Constant {
@@ -8897,7 +9084,7 @@ impl UnifiedSharedMemoryTypeIntel {
 
 /// The struct `cl_device_integer_dot_product_acceleration_properties`.
 #[doc(alias = "cl_device_integer_dot_product_acceleration_properties")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DeviceIntegerDotProductAccelerationProperties {
     /// `signed_accelerated`, a `cl_bool`.
@@ -8926,18 +9113,18 @@ struct_type!(
 
 impl DeviceIntegerDotProductAccelerationProperties {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("signed_accelerated", Type::Bool),
-        Field::new("unsigned_accelerated", Type::Bool),
-        Field::new("mixed_signedness_accelerated", Type::Bool),
-        Field::new("accumulating_saturating_signed_accelerated", Type::Bool),
-        Field::new("accumulating_saturating_unsigned_accelerated", Type::Bool),
-        Field::new("accumulating_saturating_mixed_signedness_accelerated", Type::Bool),
+        Field::new("signed_accelerated", "cl_bool", Type::Bool),
+        Field::new("unsigned_accelerated", "cl_bool", Type::Bool),
+        Field::new("mixed_signedness_accelerated", "cl_bool", Type::Bool),
+        Field::new("accumulating_saturating_signed_accelerated", "cl_bool", Type::Bool),
+        Field::new("accumulating_saturating_unsigned_accelerated", "cl_bool", Type::Bool),
+        Field::new("accumulating_saturating_mixed_signedness_accelerated", "cl_bool", Type::Bool),
     ];
 }
 
 /// The struct `cl_device_pci_bus_info_khr`.
 #[doc(alias = "cl_device_pci_bus_info_khr")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DevicePciBusInfoKhr {
     /// `pci_domain`, a `cl_uint`.
@@ -8954,16 +9141,16 @@ struct_type!(DevicePciBusInfoKhr, pci_domain, pci_bus, pci_device, pci_function)
 
 impl DevicePciBusInfoKhr {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("pci_domain", Type::Unsigned(Width::Bits32)),
-        Field::new("pci_bus", Type::Unsigned(Width::Bits32)),
-        Field::new("pci_device", Type::Unsigned(Width::Bits32)),
-        Field::new("pci_function", Type::Unsigned(Width::Bits32)),
+        Field::new("pci_domain", "cl_uint", Type::Unsigned(Width::Bits32)),
+        Field::new("pci_bus", "cl_uint", Type::Unsigned(Width::Bits32)),
+        Field::new("pci_device", "cl_uint", Type::Unsigned(Width::Bits32)),
+        Field::new("pci_function", "cl_uint", Type::Unsigned(Width::Bits32)),
     ];
 }
 
 /// The struct `cl_device_topology_amd`.
 #[doc(alias = "cl_device_topology_amd")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct DeviceTopologyAmd {
     /// `type`, a `cl_uint`.
@@ -8987,17 +9174,17 @@ impl DeviceTopologyAmd {
     pub const TYPE_PCIE_AMD: u32 = 1;
 
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("type", Type::Unsigned(Width::Bits32)),
-        Field::new("_", Type::Bytes(Some(17))),
-        Field::new("bus", Type::Unsigned(Width::Bits8)),
-        Field::new("device", Type::Unsigned(Width::Bits8)),
-        Field::new("function", Type::Unsigned(Width::Bits8)),
+        Field::new("type", "cl_uint", Type::Unsigned(Width::Bits32)),
+        Field::new("_", "cl_uchar[17]", Type::Bytes(Some(17))),
+        Field::new("bus", "cl_uchar", Type::Unsigned(Width::Bits8)),
+        Field::new("device", "cl_uchar", Type::Unsigned(Width::Bits8)),
+        Field::new("function", "cl_uchar", Type::Unsigned(Width::Bits8)),
     ];
 }
 
 /// The struct `cl_dx9_surface_info_khr`.
 #[doc(alias = "cl_dx9_surface_info_khr")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Dx9SurfaceInfoKhr {
     /// `resource`, a `void*`.
@@ -9010,14 +9197,14 @@ struct_type!(Dx9SurfaceInfoKhr, resource, shared_handle);
 
 impl Dx9SurfaceInfoKhr {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("resource", Type::Handle("void*")),
-        Field::new("shared_handle", Type::Handle("HANDLE")),
+        Field::new("resource", "void*", Type::Handle("void*")),
+        Field::new("shared_handle", "HANDLE", Type::Handle("HANDLE")),
     ];
 }
 
 /// The struct `cl_image_format`.
 #[doc(alias = "cl_image_format")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct ImageFormat {
     /// `image_channel_order`, a `cl_channel_order`.
@@ -9030,14 +9217,22 @@ struct_type!(ImageFormat, image_channel_order, image_channel_data_type);
 
 impl ImageFormat {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("image_channel_order", Type::Enum(types::ChannelOrder::NAMES)),
-        Field::new("image_channel_data_type", Type::Enum(types::ChannelType::NAMES)),
+        Field::new(
+            "image_channel_order",
+            "cl_channel_order",
+            Type::Enum(types::ChannelOrder::NAMES),
+        ),
+        Field::new(
+            "image_channel_data_type",
+            "cl_channel_type",
+            Type::Enum(types::ChannelType::NAMES),
+        ),
     ];
 }
 
 /// The struct `cl_kernel_allocation_info_intel`.
 #[doc(alias = "cl_kernel_allocation_info_intel")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct KernelAllocationInfoIntel {
     /// `base`, a `void*`.
@@ -9054,16 +9249,20 @@ struct_type!(KernelAllocationInfoIntel, base, size, type_, arg_index);
 
 impl KernelAllocationInfoIntel {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("base", Type::Handle("void*")),
-        Field::new("size", Type::Unsigned(Width::Pointer)),
-        Field::new("type", Type::Enum(types::UnifiedSharedMemoryTypeIntel::NAMES)),
-        Field::new("arg_index", Type::Signed(Width::Bits32)),
+        Field::new("base", "void*", Type::Handle("void*")),
+        Field::new("size", "size_t", Type::Unsigned(Width::Pointer)),
+        Field::new(
+            "type",
+            "cl_unified_shared_memory_type_intel",
+            Type::Enum(types::UnifiedSharedMemoryTypeIntel::NAMES),
+        ),
+        Field::new("arg_index", "cl_int", Type::Signed(Width::Bits32)),
     ];
 }
 
 /// The struct `cl_queue_family_properties_intel`.
 #[doc(alias = "cl_queue_family_properties_intel")]
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct QueueFamilyPropertiesIntel {
     /// `properties`, a `cl_command_queue_properties`.
@@ -9080,9 +9279,17 @@ struct_type!(QueueFamilyPropertiesIntel, properties, capabilities, count, name);
 
 impl QueueFamilyPropertiesIntel {
     pub(crate) const FIELDS: &[Field] = &[
-        Field::new("properties", Type::Flags(types::CommandQueueProperties::NAMES)),
-        Field::new("capabilities", Type::Flags(types::CommandQueueCapabilitiesIntel::NAMES)),
-        Field::new("count", Type::Unsigned(Width::Bits32)),
-        Field::new("name", Type::Text(Some(64))),
+        Field::new(
+            "properties",
+            "cl_command_queue_properties",
+            Type::Flags(types::CommandQueueProperties::NAMES),
+        ),
+        Field::new(
+            "capabilities",
+            "cl_command_queue_capabilities_intel",
+            Type::Flags(types::CommandQueueCapabilitiesIntel::NAMES),
+        ),
+        Field::new("count", "cl_uint", Type::Unsigned(Width::Bits32)),
+        Field::new("name", "char[CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL]", Type::Text(Some(64))),
     ];
 }

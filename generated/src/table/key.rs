@@ -17,6 +17,7 @@ pub struct KeyInfo {
     pub(crate) aliases: &'static [&'static str],
     pub(crate) since: Option<(u8, u8)>,
     pub(crate) deprecated: Option<(u8, u8)>,
+    pub(crate) deprecated_names: &'static [(&'static str, (u8, u8))],
     pub(crate) extensions: &'static [&'static str],
     pub(crate) unregistered: bool,
 
@@ -117,6 +118,32 @@ impl KeyInfo {
         self.deprecated
     }
 
+    /// Those of its C names that are deprecated, each with the version that did so. The key itself
+    /// lives on if it has another name.
+    pub fn deprecated_names(&self) -> &'static [(&'static str, (u8, u8))] {
+        self.deprecated_names
+    }
+
+    /// How its answer must be fetched.
+    pub fn fetch(&self) -> Fetch {
+        self.fetch
+    }
+
+    /// The number of the key that must be true for this one's answer to mean anything.
+    pub fn valid_if(&self) -> Option<u32> {
+        self.gate
+    }
+
+    /// The character between the items, if its text is a list.
+    pub fn separator(&self) -> Option<char> {
+        self.separator
+    }
+
+    /// The numbers in its value that have names, sorted.
+    pub fn number_names(&self) -> &'static [(u32, &'static str)] {
+        self.number_names
+    }
+
     /// The name of its method on [`Info`](crate::Info). In upper case, that is its constant's.
     pub fn method(&self) -> &'static str {
         self.method
@@ -163,6 +190,7 @@ impl KeyInfo {
         aliases: &[],
         since: None,
         deprecated: None,
+        deprecated_names: &[],
         extensions: &[],
         unregistered: false,
         need: None,

@@ -1,11 +1,12 @@
 //! The table of keys: a [`Command`] has a [`KeyInfo`] row for each.
 
 mod key;
+mod layout;
 mod options;
 
 pub use key::KeyInfo;
-pub(crate) use options::Fetch;
-pub use options::{Input, Need, Unit};
+pub use layout::{Member, PropertyInfo};
+pub use options::{Fetch, Input, Need, Unit};
 
 /// A `clGet*Info` or `clSet*Info` command.
 #[derive(Debug)]
@@ -16,6 +17,8 @@ pub struct Command {
     pub(crate) parameters: &'static [&'static str],
     pub(crate) extensions: &'static [&'static str],
     pub(crate) forbidden: &'static [u32],
+    /// The error code by which a driver says that it has no answers, and nothing is wrong.
+    pub(crate) absent: Option<i32>,
     pub(crate) keys: &'static [KeyInfo],
 }
 
@@ -54,20 +57,19 @@ impl Command {
     }
 
     /// False for a `clSet*Info` command.
-    #[doc(hidden)]
     pub fn is_query(&self) -> bool {
         self.is_query
     }
 
     /// The C types of its parameters, but for the key and the output.
-    #[doc(hidden)]
     pub fn parameters(&self) -> &'static [&'static str] {
         self.parameters
     }
 
-    /// Whether asking this number does harm, as by writing through pointers in the buffer.
-    pub(crate) fn forbids(&self, id: u32) -> bool {
-        self.forbidden.contains(&id)
+    /// The numbers that must never be asked, since a driver then writes through pointers in the
+    /// buffer or does other harm.
+    pub fn forbidden(&self) -> &'static [u32] {
+        self.forbidden
     }
 
     /// A binary search that generated constants can run while compiling.

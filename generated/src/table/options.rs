@@ -25,8 +25,9 @@ pub enum Unit {
 }
 
 /// How to get an answer from a driver.
-#[derive(Debug, Clone, Copy)]
-pub(crate) enum Fetch {
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fetch {
     /// One call if the size is fixed; else the size, then the bytes.
     Usual,
     /// The driver fills as many items as it is offered, so offer this many.

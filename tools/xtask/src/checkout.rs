@@ -43,7 +43,7 @@ fn read_checkout(folder: &Path, name: &str, tag: Option<String>) -> Result<Regis
             pages.push(read_file(&path)?);
         }
     }
-    Ok(Registry { xml, tag, pages })
+    Ok(Registry { xml, tag, pages, may_retire_many: false })
 }
 
 fn git(command: &mut Command) -> Result<String> {

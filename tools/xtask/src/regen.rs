@@ -16,6 +16,9 @@ pub struct Options {
     /// Have git fetch this tag of the pinned repository, and move the pin to it
     #[arg(long)]
     tag: Option<String>,
+    /// Take a revision even if it lacks many names that the bindings have
+    #[arg(long)]
+    retire_many: bool,
     /// Write nothing, and exit with 1 if the tree is stale
     #[arg(long)]
     check: bool,
@@ -25,7 +28,8 @@ pub fn run(options: &Options) -> Result<ExitCode> {
     let tree = Tree::find()?;
     let pin = Pin::parse(&tree.read("spec/pin.txt")?)?;
     let spec = tree.read_spec()?;
-    let registry = registry(options, &tree, &pin)?;
+    let registry = registry(options, &tree, &pin)?
+        .map(|registry| Registry { may_retire_many: options.retire_many, ..registry });
     let output = cl_codegen::generate(&spec, &pin, registry.as_ref())?;
 
     let changes = tree.changes(&output.files)?;
@@ -71,6 +75,7 @@ fn registry(options: &Options, tree: &Tree, pin: &Pin) -> Result<Option<Registry
             xml: tree::read(&file, &file.display().to_string())?,
             tag: None,
             pages: Vec::new(),
+            may_retire_many: false,
         })),
     }
 }
