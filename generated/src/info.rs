@@ -4,7 +4,9 @@ use crate::decode::{Cell, is_zero};
 #[cfg(feature = "live")]
 use crate::live::Call;
 use crate::primitives::stand_in;
-use crate::{Abi, Command, Decode, Error, ErrorKind, KeyInfo, Malformed, Result, Type, Value};
+use crate::{
+    Abi, Command, Decode, Error, ErrorKind, KeyInfo, Malformed, Result, Type, Value, Width,
+};
 use std::fmt;
 use std::hash::Hash;
 use std::marker::PhantomData;
@@ -51,16 +53,30 @@ impl<Q> Call for Q {}
 ///     device.get(cl_info::platform::NAME);
 /// }
 /// ```
-pub struct Key<Q, T>(&'static KeyInfo, PhantomData<fn(Q) -> T>);
+pub struct Key<Q, T> {
+    info: &'static KeyInfo,
+    /// Its type, if it is an unsigned number that can be asked with no check. The table is read at
+    /// run time but this is a constant, which keeps the usual getter as fast as a bare call.
+    number: Option<&'static Type>,
+    types: PhantomData<fn(Q) -> T>,
+}
 
 impl<Q, T> Key<Q, T> {
     pub(crate) const fn new(command: &Command, id: u32) -> Self {
-        Self(command.key(id).expect("a key and its row are generated together"), PhantomData)
+        let info = command.key(id).expect("a key and its row are generated together");
+        let number = match info.ty {
+            _ if info.need.is_some() || info.input.is_some() || info.gate.is_some() => None,
+            Type::Unsigned(Width::Bits32) => Some(&Type::Unsigned(Width::Bits32)),
+            Type::Unsigned(Width::Bits64) => Some(&Type::Unsigned(Width::Bits64)),
+            Type::Unsigned(Width::Pointer) => Some(&Type::Unsigned(Width::Pointer)),
+            _ => None,
+        };
+        Self { info, number, types: PhantomData }
     }
 
     /// Its row of the table.
     pub fn info(self) -> &'static KeyInfo {
-        self.0
+        self.info
     }
 }
 
@@ -74,7 +90,7 @@ impl<Q, T> Copy for Key<Q, T> {}
 
 impl<Q, T> fmt::Debug for Key<Q, T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.0.name())
+        f.pad(self.info.name())
     }
 }
 
@@ -85,6 +101,18 @@ pub trait Source {
     /// No pointer in them is followed. A `char*[]` comes as its strings, each with its terminator,
     /// and `CL_PROGRAM_BINARIES` as its binaries, each after its size as a `cl_ulong`.
     fn answer<T>(&self, key: &KeyInfo, read: impl FnOnce(&[u8]) -> T) -> Result<T, ErrorKind>;
+
+    /// [`Self::answer`] for a key that needs no check, and whose size the caller knows.
+    #[doc(hidden)]
+    #[inline]
+    fn answer_number<T>(
+        &self,
+        key: &KeyInfo,
+        _size: Option<usize>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, ErrorKind> {
+        self.answer(key, read)
+    }
 
     /// The host that the bytes come from.
     fn abi(&self) -> Abi {
@@ -120,8 +148,17 @@ impl<Q: Query, S: Source> Info<Q, S> {
     }
 
     /// The value of a typed key, such as [`device::NAME`](crate::device::NAME).
+    #[inline]
     pub fn get<T: Decode>(&self, key: Key<Q, T>) -> Result<T> {
-        self.decode(key.0)
+        let Some(ty) = key.number else { return self.decode(key.info) };
+        let abi = self.source.abi();
+        let answer = self.source.answer_number(
+            key.info,
+            ty.size(abi),
+            #[inline(always)]
+            |bytes| T::decode(Cell::new(ty, bytes, abi)),
+        );
+        Self::settle(key.info, answer)
     }
 
     /// The value of any key, for code that walks them all.
@@ -140,7 +177,7 @@ impl<Q: Query, S: Source> Info<Q, S> {
 
     pub(crate) fn items(&self, key: Key<Q, String>) -> Result<Vec<String>> {
         let text = self.get(key)?;
-        Ok(key.0.split(&text).into_iter().flatten().map(str::to_owned).collect())
+        Ok(key.info.split(&text).into_iter().flatten().map(str::to_owned).collect())
     }
 
     /// The bytes of any key, even one that the registry lacks. They are empty where the driver
@@ -185,6 +222,11 @@ impl<Q: Query, S: Source> Info<Q, S> {
             #[inline(always)]
             |bytes| decode(if is_void { &[] } else { bytes }),
         );
+        Self::settle(key, answer)
+    }
+
+    #[inline(always)]
+    fn settle<T>(key: &KeyInfo, answer: Result<Result<T, Malformed>, ErrorKind>) -> Result<T> {
         match answer {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(malformed)) => Err(Self::error(key, malformed.into())),

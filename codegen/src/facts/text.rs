@@ -32,7 +32,6 @@ impl Facts {
                 value: c::number(&line.word("the value")?, &line.at)?,
                 groups: line.names("groups")?.into_iter().collect(),
                 deprecated: line.names("deprecated")?.pop(),
-                ..Constant::default()
             }),
             "extension" => Kind::Extension,
             "struct" => Kind::Struct(parse_members(&line.rest(), &line.at)?),

@@ -32,7 +32,18 @@ pub(super) fn answer<T>(
     key: &KeyInfo,
     read: impl FnOnce(&[u8]) -> T,
 ) -> Result<T> {
-    if let Some(size @ ..=SMALL) = key.ty.size(Abi::NATIVE) {
+    answer_of_size(driver, key, key.ty.size(Abi::NATIVE), read)
+}
+
+/// `size` is that of the key's type, if it has one.
+#[inline(always)]
+pub(super) fn answer_of_size<T>(
+    driver: &impl Driver,
+    key: &KeyInfo,
+    size: Option<usize>,
+    read: impl FnOnce(&[u8]) -> T,
+) -> Result<T> {
+    if let Some(size @ ..=SMALL) = size {
         #[repr(align(16))]
         struct Aligned([u8; SMALL + SLACK]);
         let buffer = &mut Aligned([0; SMALL + SLACK]).0;

@@ -174,6 +174,16 @@ impl<Q: Call> Source for Live<'_, Q> {
         }
         fetch::answer(self, key, read)
     }
+
+    #[inline(always)]
+    fn answer_number<T>(
+        &self,
+        key: &KeyInfo,
+        size: Option<usize>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, ErrorKind> {
+        fetch::answer_of_size(self, key, size, read)
+    }
 }
 
 impl<Q: Call> Driver for Live<'_, Q> {
