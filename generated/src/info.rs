@@ -4,7 +4,9 @@ use crate::decode::{Cell, is_zero};
 #[cfg(feature = "live")]
 use crate::live::Call;
 use crate::primitives::stand_in;
-use crate::{Abi, Command, Decode, Error, ErrorKind, KeyInfo, Malformed, Result, Type, Value};
+use crate::{
+    Abi, Command, Decode, Error, ErrorKind, KeyInfo, Malformed, Result, Type, Value, Width,
+};
 use std::fmt;
 use std::hash::Hash;
 use std::marker::PhantomData;
@@ -51,16 +53,30 @@ impl<Q> Call for Q {}
 ///     device.get(cl_info::platform::NAME);
 /// }
 /// ```
-pub struct Key<Q, T>(&'static KeyInfo, PhantomData<fn(Q) -> T>);
+pub struct Key<Q, T> {
+    info: &'static KeyInfo,
+    /// Its type, if it is an unsigned number that can be asked with no check. The table is read at
+    /// run time but this is a constant, which keeps the usual getter as fast as a bare call.
+    number: Option<&'static Type>,
+    types: PhantomData<fn(Q) -> T>,
+}
 
 impl<Q, T> Key<Q, T> {
     pub(crate) const fn new(command: &Command, id: u32) -> Self {
-        Self(command.key(id).expect("a key and its row are generated together"), PhantomData)
+        let info = command.key(id).expect("a key and its row are generated together");
+        let number = match info.ty {
+            _ if info.need.is_some() || info.input.is_some() || info.gate.is_some() => None,
+            Type::Unsigned(Width::Bits32) => Some(&Type::Unsigned(Width::Bits32)),
+            Type::Unsigned(Width::Bits64) => Some(&Type::Unsigned(Width::Bits64)),
+            Type::Unsigned(Width::Pointer) => Some(&Type::Unsigned(Width::Pointer)),
+            _ => None,
+        };
+        Self { info, number, types: PhantomData }
     }
 
     /// Its row of the table.
     pub fn info(self) -> &'static KeyInfo {
-        self.0
+        self.info
     }
 }
 
@@ -74,7 +90,7 @@ impl<Q, T> Copy for Key<Q, T> {}
 
 impl<Q, T> fmt::Debug for Key<Q, T> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.pad(self.0.name())
+        f.pad(self.info.name())
     }
 }
 
@@ -85,6 +101,18 @@ pub trait Source {
     /// No pointer in them is followed. A `char*[]` comes as its strings, each with its terminator,
     /// and `CL_PROGRAM_BINARIES` as its binaries, each after its size as a `cl_ulong`.
     fn answer<T>(&self, key: &KeyInfo, read: impl FnOnce(&[u8]) -> T) -> Result<T, ErrorKind>;
+
+    /// [`Self::answer`] for a key that needs no check, and whose size the caller knows.
+    #[doc(hidden)]
+    #[inline]
+    fn answer_number<T>(
+        &self,
+        key: &KeyInfo,
+        _size: Option<usize>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, ErrorKind> {
+        self.answer(key, read)
+    }
 
     /// The host that the bytes come from.
     fn abi(&self) -> Abi {
@@ -100,6 +128,12 @@ pub trait Source {
 }
 
 /// One object's answers to the command `Q`. It has a method for each key.
+///
+/// The methods are listed below by command, and each command's module, such as
+/// [`device`](crate::device), lists its keys alone.
+///
+/// `Display` asks every key, and gives a line for each. With the feature `serde`, `Serialize` gives
+/// the maps `info`, `errors` and `not_asked`, each by the keys' C names.
 #[derive(Debug, Clone, Copy)]
 pub struct Info<Q, S> {
     pub(crate) source: S,
@@ -114,8 +148,17 @@ impl<Q: Query, S: Source> Info<Q, S> {
     }
 
     /// The value of a typed key, such as [`device::NAME`](crate::device::NAME).
+    #[inline]
     pub fn get<T: Decode>(&self, key: Key<Q, T>) -> Result<T> {
-        self.decode(key.0)
+        let Some(ty) = key.number else { return self.decode(key.info) };
+        let abi = self.source.abi();
+        let answer = self.source.answer_number(
+            key.info,
+            ty.size(abi),
+            #[inline(always)]
+            |bytes| T::decode(Cell::new(ty, bytes, abi)),
+        );
+        Self::settle(key.info, answer)
     }
 
     /// The value of any key, for code that walks them all.
@@ -124,7 +167,17 @@ impl<Q: Query, S: Source> Info<Q, S> {
         if let Some(value) = self.with_references(key) {
             return Ok(value.clone());
         }
-        self.read(key, |bytes| key.decode(bytes, self.source.abi()))
+        self.read(key, |bytes| key.decode_whole(bytes, self.source.abi()))
+    }
+
+    /// Each key with its value, by number.
+    pub fn iter(&self) -> impl Iterator<Item = (Q, Result<Value>)> {
+        Q::ALL.iter().map(|&key| (key, self.value(key)))
+    }
+
+    pub(crate) fn items(&self, key: Key<Q, String>) -> Result<Vec<String>> {
+        let text = self.get(key)?;
+        Ok(key.info.split(&text).into_iter().flatten().map(str::to_owned).collect())
     }
 
     /// The bytes of any key, even one that the registry lacks. They are empty where the driver
@@ -132,7 +185,7 @@ impl<Q: Query, S: Source> Info<Q, S> {
     /// harm when it is asked gives [`ErrorKind::Unsupported`], and no driver is called.
     pub fn bytes(&self, id: u32) -> Result<Vec<u8>> {
         let unknown = KeyInfo { id, ..KeyInfo::BLANK };
-        if Q::COMMAND.forbids(id) {
+        if Q::COMMAND.forbidden.contains(&id) {
             return Err(Self::error(&unknown, ErrorKind::Unsupported));
         }
         self.read(Q::COMMAND.key(id).unwrap_or(&unknown), |bytes| Ok(bytes.to_vec()))
@@ -169,6 +222,11 @@ impl<Q: Query, S: Source> Info<Q, S> {
             #[inline(always)]
             |bytes| decode(if is_void { &[] } else { bytes }),
         );
+        Self::settle(key, answer)
+    }
+
+    #[inline(always)]
+    fn settle<T>(key: &KeyInfo, answer: Result<Result<T, Malformed>, ErrorKind>) -> Result<T> {
         match answer {
             Ok(Ok(value)) => Ok(value),
             Ok(Err(malformed)) => Err(Self::error(key, malformed.into())),

@@ -135,10 +135,10 @@ impl<Q: Query> LiveInfo<'_, Q> {
 
     /// Keeps every key from the driver if `check` failed.
     #[cfg(feature = "opencl3")]
-    pub(super) fn only_if(mut self, check: Result<(), ErrorKind>) -> Self {
-        // Where there is no library, that is the better reason.
+    pub(crate) fn only_if(mut self, check: Result<(), ErrorKind>) -> Self {
+        // An earlier reason stands, such as that there is no library.
         if let Err(why) = check
-            && !matches!(self.source.function.0, Err(ErrorKind::NoLibrary(_)))
+            && self.source.function.0.is_ok()
         {
             self.source.function = Function(Err(why));
         }
@@ -147,7 +147,7 @@ impl<Q: Query> LiveInfo<'_, Q> {
 
     /// Keeps the keys that read any other input from the driver.
     #[cfg(feature = "opencl3")]
-    pub(super) fn with_inputs(mut self, inputs: &'static [Input]) -> Self {
+    pub(crate) fn with_inputs(mut self, inputs: &'static [Input]) -> Self {
         self.source.inputs = inputs;
         self
     }
@@ -173,6 +173,16 @@ impl<Q: Call> Source for Live<'_, Q> {
             self.check_needs(key)?;
         }
         fetch::answer(self, key, read)
+    }
+
+    #[inline(always)]
+    fn answer_number<T>(
+        &self,
+        key: &KeyInfo,
+        size: Option<usize>,
+        read: impl FnOnce(&[u8]) -> T,
+    ) -> Result<T, ErrorKind> {
+        fetch::answer_of_size(self, key, size, read)
     }
 }
 

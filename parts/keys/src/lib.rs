@@ -13,6 +13,7 @@
 //! This crate is an internal part of `cl-inventory`, and may change in any release.
 
 mod generated;
+pub mod rules;
 
 use cl_info::{KeyInfo, Unit};
 
