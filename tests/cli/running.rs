@@ -135,9 +135,13 @@ fn the_blame_does_not_depend_on_which_device_crashes_first() {
 fn a_driver_that_is_not_safe_in_threads_is_asked_one_device_at_a_time() {
     let crash_if_busy = "mkdir busy 2>/dev/null || kill -KILL $PPID; sleep 0.1; rmdir busy";
     let faults = format!("load run rm -rf busy\ncontext run {crash_if_busy}");
-    let run = Rig::replaying(&eight_gpus(), &faults).run(&["--all"]);
+    let run = Rig::replaying(&eight_gpus(), &faults).run(&["--all", "--json"]);
     assert_has(&run.stderr, "with devices side by side; a retry, one device at a time, worked");
-    assert_eq!(run.exits(0).matches("CL_CONTEXT_NUM_DEVICES").count(), 8);
+    // The replay driver refuses each context, so this answer shows that the call came back.
+    let dump = run.json(0);
+    let devices = dump["platforms"][0]["devices"].as_array().unwrap();
+    let errors = devices.iter().map(|it| &it["objects"]["context"]["failed_call"]["error"]);
+    assert_eq!(Vec::from_iter(errors), ["CL_DEVICE_NOT_AVAILABLE"; 8]);
 }
 
 #[test]

@@ -53,6 +53,8 @@ pub mod os {
 
 pub use backends::add_backends;
 pub use collector::{Collector, adopt_workers};
-pub use isolate::{Choice, Drivers, Job, closed_cache_folder, in_parallel, serve_if_worker};
+pub use isolate::{
+    Choice, Drivers, Job, allow_forks, closed_cache_folder, in_parallel, serve_if_worker,
+};
 pub use plan::Request;
 pub use registration::Loader;

@@ -17,6 +17,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     cl_collect::serve_if_worker();
     cl_collect::adopt_workers();
+    cl_collect::allow_forks();
     let status = run().unwrap_or_else(|stop| {
         stop.say();
         stop.status
@@ -27,7 +28,7 @@ fn main() -> ExitCode {
 fn run() -> Result<Status, Stop> {
     let arguments = Arguments::read(as_clinfo::translate(std::env::args_os().collect())?);
     let screen = arguments.destination.screen();
-    let output = match &arguments.command {
+    let output = match arguments.command {
         Some(command) => command.run(screen, Arguments::definition)?,
         None => arguments.show.run(screen)?,
     };

@@ -70,15 +70,15 @@ pub fn run(options: &Options) -> Result<ExitCode> {
 fn build(repository: &Path, target: &str) -> Result<PathBuf> {
     const ARM_LINKER: &str = "CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER";
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.current_dir(repository).env("CARGO_PROFILE_RELEASE_STRIP", "true");
-    cargo.args(["build", "--quiet", "--locked", "--release", "--target-dir", "target"]);
+    cargo.current_dir(repository);
+    cargo.args(["build", "--quiet", "--locked", "--profile", "dist", "--target-dir", "target"]);
     cargo.args(["-p", "clinfo-gen", "-p", "cl-replay", "--target", target]);
     if env::consts::ARCH != "aarch64" && env::var_os(ARM_LINKER).is_none() {
         cargo.env(ARM_LINKER, "aarch64-linux-gnu-gcc");
     }
     output(&mut cargo)
         .with_context(|| format!("cannot build for {target}; docs/systems.md lists the tools"))?;
-    Ok(repository.join("target").join(target).join("release"))
+    Ok(repository.join("target").join(target).join("dist"))
 }
 
 fn write_documents(repository: &Path, program: &Path, folder: &Path) -> Result<()> {

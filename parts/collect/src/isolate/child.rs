@@ -3,11 +3,11 @@
 use super::pipes::{self, Printed, Received};
 use super::{marks, worker};
 use crate::event::Owner;
-use crate::os;
-use crate::unix::ffi::process::ProcessGroup;
+use crate::os::{self, ProcessGroup};
 use cl_machine::Ending;
 use std::io::{self, PipeWriter, Write};
 use std::process::{self, Command};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::thread;
@@ -16,6 +16,14 @@ use std::time::Duration;
 /// Waits are counted in ticks, and not read off a clock. A tick during which we were suspended, or
 /// kept from running, then counts for no more than any other.
 pub const TICK: Duration = Duration::from_millis(20);
+
+static MAY_FORK: AtomicBool = AtomicBool::new(false);
+
+/// Lets a worker be a fork of this process where that is safe, which starts 2 ms sooner. It is for
+/// a program that never loads a driver itself, as a fork would inherit that driver.
+pub fn allow_forks() {
+    MAY_FORK.store(true, Ordering::Relaxed);
+}
 
 /// A running worker. Dropping it kills it.
 pub struct Child {
@@ -44,9 +52,30 @@ impl Child {
         let (from_parent, to_worker) = io::pipe()?;
         let (event_reader, event_writer) = io::pipe()?;
         let (print_reader, print_writer) = io::pipe()?;
-        command.env(worker::VARIABLE, "1").stdin(from_parent);
-        command.stdout(event_writer.try_clone()?).stderr(print_writer.try_clone()?);
-        let (process, group) = ProcessGroup::spawn(&mut command)?;
+        #[cfg(not(unix))]
+        let forked = None;
+        #[cfg(unix)]
+        let forked = may_fork(&command)
+            .then(|| {
+                use std::os::fd::AsRawFd;
+                let ours =
+                    [to_worker.as_raw_fd(), event_reader.as_raw_fd(), print_reader.as_raw_fd()];
+                ProcessGroup::fork(
+                    (&from_parent, &event_writer, &print_writer),
+                    ours,
+                    worker::serve_and_exit,
+                )
+            })
+            .flatten();
+        let (process, group) = match forked {
+            Some(group) => (None, group),
+            None => {
+                command.env(worker::VARIABLE, "1").stdin(from_parent);
+                command.stdout(event_writer.try_clone()?).stderr(print_writer.try_clone()?);
+                let (process, group) = ProcessGroup::spawn(&mut command)?;
+                (Some(process), group)
+            }
+        };
 
         let (event_sender, events) = mpsc::channel();
         let (print_sender, prints) = mpsc::channel();
@@ -111,13 +140,25 @@ impl Drop for Child {
     }
 }
 
+/// A fork can stand in only for this very program, in this very environment.
+#[cfg(unix)]
+fn may_fork(command: &Command) -> bool {
+    MAY_FORK.load(Ordering::Relaxed)
+        && command.get_program() == os::this_program().get_program()
+        && command.get_envs().next().is_none()
+}
+
+/// `process` is `None` for a fork.
 fn await_exit(
-    mut process: process::Child,
+    process: Option<process::Child>,
     group: &ProcessGroup,
     ending: &OnceLock<Ending>,
     pipes: [PipeWriter; 2],
 ) {
-    ending.get_or_init(|| process.wait().map_or(Ending::Unknown, os::ending));
+    let status = process.and_then(|mut process| process.wait().ok());
+    #[cfg(unix)]
+    let status = status.or_else(|| group.wait_for_leader());
+    ending.get_or_init(|| status.map_or(Ending::Unknown, os::ending));
     group.kill();
     group.reap();
     for mut pipe in pipes {

@@ -19,6 +19,7 @@ mod whole;
 mod worker;
 
 pub use caches::closed_cache_folder;
+pub use child::allow_forks;
 pub use job::{Choice, Drivers, Job, Program, in_parallel};
 pub use whole::collect;
 pub use worker::serve_if_worker;

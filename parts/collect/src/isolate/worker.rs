@@ -9,7 +9,7 @@ use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Mutex, PoisonError};
-use std::thread;
+use std::{panic, thread};
 
 /// Set for a process that is to serve as a worker.
 pub const VARIABLE: &str = "CL_INVENTORY_WORKER";
@@ -24,10 +24,15 @@ pub fn greeting() -> String {
 ///
 /// [`Collector::isolated`]: crate::Collector::isolated
 pub fn serve_if_worker() {
-    if std::env::var_os(VARIABLE).is_none() {
-        return;
+    if std::env::var_os(VARIABLE).is_some() {
+        serve_and_exit();
     }
-    if let Err(error) = serve() {
+}
+
+pub fn serve_and_exit() -> ! {
+    // A fork must not unwind into its parent's code.
+    let outcome = panic::catch_unwind(serve).unwrap_or_else(|_| os::exit_without_unloading(101));
+    if let Err(error) = outcome {
         eprintln!("{VARIABLE} is set, but: {error}");
         os::exit_without_unloading(2);
     }

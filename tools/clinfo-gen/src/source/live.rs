@@ -12,11 +12,11 @@ use std::time::Duration;
 pub struct Live {
     /// Also list the devices of these backends, after OpenCL's
     #[arg(long, value_name = "NAMES", value_delimiter = ',', ignore_case = true)]
-    #[arg(value_parser = backend_names())]
+    #[arg(value_parser = backend_names(), hide_short_help = true)]
     backend: Vec<String>,
 
     /// How long one driver call may stall
-    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, hide_short_help = true)]
     #[arg(default_value = Collector::DEFAULT_TIMEOUT.as_secs().to_string())]
     timeout: Duration,
 }

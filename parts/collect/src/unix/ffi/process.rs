@@ -1,11 +1,15 @@
 //! Starting, ending and reaping a worker, and the worker's own set-up.
 
-use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process_group, waitpgid};
-use std::fs::File;
-use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::process::CommandExt;
-use std::process::{Child, Command};
+use rustix::process::{
+    Pid, Signal, WaitOptions, getpid, kill_process_group, setpgid, waitpgid, waitpid,
+};
+use rustix::stdio::{dup2_stderr, dup2_stdin, dup2_stdout};
+use std::fs::{self, File};
+use std::io::{self, PipeReader, PipeWriter};
+use std::os::fd::{AsFd, AsRawFd, RawFd};
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::process::{Child, Command, ExitStatus};
 
 /// A worker and the processes that its drivers start, such as compilers.
 pub struct ProcessGroup(Pid);
@@ -15,6 +19,43 @@ impl ProcessGroup {
         let child = command.process_group(0).spawn()?;
         let group = Self(Pid::from_child(&child));
         Ok((child, group))
+    }
+
+    /// Starts a copy of this process that calls `serve`, which saves loading the program again.
+    /// `streams` become the copy's stdin, stdout and stderr, and it closes the parent's `other_ends`.
+    /// `None` unless this process is seen to have only one thread, which only Linux shows.
+    pub fn fork(
+        streams: (&PipeReader, &PipeWriter, &PipeWriter),
+        other_ends: [RawFd; 3],
+        serve: fn() -> !,
+    ) -> Option<Self> {
+        // The folder has a link for each thread, and two of its own.
+        if fs::metadata("/proc/self/task").ok()?.nlink() != 3 {
+            return None;
+        }
+        // SAFETY: no other thread can hold a lock, so the copy may run any code.
+        let pid = unsafe { libc::fork() };
+        if pid != 0 {
+            let pid = Pid::from_raw(pid.max(0))?;
+            // Both sides make the group, so that it exists before either relies on it.
+            let _ = setpgid(Some(pid), Some(pid));
+            return Some(Self(pid));
+        }
+        let _ = setpgid(None, None);
+        let (stdin, stdout, stderr) = streams;
+        let _ = (dup2_stdin(stdin), dup2_stdout(stdout), dup2_stderr(stderr));
+        let originals = [stdin.as_raw_fd(), stdout.as_raw_fd(), stderr.as_raw_fd()];
+        for pipe in other_ends.into_iter().chain(originals) {
+            // SAFETY: `serve` never returns, so the owners of these never use them again.
+            unsafe { libc::close(pipe) };
+        }
+        serve()
+    }
+
+    /// Waits for the process that [`fork`](Self::fork) started.
+    pub fn wait_for_leader(&self) -> Option<ExitStatus> {
+        let waited = rustix::io::retry_on_intr(|| waitpid(Some(self.0), WaitOptions::empty()));
+        Some(ExitStatus::from_raw(waited.ok()??.1.as_raw()))
     }
 
     pub fn kill(&self) {
@@ -53,8 +94,8 @@ pub fn take_standard_streams() -> io::Result<[File; 3]> {
     ];
     // A pipe with no writer is at its end. `/dev/null` may be absent from a sandbox.
     let (empty, _) = io::pipe()?;
-    rustix::stdio::dup2_stdin(empty)?;
-    rustix::stdio::dup2_stdout(io::stderr())?;
+    dup2_stdin(empty)?;
+    dup2_stdout(io::stderr())?;
     unbuffer_c_stdout();
     Ok(ours.map(File::from))
 }
