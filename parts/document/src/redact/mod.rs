@@ -128,6 +128,12 @@ fn without_homes(text: &str) -> String {
     let mut rest = text;
     while let Some(start) = rest.find(is_slash) {
         redacted += &rest[..start];
+        // In ~ann/lib, the home is named before the first slash.
+        let before_name =
+            redacted.trim_end_matches(|c: char| c.is_alphanumeric() || "._-".contains(c));
+        if before_name.ends_with('~') && before_name.len() < redacted.len() {
+            redacted.replace_range(before_name.len().., NAME);
+        }
         let path = &rest[start..start + path_length(&rest[start..])];
         let word = redacted.rsplit(|c: char| !c.is_alphanumeric() && !"~.-_)[".contains(c)).next();
         let is_absolute =
@@ -143,9 +149,11 @@ fn without_homes(text: &str) -> String {
 
 fn path_length(text: &str) -> usize {
     let is_in_path = |c: char| !c.is_control() && !":;,\"'`<>".contains(c);
-    let widest = &text[..run_of(text, |c| is_in_path(c) && (c != ' ' || text.starts_with('\\')))];
-    // Only Windows has names with spaces, and only a backslash shows where such a name ends.
-    let last_name = widest.rfind('\\').unwrap_or(0);
+    // Only Windows has names with spaces, and only the next slash shows where such a name ends.
+    let is_in_wsl = text.strip_prefix("/mnt/").and_then(|it| it.get(1..8)) == Some("/Users/");
+    let is_windows = text.starts_with('\\') || is_in_wsl;
+    let widest = &text[..run_of(text, |c| is_in_path(c) && (c != ' ' || is_windows))];
+    let last_name = widest.rfind(if is_in_wsl { '/' } else { '\\' }).unwrap_or(0);
     last_name + run_of(&widest[last_name..], |c| c != ' ' && c != ')')
 }
 
@@ -170,8 +178,15 @@ fn personal_part(path: &str, is_absolute: bool) -> Option<(usize, usize)> {
         position => position?,
     };
     let is_file = |name: &str| name.split('.').skip(1).any(|part| is_among(FILE_TYPES, part));
-    let is_personal = |name: &&&str| !is_among(INSTALLATION_FOLDERS, name) && !is_file(name);
-    let personal = Vec::from_iter(names[parent + 1..].iter().take_while(is_personal));
+    let mut personal = Vec::new();
+    for name in &names[parent + 1..] {
+        // A site may well keep its homes in /home/share.
+        let is_first_home = personal.is_empty() && holds_homes(&names[parent]);
+        if is_file(name) || is_among(INSTALLATION_FOLDERS, name) && !is_first_home {
+            break;
+        }
+        personal.push(*name);
+    }
     let offset = |name: &str| name.as_ptr().addr() - path.as_ptr().addr();
     let last = personal.last()?;
     Some((offset(personal[0]), offset(last) + last.len()))
@@ -241,6 +256,9 @@ mod tests {
             ("/gpfs/home2/physics/ann/a.icd", "/gpfs/home2/(name)/a.icd"),
             ("(/global/u1/a/ann/.cache/pocl)", "(/global/(name)/.cache/pocl)"),
             ("/scratch/ann/home/lib/a.so", "/scratch/(name)/lib/a.so"),
+            ("/home/share/sam/lib/a.so", "/home/(name)/lib/a.so"),
+            ("~quinn/lib/a.so", "~(name)/lib/a.so"),
+            ("/mnt/c/Users/Pat Jones/a.dll", "/mnt/(name)/a.dll"),
             ("-I/var/home/ann/include", "-I/var/home/(name)/include"),
         ] {
             assert_eq!(redact(path), hidden);

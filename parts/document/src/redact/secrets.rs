@@ -6,7 +6,8 @@ const ADDRESS: &str = "(address)";
 const SECRET: &str = "(secret)";
 
 /// How the label of a secret ends, in lower case.
-const SECRET_LABELS: [&str; 11] = [
+const SECRET_LABELS: [&str; 12] = [
+    "pwd",
     "password",
     "passwd",
     "passphrase",
@@ -53,8 +54,16 @@ pub fn hide(text: &str) -> String {
                 word =
                     rest.split(|c| is_separator(c) && !"=,;[]".contains(c)).next().unwrap_or(rest);
             }
-            hidden += &hide_word(word, label);
-            if word.contains(char::is_alphanumeric) {
+            // A secret in quotes may have several words.
+            if let Some(quote) = label.chars().last().filter(|c| "\"'".contains(*c))
+                && follows_secret_label(word, label)
+            {
+                word = rest.split([quote, '\n']).next().unwrap_or(word);
+                hidden += SECRET;
+            } else {
+                hidden += &hide_word(word, label);
+            }
+            if word.contains(char::is_alphanumeric) && word != "is" {
                 label_start = at;
             }
             at += word.len();
@@ -102,9 +111,14 @@ fn hide_word(whole: &str, label: &str) -> String {
 /// After `token=` or `token:` any word is the secret. After a bare `token`, it must look like one.
 fn follows_secret_label(word: &str, label: &str) -> bool {
     let name = label.trim_end_matches(|c: char| !c.is_alphanumeric()).to_lowercase();
-    let is_assigned = label.contains(['=', ':']);
-    let looks_random = word.len() >= 6 && word.contains(|c: char| c.is_ascii_digit());
+    let is_told = name.ends_with("password is");
+    let name = name.trim_end_matches(" is");
+    let is_assigned = label.contains(['=', ':']) || is_told;
+    let has_inner_capital = word.chars().skip(1).any(char::is_uppercase) && name == "basic";
+    let looks_random =
+        word.len() >= 6 && (word.contains(|c: char| c.is_ascii_digit()) || has_inner_capital);
     if word.is_empty()
+        || word == "is"
         || word.starts_with("CL_")
         || word.starts_with("0x")
         || matches!(word, "Bearer" | "Basic")
@@ -136,7 +150,8 @@ fn is_address(word: &str) -> bool {
     // A vendor may call itself X.org.
     let is_public = PUBLIC_DOMAINS.split(' ').any(|it| it == domain)
         && (rest.contains('.') || !port.is_empty());
-    host.parse::<Ipv4Addr>().is_ok()
+    // What ends in 0 is a version far more often than a host.
+    host.parse::<Ipv4Addr>().is_ok_and(|address| address.octets()[3] != 0)
         || !rest.is_empty() && (is_public || PRIVATE_DOMAINS.contains(&domain))
 }
 
@@ -156,6 +171,8 @@ fn addresses_and_secrets_are_hidden() {
             "LICENSE_KEY=(secret) \"password\": \"(secret)\" token (secret)",
         ),
         ("Authorization: Bearer abc, token:abc", "Authorization: Bearer (secret), token:(secret)"),
+        ("pwd=abc, the password is xyz", "pwd=(secret), the password is (secret)"),
+        ("secret='two words' Basic YWJjOmRlZg", "secret='(secret)' Basic (secret)"),
         ("\x1b[31mhf_abcdefghijklmnop\x1b[0m", "\x1b[31m(secret)\x1b[0m"),
     ] {
         assert_eq!(hide(text), hidden);
@@ -166,6 +183,7 @@ fn addresses_and_secrets_are_hidden() {
 fn versions_symbols_and_places_in_files_stay() {
     for text in [
         "1.2.0.25",
+        "the key is unknown to runtime 2.1.0.0",
         "driver version 7.6.0.10, Mesa/X.org, 31.0.101.5186",
         "libx.so.1.2.3.4: undefined symbol: memcpy@GLIBC_2.14",
         "a.cl:3:10: error: unexpected token after std::bad_alloc at 0000:03:00.0",
