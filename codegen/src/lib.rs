@@ -18,6 +18,7 @@ mod registry;
 mod render;
 mod report;
 mod retirement;
+mod schema;
 mod spec;
 mod update;
 
@@ -111,6 +112,7 @@ pub fn generate(files: &SpecFiles, pin: &Pin, registry: Option<&Registry>) -> Re
     }
     output.files.insert(PUBLIC_NAMES.into(), format!("{PUBLIC_NAMES_HEADER}{}", names.to_text()));
     output.files.extend(render::render(&model, &revision)?);
+    output.files.insert(schema::SCHEMA_FILE.into(), schema::render(&model));
     Ok(output)
 }
 

@@ -72,6 +72,37 @@ fn a_dump_of_format_1_opens_whole() {
     assert!(keeps(&from(&old, &["--json"]).json(0), &old));
 }
 
+/// The file is what the second release saved of a driver that crashed, less the refused keys.
+#[test]
+fn a_dump_of_the_second_release_opens_whole() {
+    let old = serde_json::from_str(include_str!("../fixtures/dump-with-causes.json")).unwrap();
+    assert!(keeps(&from(&old, &["--json"]).json(3), &old));
+}
+
+#[test]
+fn a_dump_of_a_later_release_is_saved_again_whole() {
+    let mut dump: Json =
+        serde_json::from_str(include_str!("../fixtures/dump-with-causes.json")).unwrap();
+    let driver = &mut dump["drivers"][0];
+    driver["causes"][0]["ending"] = json!({"melted": {"degrees": 400}});
+    driver["causes"].as_array_mut().unwrap().push(json!({"cause": "out-of-orbit", "by": [1, 2]}));
+    driver["detail"] = "it melted in clGetDeviceInfo\nit has left its orbit".into();
+    driver["signed_by"] = "Acme".into();
+    dump["taken_with"] = json!({"release": 9});
+    gpu(&mut dump)["temperature"] = 40.into();
+    assert!(keeps(&from(&dump, &["--json"]).json(3), &dump));
+    assert_has(&from(&dump, &[]).exits(3), "it has left its orbit");
+}
+
+#[test]
+fn the_schema_types_each_value() {
+    let mut dump = recorded(&["pocl-3.1"]);
+    gpu(&mut dump)["info"]["CL_DEVICE_MAX_WORK_ITEM_SIZES"][1] = "many".into();
+    let schema = serde_json::from_str(include_str!("../../docs/dump.schema.json")).unwrap();
+    let error = jsonschema::validate(&schema, &dump).unwrap_err();
+    assert!(error.instance_path().as_str().ends_with("/CL_DEVICE_MAX_WORK_ITEM_SIZES/1"));
+}
+
 #[test]
 fn the_schema_refuses_what_is_no_dump() {
     let mut dump = recorded(&["pocl-3.1"]);

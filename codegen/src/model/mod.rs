@@ -26,7 +26,7 @@ use keys::Key;
 use names::Scope;
 use serde::Serialize;
 use std::collections::BTreeSet;
-pub use ty::Type;
+pub use ty::{Integer, Type};
 use types::Types;
 pub use types::peek;
 
