@@ -192,3 +192,12 @@ fn a_bug_report_names_the_system_only_if_it_is_of_this_machine() {
     };
     assert_eq!(["", "--sample", "--from acme.json"].map(names_the_system), [true, false, false]);
 }
+
+#[test]
+fn the_short_help_fits_a_screen_and_leaves_the_rest_to_the_long_one() {
+    let short = Rig::new().run(&["-h"]).exits(0);
+    assert!(short.lines().count() <= 45, "{short}");
+    assert!(short.lines().all(|line| line.chars().count() <= 80), "{short}");
+    let long = Rig::new().run(&["--help"]).exits(0);
+    assert!(long.contains("cts-json") && !short.contains("cts-json"));
+}

@@ -23,5 +23,6 @@ mod render;
 mod text;
 mod tree;
 
+pub use render::width_of;
 pub use text::{Shape, Text, Tone};
 pub use tree::{Block, Document, Glossary, RowKind, Section, Table, TableRow};

@@ -36,5 +36,5 @@ pub use markdown::{add_devices, for_sharing, markdown};
 pub use overview::overview;
 pub use peers::*;
 pub use scope::Scope;
-pub use summary::{SummaryRows, summary, summary_of_files};
+pub use summary::{Summary, summary};
 pub use web_page::web_page;

@@ -1,18 +1,31 @@
 //! The overview: the summary, what is wrong, then each platform and device.
 
-use crate::{groups, health, summary, values};
+use crate::summary::Summary;
+use crate::{groups, health, values};
 use cl_document::{Document, Section, Text};
 use cl_machine::{Inventory, Platform};
-use std::fmt::Display;
+use std::fmt::{self, Display, Formatter};
 
 /// The loader's, the platforms' and the devices' answers, for a person to read. `{:#}` adds a
 /// terminal's escape codes, and a width, as in `{:80}`, wraps the lines.
 pub fn overview(inventory: &Inventory) -> impl Display {
+    Overview(inventory)
+}
+
+struct Overview<'a>(&'a Inventory);
+
+impl Display for Overview<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        document(self.0, f.width()).fmt(f)
+    }
+}
+
+fn document(inventory: &Inventory, width: Option<usize>) -> Document {
     let mut page = Document::new("OpenCL report");
     health::opening(&mut page, inventory);
     if inventory.devices().next().is_some() {
         page.blank();
-        page.table(summary::table(inventory.into()));
+        Summary::new(inventory.into()).write(&mut page, width);
     }
     health::problems(&mut page, inventory);
     for platform in inventory.all_platforms() {

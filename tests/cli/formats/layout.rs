@@ -41,7 +41,6 @@ fn every_view_fits_the_terminal_and_breaks_no_word() {
     let views = [
         "--from dump.json",
         "--from dump.json --all",
-        "--from dump.json --format summary",
         "--sample --format images",
         "compare dump.json",
         "compare dump.json --all",
@@ -49,14 +48,53 @@ fn every_view_fits_the_terminal_and_breaks_no_word() {
     for view in views {
         // A width of 0 is none, as in a pipe.
         let piped = at_width(&machine, view, 0);
-        let whole_words = distinct_words(&piped);
+        let whole_words = distinct_words(below_the_summary(&piped));
         for width in [60, 80, 120] {
             let text = at_width(&machine, view, width);
             for line in text.lines().filter(|line| line.chars().count() > width) {
                 assert!(width < 80 && !line.trim().contains(' '), "{view} at {width}: {line}");
             }
-            assert_eq!(distinct_words(&text), whole_words, "{view} at {width}");
+            assert_eq!(distinct_words(below_the_summary(&text)), whole_words, "{view} at {width}");
         }
+    }
+}
+
+/// The summary is the one table that is cut to fit.
+fn below_the_summary(text: &str) -> &str {
+    text.split_once("\nPlatform 0").map_or(text, |(_, rest)| rest)
+}
+
+#[test]
+fn on_a_terminal_the_list_has_a_line_for_each_kind_of_device() {
+    let mut twelve = recorded(&["nvidia-h200"]);
+    let card = twelve["platforms"][0]["devices"][0].clone();
+    let copy = |index: usize| {
+        let mut card = card.clone();
+        (card["index"], card["filter"]) = (index.into(), format!("opencl:gpu:{index}").into());
+        card
+    };
+    twelve["platforms"][0]["devices"] = (0..12).map(copy).collect();
+    let list = |width: usize| {
+        let rig = Rig::new().with("COLUMNS", width.to_string());
+        rig.file("node.json", twelve.to_string());
+        rig.file("desk.json", recorded(&CAPTURES).to_string());
+        rig.run(&words("list node.json desk.json")).exits(0)
+    };
+    assert_snapshot!(list(80) + "\n" + &list(120));
+
+    let piped = list(0);
+    assert_eq!(piped.lines().filter(|line| line.starts_with("node.json ")).count(), 12);
+    assert!(!piped.contains(['×', '…']), "{piped}");
+}
+
+#[test]
+fn the_list_is_the_summary() {
+    let machine = recorded(&CAPTURES);
+    for width in [0, 20, 60, 80] {
+        let list = at_width(&machine, "list dump.json", width);
+        assert_eq!(list, at_width(&machine, "--from dump.json --format summary", width));
+        assert_eq!(list.lines().count(), 5, "a head and four devices: {list}");
+        assert!(width == 0 || list.lines().all(|line| line.chars().count() <= width), "{list}");
     }
 }
 

@@ -14,7 +14,7 @@ const HELP_WIDTH: usize = 80;
 /// Dump a machine's OpenCL stack
 #[derive(Parser)]
 #[command(version = format!("{} (OpenCL registry {REGISTRY})", env!("CARGO_PKG_VERSION")))]
-#[command(after_help = show::after_help())]
+#[command(after_help = show::short_help(), after_long_help = show::long_help())]
 #[command(args_override_self = true, args_conflicts_with_subcommands = true)]
 pub struct Arguments {
     #[command(subcommand)]

@@ -5,3 +5,5 @@ mod html;
 mod markdown;
 mod screen;
 mod terminal;
+
+pub use screen::width_of;

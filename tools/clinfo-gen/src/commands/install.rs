@@ -52,7 +52,7 @@ impl Man {
         for subcommand in definition.get_subcommands_mut().filter(|it| it.get_name() != "help") {
             subcommands.control("SH", [subcommand.get_name().to_uppercase().as_str()]);
             subcommands.control("nf", []);
-            subcommands.text([roman(subcommand.render_help().to_string())]);
+            subcommands.text([roman(subcommand.render_long_help().to_string())]);
             subcommands.control("fi", []);
         }
         let mut page = Vec::new();

@@ -13,15 +13,17 @@ use crate::output::{Output, Screen, Stop};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// List the devices, a line for each
+    List(show::List),
     /// Test each device, and say why one is missing or does not work
     Doctor(doctor::Doctor),
     /// Print bare values, a row for each selected device
     Get(get::Get),
-    /// Exit with 0 if a selected device meets all conditions, and else with 1
+    /// Exit with 0 if a device meets all conditions, and else with 1
     Check(check::Check),
     /// Put devices side by side, and show how they differ
     Compare(compare::Compare),
-    /// Show what changed between dumps, or which machines differ from the rest
+    /// Show what changed between dumps, or which machines differ
     Diff(diff::Diff),
     /// Say what a key, an error code or an extension is
     Explain(explain::Explain),
@@ -33,8 +35,9 @@ pub enum Command {
 
 impl Command {
     /// `definition` gives the whole command line, for the subcommands that describe it.
-    pub fn run(&self, screen: Screen, definition: fn() -> clap::Command) -> Result<Output, Stop> {
+    pub fn run(self, screen: Screen, definition: fn() -> clap::Command) -> Result<Output, Stop> {
         match self {
+            Command::List(list) => list.run(screen),
             Command::Doctor(doctor) => doctor.run(screen),
             Command::Get(get) => get.run(),
             Command::Check(check) => check.run(screen),

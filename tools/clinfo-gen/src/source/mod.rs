@@ -14,16 +14,16 @@ use std::path::PathBuf;
 #[derive(clap::Args)]
 #[command(next_help_heading = "Source")]
 pub struct SourceOptions {
-    /// Read a dump or a saved report in place of this machine; - is standard input
+    /// Read a dump or a saved report; - is standard input
     #[arg(long, value_name = "FILE", conflicts_with_all = ["sample", "or_sample"])]
     pub from: Vec<PathBuf>,
 
-    /// Read the bundled recording of a GPU in place of this machine
+    /// Read the bundled recording of a GPU
     #[arg(long, conflicts_with = "or_sample")]
     sample: bool,
 
     /// Read the bundled recording only if this machine has no device
-    #[arg(long)]
+    #[arg(long, hide_short_help = true)]
     or_sample: bool,
 
     #[command(flatten)]
@@ -50,8 +50,7 @@ impl SourceOptions {
     /// The help of `--from`, for a subcommand that calls `many`.
     pub fn taking_many(from: clap::Arg) -> clap::Arg {
         from.value_name("SOURCE").help(
-            "Read a dump, a saved report or a folder of them in place of this machine; \
-             may be repeated; - is standard input",
+            "Read a dump, a saved report or a folder of them; may be repeated; - is standard input",
         )
     }
 
@@ -64,7 +63,7 @@ impl SourceOptions {
         if self.names_many() {
             return Err(Stop::unusable(
                 "this shows one machine, so it takes no folder and no second --from or FILE; \
-                 for many, use get, check, diff, compare or --format summary",
+                 for many, use list, get, check, diff or compare",
             ));
         }
         Ok(match self.from.first() {

@@ -6,7 +6,7 @@ use crate::options::Selection;
 use crate::output::{Output, Screen, Status, Stop, labelled, say};
 use crate::source::{Files, NO_DEVICE, Opened, Request, SourceOptions, notices};
 use cl_machine::{DeviceRecord, Inventory, Kind, Selector};
-use cl_views::SummaryRows;
+use cl_views::Summary;
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 use std::path::PathBuf;
 use view::{View, ViewOptions};
@@ -32,13 +32,32 @@ Exit status:
   2  bad usage or input
   3  a driver crashed or stalled: the output has gaps";
 
-pub fn after_help() -> String {
+const SHORT_HELP: &str = "\
+Examples:
+  clinfo-gen                            an overview of this machine
+  clinfo-gen doctor                     does my GPU work, and if not, why?
+  clinfo-gen --all --json -o dump.json  save everything, to read it elsewhere
+
+--help has every option and format, and each command has a --help of its own.";
+
+const LIST_EXAMPLES: &str = "\
+Examples:
+  # The devices of this machine
+  clinfo-gen list
+  # The GPUs in a folder of dumps and reports
+  clinfo-gen list fleet/ --filter gpu";
+
+pub fn short_help() -> &'static str {
+    SHORT_HELP
+}
+
+pub fn long_help() -> String {
     format!("{}\n{EXAMPLES}", view::formats_help())
 }
 
 #[derive(clap::Args)]
 pub struct Show {
-    /// Show this dump or saved report in place of this machine, as --from does
+    /// A dump or a saved report to show, in place of this machine
     #[arg(value_name = "FILE", conflicts_with_all = ["from", "sample", "or_sample"])]
     pub files: Vec<PathBuf>,
 
@@ -47,7 +66,7 @@ pub struct Show {
 
     /// With --all: just these kinds, such as device,kernel
     #[arg(long, value_name = "KINDS", value_delimiter = ',', requires = "all")]
-    #[arg(value_parser = kind(), hide_possible_values = true)]
+    #[arg(value_parser = kind(), hide_possible_values = true, hide_short_help = true)]
     only: Vec<Kind>,
 
     #[command(flatten)]
@@ -55,6 +74,28 @@ pub struct Show {
 
     #[command(flatten)]
     source: SourceOptions,
+}
+
+#[derive(clap::Args)]
+#[command(after_help = LIST_EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
+pub struct List {
+    /// Dumps, saved reports or folders of them, in place of this machine
+    #[arg(value_name = "SOURCE", conflicts_with_all = ["sample", "or_sample"])]
+    files: Vec<PathBuf>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    #[command(flatten)]
+    source: SourceOptions,
+}
+
+impl List {
+    pub fn run(self, screen: Screen) -> Result<Output, Stop> {
+        let Self { files, selection, source } = self;
+        Show { files, view: ViewOptions::summary(), only: Vec::new(), selection, source }
+            .run(screen)
+    }
 }
 
 impl Show {
@@ -127,15 +168,15 @@ impl Show {
 }
 
 fn summary_of_files(files: &Files, selector: &Selector, screen: Screen) -> Output {
-    let mut rows = Vec::new();
+    let mut summary = Summary::default();
     let mut has_match = selector.is_empty();
     let tally = files.read_each(|name, machine| {
         let selected = machine.select(selector);
         has_match |= selected.devices().next().is_some();
-        rows.push((name.to_owned(), SummaryRows::of(&selected)));
+        summary.add(name, &selected);
     });
     let status = Status::of_listing(tally.has_gaps, has_match);
-    let text = screen.render(cl_views::summary_of_files(rows));
+    let text = screen.render(summary);
     Output { text, status: tally.status(status), is_result: has_match && tally.read > 0 }
 }
 

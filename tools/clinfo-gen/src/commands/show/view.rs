@@ -4,9 +4,9 @@ use crate::output::{Stop, say};
 use cl_views::ClinfoKeys;
 use clap::{ArgAction, ValueEnum};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct ViewOptions {
-    /// Every key by its C name, failed ones too, and one object of each kind
+    /// Every key by its C name, and one object of each kind
     #[arg(short, long)]
     pub all: bool,
 
@@ -14,28 +14,28 @@ pub struct ViewOptions {
     #[arg(long, conflicts_with = "format")]
     json: bool,
 
-    /// Print in one of the formats below
+    /// Print as markdown, html or another format of --help
     #[arg(long, value_name = "NAME", hide_possible_values = true)]
     format: Option<Format>,
 
     /// List the rows of a report that were not understood; for lsplatform and urinfo, more detail
-    #[arg(short, action = ArgAction::Count)]
+    #[arg(short, action = ArgAction::Count, hide_short_help = true)]
     pub v: u8,
 
     /// The level of detail: 0 to 2 for lsplatform, 0 or 1 for urinfo
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", hide_short_help = true)]
     verbosity: Option<u32>,
 
     /// List platforms and devices by name, as clinfo does
-    #[arg(short, long)]
+    #[arg(short, long, hide_short_help = true)]
     list: bool,
 
     /// Print keys and values as clinfo --raw does
-    #[arg(long, conflicts_with_all = ["json", "format"])]
+    #[arg(long, conflicts_with_all = ["json", "format"], hide_short_help = true)]
     raw: bool,
 
     /// As --raw, but only the keys whose name has this part
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
     pub prop: Vec<String>,
 }
 
@@ -89,6 +89,10 @@ pub enum View {
 }
 
 impl ViewOptions {
+    pub fn summary() -> Self {
+        Self { format: Some(Format::Summary), ..Self::default() }
+    }
+
     pub fn view(&self) -> Result<View, Stop> {
         let format = if self.json { Some(Format::Json) } else { self.format };
         if !self.prop.is_empty() && format.is_some_and(|format| format != Format::ClinfoJson) {

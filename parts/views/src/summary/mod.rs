@@ -1,12 +1,14 @@
 //! The summary: a row for each device.
 
+mod fitted;
+
 use crate::same_card::{Twin, twins};
 use crate::scope::Scope;
 use crate::{units, values};
-use cl_document::{Document, Table, Text, Tone};
+use cl_document::{Document, Section, Table, Text, Tone};
 use cl_info::{ErrorKind, KeyInfo, device};
 use cl_machine::{Answers, Backend, Basis, Device, Inventory, Platform};
-use std::fmt::Display;
+use std::fmt::{self, Display, Formatter};
 
 /// The last column has the notes. Scripts count columns, so new ones go just before it.
 const HEADS: [&str; 12] = [
@@ -14,51 +16,66 @@ const HEADS: [&str; 12] = [
     "Platform", "",
 ];
 
+type Row = [Text; HEADS.len()];
+
 /// A table with a row for each device. It marks layered drivers, and a card that two drivers serve.
-/// A width, as in `{:80}`, moves the columns that do not fit below the others.
+/// Within a width, as in `{:80}`, equal cards share a line, and minor columns may be left out.
 pub fn summary<'a>(scope: impl Into<Scope<'a>>) -> impl Display {
-    let mut page = Document::new("OpenCL devices");
-    page.table(table(scope.into()));
-    page
+    Summary::new(scope.into())
 }
 
-/// One machine's rows of the summary, which can be kept when its inventory is dropped.
-#[derive(Debug, Clone)]
-pub struct SummaryRows(Vec<[Text; HEADS.len()]>);
+/// The rows of each machine, with the name of its file if there are several.
+#[derive(Debug, Default)]
+pub struct Summary(Vec<(Option<String>, Vec<Row>)>);
 
-impl SummaryRows {
-    /// A row for each of its devices.
-    pub fn of(inventory: &Inventory) -> Self {
-        Self(rows(inventory.into()))
+impl Summary {
+    pub(crate) fn new(scope: Scope) -> Self {
+        Self(vec![(None, rows(scope))])
+    }
+
+    /// Adds a machine. Its inventory need not be kept.
+    pub fn add(&mut self, file: &str, machine: &Inventory) {
+        self.0.push((Some(file.into()), rows(machine.into())));
+    }
+
+    /// A terminal has a width, and a pipe has none.
+    pub(crate) fn write(&self, page: &mut Section, width: Option<usize>) {
+        match width {
+            Some(width) if width > 0 => fitted::write(page, &self.0, width),
+            _ => page.table(self.whole()),
+        }
+    }
+
+    /// Every column and every device, which is what scripts read.
+    fn whole(&self) -> Table {
+        let has_files = self.0.iter().all(|(file, _)| file.is_some());
+        let mut table = Table::new(has_files.then_some("File").into_iter().chain(HEADS));
+        for (file, rows) in &self.0 {
+            let file = file.clone().map(Text::from);
+            if let Some(file) = file.clone().filter(|_| rows.is_empty()) {
+                table.row([file, "-".into(), "(no device)".into()]);
+            }
+            for cells in rows {
+                table.row(file.iter().chain(cells).cloned());
+            }
+        }
+        table
     }
 }
 
-/// The summaries of several machines as one table, whose rows start with the name of a file.
-pub fn summary_of_files(files: impl IntoIterator<Item = (String, SummaryRows)>) -> impl Display {
-    let mut table = Table::new(["File"].into_iter().chain(HEADS));
-    table.label_columns = 2;
-    for (file, SummaryRows(rows)) in files {
-        if rows.is_empty() {
-            table.row([Text::from(file.clone()), "-".into(), "(no device)".into()]);
-        }
-        for cells in rows {
-            table.row([Text::from(file.clone())].into_iter().chain(cells));
-        }
+impl Display for Summary {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let mut page = Document::new("OpenCL devices");
+        self.write(&mut page, f.width());
+        page.fmt(f)
     }
-    let mut page = Document::new("OpenCL devices");
-    page.table(table);
-    page
 }
 
 pub fn table(scope: Scope) -> Table {
-    let mut table = Table::new(HEADS);
-    for cells in rows(scope) {
-        table.row(cells);
-    }
-    table
+    Summary::new(scope).whole()
 }
 
-fn rows(scope: Scope) -> Vec<[Text; HEADS.len()]> {
+fn rows(scope: Scope) -> Vec<Row> {
     let devices = Vec::from_iter(scope.pairs());
     let mut rows = Vec::new();
     for (&(platform, each), twin) in devices.iter().zip(twins(&devices)) {
@@ -67,7 +84,7 @@ fn rows(scope: Scope) -> Vec<[Text; HEADS.len()]> {
     rows
 }
 
-fn row(platform: &Platform, each: &Device, twin: Option<Twin>) -> [Text; HEADS.len()] {
+fn row(platform: &Platform, each: &Device, twin: Option<Twin>) -> Row {
     let answers = &each.answers;
     let version = match each.opencl_version() {
         Some(version) => Text::public(format!("{}.{}", version.major(), version.minor())),
