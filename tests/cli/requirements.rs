@@ -1,5 +1,8 @@
 //! `check`: conditions, files of them, and which devices must qualify.
 
+mod keys;
+mod rules;
+
 use crate::machines::*;
 use crate::rig::*;
 use insta::assert_snapshot;

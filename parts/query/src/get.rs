@@ -59,7 +59,8 @@ impl Values {
         for (platform, device) in machine.pairs() {
             let mut values = Vec::new();
             for &property in self.properties.iter() {
-                let answer = property.answers(platform, device).get(property.key().id());
+                let answers = property.answers(platform, device, &[]);
+                let answer = answers.and_then(|answers| answers.get(property.key().id()));
                 values.push(match answer.map(Answer::value) {
                     Some(Ok(value)) => Ok(value.clone()),
                     Some(Err(failure)) => Err(failure.to_string()),

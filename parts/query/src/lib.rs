@@ -2,6 +2,7 @@
 //!
 //! - [`get`] gives the [`Values`] of some keys on each device.
 //! - [`check`] is a gate: a [`Verdict`] on whether enough devices meet some [`Condition`]s.
+//! - [`violations`] tests a device against the specification's rules, which are such conditions.
 //! - A [`Diff`] groups equal machines, and shows how the groups differ.
 //! - A [`Comparison`] is a table with a column for each device.
 //! - [`explain`] says what a key, an error code, a constant or an extension means.
@@ -25,11 +26,14 @@ mod diff;
 mod explain;
 mod get;
 mod property;
+mod violations;
+mod words;
 
-pub use check::{Requirements, Verdict, check};
+pub use check::{Requirements, Unmet, Verdict, check};
 pub use compare::Comparison;
 pub use condition::Condition;
 pub use diff::Diff;
 pub use explain::{Explanation, explain};
 pub use get::{Values, get};
 pub use property::Property;
+pub use violations::{Violation, violations};

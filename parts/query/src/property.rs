@@ -1,42 +1,83 @@
-//! A device's or platform's key, as a person names it.
+//! A key as a person names it: a device's or a platform's, or in `build` a kernel's.
 
-use cl_info::{KeyInfo, device, platform};
+pub use crate::words::c_spelling;
+use crate::words::{Words, nearest};
+use cl_info::{Command, KeyInfo};
+use cl_keys::KeyPolicy;
 use cl_machine::{Answers, Device, Error, Platform};
 use std::str::FromStr;
 
 /// What may be left off a key's name, in the order in which they are tried.
 const PREFIXES: [&str; 4] = ["", "CL_DEVICE_", "CL_", "CL_PLATFORM_"];
 
+static COMMANDS: [&Command; 7] = [
+    &cl_info::device::COMMAND,
+    &cl_info::platform::COMMAND,
+    &cl_info::kernel::COMMAND,
+    &cl_info::kernel_work_group::COMMAND,
+    &cl_info::kernel_sub_group::COMMAND,
+    &cl_info::program::COMMAND,
+    &cl_info::program_build::COMMAND,
+];
+
 /// A key of a device or of its platform. It parses from any of its C names in any letter case,
 /// with or without `CL_DEVICE_` or `CL_PLATFORM_`; the device's wins.
 #[derive(Debug, Clone, Copy)]
 pub struct Property {
     key: &'static KeyInfo,
-    of_platform: bool,
+}
+
+/// Whose keys may be named.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Scope {
+    /// A device's and its platform's.
+    Device,
+    /// Those, and a kernel's and its program's.
+    Kernel,
+}
+
+impl Scope {
+    pub fn properties(self) -> impl Iterator<Item = Property> {
+        let commands = if self == Scope::Device { &COMMANDS[..2] } else { &COMMANDS[..] };
+        commands.iter().flat_map(|command| command.keys()).map(|key| Property { key })
+    }
+
+    pub fn property(self, name: &str) -> Option<Property> {
+        let name = c_spelling(name);
+        PREFIXES.iter().find_map(|prefix| {
+            let full_name = format!("{prefix}{name}");
+            self.properties().find(|property| is_named(property.key, &full_name))
+        })
+    }
+
+    /// The message for a name that no key has. It may offer the `others` too.
+    pub fn unknown(self, name: &str, others: &[&str]) -> String {
+        if let Some(of_kernel) = Scope::Kernel.property(name) {
+            let name = of_kernel.key.name();
+            return format!("{name} is a key of a kernel or a program; build --check tests those");
+        }
+        // A word such as "vram" is spelt like no key, but the meaning of one has it.
+        let words = Words::new(name);
+        let described = self.properties().filter(|Property { key }| {
+            words.describe(&format!("{} {}", key.name(), key.label()), key.meaning()).is_some()
+        });
+        let mut known = Vec::from_iter(described.map(Property::short_name));
+        if known.is_empty() {
+            known.extend(self.properties().map(Property::short_name));
+            known.extend(others.iter().map(|&other| other.to_owned()));
+        }
+        let owners = match self {
+            Scope::Device => "a device or a platform",
+            Scope::Kernel => "a kernel, a program, a device or a platform",
+        };
+        format!("{name:?} is no key of {owners}; {}", nearest(name, known.into_iter()))
+    }
 }
 
 impl Property {
     /// Every one, the device's first.
     pub fn all() -> impl Iterator<Item = Self> {
-        let devices = device::COMMAND.keys().iter().map(|key| Self { key, of_platform: false });
-        let platforms = platform::COMMAND.keys().iter().map(|key| Self { key, of_platform: true });
-        devices.chain(platforms)
-    }
-
-    pub(crate) fn named(name: &str) -> Option<Self> {
-        for prefix in PREFIXES {
-            let full_name = format!("{prefix}{}", c_spelling(name));
-            if let Some(found) = Self::all().find(|property| is_named(property.key, &full_name)) {
-                return Some(found);
-            }
-        }
-        None
-    }
-
-    /// The message for a name that no key has.
-    pub(crate) fn unknown(name: &str) -> String {
-        let nearest = nearest(name, Self::all().map(Self::short_name));
-        format!("{name:?} is no key of a device or a platform; the nearest are {nearest}")
+        Scope::Device.properties()
     }
 
     /// Its row of the table.
@@ -51,9 +92,19 @@ impl Property {
         short.to_ascii_lowercase()
     }
 
-    /// The answers that have the key: those of `device`, or those of its `platform`.
-    pub(crate) fn answers<'a>(self, platform: &'a Platform, device: &'a Device) -> &'a Answers {
-        if self.of_platform { &platform.answers } else { &device.answers }
+    /// The answers that have the key: those of `device`, of its `platform` or of a `kernel`.
+    pub(crate) fn answers<'a>(
+        self,
+        platform: &'a Platform,
+        device: &'a Device,
+        kernel: &[&'a Answers],
+    ) -> Option<&'a Answers> {
+        let mut all =
+            [&device.answers, &platform.answers].into_iter().chain(kernel.iter().copied());
+        all.find(|answers| {
+            let same_number = answers.command().and_then(|command| command.key(self.key.id()));
+            same_number.is_some_and(|key| key.key_type() == self.key.key_type())
+        })
     }
 }
 
@@ -61,35 +112,11 @@ impl FromStr for Property {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        Self::named(name).ok_or_else(|| Error::new(Self::unknown(name)))
+        Scope::Device.property(name).ok_or_else(|| Error::new(Scope::Device.unknown(name, &[])))
     }
 }
 
 fn is_named(key: &KeyInfo, name: &str) -> bool {
     key.name().eq_ignore_ascii_case(name)
         || key.aliases().iter().any(|alias| alias.eq_ignore_ascii_case(name))
-}
-
-pub fn c_spelling(name: &str) -> String {
-    name.trim().to_ascii_uppercase().replace('-', "_")
-}
-
-/// The few of `known` that are most like `name`, joined by commas.
-pub fn nearest(name: &str, known: impl Iterator<Item = String>) -> String {
-    let without_prefix = |name: &str| {
-        // The time that a comparison takes grows with the length.
-        let name = c_spelling(&format!("{name:.100}"));
-        name.trim_start_matches("CL_").trim_start_matches("DEVICE_").to_owned()
-    };
-    let wanted = without_prefix(name);
-    let mut ranked = Vec::new();
-    for candidate in known {
-        let bare = without_prefix(&candidate);
-        let likeness = strsim::sorensen_dice(&wanted, &bare)
-            + strsim::normalized_damerau_levenshtein(&wanted, &bare);
-        ranked.push((likeness, candidate));
-    }
-    ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let names: Vec<String> = ranked.into_iter().take(3).map(|(_, name)| name).collect();
-    names.join(", ")
 }

@@ -68,8 +68,10 @@ struct CheckedDevice {
     unmet: Vec<Unmet>,
 }
 
-#[derive(Debug, Serialize)]
+/// A condition that does not hold, or is not known to. `Display` gives it with what was found.
+#[derive(Debug, Clone, Serialize)]
 pub struct Unmet {
+    /// As it was typed.
     pub condition: String,
     /// What the device had instead.
     pub found: String,
@@ -173,8 +175,8 @@ impl Verdict {
         let file = file.map(str::to_owned);
         let mut devices = Vec::new();
         for (platform, device) in machine.pairs() {
-            let candidate =
-                Candidate { platform, device, is_from_report: machine.import.is_some() };
+            let is_from_report = machine.import.is_some();
+            let candidate = Candidate { is_from_report, ..Candidate::new(platform, device) };
             devices.push(CheckedDevice {
                 file: file.clone(),
                 filter: device.id.to_string(),

@@ -2,7 +2,8 @@
 
 use super::syntax::Mistake;
 use super::{Candidate, Outcome};
-use crate::property::{Property, nearest};
+use crate::property::Property;
+use crate::words::nearest;
 use cl_info::{Extension, ValueKind, device};
 use cl_machine::Backend;
 
@@ -10,7 +11,7 @@ use cl_machine::Backend;
 pub struct ExtensionName {
     /// In lower case.
     name: String,
-    /// The names nearest to it, if the registry does not have it.
+    /// Says which names are nearest to it, if the registry does not have it.
     nearest: Option<String>,
 }
 
@@ -30,10 +31,14 @@ impl ExtensionName {
         }
         let list = if word.starts_with("__") { "opencl_c_features" } else { "extensions" };
         let cause = format!(
-            "{word} is no known extension, feature or key; the nearest are {nearest}. \
+            "{word} is no known extension, feature or key; {nearest}. \
          For a name that the registry lacks, write: not {list} has {word}"
         );
         Err(Mistake::new(cause, word))
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     pub fn is_known(word: &str) -> bool {
@@ -47,26 +52,23 @@ impl ExtensionName {
 
     pub(super) fn test(&self, candidate: Candidate) -> Outcome {
         let device = candidate.device;
-        match (device.supports(&self.name), &self.nearest) {
+        let is_feature = self.name.starts_with("__");
+        let list =
+            if is_feature { device::OPENCL_C_FEATURES.info() } else { device::EXTENSIONS.info() };
+        let mut is_listed = device.supports(&self.name);
+        if candidate.is_refusal_unknown && device.answers.value(list).is_none() {
+            is_listed = is_listed.filter(|&is_listed| is_listed);
+        }
+        match (is_listed, &self.nearest) {
             (Some(false), Some(nearest)) => Outcome::known(
                 false,
-                format!(
-                    "not listed, and no known extension, feature or key; the nearest are {nearest}"
-                ),
+                format!("not listed, and no known extension, feature or key; {nearest}"),
             ),
             (Some(is_listed), _) => Outcome::listed(is_listed),
             (None, _) if device.id.backend != Backend::OpenCl => {
                 Outcome::unknown(format!("{} does not tell", device.id.backend.name()))
             }
-            (None, _) => {
-                let is_feature = self.name.starts_with("__");
-                let list = if is_feature {
-                    device::OPENCL_C_FEATURES.info()
-                } else {
-                    device::EXTENSIONS.info()
-                };
-                Outcome::unknown(candidate.no_answer(device.answers.get(list.id())))
-            }
+            (None, _) => Outcome::unknown(candidate.no_answer(device.answers.get(list.id()))),
         }
     }
 }

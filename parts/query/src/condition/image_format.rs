@@ -2,7 +2,7 @@
 
 use super::syntax::{Mistake, split_operator, unquote};
 use super::{Candidate, Outcome};
-use crate::property::{c_spelling, nearest};
+use crate::words::{c_spelling, nearest};
 use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
 use cl_info::{Names, printable};
 use cl_machine::{ImageFormats, Kind, Object};
@@ -81,5 +81,5 @@ fn find_part(word: &str) -> Result<(usize, &'static str), Mistake<'_>> {
     }
     let nearest = nearest(word, known.into_iter());
     let kinds = "channel order, channel type, image type or access";
-    Err(Mistake::new(format!("{word:?} is no {kinds}; the nearest are {nearest}"), word))
+    Err(Mistake::new(format!("{word:?} is no {kinds}; {nearest}"), word))
 }

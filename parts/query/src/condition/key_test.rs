@@ -1,17 +1,16 @@
 //! The condition `KEY OP VALUE`.
 
 use super::extension::ExtensionName;
-use super::operand::{Operand, first_version, integer};
+use super::operand::{Operand, first_version, integer, orderings};
 use super::syntax::{Mistake, refuse_more_conditions, split_operator, unquote};
 use super::{Candidate, Outcome};
-use crate::cell::Cell;
-use crate::property::Property;
+use crate::property::{Property, Scope};
 use cl_info::{KeyInfo, Value, ValueKind, device, printable};
 use cl_keys::KeyPolicy;
 use cl_machine::Vendor;
 use cl_views::units::quantity;
 use regex_lite::{Regex, RegexBuilder};
-use std::cmp::Ordering::{self, Equal, Greater, Less};
+use std::cmp::Ordering::{self, Equal};
 
 /// The bytes that a compiled pattern may take. A file can hold many, and `a{999}{999}` is short.
 const MAX_PATTERN: usize = 1 << 18;
@@ -62,13 +61,10 @@ impl KeyTest {
                 return Err(Mistake::new(cause, operator));
             }
             "~" | "!~" => Rule::Matches(pattern(value)?),
-            "<" => Rule::ordering(key, &[Less], operator, value)?,
-            "<=" => Rule::ordering(key, &[Less, Equal], operator, value)?,
-            ">" => Rule::ordering(key, &[Greater], operator, value)?,
-            ">=" => Rule::ordering(key, &[Greater, Equal], operator, value)?,
             _ => {
                 let word = text.split(' ').next().unwrap_or(text);
-                return Err(Mistake::new("expected ==, !=, <, <=, >, >=, has, ~ or !~", word));
+                let unknown = Mistake::new("expected ==, !=, <, <=, >, >=, has, ~ or !~", word);
+                Rule::ordering(key, orderings(operator).ok_or(unknown)?, operator, value)?
             }
         };
         if quoted.is_none() {
@@ -85,21 +81,15 @@ impl KeyTest {
     }
 
     pub(super) fn test(&self, candidate: Candidate) -> Outcome {
-        let Candidate { platform, device, .. } = candidate;
-        let key = self.property.key();
-        let answers = self.property.answers(platform, device);
-        let answer = answers.get(key.id());
-        let mut value = match Cell::new(key, answer) {
-            Cell::Known(known) => known.value,
-            // A key that the device does not have meets no test. One that failed tells nothing.
-            Cell::Refused => return Outcome::known(false, candidate.no_answer(answer)),
-            Cell::Unknown | Cell::Failed(_) => {
-                return Outcome::unknown(candidate.no_answer(answer));
-            }
+        let (key, device) = (self.property.key(), candidate.device);
+        let mut value = match candidate.value(self.property) {
+            Ok(known) => known.value,
+            Err(missing) => return missing,
         };
         // An extension counts in either of its two lists, as it does for a bare name.
         if key.has_own_rows() && key.versioned_twin().is_some() {
-            let names = answers.names(key).unwrap_or_default();
+            let names = candidate.answers(self.property).and_then(|answers| answers.names(key));
+            let names = names.unwrap_or_default();
             value = Value::Text(Vec::from_iter(names.into_keys()).join(" "));
         }
         if self.rule.lacks_a_version(key, &value) {
@@ -235,8 +225,7 @@ impl Rule {
                 let lacking = Vec::from_iter(lacking.map(|operand| operand.text.as_str()));
                 format!("lacks {}", printable(&lacking.join(", ")))
             }
-            (Rule::HasAll([Equal], _), _) => Outcome::listed(holds).found,
-            (Rule::Matches(_), _) if key.split("").is_some() || key.is_list() => {
+            (Rule::HasAll([Equal], _) | Rule::Matches(_), _) if key.has_own_rows() => {
                 Outcome::listed(holds).found
             }
             (_, Value::Integer(number)) => quantity(*number, key.unit_of(*number)),
@@ -247,7 +236,7 @@ impl Rule {
 
 /// Whether `word` is a key or an extension, and no plain word such as `version`.
 fn is_a_name(word: &str) -> bool {
-    ExtensionName::could_be(word) || (word.contains('_') && Property::named(word).is_some())
+    ExtensionName::could_be(word) || (word.contains('_') && Scope::Kernel.property(word).is_some())
 }
 
 /// Whether its value is a list, a set of flags, or text that lists names.
@@ -260,7 +249,7 @@ fn is_whole_mask(key: &KeyInfo, value: &str) -> bool {
     matches!(key.value_kind(), ValueKind::Flags(_)) && !key.is_list() && integer(value).is_some()
 }
 
-fn items(key: &KeyInfo, value: &Value) -> Vec<Value> {
+pub fn items(key: &KeyInfo, value: &Value) -> Vec<Value> {
     if let Value::Text(text) = value
         && let Some(words) = key.split(text)
     {

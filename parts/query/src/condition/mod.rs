@@ -2,16 +2,19 @@
 
 mod extension;
 mod image_format;
+mod key_pair;
 mod key_test;
 mod operand;
 mod syntax;
 
+use crate::cell::{Cell, Known};
 use crate::check::Unmet;
-use crate::property::Property;
+use crate::property::{Property, Scope};
 use cl_info::{KeyInfo, ValueKind};
-use cl_machine::{Answer, Device, Error, Platform};
+use cl_machine::{Answer, Answers, Device, Error, Platform};
 use extension::ExtensionName;
 use image_format::ImageFormat;
+use key_pair::KeyPair;
 use key_test::KeyTest;
 pub use operand::first_version;
 use std::fmt;
@@ -21,9 +24,9 @@ use syntax::Mistake;
 /// How many tests a file may hold. Looking for the names nearest to an unknown word takes time.
 const MAX_TESTS: usize = 1000;
 
-/// `KEY OP VALUE`, an image format, or the bare name of an extension, an OpenCL C feature or a
-/// boolean key; each may follow `not`, and several may be joined by `and` and `or`. `docs/scripts.md` has
-/// the operators and values.
+/// `KEY OP VALUE`, `KEY OP KEY`, an image format, or the bare name of an extension, an OpenCL C
+/// feature or a boolean key. Each may follow `not`, and several may be joined by `and` and `or`.
+/// `docs/scripts.md` has the operators and values.
 #[derive(Debug, Clone)]
 pub struct Condition {
     text: String,
@@ -38,6 +41,10 @@ pub struct Candidate<'a> {
     pub device: &'a Device,
     /// Whether it was read from another tool's report, which leaves keys out.
     pub is_from_report: bool,
+    /// The answers of a kernel on it, and of that kernel's program.
+    pub kernel: &'a [&'a Answers],
+    /// Whether a key that the driver refuses tells nothing. Otherwise it meets no test.
+    pub is_refusal_unknown: bool,
 }
 
 /// What one test found on a device.
@@ -62,7 +69,28 @@ impl Outcome {
     }
 }
 
-impl Candidate<'_> {
+impl<'a> Candidate<'a> {
+    pub fn new(platform: &'a Platform, device: &'a Device) -> Self {
+        Self { platform, device, is_from_report: false, kernel: &[], is_refusal_unknown: false }
+    }
+
+    fn answers(&self, property: Property) -> Option<&'a Answers> {
+        property.answers(self.platform, self.device, self.kernel)
+    }
+
+    /// The key's value or, if it has none, the outcome of any test of it.
+    fn value(&self, property: Property) -> Result<Known, Outcome> {
+        let key = property.key();
+        let answer = self.answers(property).and_then(|answers| answers.get(key.id()));
+        match Cell::new(key, answer) {
+            Cell::Known(known) => Ok(known),
+            Cell::Refused if !self.is_refusal_unknown => {
+                Err(Outcome::known(false, self.no_answer(answer)))
+            }
+            _ => Err(Outcome::unknown(self.no_answer(answer))),
+        }
+    }
+
     /// Why a key has no value, given what the source has in its place.
     fn no_answer(&self, answer: Option<&Answer>) -> String {
         match answer {
@@ -82,6 +110,7 @@ struct Term {
 #[derive(Debug, Clone)]
 enum Test {
     Key(KeyTest),
+    KeyPair(KeyPair),
     Extension(ExtensionName),
     ImageFormat(ImageFormat),
 }
@@ -90,12 +119,30 @@ impl FromStr for Condition {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let text = text.trim();
-        Self::parse(text).map_err(|mistake| Error::new(mistake.cause).at(text, mistake.token))
+        Self::parse_one(text, Scope::Device)
     }
 }
 
 impl Condition {
+    /// Reads a condition that may also name the keys of a kernel, its work-groups and sub-groups,
+    /// its program and that program's build. Their names may lack the `CL_`.
+    #[doc(hidden)]
+    pub fn parse_for_kernel(text: &str) -> Result<Self, Error> {
+        Self::parse_one(text, Scope::Kernel)
+    }
+
+    /// `None` if a kernel on `device` meets the condition. `answers` are the kernel's and its
+    /// program's, in any order. A key that is not among them is unknown.
+    #[doc(hidden)]
+    pub fn unmet_by_kernel(
+        &self,
+        platform: &Platform,
+        device: &Device,
+        answers: &[&Answers],
+    ) -> Option<Unmet> {
+        self.unmet(Candidate { kernel: answers, ..Candidate::new(platform, device) })
+    }
+
     /// Reads a file of requirements: a condition on each line, where `#` starts a comment.
     /// An error has `file_name` and the line's number.
     pub fn parse_lines(file_name: &str, text: &str) -> Result<Vec<Self>, Error> {
@@ -116,7 +163,7 @@ impl Condition {
                 let cause = format!("a file may have at most {MAX_TESTS} conditions");
                 return Err(Error::new(format!("{file_name}:{number}: {cause}")));
             }
-            match Self::parse(line) {
+            match Self::parse(line, Scope::Device) {
                 Ok(condition) => conditions.push(condition),
                 Err(Mistake { cause, token }) => {
                     return Err(
@@ -139,7 +186,7 @@ impl Condition {
 
     /// Whether it compares this key.
     pub(crate) fn names(&self, key: &KeyInfo) -> bool {
-        self.tests().any(|test| matches!(test, Test::Key(it) if it.key().name() == key.name()))
+        self.tests().any(|test| test.subject() == key.name())
     }
 
     fn tests(&self) -> impl Iterator<Item = &Test> {
@@ -162,12 +209,31 @@ impl Condition {
         Some(Unmet { condition: self.to_string(), found: found.join("; "), unknown })
     }
 
-    fn parse(text: &str) -> Result<Self, Mistake<'_>> {
+    /// `None` if the device's answers do not tell.
+    pub(crate) fn holds(&self, candidate: Candidate) -> Option<bool> {
+        match self.unmet(candidate) {
+            Some(unmet) if unmet.unknown => None,
+            unmet => Some(unmet.is_none()),
+        }
+    }
+
+    /// The name that each test is about, and what the device has there.
+    pub(crate) fn findings(&self, candidate: Candidate) -> impl Iterator<Item = (&str, String)> {
+        let terms = self.alternatives.iter().flatten();
+        terms.map(move |term| (term.test.subject(), term.test(candidate).found))
+    }
+
+    fn parse_one(text: &str, scope: Scope) -> Result<Self, Error> {
+        let text = text.trim();
+        Self::parse(text, scope).map_err(|it| Error::new(it.cause).at(text, it.token))
+    }
+
+    fn parse(text: &str, scope: Scope) -> Result<Self, Mistake<'_>> {
         let mut alternatives = Vec::new();
         for alternative in syntax::split_at_word(text, "or") {
             let mut terms = Vec::new();
             for term in syntax::split_at_word(alternative, "and") {
-                terms.push(Term::parse(term, term.len() < text.len())?);
+                terms.push(Term::parse(term, term.len() < text.len(), scope)?);
             }
             alternatives.push(terms);
         }
@@ -176,13 +242,13 @@ impl Condition {
 }
 
 impl Term {
-    fn parse(mut text: &str, is_joined: bool) -> Result<Self, Mistake<'_>> {
+    fn parse(mut text: &str, is_joined: bool, scope: Scope) -> Result<Self, Mistake<'_>> {
         let mut is_negated = false;
         while let Some(rest) = syntax::after_word(text, "not") {
             is_negated = !is_negated;
             text = rest;
         }
-        let test = Test::parse(text, is_negated)?;
+        let test = Test::parse(text, is_negated, scope)?;
         // In "name !~ A100 or H200" the last word was meant as a value.
         if is_joined && matches!(test, Test::Extension(_)) && !ExtensionName::could_be(text) {
             let advice =
@@ -196,6 +262,7 @@ impl Term {
     fn test(&self, candidate: Candidate) -> Outcome {
         let Outcome { holds, found } = match &self.test {
             Test::Key(test) => test.test(candidate),
+            Test::KeyPair(pair) => pair.test(candidate),
             Test::Extension(name) => name.test(candidate),
             Test::ImageFormat(format) => format.test(candidate),
         };
@@ -204,7 +271,16 @@ impl Term {
 }
 
 impl Test {
-    fn parse(text: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
+    fn subject(&self) -> &str {
+        match self {
+            Test::Key(test) => test.key().name(),
+            Test::KeyPair(pair) => pair.key().name(),
+            Test::Extension(extension) => extension.name(),
+            Test::ImageFormat(_) => "image format",
+        }
+    }
+
+    fn parse(text: &str, is_negated: bool, scope: Scope) -> Result<Self, Mistake<'_>> {
         let (name, rest) = syntax::split_name(text);
         if name.is_empty() {
             return Err(Mistake::new("a condition starts with a key or an extension", name));
@@ -212,13 +288,13 @@ impl Test {
         if ImageFormat::is_named(name) {
             return ImageFormat::parse(rest).map(Test::ImageFormat);
         }
-        let Some(property) = Property::named(name) else {
+        let Some(property) = scope.property(name) else {
             return match rest {
                 "" => ExtensionName::parse(name, is_negated).map(Test::Extension),
                 _ if ExtensionName::is_known(name) => {
                     Err(Mistake::new("expected and or or after an extension", rest))
                 }
-                _ => Err(Mistake::new(Property::unknown(name), name)),
+                _ => Err(Mistake::new(scope.unknown(name, &[]), name)),
             };
         };
         let key = property.key();
@@ -226,6 +302,9 @@ impl Test {
             let cause =
                 format!("{} is no boolean, so it needs an operator and a value", key.name());
             return Err(Mistake::new(cause, name));
+        }
+        if let Some(pair) = KeyPair::parse(property, rest, scope)? {
+            return Ok(Test::KeyPair(pair));
         }
         let comparison = if rest.is_empty() { "== true" } else { rest };
         KeyTest::parse(property, comparison, is_negated).map(Test::Key)

@@ -1,9 +1,9 @@
 //! The right-hand side of a comparison, read as its key's type.
 
-use crate::property::c_spelling;
+use crate::words::c_spelling;
 use cl_info::{KeyInfo, Names, Unit, Value, ValueKind};
 use cl_keys::KeyPolicy;
-use std::cmp::Ordering;
+use std::cmp::Ordering::{self, Equal, Greater, Less};
 
 /// The names of units, each with its size as a multiple of the smallest.
 type Suffixes = &'static [(&'static str, i128)];
@@ -63,6 +63,10 @@ impl Operand {
         Ok(Self { text: text.into(), meaning })
     }
 
+    pub fn version(parts: Vec<u64>) -> Self {
+        Self { text: String::new(), meaning: Meaning::Version(parts) }
+    }
+
     pub fn has_order(&self) -> bool {
         matches!(self.meaning, Meaning::Number { .. } | Meaning::Version(_))
     }
@@ -105,8 +109,21 @@ impl Operand {
             (Meaning::Text, _) => is_this_text(&value.to_string()),
             _ => false,
         };
-        is_equal.then_some(Ordering::Equal)
+        is_equal.then_some(Equal)
     }
+}
+
+/// How a value may stand to an operand under this operator. `!=` has those of `==`, as its outcome
+/// is inverted afterwards.
+pub fn orderings(operator: &str) -> Option<&'static [Ordering]> {
+    Some(match operator {
+        "==" | "=" | "!=" => &[Equal],
+        "<" => &[Less],
+        "<=" => &[Less, Equal],
+        ">" => &[Greater],
+        ">=" => &[Greater, Equal],
+        _ => return None,
+    })
 }
 
 fn truth(text: &str) -> Option<bool> {

@@ -3,7 +3,8 @@
 mod entry;
 mod view;
 
-use crate::property::{Property, c_spelling, nearest};
+use crate::property::Scope;
+use crate::words::{Words, c_spelling, nearest};
 use cl_machine::{Error, json};
 use entry::{Entry, EntryKind};
 use serde::Serialize;
@@ -48,7 +49,7 @@ pub fn explain(term: &str) -> Result<Explanation, Error> {
         .or_else(|| by_words(&entries, term));
     found.ok_or_else(|| {
         let nearest = nearest(term, entries.iter().map(|entry| entry.name.into()));
-        Error::new(format!("nothing is named or described as {term:?}; the nearest are {nearest}"))
+        Error::new(format!("nothing is named or described as {term:?}; {nearest}"))
     })
 }
 
@@ -80,7 +81,7 @@ fn by_number(entries: &[Entry], number: i128) -> Option<Explanation> {
 
 /// A key or an error code. A device's key may lack its `CL_DEVICE_`.
 fn by_name(entries: &[Entry], wanted: &str) -> Option<Explanation> {
-    if let Some(property) = Property::named(wanted) {
+    if let Some(property) = Scope::Device.property(wanted) {
         return Explanation::from_matches(those(entries, |entry| {
             entry.name == property.key().name()
         }));
@@ -154,31 +155,12 @@ impl Explanation {
 
 /// The entries that have every word of `text`. Those with more of them in their names come first.
 fn search(entries: &[Entry], text: &str) -> Vec<Entry> {
-    let mut wanted = words(text);
-    wanted.sort();
-    wanted.dedup();
-    if wanted.is_empty() {
-        return Vec::new();
-    }
+    let wanted = Words::new(text);
     let mut found = Vec::new();
     for entry in entries {
-        let name = words(&format!("{} {}", entry.name, entry.label));
-        let meaning = words(entry.meaning.unwrap_or_default());
-        if wanted.iter().all(|word| has(&name, word) || has(&meaning, word)) {
-            let in_name = wanted.iter().filter(|word| has(&name, word)).count();
-            found.push((in_name, entry));
-        }
+        let name = format!("{} {}", entry.name, entry.label);
+        found.extend(wanted.describe(&name, entry.meaning).map(|in_name| (in_name, entry)));
     }
     found.sort_by_key(|&(in_name, _)| Reverse(in_name));
     found.into_iter().map(|(_, entry)| entry.clone()).collect()
-}
-
-fn words(text: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    words.map(str::to_lowercase).collect()
-}
-
-/// "share" finds "shared", and "cores" finds "core".
-fn has(words: &[String], wanted: &str) -> bool {
-    words.iter().any(|word| word.starts_with(wanted) || wanted.strip_suffix('s') == Some(word))
 }
