@@ -19,105 +19,187 @@ pub enum Role {
     Clue,
 }
 
+struct Row {
+    id: Id,
+    name: &'static str,
+    severity: Severity,
+    role: Role,
+    meaning: &'static str,
+}
+
 macro_rules! ids {
-    ($($variant:ident = $name:literal, $severity:ident, $role:ident;)*) => {
+    ($($variant:ident = $name:literal, $severity:ident, $role:ident, $meaning:literal;)*) => {
         /// All else being equal, the one that is listed earlier is the likelier cause.
         #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
         pub enum Id { $(#[serde(rename = $name)] $variant),* }
 
-        /// Each id's name, severity and role, in the order of the enum.
-        const TABLE: &[(&str, Severity, Role)] = &[$(($name, Severity::$severity, Role::$role)),*];
+        /// In the order of the enum.
+        const TABLE: &[Row] = &[$(Row {
+            id: Id::$variant,
+            name: $name,
+            severity: Severity::$severity,
+            role: Role::$role,
+            meaning: $meaning,
+        }),*];
     };
 }
 
 ids! {
-    NoDevice = "no-device", Problem, Cause;
+    NoDevice = "no-device", Problem, Cause,
+        "No selected device is usable, and no other finding says why.";
 
     // The OpenCL library.
-    UnversionedLibrary = "unversioned-library", Suspect, Cause;
-    LibraryUnreachable = "library-unreachable", Problem, Cause;
-    NoLibrary = "no-library", Problem, Cause;
-    LoaderFailed = "loader-failed", Problem, Cause;
-    LayerFailed = "layer-failed", Suspect, Cause;
+    UnversionedLibrary = "unversioned-library", Suspect, Cause,
+        "A `libOpenCL.so` lists devices, but the `libOpenCL.so.1` that is loaded lists none.";
+    LibraryUnreachable = "library-unreachable", Problem, Cause,
+        "On Android, the maker's OpenCL library is there, and does not load.";
+    NoLibrary = "no-library", Problem, Cause,
+        "No OpenCL library can be loaded.";
+    LoaderFailed = "loader-failed", Problem, Cause,
+        "The OpenCL library crashes or hangs, or the drivers work only under another loader.";
+    LayerFailed = "layer-failed", Suspect, Cause,
+        "A layer does not load, or a crash goes away without layers.";
 
     // A device that is listed.
-    ContextFailed = "context-failed", Problem, Cause;
-    BuildFailed = "build-failed", Problem, Cause;
-    LaunchFailed = "launch-failed", Problem, Cause;
-    WrongResult = "wrong-result", Problem, Cause;
+    ContextFailed = "context-failed", Problem, Cause,
+        "A listed device cannot make a context or a queue.";
+    BuildFailed = "build-failed", Problem, Cause,
+        "A device's compiler fails on a kernel that every compiler must build.";
+    LaunchFailed = "launch-failed", Problem, Cause,
+        "The test kernel builds, but cannot be run or read back.";
+    WrongResult = "wrong-result", Problem, Cause,
+        "The test kernel runs, and its result differs from the host's.";
 
-    CacheClosed = "cache-closed", Problem, Cause;
+    CacheClosed = "cache-closed", Problem, Cause,
+        "PoCL's cache has a folder that this user cannot write to, so some kernels fail.";
     // A mask hides the GPU whatever else is mended.
-    GpuMasked = "gpu-masked", Suspect, Cause;
+    GpuMasked = "gpu-masked", Suspect, Cause,
+        "A variable such as `CUDA_VISIBLE_DEVICES` is set, and the driver lists no GPU.";
 
     // Where the loader looks.
-    VariablePointsNowhere = "variable-points-nowhere", Suspect, Cause;
-    VariableMisread = "variable-misread", Suspect, Cause;
-    VariableIgnored = "variable-ignored", Suspect, Cause;
-    PrefixHidesDrivers = "prefix-hides-drivers", Suspect, Cause;
+    VariablePointsNowhere = "variable-points-nowhere", Suspect, Cause,
+        "A variable that steers the loader names no file or folder.";
+    VariableMisread = "variable-misread", Suspect, Cause,
+        "The loader reads a variable in another way than its value suggests.";
+    VariableIgnored = "variable-ignored", Suspect, Cause,
+        "A variable is set that this loader does not read.";
+    PrefixHidesDrivers = "prefix-hides-drivers", Suspect, Cause,
+        "A loader of conda or of another prefix does not see the system's drivers.";
 
     // A registered driver.
-    RegistrationWrongType = "registration-wrong-type", Problem, Cause;
-    RegistrationDisabled = "registration-disabled", Suspect, Cause;
-    IcdEmpty = "icd-empty", Problem, Cause;
-    IcdUnreadable = "icd-unreadable", Problem, Cause;
-    IcdStrayCharacters = "icd-stray-characters", Problem, Cause;
-    LibraryMissing = "library-missing", Problem, Cause;
-    DependencyMissing = "dependency-missing", Problem, Cause;
-    WrongMachineType = "wrong-machine-type", Problem, Cause;
-    NotAnIcd = "not-an-icd", Problem, Cause;
-    LoadFailed = "load-failed", Problem, Cause;
-    DriversConflict = "drivers-conflict", Problem, Cause;
-    DriverCrashed = "driver-crashed", Problem, Cause;
-    DriverHung = "driver-hung", Problem, Cause;
-    DriverFailsAtUnload = "driver-fails-at-unload", Problem, Cause;
-    DriverHidden = "driver-hidden", Problem, Cause;
+    RegistrationWrongType = "registration-wrong-type", Problem, Cause,
+        "A value in Windows's registry is no `REG_DWORD`, so the loader skips it.";
+    RegistrationDisabled = "registration-disabled", Suspect, Cause,
+        "A driver is turned off in Windows's registry.";
+    IcdEmpty = "icd-empty", Problem, Cause,
+        "An `.icd` file is empty.";
+    IcdUnreadable = "icd-unreadable", Problem, Cause,
+        "An `.icd` file cannot be read.";
+    IcdStrayCharacters = "icd-stray-characters", Problem, Cause,
+        "An `.icd` file has a CR, a BOM or a space beside the library's name.";
+    LibraryMissing = "library-missing", Problem, Cause,
+        "A registered driver's library is not found.";
+    DependencyMissing = "dependency-missing", Problem, Cause,
+        "A library that a driver is linked against is absent or too old.";
+    WrongMachineType = "wrong-machine-type", Problem, Cause,
+        "A DLL is built for another processor, as a 32-bit one is for a 64-bit program.";
+    NotAnIcd = "not-an-icd", Problem, Cause,
+        "A registered library is not an OpenCL driver.";
+    LoadFailed = "load-failed", Problem, Cause,
+        "A driver fails to load, for a reason that no other finding names.";
+    DriversConflict = "drivers-conflict", Problem, Cause,
+        "Each driver works alone, and together they crash.";
+    DriverCrashed = "driver-crashed", Problem, Cause,
+        "A driver crashes in a call.";
+    DriverHung = "driver-hung", Problem, Cause,
+        "A driver does not return from a call.";
+    DriverFailsAtUnload = "driver-fails-at-unload", Problem, Cause,
+        "A driver crashes or hangs as the process exits.";
+    DriverHidden = "driver-hidden", Problem, Cause,
+        "A driver works alone, but has no platform or no device beside another.";
 
     // A GPU that is not listed.
-    RestartPending = "restart-pending", Suspect, Cause;
-    GpuStopped = "gpu-stopped", Suspect, Cause;
-    KernelModuleMissing = "kernel-module-missing", Suspect, Cause;
-    KernelModuleMismatch = "kernel-module-mismatch", Suspect, Cause;
-    NodeMissing = "node-missing", Suspect, Cause;
-    NodeClosed = "node-closed", Suspect, Cause;
-    DriverNotRegistered = "driver-not-registered", Suspect, Cause;
-    GpuWithoutDriver = "gpu-without-driver", Suspect, Cause;
-    RusticlNotEnabled = "rusticl-not-enabled", Suspect, Cause;
-    Wsl = "wsl", Suspect, Cause;
+    RestartPending = "restart-pending", Suspect, Cause,
+        "Windows must restart before a GPU works.";
+    GpuStopped = "gpu-stopped", Suspect, Cause,
+        "Windows's Device Manager shows a problem code for a GPU.";
+    KernelModuleMissing = "kernel-module-missing", Suspect, Cause,
+        "A GPU's kernel module is not loaded, or another one holds the GPU.";
+    KernelModuleMismatch = "kernel-module-mismatch", Suspect, Cause,
+        "NVIDIA's kernel module and its libraries have different versions.";
+    NodeMissing = "node-missing", Suspect, Cause,
+        "A device node that a GPU's driver needs is absent.";
+    NodeClosed = "node-closed", Suspect, Cause,
+        "A device node that a GPU's driver needs is closed to this process.";
+    DriverNotRegistered = "driver-not-registered", Suspect, Cause,
+        "A well-known driver is on disk, and the loader is not told of it.";
+    GpuWithoutDriver = "gpu-without-driver", Suspect, Cause,
+        "The machine has a GPU for which no OpenCL driver is found.";
+    RusticlNotEnabled = "rusticl-not-enabled", Suspect, Cause,
+        "`RUSTICL_ENABLE` does not name the Gallium driver for this machine.";
+    Wsl = "wsl", Suspect, Cause,
+        "This is WSL, and no GPU is listed.";
 
     // What is seen when the cause lies deeper.
-    DeviceUnavailable = "device-unavailable", Suspect, Clue;
-    HelperMissing = "helper-missing", Suspect, Clue;
-    GpuSeenByBackend = "gpu-seen-by-backend", Suspect, Clue;
-    GpuNotListed = "gpu-not-listed", Suspect, Clue;
-    BackendFailed = "backend-failed", Suspect, Cause;
-    DevicesError = "devices-error", Suspect, Clue;
-    NoPlatform = "no-platform", Suspect, Clue;
-    PlatformEmpty = "platform-empty", Suspect, Clue;
-    VariableHidesDrivers = "variable-hides-drivers", Suspect, Clue;
-    NoIcdFiles = "no-icd-files", Problem, Clue;
-    NoDrivers = "no-drivers", Problem, Clue;
+    DeviceUnavailable = "device-unavailable", Suspect, Clue,
+        "A device says that it is not available, answers no key, or makes no context.";
+    HelperMissing = "helper-missing", Suspect, Clue,
+        "A driver with no device failed to open a library after it had loaded.";
+    GpuSeenByBackend = "gpu-seen-by-backend", Suspect, Clue,
+        "CUDA or Level Zero lists a GPU that OpenCL lacks, so its OpenCL driver is at fault.";
+    GpuNotListed = "gpu-not-listed", Suspect, Clue,
+        "OpenCL lacks a GPU, although its kernel module, its nodes and a driver are in place.";
+    BackendFailed = "backend-failed", Suspect, Cause,
+        "CUDA or Level Zero fails on a GPU that OpenCL lacks, and its error may name the cause.";
+    DevicesError = "devices-error", Suspect, Clue,
+        "A platform returns an error in place of its devices.";
+    NoPlatform = "no-platform", Suspect, Clue,
+        "A driver loads, and offers no platform.";
+    PlatformEmpty = "platform-empty", Suspect, Clue,
+        "A platform has no device.";
+    VariableHidesDrivers = "variable-hides-drivers", Suspect, Clue,
+        "A variable keeps the loader from the system's drivers.";
+    NoIcdFiles = "no-icd-files", Problem, Clue,
+        "The loader's folder registers no driver.";
+    NoDrivers = "no-drivers", Problem, Clue,
+        "On Windows, no driver is registered.";
 
     // What is only worth knowing.
-    DeviceBusy = "device-busy", Note, Clue;
-    LibraryShadowed = "library-shadowed", Note, Clue;
-    IcdDuplicate = "icd-duplicate", Note, Clue;
-    KeyRefused = "key-refused", Note, Clue;
-    WrongSize = "wrong-size", Note, Clue;
-    UndefinedValue = "undefined-value", Note, Clue;
+    DeviceBusy = "device-busy", Note, Clue,
+        "A device could not be tested, as other processes hold it.";
+    LibraryShadowed = "library-shadowed", Note, Clue,
+        "Another copy of the OpenCL library is loaded in place of the system's.";
+    IcdDuplicate = "icd-duplicate", Note, Clue,
+        "One driver is registered twice.";
+    KeyRefused = "key-refused", Note, Clue,
+        "A driver refuses a key of a version or an extension that it claims.";
+    WrongSize = "wrong-size", Note, Clue,
+        "An answer does not have the size of its key's type.";
+    UndefinedValue = "undefined-value", Note, Clue,
+        "An answer has a bit or a value that the registry lacks.";
 }
 
 impl Id {
+    /// From a name such as `node-closed`.
+    pub fn from_name(name: &str) -> Option<Self> {
+        TABLE.iter().find(|row| row.name == name).map(|row| row.id)
+    }
+
     pub fn name(self) -> &'static str {
-        TABLE[self as usize].0
+        TABLE[self as usize].name
+    }
+
+    /// One sentence that says when the doctor reports it.
+    pub fn meaning(self) -> &'static str {
+        TABLE[self as usize].meaning
     }
 
     pub(crate) fn severity(self) -> Severity {
-        TABLE[self as usize].1
+        TABLE[self as usize].severity
     }
 
     pub(crate) fn role(self) -> Role {
-        TABLE[self as usize].2
+        TABLE[self as usize].role
     }
 }
 
@@ -131,7 +213,7 @@ impl std::fmt::Display for Id {
 fn the_manual_lists_every_id() {
     let manual = concat!(env!("CARGO_MANIFEST_DIR"), "/../../docs/troubleshooting.md");
     let manual = std::fs::read_to_string(manual).unwrap();
-    for (name, ..) in TABLE {
+    for Row { name, .. } in TABLE {
         assert!(manual.contains(&format!("`{name}`")), "{name} is not in the manual");
     }
 }
