@@ -19,6 +19,12 @@ pub struct Import {
     /// The first thousand of those rows, each after its place in the report.
     #[serde(default)]
     pub unread_rows: Vec<String>,
+    /// What clinfo printed in place of a value when it could not build its own kernel.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failed_build: Option<String>,
+    /// The lines that tell of an abort or a crash where the report ends, joined by newlines.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub aborted: Option<String>,
     /// The fields that only a later release knows.
     #[serde(flatten)]
     unknown: Pairs<serde_json::Value>,
@@ -56,6 +62,8 @@ impl Import {
             is_cut_short: false,
             unread_count: 0,
             unread_rows: Vec::new(),
+            failed_build: None,
+            aborted: None,
             unknown: Pairs::default(),
         }
     }

@@ -134,7 +134,9 @@ impl Reader {
                 continue;
             }
             let json = field.into_json();
-            if key.is_some() || json.as_str().and_then(spelling::failure).is_some() {
+            if let Some(text) = json.as_str().filter(|text| spelling::is_failed_build(text)) {
+                self.import.failed_build = Some(text.into());
+            } else if key.is_some() || json.as_str().and_then(spelling::failure).is_some() {
                 self.import.pass_over(place, &format!("{name}: {:.80}", json.to_string()));
             } else {
                 unknown.insert(name, json);

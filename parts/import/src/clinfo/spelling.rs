@@ -35,6 +35,11 @@ pub fn failure(text: &str) -> Option<Failure> {
     Some(ErrorCode::from_raw(code).into())
 }
 
+/// Whether the text is such as `<getWGsizes:1954: build program : error -6>`.
+pub fn is_failed_build(text: &str) -> bool {
+    text.starts_with('<') && text.ends_with('>') && text.contains("build program : error ")
+}
+
 /// Reads a UUID, a LUID or a PCI address.
 pub fn bytes_or_address(key: &KeyInfo, text: &str) -> Option<Answer> {
     let Some((domain, [bus, device, function])) = pci_address(text) else {

@@ -46,6 +46,12 @@ impl Line<'_> {
         !is_a_value && ["failed:", "error:", "warning:"].iter().any(|word| text.contains(word))
     }
 
+    /// Whether a shell, a C library or a driver says here that the program died.
+    pub fn is_crash(&self) -> bool {
+        let words = ["Aborted", "core dumped", "Segmentation fault", "Memory access fault"];
+        words.iter().any(|word| self.text.contains(word))
+    }
+
     pub fn is_fence(&self) -> bool {
         let text = self.text.trim_start();
         text.starts_with("```") || text.starts_with("~~~")

@@ -52,6 +52,10 @@ pub fn read(lines: &[Line]) -> Result<Option<Dump>, String> {
         };
         let mut reader = Reader::new(layout);
         reader.read(longest)?;
+        let end = longest.last().map_or(0, |entry| entry.line.number);
+        let after = lines.iter().filter(|line| line.number > end).take(4);
+        let crashes = Vec::from_iter(after.filter(|line| line.is_crash()).map(|it| it.text.trim()));
+        reader.import.aborted = (!crashes.is_empty()).then(|| crashes.join("\n"));
         for other in reports.iter().filter(|&&report| !std::ptr::eq(report, longest)) {
             reader.import.pass_over(&other[0].line.place(), "another report starts here");
         }
@@ -138,6 +142,10 @@ impl<'a> Reader<'a> {
             return Ok(1);
         }
 
+        if crate::clinfo::spelling::is_failed_build(row.value.trim_end()) {
+            self.import.failed_build = Some(row.value.trim_end().into());
+            return Ok(1);
+        }
         let reading = rows::read(tool, row, entries, self.announced_length(row));
         let is_clear = self.has_its_end(row, field, line)
             && !tool.is_unclear(field.key, self.outline.platform_name());
