@@ -254,3 +254,98 @@ fn one_failure_in_the_words_of_two_releases_is_no_difference() {
     rig.run(&["diff", "old.json", "new.json"]).exits(0);
     rig.run(&["diff", "old.json", "other.json"]).exits(1);
 }
+
+/// The bundled sample, with its device's keys edited.
+fn sample_with(edit: impl FnOnce(&mut Json)) -> Json {
+    let mut machine = Rig::new().run(&words("--sample --json")).json(0);
+    edit(&mut machine["platforms"][0]["devices"][0]["info"]);
+    machine
+}
+
+#[test]
+fn diff_and_compare_agree_on_what_is_equal() {
+    for (vendor, differences) in [("NVIDIA Corporation ", 0), ("NVIDIA Corp", 1)] {
+        let other = sample_with(|info| info["CL_DEVICE_VENDOR"] = vendor.into());
+        let rig = holding(&[("a.json", sample_with(|_| {})), ("b.json", other)]);
+        rig.run(&words("diff a.json b.json")).exits(differences);
+        let table = rig.run(&words("compare a.json b.json --json")).json(0);
+        assert_eq!(table["rows"].as_array().unwrap().len(), differences as usize);
+    }
+}
+
+#[test]
+fn every_command_counts_an_extension_that_only_the_versioned_list_has() {
+    let machine = sample_with(|info| {
+        let names = info["CL_DEVICE_EXTENSIONS"].as_str().unwrap();
+        assert_has(names, "cl_khr_fp64 ");
+        info["CL_DEVICE_EXTENSIONS"] = names.replace("cl_khr_fp64 ", "").into();
+    });
+    from(&machine, &words("check -q cl_khr_fp64")).exits(0);
+    assert_eq!(from(&machine, &words("--format cts-json")).json(0)["device-fp64"], "Supported");
+    let rig = holding(&[("a.json", sample_with(|_| {})), ("b.json", machine)]);
+    assert_eq!(rig.run(&words("compare a.json b.json --json")).json(0)["rows"], json!([]));
+}
+
+#[test]
+fn reports_that_each_lack_other_rows_are_one_group() {
+    let rig = Rig::new();
+    let report = rig.run(&words("--sample --raw")).exits(0);
+    let limits = Vec::from_iter(report.lines().filter(|line| line.contains("CL_DEVICE_MAX_")));
+    assert!(limits.len() > 10);
+    for (number, gone) in limits.iter().enumerate() {
+        rig.file(&format!("reports/{number:02}.txt"), report.replace(&format!("{gone}\n"), ""));
+    }
+    let text = rig.run(&words("diff reports")).exits(0);
+    assert_eq!(text, format!("no differences between {} dumps\n", limits.len()));
+}
+
+#[test]
+fn a_difference_that_only_two_members_can_show_is_found() {
+    let key = "CL_DEVICE_MAX_SAMPLERS";
+    let stating = |samplers: u32| sample_with(|info| info[key] = samplers.into());
+    let silent = sample_with(|info| drop(info.as_object_mut().unwrap().remove(key).unwrap()));
+    let rig = holding(&[("silent", silent), ("few", stating(16)), ("many", stating(32))]);
+    for order in ["silent silent few many", "few silent silent many", "few many silent silent"] {
+        let text = rig.run(&words(&format!("diff {order}"))).exits(1);
+        assert!(text.ends_with(&format!("{key}: 16 -> 32\n")), "{text}");
+    }
+}
+
+#[test]
+fn it_matters_which_driver_failed() {
+    let with_crash_of = |library: &str| {
+        let mut machine = one_gpu();
+        let detail = "SIGSEGV in clGetPlatformIDs";
+        machine["drivers"] = json!([{"library": library, "status": "crashed", "detail": detail}]);
+        machine
+    };
+    let rig = holding(&[("a", with_crash_of("libamd.so")), ("b", with_crash_of("libintel.so"))]);
+    let text = rig.run(&words("diff a b")).exits(1);
+    assert_has(&text, "failed driver libamd.so\n  removed");
+    assert_has(&text, "failed driver libintel.so\n  added");
+}
+
+#[test]
+fn losses_are_shown_without_the_gains_beside_them() {
+    let listing = |names: [(&str, &str); 2]| {
+        let versioned = names.map(|(name, version)| json!({"name": name, "version": version}));
+        json!({
+            "CL_DEVICE_EXTENSIONS": names.map(|(name, _)| name).join(" "),
+            "CL_DEVICE_EXTENSIONS_WITH_VERSION": versioned,
+        })
+    };
+    let before = listing([("cl_dropped", "1.0.0"), ("cl_raised", "1.0.0")]);
+    let after = listing([("cl_added", "1.0.0"), ("cl_raised", "1.1.0")]);
+    let text = diff_of(before, after, "--lost").exits(1);
+    assert_has(&text, "- cl_dropped");
+    assert!(!text.contains("cl_added") && !text.contains("cl_raised"), "{text}");
+}
+
+#[test]
+fn a_dump_does_not_differ_from_a_part_of_itself() {
+    let rig = Rig::new();
+    rig.run(&words("--sample --all --json -o whole.json")).exits(0);
+    rig.run(&words("--sample --all --only kernel --json -o part.json")).exits(0);
+    rig.run(&words("diff whole.json part.json")).exits(0);
+    rig.run(&words("diff part.json whole.json")).exits(0);
+}

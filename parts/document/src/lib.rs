@@ -6,7 +6,8 @@
 //!
 //! - `Display` is for a terminal or a pipe. `{:#}` adds colour, and `{:80}` wraps the lines.
 //! - [`Document::to_markdown`] is for a bug tracker.
-//! - [`Document::to_html`] is one page that needs no network.
+//! - [`Document::to_html`] is one page that needs no network, and [`Document::to_html_table`] is
+//!   such a page around one wide table.
 //!
 //! [`Document::redacted`] first takes out whatever identifies a person or a machine.
 //!
@@ -25,4 +26,4 @@ mod tree;
 
 pub use render::width_of;
 pub use text::{Shape, Text, Tone};
-pub use tree::{Block, Document, Glossary, RowKind, Section, Table, TableRow};
+pub use tree::{Block, Compared, Document, Glossary, Role, RowKind, Section, Table, TableRow};

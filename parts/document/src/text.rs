@@ -20,10 +20,12 @@ pub enum Shape {
     /// Words of a sentence.
     #[default]
     Prose,
-    /// Names parted by spaces, such as extensions.
+    /// Names separated by spaces, such as extensions.
     Names,
-    /// Items parted by commas. A line breaks inside an item only if it must.
+    /// Items separated by commas. A line breaks inside an item only if it must.
     Items,
+    /// Items separated by newlines, which a web page sets as tags. Only web pages have them.
+    Tags,
     /// A shell command. Each line but the last ends in a backslash, so it can still be pasted.
     Command,
 }
@@ -36,6 +38,8 @@ pub enum Tone {
     Good,
     Bad,
     Faint,
+    /// The thing is known to be missing. A comparison counts it as "no".
+    Absent,
     /// Faint too. A table in several panels leaves a row out of one where it has nothing else.
     Unknown,
 }
@@ -46,7 +50,7 @@ impl Text {
         Self { string: string.into(), ..Self::default() }
     }
 
-    /// A list of items that name nobody. The separator is `" "` or `", "`.
+    /// A list of items that name nobody. The separator is `" "`, `", "` or `"\n"`.
     pub fn list<T: AsRef<str>>(items: impl IntoIterator<Item = T>, separator: &str) -> Self {
         let mut string = String::new();
         for (position, item) in items.into_iter().enumerate() {
@@ -55,7 +59,11 @@ impl Text {
             }
             string += item.as_ref();
         }
-        let shape = if separator == " " { Shape::Names } else { Shape::Items };
+        let shape = match separator {
+            " " => Shape::Names,
+            "\n" => Shape::Tags,
+            _ => Shape::Items,
+        };
         Self { shape, ..Self::public(string) }
     }
 

@@ -21,8 +21,26 @@ pub struct Section {
     pub blocks: Vec<Block>,
     /// Whether Markdown and HTML hide it until it is opened.
     pub is_folded: bool,
+    pub role: Role,
     /// The column of a terminal where its rows' values start. Without one, it is its parent's.
     pub value_column: Option<usize>,
+}
+
+/// How a web page sets a section. The other renderers treat all alike.
+#[derive(Debug, Clone, Default, PartialEq)]
+pub enum Role {
+    #[default]
+    Plain,
+    /// A device or the like, with this anchor. The sections in it are its groups, and get an index.
+    Chapter(String),
+    /// A few facts about the chapter with this anchor.
+    Card(String),
+    /// Something that is wrong, or that deserves a note, and what to do about it.
+    Finding,
+    /// Rows so short that they stand in two columns.
+    Columns,
+    /// A row for each column of a comparison, whose label is the column's letter.
+    Legend,
 }
 
 #[derive(Debug, Clone)]
@@ -84,7 +102,7 @@ impl DerefMut for Document {
 
 impl Section {
     fn new(title: Text) -> Self {
-        Self { title, blocks: Vec::new(), is_folded: false, value_column: None }
+        Self { title, blocks: Vec::new(), is_folded: false, role: Role::Plain, value_column: None }
     }
 
     pub fn value_column(&mut self, column: usize) {
@@ -103,6 +121,12 @@ impl Section {
     pub fn folded(&mut self, title: impl Into<Text>) -> &mut Section {
         let section = self.section(title);
         section.is_folded = true;
+        section
+    }
+
+    pub fn section_as(&mut self, role: Role, title: impl Into<Text>) -> &mut Section {
+        let section = self.section(title);
+        section.role = role;
         section
     }
 
@@ -153,7 +177,8 @@ impl Section {
                 }
                 Block::Table(table) => {
                     let cells = table.rows.iter_mut().flat_map(|row| &mut row.cells);
-                    for text in table.heads.iter_mut().chain(cells) {
+                    let details = table.compared.iter_mut().map(|column| &mut column.detail);
+                    for text in table.heads.iter_mut().chain(details).chain(cells) {
                         visit(text);
                     }
                 }
@@ -171,8 +196,21 @@ pub struct Table {
     /// How many leading columns say what a row is about. Where a terminal is too narrow for the
     /// table, the other columns go on below, and these are repeated.
     pub label_columns: usize,
-    /// In a table that compares things, the letters by which a legend knows the other columns.
-    pub letters: Vec<String>,
+    /// Whether a terminal wraps the cells, before it lets a column go on below.
+    pub wraps_cells: bool,
+    /// In a table that compares things, what each of the other columns stands for.
+    pub compared: Vec<Compared>,
+}
+
+/// A column of a table that compares things.
+#[derive(Debug, Clone)]
+pub struct Compared {
+    /// The letter by which a legend knows the column.
+    pub letter: String,
+    /// What a web page puts below the head, to tell equal heads apart.
+    pub detail: Text,
+    /// How many equal things share the column.
+    pub count: usize,
 }
 
 #[derive(Debug, Clone, Default)]
@@ -197,7 +235,7 @@ pub enum RowKind {
 impl Table {
     pub fn new<T: Into<Text>>(heads: impl IntoIterator<Item = T>) -> Self {
         let heads = heads.into_iter().map(Into::into).collect();
-        Self { heads, rows: Vec::new(), label_columns: 1, letters: Vec::new() }
+        Self { heads, rows: Vec::new(), label_columns: 1, wraps_cells: false, compared: Vec::new() }
     }
 
     /// Adds a row. It may have fewer cells than the table has columns.
@@ -209,6 +247,6 @@ impl Table {
 
     /// The letter of a column, if the table compares things.
     pub fn letter(&self, column: usize) -> Option<&str> {
-        self.letters.get(column.checked_sub(self.label_columns)?).map(String::as_str)
+        Some(&self.compared.get(column.checked_sub(self.label_columns)?)?.letter)
     }
 }

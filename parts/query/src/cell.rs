@@ -1,8 +1,8 @@
 //! The normal form of an answer, on which `check`, `compare` and `diff` stand.
 
-use cl_info::{KeyInfo, Value, Version, printable};
+use cl_info::{Extension, KeyInfo, Value, Version, printable};
 use cl_keys::KeyPolicy;
-use cl_machine::{Answer, ImageFormats, Reference};
+use cl_machine::{Answer, Answers, ImageFormats, Reference};
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
@@ -36,11 +36,15 @@ pub enum Form {
     Text(String),
     /// Items whose order means nothing, sorted.
     Set(Vec<Item>),
+    /// The versions of names that another key lists, sorted. Only a name that both have can differ.
+    Versions(Vec<Item>),
     Formats(Vec<ImageFormats>),
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Item {
+    /// Numbers sort as numbers.
+    pub number: Option<i128>,
     pub name: String,
     pub version: Option<Version>,
 }
@@ -57,6 +61,29 @@ impl Cell {
             Some(Ok(value)) => value.clone(),
         };
         Cell::Known(Known { form: Form::new(key, &value), value })
+    }
+
+    /// As `new`, but a list of extensions or features says what the object has by either of its two
+    /// keys, as `Answers::supports` does. The versioned key then says no more than the versions.
+    pub fn from_answers(key: &KeyInfo, answers: &Answers) -> Self {
+        let cell = Self::new(key, answers.get(key.id()));
+        if !key.has_own_rows() {
+            return cell;
+        }
+        let names = answers.names(key).map(|names| {
+            let has_versions = key.versioned_twin().is_none();
+            sorted(names.into_iter().map(|(name, version)| Item {
+                version: version.filter(|_| has_versions),
+                ..item(registry_spelling(name))
+            }))
+        });
+        match (names, cell, key.unversioned_twin()) {
+            (Some(items), _, Some(_)) => Self::from_form(Form::Versions(items)),
+            (Some(items), _, None) => Self::from_form(Form::Set(items)),
+            (None, Cell::Refused, Some(_)) => Cell::Unknown,
+            (None, Cell::Refused, None) => Self::from_form(Form::Set(Vec::new())),
+            (None, cell, _) => cell,
+        }
     }
 
     /// For a row that is no key, such as whether a device has one extension.
@@ -87,6 +114,9 @@ impl Cell {
             (Some(Form::Formats(ours)), Some(Form::Formats(theirs))) => {
                 ImageFormats::combinations(ours) != ImageFormats::combinations(theirs)
             }
+            (Some(Form::Versions(ours)), Some(Form::Versions(theirs))) => {
+                !with_other_version(ours, theirs).is_empty()
+            }
             _ => true,
         }
     }
@@ -115,21 +145,40 @@ impl Form {
     }
 }
 
+/// Those of `these` that the sorted `others` have in another version.
+pub fn with_other_version(these: &[Item], others: &[Item]) -> Vec<Item> {
+    let has_other = |item: &&Item| {
+        let found = others.binary_search_by(|other| other.name.cmp(&item.name));
+        found.is_ok_and(|position| others[position].version != item.version)
+    };
+    these.iter().filter(has_other).cloned().collect()
+}
+
+/// A condition finds an extension in any letter case, so the case is no difference either.
+pub fn registry_spelling(name: &str) -> &str {
+    let in_any_case = || Extension::all().iter().find(|it| it.name().eq_ignore_ascii_case(name));
+    Extension::named(name).or_else(in_any_case).map_or(name, |extension| extension.name())
+}
+
 fn set(items: impl Iterator<Item = Item>) -> Form {
+    Form::Set(sorted(items))
+}
+
+fn sorted(items: impl Iterator<Item = Item>) -> Vec<Item> {
     let mut items: Vec<Item> = items.collect();
     items.sort();
     items.dedup();
-    Form::Set(items)
+    items
 }
 
 fn item(name: &str) -> Item {
-    Item { name: printable(name.trim()).into(), version: None }
+    Item { number: None, name: printable(name.trim()).into(), version: None }
 }
 
 fn list_item(value: &Value) -> Item {
     match value {
         Value::NameVersion(pair) => Item { version: Some(pair.version), ..item(&pair.name) },
-        _ => item(&text_without_places(value)),
+        _ => Item { number: as_number(value), ..item(&text_without_places(value)) },
     }
 }
 

@@ -4,7 +4,7 @@
 //! - [`check`] is a gate: a [`Verdict`] on whether enough devices meet some [`Condition`]s.
 //! - [`violations`] tests a device against the specification's rules, which are such conditions.
 //! - A [`Diff`] groups equal machines, and shows how the groups differ.
-//! - A [`Comparison`] is a table with a column for each device.
+//! - A [`Comparison`] is a table with a column for each device, and [`Common`] is what they all offer.
 //! - [`explain`] says what a key, an error code, a constant or an extension means.
 //!
 //! `check`, `diff` and `compare` first put each answer into the normal form of `cell.rs`, so they
@@ -30,7 +30,7 @@ mod violations;
 mod words;
 
 pub use check::{Requirements, Unmet, Verdict, check};
-pub use compare::Comparison;
+pub use compare::{Common, Comparison};
 pub use condition::Condition;
 pub use diff::Diff;
 pub use explain::{Explanation, explain};

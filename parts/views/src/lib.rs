@@ -21,6 +21,7 @@ pub mod health;
 pub mod images;
 mod listing;
 mod markdown;
+pub mod missing;
 mod overview;
 mod peers;
 mod same_card;

@@ -81,6 +81,13 @@ pub fn items(key: &KeyInfo, value: &Value) -> Vec<String> {
             }
             labels
         }
+        Value::List(values) if is_set_of_numbers(key, value) => {
+            let numbers = values.iter().filter_map(|value| match value {
+                Value::Integer(number) => Some(*number),
+                _ => None,
+            });
+            number_items(key, numbers.collect())
+        }
         Value::List(values) => values.iter().map(|value| item(key, value)).collect(),
         Value::Struct(fields) => {
             let mut items = Vec::new();
@@ -91,6 +98,35 @@ pub fn items(key: &KeyInfo, value: &Value) -> Vec<String> {
         }
         _ => vec![item(key, value)],
     }
+}
+
+/// Whether it is items whose order means nothing.
+pub fn is_set(key: &KeyInfo, value: &Value) -> bool {
+    match value {
+        Value::Flags(..) => true,
+        Value::List(_) => !key.is_ordered(),
+        _ => is_list_of_names(key, value),
+    }
+}
+
+pub fn is_set_of_numbers(key: &KeyInfo, value: &Value) -> bool {
+    matches!(value, Value::List(items) if matches!(items.first(), Some(Value::Integer(_))))
+        && !key.is_ordered()
+}
+
+/// A set of numbers in order: by name if the key has names, and else with runs such as `0..4095`.
+pub fn number_items(key: &KeyInfo, mut numbers: Vec<i128>) -> Vec<String> {
+    numbers.sort_unstable();
+    numbers.dedup();
+    let text = |&number: &i128| item(key, &Value::Integer(number));
+    let mut items = Vec::new();
+    for run in numbers.chunk_by(|a, b| a + 1 == *b && key.number_names().is_empty()) {
+        match run {
+            [first, _, _, .., last] => items.push(format!("{}..{}", text(first), text(last))),
+            _ => items.extend(run.iter().map(text)),
+        }
+    }
+    items
 }
 
 /// A constant's label, without a vendor in brackets that the key's label has too.

@@ -42,7 +42,7 @@ impl<'a> Cell<'a> {
         }
     }
 
-    fn of(row: &'a TableRow, column: usize) -> Self {
+    fn from_row(row: &'a TableRow, column: usize) -> Self {
         let is_indented = column == 0 && row.kind == RowKind::Part;
         Self { indent: if is_indented { GAP } else { 0 }, ..Self::new(row.cells.get(column)) }
     }
@@ -67,7 +67,9 @@ pub fn table(screen: &mut Screen, table: &Table, margin: usize) {
             column.start = start;
             start += column.width + GAP;
         }
-        heads(screen, table, &panel);
+        if !table.wraps_cells || !table.compared.is_empty() {
+            heads(screen, table, &panel);
+        }
         let mut shown = Vec::from_iter(&table.rows);
         if has_several {
             shown.retain(|row| !is_all_unknown(row, &panel));
@@ -101,16 +103,16 @@ fn rows(screen: &mut Screen, table: &Table, rows: &[&TableRow], panel: &[Column]
 
 /// A column at its least width.
 fn measure(table: &Table, index: usize, room: usize) -> Column {
-    let letter = table.letter(index).map_or(0, str::len);
+    let letter = if table.wraps_cells { width_of(&group_head(table, index)) } else { 0 };
     let head = width_of(&Cell::new(table.heads.get(index)).text);
     let (mut widest, mut least) = (letter, letter);
     for row in &table.rows {
-        let cell = Cell::of(row, index);
+        let cell = Cell::from_row(row, index);
         widest = widest.max(cell.indent + width_of(&cell.text));
         least = least.max(cell.least_width());
     }
     let wanted = widest.max(head).min(MAX_WIDTH);
-    let width = if table.letters.is_empty() {
+    let width = if !table.wraps_cells {
         wanted.min(least.max(room / 3 * 2))
     } else if index < table.label_columns {
         widest.min(NARROWEST_LABEL).max(least).min(room / 4 * 3).min(wanted)
@@ -165,7 +167,7 @@ fn heads(screen: &mut Screen, table: &Table, panel: &[Column]) {
     for column in panel {
         let cell = Cell { style: BOLD, ..Cell::new(table.heads.get(column.index)) };
         // The letters on each group's line are enough to tell the columns apart.
-        if !table.letters.is_empty() && cell.least_width() > column.width {
+        if table.wraps_cells && cell.least_width() > column.width {
             return;
         }
         cells.push(cell);
@@ -173,19 +175,24 @@ fn heads(screen: &mut Screen, table: &Table, panel: &[Column]) {
     side_by_side(screen, &cells, panel);
 }
 
+/// What stands above a column on each group's line: its letter, or else its own head.
+fn group_head(table: &Table, column: usize) -> Cow<'_, str> {
+    table.letter(column).map_or_else(|| Cell::new(table.heads.get(column)).text, Cow::from)
+}
+
 fn group(screen: &mut Screen, table: &Table, row: &TableRow, panel: &[Column]) {
-    let mut cells = vec![Cell { style: BOLD, ..Cell::of(row, 0) }];
+    let mut cells = vec![Cell { style: BOLD, ..Cell::from_row(row, 0) }];
     for column in &panel[1..] {
-        let letter = table.letter(column.index).unwrap_or_default();
-        cells.push(Cell { text: letter.into(), style: style_of(Tone::Faint), ..Cell::new(None) });
+        let text = group_head(table, column.index);
+        cells.push(Cell { text, style: style_of(Tone::Faint), ..Cell::new(None) });
     }
     side_by_side(screen, &cells, panel);
 }
 
 fn row(screen: &mut Screen, table: &Table, row: &TableRow, panel: &[Column]) {
-    let mut cells = Vec::from_iter(panel.iter().map(|column| Cell::of(row, column.index)));
+    let mut cells = Vec::from_iter(panel.iter().map(|column| Cell::from_row(row, column.index)));
     let overflows = |(cell, column): (&Cell, &Column)| {
-        let is_tall = !table.letters.is_empty() && width_of(&cell.text) > MAX_LINES * column.width;
+        let is_tall = table.wraps_cells && width_of(&cell.text) > MAX_LINES * column.width;
         is_tall || cell.least_width() > column.width
     };
     if screen.width == usize::MAX || !cells.iter().zip(panel).any(overflows) {
@@ -199,8 +206,11 @@ fn row(screen: &mut Screen, table: &Table, row: &TableRow, panel: &[Column]) {
     }
     // And if that is not enough, so does each value.
     for (cell, column) in cells.iter().zip(panel).skip(1) {
-        let letter = table.letter(column.index).unwrap_or_default();
-        screen.put(margin + GAP, letter, style_of(Tone::Faint));
+        if cell.text.is_empty() {
+            continue;
+        }
+        let letter = if table.wraps_cells { group_head(table, column.index) } else { "".into() };
+        screen.put(margin + GAP, &letter, style_of(Tone::Faint));
         screen.put_wrapped(margin + GAP + letter.len() + GAP, &cell.text, cell.shape, cell.style);
     }
 }

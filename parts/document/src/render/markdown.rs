@@ -13,7 +13,7 @@ impl Document {
     /// Prose, lists and tables are Markdown's own. Rows and sections keep their alignment in a
     /// fence, unless the padding would make the text too long for a comment.
     pub fn to_markdown(&self) -> String {
-        let aligned = self.markdown_with(Margins::default().of(self));
+        let aligned = self.markdown_with(Margins::default().inside(self));
         if aligned.chars().count() <= MAX_COMMENT {
             return aligned;
         }
@@ -37,7 +37,7 @@ impl Document {
                 Block::Bullet(..) => markdown += &bullets(run),
                 Block::Table(each) => markdown += &table(each),
                 Block::Section(section) if section.is_folded => {
-                    let body = fenced(&section.blocks, margins.of(section));
+                    let body = fenced(&section.blocks, margins.inside(section));
                     let title = inline(&section.title);
                     markdown +=
                         &format!("<details><summary>{title}</summary>\n\n{body}\n</details>\n");

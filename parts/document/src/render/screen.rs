@@ -10,13 +10,13 @@ pub const PLAIN: Style = "";
 pub const BOLD: Style = "\x1b[1m";
 const RESET: &str = "\x1b[0m";
 
-/// A line may end after these. Some keys part their names by semicolons alone.
+/// A line may end after these. Some keys separate their names by semicolons alone.
 const BREAKS: [char; 2] = [' ', ';'];
 const CONTINUATION: &str = " \\";
 
 pub fn style_of(tone: Tone) -> Style {
     match tone {
-        Tone::Plain => PLAIN,
+        Tone::Plain | Tone::Absent => PLAIN,
         Tone::Good => "\x1b[32m",
         Tone::Bad => "\x1b[31m",
         Tone::Faint | Tone::Unknown => "\x1b[2m",

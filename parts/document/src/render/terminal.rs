@@ -17,7 +17,7 @@ const LEAST_GAIN: usize = 20;
 impl fmt::Display for Document {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let mut screen = Screen::new(f.width().filter(|&width| width > 0), f.alternate());
-        blocks(&mut screen, &self.blocks, Margins::default().of(self));
+        blocks(&mut screen, &self.blocks, Margins::default().inside(self));
         f.write_str(&screen.text)
     }
 }
@@ -35,7 +35,7 @@ impl Margins {
     pub const COMPACT: Self = Self { label: 0, value: 0, is_compact: true };
 
     /// These margins, with the value column that `section` asks for.
-    pub fn of(self, section: &Section) -> Self {
+    pub fn inside(self, section: &Section) -> Self {
         match section.value_column {
             Some(value) if !self.is_compact => Self { value, ..self },
             _ => self,
@@ -69,7 +69,7 @@ fn section(screen: &mut Screen, section: &Section, margins: Margins) {
         line(screen, margins.label, &section.title, BOLD);
     }
     let inner = Margins { label: margins.label + INDENT, ..margins };
-    blocks(screen, &section.blocks, inner.of(section));
+    blocks(screen, &section.blocks, inner.inside(section));
 }
 
 fn line(screen: &mut Screen, column: usize, text: &Text, style: Style) {

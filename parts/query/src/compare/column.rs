@@ -1,6 +1,6 @@
 //! A device reduced to what is compared.
 
-use crate::cell::Cell;
+use crate::cell::{Cell, registry_spelling};
 use cl_info::{KeyInfo, Value, device, platform};
 use cl_keys::KeyPolicy;
 use cl_machine::{Backend, Device, Platform};
@@ -37,6 +37,10 @@ static KEYS: LazyLock<Vec<(&KeyInfo, bool)>> = LazyLock::new(|| {
 });
 
 impl KeyIndex {
+    pub fn all() -> impl Iterator<Item = Self> {
+        (0..KEYS.len()).map(Self)
+    }
+
     pub fn key(self) -> &'static KeyInfo {
         KEYS[self.0].0
     }
@@ -47,6 +51,11 @@ impl KeyIndex {
 }
 
 impl Subject {
+    /// An extension or an OpenCL C feature.
+    pub fn for_name(name: &str) -> Self {
+        if name.starts_with("__") { Self::Feature(name.into()) } else { Self::Extension(name.into()) }
+    }
+
     /// Whether two cards of one model, or two runs on one card, may disagree on it.
     pub fn is_individual(&self) -> bool {
         matches!(self, Subject::Key(index) if index.key().identifies() || index.key().varies())
@@ -59,7 +68,7 @@ pub struct Column {
     /// Whether each list is known, so that what it lacks is "no" rather than unknown.
     knows_extensions: bool,
     knows_features: bool,
-    knows_image_formats: bool,
+    pub knows_image_formats: bool,
 }
 
 impl Column {
@@ -104,15 +113,16 @@ impl Column {
                 }
             }
         }
-        for (name, version) in device.answers.names(device::EXTENSIONS.info()).unwrap_or_default() {
-            self.add(Subject::Extension(name.into()), Value::Bool(true));
-            if let Some(version) = version {
-                self.add(Subject::ExtensionVersion(name.into()), Value::Version(version));
+        for list in [device::EXTENSIONS.info(), device::OPENCL_C_FEATURES.info()] {
+            let is_of_features = list.versioned_twin().is_none();
+            let subject = if is_of_features { Subject::Feature } else { Subject::Extension };
+            for (name, version) in device.answers.names(list).unwrap_or_default() {
+                let name = registry_spelling(name);
+                self.add(subject(name.into()), Value::Bool(true));
+                if let Some(version) = version {
+                    self.add(Subject::ExtensionVersion(name.into()), Value::Version(version));
+                }
             }
-        }
-        let features = device.answers.names(device::OPENCL_C_FEATURES.info());
-        for name in features.unwrap_or_default().into_keys() {
-            self.add(Subject::Feature(name.into()), Value::Bool(true));
         }
     }
 

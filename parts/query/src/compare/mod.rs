@@ -1,13 +1,16 @@
 //! The table of a comparison: its devices, its columns and its rows.
 
 mod column;
+mod common;
+mod common_view;
 mod tables;
 mod view;
 
 use crate::cell::{Cell, Form};
-use cl_info::{Value, Version};
+use cl_info::{Value, Version, device};
 use cl_machine::{Error, Inventory, Origin, json};
 use column::{Column, Subject};
+pub use common::Common;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -33,12 +36,30 @@ const MAX_LONG_TEXT_BYTES: usize = 64 << 20;
 #[derive(Debug, Default)]
 pub struct Comparison {
     shows_every_row: bool,
+    shows_file_names: bool,
     has_sample: bool,
+    files: Vec<File>,
     members: Vec<Member>,
     /// Each distinct column, with its position.
     columns: HashMap<Column, usize>,
     subjects: BTreeSet<Subject>,
     long_text_bytes: usize,
+}
+
+/// A source other than this machine.
+#[derive(Debug)]
+struct File {
+    name: String,
+    trouble: Option<Trouble>,
+}
+
+/// Why the table may lack devices or answers of a file.
+#[derive(Debug)]
+enum Trouble {
+    Unreadable(String),
+    NoDevice,
+    /// The report was cut short, or a driver crashed or stalled.
+    Partial,
 }
 
 /// A device in the table.
@@ -52,6 +73,8 @@ pub struct Member {
     pub marketing_name: Option<String>,
     #[serde(skip)]
     pub platform: String,
+    #[serde(skip)]
+    pub driver: String,
     #[serde(skip)]
     pub column: usize,
     /// Its UUID and the like, which do not keep it from sharing a column.
@@ -81,6 +104,14 @@ impl Comparison {
     /// fails if the table grows past a million cells, or if its texts are absurdly long.
     pub fn add(&mut self, file: Option<&str>, inventory: &Inventory) -> Result<(), Error> {
         self.has_sample |= inventory.origin == Origin::Sample;
+        if let Some(name) = file {
+            let is_cut_short = inventory.import.as_ref().is_some_and(|it| it.is_cut_short);
+            let trouble = match inventory.devices().next() {
+                None => Some(Trouble::NoDevice),
+                Some(_) => (is_cut_short || inventory.has_gaps()).then_some(Trouble::Partial),
+            };
+            self.files.push(File { name: name.to_owned(), trouble });
+        }
         for (platform, device) in inventory.pairs() {
             let mut column = Column::new(platform, device);
             self.make_room_for(&column)?;
@@ -94,11 +125,25 @@ impl Comparison {
                 name: device.name().to_owned(),
                 marketing_name: device.marketing_name().map(str::to_owned),
                 platform: platform.name().to_owned(),
+                driver: device.answers.text(device::DRIVER_VERSION).trim().to_owned(),
                 column: *self.columns.entry(column).or_insert(next),
                 individual,
             });
         }
         Ok(())
+    }
+
+    /// For the CLI. Records that the file at `position` among all files could not be read.
+    #[doc(hidden)]
+    pub fn add_unreadable(&mut self, position: usize, file: &str, cause: &str) {
+        let trouble = Some(Trouble::Unreadable(cause.to_owned()));
+        self.files.insert(position.min(self.files.len()), File { name: file.to_owned(), trouble });
+    }
+
+    /// For the CLI. Markdown and HTML then name the files, and do not number them.
+    #[doc(hidden)]
+    pub fn show_file_names(&mut self) {
+        self.shows_file_names = true;
     }
 
     /// Adds the rows that `column` needs, unless the table would then pass a limit.
@@ -170,10 +215,15 @@ impl Comparison {
         columns
     }
 
-    /// Every row that says something, whether it differs or not.
-    fn rows(&self) -> Vec<Row<'_>> {
+    fn ordered_columns(&self) -> Vec<&Column> {
         let mut columns = Vec::from_iter(&self.columns);
         columns.sort_by_key(|(_, position)| **position);
+        columns.into_iter().map(|(column, _)| column).collect()
+    }
+
+    /// Every row that says something, whether it differs or not.
+    fn rows(&self) -> Vec<Row<'_>> {
+        let columns = self.ordered_columns();
         let members = self.members_by_column();
         let mut rows = Vec::new();
         for subject in &self.subjects {
@@ -181,13 +231,13 @@ impl Comparison {
                 let cells = members.iter().map(|members| common_cell(members, subject)).collect();
                 Row { subject, cells, differs: false }
             } else {
-                let cells = Vec::from_iter(columns.iter().map(|(column, _)| column.cell(subject)));
+                let cells = Vec::from_iter(columns.iter().map(|column| column.cell(subject)));
                 let first = cells.iter().find(|cell| ***cell != Cell::Unknown);
                 let differs =
                     first.is_some_and(|first| cells.iter().any(|it| it.differs_from(first)));
                 Row { subject, cells: cells.into_iter().map(Some).collect(), differs }
             };
-            if row.cells.iter().any(|cell| says_something(subject, *cell)) {
+            if row.differs || row.cells.iter().any(|cell| says_something(subject, *cell)) {
                 rows.push(row);
             }
         }
@@ -204,6 +254,8 @@ fn common_cell<'a>(members: &[&'a Member], subject: &Subject) -> Option<&'a Cell
 fn says_something(subject: &Subject, cell: Option<&Cell>) -> bool {
     match (subject, cell) {
         (_, Some(Cell::Unknown | Cell::Refused)) => false,
+        // A feature's version is that of OpenCL C, which is news only where it differs.
+        (Subject::ExtensionVersion(name), _) if name.starts_with("__") => false,
         (Subject::ExtensionVersion(_), Some(Cell::Known(version))) => {
             version.value != Value::Version(Version::new(1, 0, 0))
         }

@@ -3,10 +3,11 @@
 
 use super::Row;
 use super::column::{KeyIndex, Subject};
+use super::view::Medium;
 use crate::cell::Cell;
 use cl_document::{Glossary, RowKind, Section, Table, TableRow, Text, Tone};
 use cl_info::{Extension, KeyInfo, Unit, Value};
-use cl_keys::KeyPolicy;
+use cl_keys::{Better, KeyPolicy};
 use cl_views::units::scaled;
 use cl_views::{groups, images, values};
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -18,21 +19,31 @@ const SHORT_SET: usize = 10;
 /// A list that would give more cells than this stays in one row.
 const MAX_PART_CELLS: usize = 50_000;
 
+pub const EXTENSIONS: &str = "Extensions";
+pub const VERSIONS: &str = "Extension versions";
+pub const FEATURES: &str = "OpenCL C features";
+pub const IMAGE_FORMATS: &str = "Image formats";
+
 pub struct Tables {
     keys: Grouped,
     matrix: Grouped,
     has_images: bool,
+    medium: Medium,
 }
 
 /// A table that starts a group when a row needs one, and may leave out rows that do not differ.
-struct Grouped {
+pub struct Grouped {
     table: Table,
     group: &'static str,
     has_every_row: bool,
 }
 
 impl Grouped {
-    fn add(&mut self, group: &'static str, row: TableRow) {
+    pub fn new(table: Table, has_every_row: bool) -> Self {
+        Self { table, group: "", has_every_row }
+    }
+
+    pub fn add(&mut self, group: &'static str, row: TableRow) {
         if row.is_same && !self.has_every_row {
             return;
         }
@@ -42,6 +53,13 @@ impl Grouped {
         }
         self.table.rows.push(row);
     }
+
+    pub fn add_to(self, page: &mut Section) {
+        if !self.table.rows.is_empty() {
+            page.table(self.table);
+            page.blank();
+        }
+    }
 }
 
 fn table_row(label: Text, values: Vec<Text>, differs: bool) -> TableRow {
@@ -50,41 +68,43 @@ fn table_row(label: Text, values: Vec<Text>, differs: bool) -> TableRow {
 }
 
 impl Tables {
-    pub fn new(rows: &[Row], heads: Vec<Text>, letters: Vec<String>, has_every_row: bool) -> Self {
-        let table = Table { letters, ..Table::new([Text::default()].into_iter().chain(heads)) };
-        let grouped = || Grouped { table: table.clone(), group: "", has_every_row };
-        let mut tables = Self { keys: grouped(), matrix: grouped(), has_images: false };
+    /// `table` has the heads, and no row yet.
+    pub fn new(rows: &[Row], table: Table, has_every_row: bool, medium: Medium) -> Self {
+        let grouped = || Grouped::new(table.clone(), has_every_row);
+        let mut tables = Self { keys: grouped(), matrix: grouped(), has_images: false, medium };
         // The extensions come first in the matrix, though other keys' lists come before them here.
         let (keys, names): (Vec<_>, Vec<_>) =
             rows.iter().partition(|row| matches!(row.subject, Subject::Key(_)));
-        let (formats, names): (Vec<_>, Vec<_>) =
-            names.into_iter().partition(|row| format_of(row).is_some());
+        let mut formats = Vec::new();
         for row in names.into_iter().chain(keys) {
             match row.subject {
                 Subject::Key(index) => tables.key(*index, row),
-                Subject::Extension(name) => tables.name("Extensions", name, row),
-                Subject::ExtensionVersion(name) => tables.name("Extension versions", name, row),
-                Subject::Feature(name) => tables.name("OpenCL C features", name, row),
-                Subject::ImageFormat(_) => {}
+                Subject::Extension(name) => tables.name(EXTENSIONS, name, row),
+                Subject::ExtensionVersion(name) => tables.name(VERSIONS, name, row),
+                Subject::Feature(name) => tables.name(FEATURES, name, row),
+                Subject::ImageFormat(names) => formats.push((names, row)),
             }
         }
-        for rows in formats.chunk_by(|a, b| format_of(a) == format_of(b)) {
-            tables.image_format(rows);
+        for (label, row) in merge_image_types(&formats, |a, b| a.cells == b.cells) {
+            let values = row.cells.iter().map(|cell| cell_text(*cell, access)).collect();
+            tables.has_images |= row.differs || has_every_row;
+            tables.matrix.add(IMAGE_FORMATS, table_row(Text::public(label), values, row.differs));
         }
         tables
     }
 
-    pub fn add_to(self, page: &mut Section) {
-        for Grouped { table, .. } in [self.keys, self.matrix] {
-            if !table.rows.is_empty() {
-                page.table(table);
-                page.blank();
-            }
+    pub fn add_to(mut self, page: &mut Section) {
+        let access_legend = self.has_images.then_some(images::ACCESS_LEGEND);
+        // A page has one table, and a key of its own above it.
+        if self.medium == Medium::Page {
+            access_legend.into_iter().for_each(|legend| page.paragraph(legend));
+            self.keys.table.rows.append(&mut self.matrix.table.rows);
+            return self.keys.add_to(page);
         }
+        self.keys.add_to(page);
+        self.matrix.add_to(page);
         page.paragraph(LEGEND);
-        if self.has_images {
-            page.paragraph(images::ACCESS_LEGEND);
-        }
+        access_legend.into_iter().for_each(|legend| page.paragraph(legend));
     }
 
     fn name(&mut self, group: &'static str, name: &str, row: &Row) {
@@ -93,22 +113,17 @@ impl Tables {
             version => Text::public(version.to_string()),
         };
         let values = row.cells.iter().map(|cell| cell_text(*cell, text)).collect();
-        let meaning = Extension::named(name).and_then(|extension| extension.meaning());
         let row = table_row(Text::public(name.to_owned()), values, row.differs);
-        self.matrix.add(group, TableRow { glossary: Glossary { name: None, meaning }, ..row });
+        self.matrix.add(group, TableRow { glossary: glossary_of(name), ..row });
     }
 
     fn key(&mut self, index: KeyIndex, row: &Row) {
         let key = index.key();
-        let group = match groups::title_of(key) {
-            "" if index.is_of_platform() => "Platform",
-            "" => "Device",
-            title => title,
-        };
+        let group = group_of(index);
         let parts = parts(key, row);
         let has_long_word =
             |part: &TableRow| part.cells[0].string.split(' ').any(|word| word.len() > LONGEST_WORD);
-        if parts.iter().any(has_long_word) {
+        if self.medium != Medium::Page && parts.iter().any(has_long_word) {
             for part in parts {
                 self.matrix.add(key.label(), TableRow { glossary: values::glossary(key), ..part });
             }
@@ -126,37 +141,41 @@ impl Tables {
             self.keys.add(group, TableRow { kind: RowKind::Part, ..part });
         }
     }
+}
 
-    /// `rows` are one format's, for each type of image. Those that agree become one.
-    fn image_format(&mut self, rows: &[&Row]) {
-        let mut alike: Vec<(&Row, Vec<&str>)> = Vec::new();
-        for row in rows {
-            let Subject::ImageFormat([_, _, image_type]) = row.subject else { continue };
-            match alike.last_mut() {
-                Some((other, image_types)) if other.cells == row.cells => {
-                    image_types.push(image_type)
-                }
-                _ => alike.push((row, vec![image_type])),
-            }
-        }
-        for (row, image_types) in &alike {
-            let Some((order, channel_type)) = format_of(row) else { continue };
-            let mut label = [order, channel_type].map(images::without_cl).join(" ");
-            if alike.len() > 1 {
-                label += &format!(" ({})", images::image_types_in_words(image_types));
-            }
-            let values = row.cells.iter().map(|cell| cell_text(*cell, access)).collect();
-            self.has_images |= row.differs || self.matrix.has_every_row;
-            self.matrix.add("Image formats", table_row(Text::public(label), values, row.differs));
-        }
+pub fn group_of(index: KeyIndex) -> &'static str {
+    match groups::title_of(index.key()) {
+        "" if index.is_of_platform() => "Platform",
+        "" => "Device",
+        title => title,
     }
 }
 
-fn format_of<'a>(row: &Row<'a>) -> Option<(&'a str, &'a str)> {
-    match row.subject {
-        Subject::ImageFormat([order, channel_type, _]) => Some((order, channel_type)),
-        _ => None,
+pub fn glossary_of(extension: &str) -> Glossary {
+    Glossary { name: None, meaning: Extension::named(extension).and_then(Extension::meaning) }
+}
+
+/// Labels the rows of image formats. A format's rows for several types of image become one, where
+/// they `agree`.
+pub fn merge_image_types<'a, R>(
+    rows: &[(&[String; 3], &'a R)],
+    agree: impl Fn(&R, &R) -> bool,
+) -> Vec<(String, &'a R)> {
+    let mut merged = Vec::new();
+    for rows in rows.chunk_by(|a, b| a.0[..2] == b.0[..2]) {
+        let [order, channel_type, _] = rows[0].0;
+        let format = [order, channel_type].map(|name| images::without_cl(name)).join(" ");
+        for alike in rows.chunk_by(|a, b| agree(a.1, b.1)) {
+            let image_types = Vec::from_iter(alike.iter().map(|(names, _)| names[2].as_str()));
+            let label = if alike.len() == rows.len() {
+                format.clone()
+            } else {
+                format!("{format} ({})", images::image_types_in_words(&image_types))
+            };
+            merged.push((label, alike[0].1));
+        }
     }
+    merged
 }
 
 /// A row of yes and no for each bit or item, if the key's values are sets of several.
@@ -166,7 +185,11 @@ fn parts(key: &KeyInfo, row: &Row) -> Vec<TableRow> {
     let mut sets = Vec::new();
     for cell in &row.cells {
         let items = match cell.and_then(Cell::value) {
-            Some(value) if is_set(key, value) => values::items(key, value),
+            // A run such as 0..4095 is no item that another device has or lacks.
+            Some(value) if values::is_set_of_numbers(key, value) && key.number_names().is_empty() => {
+                return Vec::new();
+            }
+            Some(value) if values::is_set(key, value) => values::items(key, value),
             _ => Vec::new(),
         };
         names.extend(items.iter().filter(|&item| seen.insert(item.clone())).cloned());
@@ -194,14 +217,6 @@ fn parts(key: &KeyInfo, row: &Row) -> Vec<TableRow> {
     parts
 }
 
-fn is_set(key: &KeyInfo, value: &Value) -> bool {
-    match value {
-        Value::Flags(..) => true,
-        Value::List(_) => !key.is_ordered(),
-        _ => values::is_list_of_names(key, value),
-    }
-}
-
 const LEGEND: &str = "A dash means that the driver does not have the key. A question mark \
     means that the source does not say, which is never counted as a difference.";
 
@@ -210,14 +225,14 @@ fn cell_text(cell: Option<&Cell>, text: impl FnOnce(&Value) -> Text) -> Text {
     match cell {
         None => Text::from("(each its own)").tone(Tone::Faint),
         Some(Cell::Unknown) => Text::from("?").tone(Tone::Unknown),
-        Some(Cell::Refused) => Text::from("-").tone(Tone::Faint),
+        Some(Cell::Refused) => Text::from("-").tone(Tone::Absent),
         Some(Cell::Failed(failure)) => Text::from(failure.clone()).tone(Tone::Bad),
         Some(Cell::Known(known)) => text(&known.value),
     }
 }
 
-fn yes_or_no(is_yes: bool) -> Text {
-    if is_yes { Text::from("yes").tone(Tone::Good) } else { Text::from("no").tone(Tone::Faint) }
+pub fn yes_or_no(is_yes: bool) -> Text {
+    if is_yes { Text::from("yes").tone(Tone::Good) } else { Text::from("no").tone(Tone::Absent) }
 }
 
 /// A key's values. Sizes are rounded, unless two that differ would then look alike.
@@ -230,9 +245,13 @@ fn key_texts(key: &KeyInfo, cells: &[Option<&Cell>]) -> Vec<Text> {
         }
     }
     let text = |value: &Value| match (value, rounded_size(key, value)) {
+        (Value::Integer(0), _) if key.better() == Some(Better::Larger) => {
+            values::readable(key, value).tone(Tone::Absent)
+        }
         (_, Some(size)) if may_round => Text::public(size),
         (Value::Bool(truth), _) => yes_or_no(*truth),
         _ if key.is_always_shown() && values::is_nothing(value) => yes_or_no(false),
+        _ if values::items(key, value).is_empty() => values::none().tone(Tone::Absent),
         _ => values::readable(key, value),
     };
     cells.iter().map(|each| cell_text(*each, text)).collect()
@@ -243,13 +262,13 @@ fn above_parts(key: &KeyInfo, value: &Value) -> Text {
     if key.is_always_shown() {
         yes_or_no(!values::is_nothing(value))
     } else if values::is_nothing(value) {
-        values::none()
+        values::none().tone(Tone::Absent)
     } else {
         Text::default()
     }
 }
 
-fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
+pub fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
     match (value, key.unit()) {
         (&Value::Integer(bytes), Some(Unit::Bytes)) if key.no_limit() != Some(bytes) => {
             Some(scaled(bytes))
@@ -259,7 +278,7 @@ fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
 }
 
 /// An image format's list of kinds of access.
-fn access(value: &Value) -> Text {
+pub fn access(value: &Value) -> Text {
     let Value::List(items) = value else { return Text::default() };
     let names = items.iter().filter_map(|item| match item {
         Value::Text(name) => Some(name.as_str()),

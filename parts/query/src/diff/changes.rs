@@ -1,7 +1,7 @@
 //! Pairing the parts of two machines, and what differs in each pair.
 
 use super::outline::{IDENTITIES, Outline, Part, Row, Table};
-use crate::cell::Form;
+use crate::cell::{Form, with_other_version};
 use cl_info::KeyInfo;
 use cl_machine::{ImageFormats, Kind, ObjectKind};
 use std::collections::{HashMap, VecDeque};
@@ -149,6 +149,10 @@ pub fn only_in(these: &Form, others: Option<&Form>) -> Form {
             let only_these = these.iter().filter(|item| others.binary_search(item).is_err());
             Form::Set(only_these.cloned().collect())
         }
+        (Form::Versions(these), Some(Form::Versions(others))) => {
+            Form::Set(with_other_version(these, others))
+        }
+        (Form::Versions(these), _) => Form::Set(these.clone()),
         (Form::Formats(these), Some(Form::Formats(others))) => {
             let (these, others) =
                 (ImageFormats::combinations(these), ImageFormats::combinations(others));

@@ -24,6 +24,11 @@ impl Change {
 impl RowChange {
     fn into_loss(self) -> Option<Self> {
         let (before, after) = (self.before.cell.form(), self.after.cell.form());
+        if let Some(old @ Form::Versions(_)) = before {
+            // Only a version can be lost here. The other key tells of a name that is gone.
+            let (old, new) = (only_in(old, Some(after?)), only_in(after?, before));
+            return self.showing(old, new).into_loss();
+        }
         let Some(key) = self.key else {
             if let (Some(old @ Form::Formats(_)), Some(_)) = (before, after) {
                 let (lost, none) = (only_in(old, after), Form::Formats(Vec::new()));

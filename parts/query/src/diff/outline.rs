@@ -234,8 +234,9 @@ impl Table {
         keys: &Keys,
         mut rows: Vec<Arc<Row>>,
     ) -> Self {
-        for (key, answer) in answers.iter().filter(|(key, _)| keys.has(key)) {
-            rows.push(row(key.name(), Cell::new(key, Some(answer))));
+        let all_keys = answers.command().map_or(&[][..], |command| command.keys());
+        for key in all_keys.iter().filter(|key| keys.has(key)) {
+            rows.push(row(key.name(), Cell::from_answers(key, answers)));
         }
         rows.retain(|row| row.cell != Cell::Unknown);
         // The keys that only a newer release knows.

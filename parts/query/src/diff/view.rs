@@ -9,6 +9,7 @@ use cl_info::{KeyInfo, printable};
 use cl_keys::KeyPolicy;
 use cl_machine::{ImageFormats, json};
 use cl_views::units::quantity;
+use cl_views::values::number_items;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use std::fmt::{self, Display, Formatter};
 
@@ -134,7 +135,7 @@ fn side(row: &RowChange, cell: &Cell, other: &Cell) -> Vec<String> {
     }
     let is_empty_set = matches!(cell.form(), Some(Form::Set(items)) if items.is_empty());
     if is_list(cell) && (is_list(other) || !is_empty_set) {
-        return items_only_in(cell, other);
+        return numbers_only_in(row, cell, other).unwrap_or_else(|| items_only_in(cell, other));
     }
     let nothing = if row.key.is_some() { "(no answer)" } else { "(none)" };
     vec![text(row, cell, row.key).unwrap_or_else(|| nothing.into())]
@@ -148,7 +149,7 @@ fn label(row: &RowChange) -> String {
 }
 
 fn is_list(cell: &Cell) -> bool {
-    matches!(cell.form(), Some(Form::Set(_) | Form::Formats(_)))
+    matches!(cell.form(), Some(Form::Set(_) | Form::Versions(_) | Form::Formats(_)))
 }
 
 /// The items of a list that the other cell lacks.
@@ -158,6 +159,16 @@ fn items_only_in(list: &Cell, other: &Cell) -> Vec<String> {
         Some(Form::Formats(table)) => table.iter().map(format_row).collect(),
         _ => Vec::new(),
     }
+}
+
+/// For a set of numbers, a line for each name, or one line for all the numbers if they have none.
+fn numbers_only_in(row: &RowChange, list: &Cell, other: &Cell) -> Option<Vec<String>> {
+    let (key, Form::Set(items)) = (row.key?, only_in(list.form()?, other.form())) else {
+        return None;
+    };
+    let texts = number_items(key, items.iter().map(|item| item.number).collect::<Option<_>>()?);
+    let is_one_line = key.number_names().is_empty() && !texts.is_empty();
+    Some(if is_one_line { vec![texts.join(", ")] } else { texts })
 }
 
 /// `None` if there is no answer. Numbers get the unit of `units_of`.
@@ -179,7 +190,7 @@ fn text(row: &RowChange, cell: &Cell, units_of: Option<&KeyInfo>) -> Option<Stri
             format!("{{ {} }}", numbers.join(", "))
         }
         Form::Structs(structs) => format!("{{ {} }}", structs.join(", ")),
-        Form::Set(_) | Form::Formats(_) => {
+        Form::Set(_) | Form::Versions(_) | Form::Formats(_) => {
             format!("{{{}}}", items_only_in(cell, &Cell::Unknown).join(", "))
         }
     })

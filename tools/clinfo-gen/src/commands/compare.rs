@@ -4,7 +4,7 @@ use crate::options::Selection;
 use crate::output::{Output, Screen, Status, Stop, say};
 use crate::source::{Files, Live, NO_DEVICE, Request, Source};
 use cl_machine::{Kind, Selector};
-use cl_query::Comparison;
+use cl_query::{Common, Comparison};
 use std::path::PathBuf;
 
 const EXAMPLES: &str = "\
@@ -13,6 +13,8 @@ Examples:
   clinfo-gen compare
   # A saved dump and a pasted report beside this machine
   clinfo-gen compare h200.json radeon.txt --live
+  # What can a program assume on all of its users' GPUs?
+  clinfo-gen compare reports/ --filter gpu --common
   # A folder of dumps, as a web page
   clinfo-gen compare dumps/ --format html -o all.html";
 
@@ -30,6 +32,14 @@ pub struct Compare {
     /// Show every row, and not only those that differ
     #[arg(short, long)]
     all: bool,
+
+    /// Show what all the devices offer: the weakest of each limit, and how many have each extension
+    #[arg(long)]
+    common: bool,
+
+    /// Name the files in Markdown and HTML, which otherwise number them
+    #[arg(long)]
+    file_names: bool,
 
     /// Print the table as JSON
     #[arg(long, conflicts_with = "format")]
@@ -57,6 +67,9 @@ impl Compare {
     pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
         let selector = self.selection.selector()?;
         let mut table = if self.all { Comparison::with_every_row() } else { Comparison::new() };
+        if self.file_names {
+            table.show_file_names();
+        }
         let mut status = self.add_files(&mut table, &selector)?;
         if self.adds_live || self.sources.is_empty() {
             status = status.max(self.add_this_machine(&mut table, &selector)?);
@@ -72,12 +85,17 @@ impl Compare {
             say(cause);
             status = status.max(if selector.is_empty() { Status::Done } else { Status::No });
         }
-        let text = match if self.json { Some(Format::Json) } else { self.format } {
-            Some(Format::Json) => table.to_json(),
+        let format = if self.json { Some(Format::Json) } else { self.format };
+        let text = match (format, self.common.then(|| Common::new(&table))) {
+            (Some(Format::Json), Some(common)) => common.to_json(),
+            (Some(Format::Json), None) => table.to_json(),
             _ if table.is_empty() => String::new(),
-            Some(Format::Html) => table.to_html(),
-            Some(Format::Markdown) => table.to_markdown(),
-            None => screen.render(&table),
+            (Some(Format::Html), Some(common)) => common.to_html(),
+            (Some(Format::Html), None) => table.to_html(),
+            (Some(Format::Markdown), Some(common)) => common.to_markdown(),
+            (Some(Format::Markdown), None) => table.to_markdown(),
+            (None, Some(common)) => screen.render(&common),
+            (None, None) => screen.render(&table),
         };
         Ok(Output { text, status, is_result: !table.is_empty() })
     }
@@ -90,6 +108,14 @@ impl Compare {
             }
         });
         added?;
+        let is_shared = matches!(self.format, Some(Format::Html | Format::Markdown));
+        for (position, name, cause) in &tally.failures {
+            table.add_unreadable(*position, name, cause);
+            if is_shared && !self.file_names {
+                let number = position + 1;
+                say(&format!("the output calls {name} \"file {number}\"; --file-names names it"));
+            }
+        }
         Ok(tally.status(Status::Done))
     }
 

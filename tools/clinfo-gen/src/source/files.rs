@@ -31,6 +31,8 @@ struct File {
 pub struct Tally {
     pub read: usize,
     pub unreadable: usize,
+    /// Each unreadable file's position among the files, its name and the cause.
+    pub failures: Vec<(usize, String, String)>,
     pub has_gaps: bool,
 }
 
@@ -94,6 +96,8 @@ impl Files {
                 Err(cause) => {
                     progress.erase();
                     say_error(&cause.to_string());
+                    let position = tally.read + tally.unreadable;
+                    tally.failures.push((position, name.to_string(), cause.to_string()));
                     tally.unreadable += 1;
                 }
             }
