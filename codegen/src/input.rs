@@ -49,7 +49,7 @@ impl fmt::Display for Place {
 pub struct Error(String);
 
 impl Error {
-    /// Messages quote their inputs, so control characters are spelt out.
+    /// Messages quote their inputs, so control characters are escaped.
     pub(crate) fn new(message: String) -> Self {
         let mut printable = String::new();
         for c in message.chars() {

@@ -204,7 +204,7 @@ fn braces(items: impl IntoIterator<Item = String>, f: &mut fmt::Formatter) -> fm
     f.pad(&format!("{{ {} }}", items.join(", ")))
 }
 
-/// `text` with whatever could steer a terminal spelt out, as `\n` or `\u{1b}`.
+/// `text` with whatever could steer a terminal escaped, as `\n` or `\u{1b}`.
 pub fn printable(text: &str) -> Cow<'_, str> {
     let steers =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

@@ -77,7 +77,7 @@ mod serialize {
         }
     }
 
-    /// `{"info": {…}, "errors": {…}, "not_asked": {…}}`, spelt as in dumps, but that a program's
+    /// `{"info": {…}, "errors": {…}, "not_asked": {…}}`, written as in dumps, except that a program's
     /// binaries are whole, in hex.
     impl<Q: Query, S: Source> Serialize for Info<Q, S> {
         fn serialize<T: Serializer>(&self, serializer: T) -> Result<T::Ok, T::Error> {

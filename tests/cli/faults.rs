@@ -100,7 +100,7 @@ fn a_driver_that_fails_on_every_key_is_given_up() {
         assert_eq!(found["platforms"][0]["info"]["CL_PLATFORM_NAME"], "Acme CL");
         assert_eq!(
             found["platforms"][0]["devices"][0]["errors"]["CL_DEVICE_NAME"],
-            format!("{status}: not asked, as the driver was given up after 3 faults")
+            format!("{status}: not asked, as the driver was abandoned after 3 faults")
         );
     }
 }

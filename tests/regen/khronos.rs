@@ -103,7 +103,7 @@ fn newer_registry() -> String {
 #[test]
 #[ignore = "needs four revisions of cl.xml and PoCL, and builds the workspace for each"]
 fn other_revisions_build_and_run_with_no_hand_edit() {
-    let folders = ["codegen", "docs", "generated", "spec", "tests", "tools"];
+    let folders = ["codegen", "docs", "generated", "parts", "spec", "tests", "tools"];
     let files = ["Cargo.toml", "Cargo.lock", "LICENSE", "README.md"];
     let copy = scratch_copy(&repository(), &[&folders[..], &files].concat());
     let copy = copy.path();

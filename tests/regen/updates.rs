@@ -1,6 +1,6 @@
 //! Real updates of the registry, replayed on a `spec/` that knows nothing of the later revision.
 //!
-//! To replay others, set `REVISIONS` to checkouts of OpenCL-Docs, oldest first and parted as in
+//! To replay others, set `REVISIONS` to checkouts of OpenCL-Docs, oldest first and separated as in
 //! `PATH`, and run this test with `--nocapture`.
 
 use super::*;

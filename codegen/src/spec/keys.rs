@@ -1,4 +1,4 @@
-//! A line of `spec/keys.txt`. docs/updating-the-spec.md says what each option means.
+//! A line of `spec/keys.txt`. docs/contributing/spec.md says what each option means.
 
 use crate::input::{Place, Result};
 use crate::line::Line;

@@ -141,7 +141,7 @@ pub const BINARIES: Key<ProgramInfo, Vec<Vec<u8>>> = Key::new(&COMMAND, 0x1166);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetProgramInfo.html
 pub const NUM_KERNELS: Key<ProgramInfo, usize> = Key::new(&COMMAND, 0x1167);
 
-/// The names of the program's kernels, parted by semicolons; it must have been built
+/// The names of the program's kernels, separated by semicolons; it must have been built
 /// first.
 ///
 /// [`CL_PROGRAM_KERNEL_NAMES`][specification], a `char[]`. Origin: OpenCL 1.2.
@@ -189,7 +189,7 @@ pub const SCOPE_GLOBAL_DTORS_PRESENT: Key<ProgramInfo, bool> = Key::new(&COMMAND
 /// [specification]: https://registry.khronos.org/OpenCL/#:~:text=cl_intel_program_scope_host_pipe
 pub const NUM_HOST_PIPES_INTEL: Key<ProgramInfo, usize> = Key::new(&COMMAND, 0x4216);
 
-/// The names of the program's pipes to or from the host, parted by semicolons.
+/// The names of the program's pipes to or from the host, separated by semicolons.
 ///
 /// [`CL_PROGRAM_HOST_PIPE_NAMES_INTEL`][specification], a `char[]`. Origin:
 /// `cl_intel_program_scope_host_pipe`.
@@ -281,7 +281,7 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(NUM_KERNELS)
     }
 
-    /// The names of the program's kernels, parted by semicolons; it must have been built
+    /// The names of the program's kernels, separated by semicolons; it must have been built
     /// first.
     ///
     /// [`CL_PROGRAM_KERNEL_NAMES`][specification], a `char[]`. Origin: OpenCL 1.2.
@@ -352,7 +352,7 @@ impl<S: Source> Info<ProgramInfo, S> {
         self.get(NUM_HOST_PIPES_INTEL)
     }
 
-    /// The names of the program's pipes to or from the host, parted by semicolons.
+    /// The names of the program's pipes to or from the host, separated by semicolons.
     ///
     /// [`CL_PROGRAM_HOST_PIPE_NAMES_INTEL`][specification], a `char[]`. Origin:
     /// `cl_intel_program_scope_host_pipe`.
@@ -499,7 +499,7 @@ static KEYS: [KeyInfo; 14] = [
         key_type: "cl_program_info",
         name: "CL_PROGRAM_KERNEL_NAMES",
         meaning: Some(
-            "The names of the program's kernels, parted by semicolons; it must \
+            "The names of the program's kernels, separated by semicolons; it must \
             have been built first.",
         ),
         method: "kernel_names",
@@ -579,7 +579,7 @@ static KEYS: [KeyInfo; 14] = [
         key_type: "cl_program_info",
         name: "CL_PROGRAM_HOST_PIPE_NAMES_INTEL",
         meaning: Some(
-            "The names of the program's pipes to or from the host, parted by \
+            "The names of the program's pipes to or from the host, separated by \
             semicolons.",
         ),
         method: "host_pipe_names_intel",

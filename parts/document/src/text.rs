@@ -20,9 +20,9 @@ pub enum Shape {
     /// Words of a sentence.
     #[default]
     Prose,
-    /// Names parted by spaces, such as extensions.
+    /// Names separated by spaces, such as extensions.
     Names,
-    /// Items parted by commas. A line breaks inside an item only if it must.
+    /// Items separated by commas. A line breaks inside an item only if it must.
     Items,
     /// A shell command. Each line but the last ends in a backslash, so it can still be pasted.
     Command,

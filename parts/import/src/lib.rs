@@ -15,7 +15,7 @@
 //! # Ok::<(), cl_dump::Error>(())
 //! ```
 //!
-//! This crate is an internal part of `cl-dump`, and may change in any release.
+//! This crate is an internal part of `cl-inventory`, and may change in any release.
 
 pub mod clinfo;
 mod listing;

@@ -92,7 +92,7 @@ fn write_documents(repository: &Path, program: &Path, folder: &Path) -> Result<(
     output(
         Command::new("cp")
             .current_dir(repository)
-            .args(["-r", "README.md", "LICENSE", "docs"])
+            .args(["-r", "README.md", "CHANGELOG.md", "LICENSE", "docs"])
             .arg(folder),
     )?;
     Ok(())

@@ -1,4 +1,4 @@
-//! CUDA's devices, as answers to OpenCL's keys. Names and versions are spelt as SYCL spells them.
+//! CUDA's devices, as answers to OpenCL's keys. Names and versions are written as SYCL writes them.
 
 use super::api::{
     Api, Group, NO_CALL, Result, Table, device_type, extensions, flag, number, numbers,

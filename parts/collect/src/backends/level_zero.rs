@@ -1,4 +1,4 @@
-//! Level Zero's devices, as answers to OpenCL's keys. Versions are spelt as SYCL spells them.
+//! Level Zero's devices, as answers to OpenCL's keys. Versions are written as SYCL writes them.
 
 use super::api::{
     Api, Group, NO_CALL, Result, Table, device_type, extensions, flag, number, numbers,

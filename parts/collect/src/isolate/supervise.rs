@@ -11,7 +11,7 @@ use std::collections::BTreeSet;
 use std::io;
 use std::path::Path;
 
-/// A driver is given up after this many faults with no answer between them,
+/// A driver is abandoned after this many faults with no answer between them,
 const MAX_IN_A_ROW: usize = 3;
 /// or this many stalls, or this many faults in all.
 const MAX_STALLS: usize = 3;
@@ -234,7 +234,7 @@ impl Supervisor<'_> {
         if self.faults_in_a_row < MAX_IN_A_ROW && stalls < MAX_STALLS && faults < MAX_FAULTS {
             return Next::Restart;
         }
-        let failure = failure.spreads(&format!("the driver was given up after {faults} faults"));
+        let failure = failure.spreads(&format!("the driver was abandoned after {faults} faults"));
         // More faults after its platforms were dropped would never end.
         if faults > MAX_FAULTS {
             self.abandon(None, &failure);

@@ -86,7 +86,7 @@ fn headers(file: &ReadCache<File>) -> Option<Headers> {
 fn read_headers<'a>(
     file: &PeFile<'a, impl ImageNtHeaders, &'a ReadCache<File>>,
 ) -> Option<Headers> {
-    // Spelt as `env::consts::ARCH` is.
+    // The names are those of `env::consts::ARCH`.
     let machine = match file.architecture() {
         Architecture::I386 => "x86",
         Architecture::X86_64 => "x86_64",

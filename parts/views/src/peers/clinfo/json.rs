@@ -112,8 +112,8 @@ fn version(name_of_raw: &str, version: Version) -> Field {
 
 fn flags(value: &Value, field_of_names: &str) -> Field {
     let Value::Flags(names, bits) = *value else { return Field::AsInDumps(value.clone()) };
-    let spelt = spelling::bit_names(names, bits).into_iter().map(text).collect();
-    object([("raw", Field::AsInDumps(bits.into())), (field_of_names, Field::List(spelt))])
+    let named = spelling::bit_names(names, bits).into_iter().map(text).collect();
+    object([("raw", Field::AsInDumps(bits.into())), (field_of_names, Field::List(named))])
 }
 
 fn text(text: String) -> Field {

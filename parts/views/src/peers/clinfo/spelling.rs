@@ -11,11 +11,11 @@ pub fn field_of_names(names: &Names) -> &'static str {
 }
 
 pub fn bit_names(names: &Names, bits: u64) -> Vec<String> {
-    let mut spelt = names.spell(bits);
+    let mut named = names.spell(bits);
     if HIGH_FIRST.contains(&names) {
-        spelt.reverse();
+        named.reverse();
     }
-    spelt
+    named
 }
 
 /// A value as `--raw` has it.
