@@ -154,6 +154,10 @@ fn image_formats_are_a_matrix() {
     let text = rig.run(&words("compare dumps")).exits(0);
     assert_eq!(cells(&text, "RGBA FLOAT (2D)"), ["r", "rw", "no", "?"]);
     assert_eq!(cells(&text, "RGBA FLOAT (3D)"), ["r", "no", "no", "?"]);
+    assert_eq!(
+        common_row(&rig, "CL_RGBA CL_FLOAT CL_MEM_OBJECT_IMAGE2D"),
+        json!({"value": false, "have": 2, "known": 3, "access": []})
+    );
 }
 
 #[test]
@@ -201,9 +205,108 @@ fn a_table_that_would_fill_the_memory_is_refused() {
 #[test]
 fn a_drivers_text_stays_text() {
     let rig = with_dumps(&[with_awkward_names(), one_gpu()]);
-    for format in ["", "--json", "--format markdown", "--format html"] {
+    let formats = ["", "--json", "--format markdown", "--format html"];
+    for format in formats.iter().flat_map(|format| [format.to_string(), format!("--common {format}")]) {
         let text = rig.run(&words(&format!("compare dumps {format}"))).exits(0);
         assert!(!text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\t']), "{format}");
         assert!(!format.ends_with("html") || !text.contains("<b>"));
     }
+}
+
+/// The row of `compare --common --json` that has this key.
+fn common_row(rig: &Rig, key: &str) -> Json {
+    let table = rig.run(&words("compare dumps --common --json")).json(0);
+    let row = table["rows"].as_array().unwrap().iter().find(|row| row["key"] == key);
+    let mut row = row.cloned().unwrap_or_default();
+    row.as_object_mut().map(|row| row.remove("key"));
+    row
+}
+
+#[test]
+fn what_is_common_is_the_weakest_of_each_kind_of_limit() {
+    let first_second_and_common = [
+        ("CL_DEVICE_LOCAL_MEM_SIZE", json!([65536, 32768, 32768])),
+        ("CL_DEVICE_MEM_BASE_ADDR_ALIGN", json!([1024, 4096, 4096])),
+        ("CL_DEVICE_IMAGE_SUPPORT", json!([true, false, false])),
+        ("CL_DEVICE_MAX_WORK_ITEM_SIZES", json!([[8, 8, 2], [4, 8, 4], [4, 8, 2]])),
+        ("CL_DEVICE_SUB_GROUP_SIZES_INTEL", json!([[8, 16], [32, 16], [16]])),
+        ("CL_DEVICE_VERSION", json!(["OpenCL 1.2 Z", "OpenCL 3.0 A", "OpenCL 1.2 Z"])),
+        ("CL_DEVICE_NUMERIC_VERSION", json!(["3.10.0", "3.9.0", "3.9.0"])),
+        ("CL_DEVICE_SPIR_VERSIONS", json!(["1.2 2.0", "1.2", "1.2"])),
+        (
+            "CL_DEVICE_SINGLE_FP_CONFIG",
+            json!([["CL_FP_DENORM", "CL_FP_FMA"], ["CL_FP_INF_NAN", "CL_FP_FMA"], ["CL_FP_FMA"]]),
+        ),
+    ];
+    let side = |at: usize| {
+        zephyr(first_second_and_common.iter().map(|(key, values)| (*key, values[at].clone())).collect())
+    };
+    for rig in [with_dumps(&[side(0), side(1)]), with_dumps(&[side(1), side(0)])] {
+        for (key, values) in &first_second_and_common {
+            assert_eq!(common_row(&rig, key)["value"], values[2], "{key}");
+        }
+        assert_eq!(common_row(&rig, "CL_DEVICE_MAX_CLOCK_FREQUENCY"), Json::Null);
+    }
+}
+
+#[test]
+fn what_is_common_counts_devices_and_keeps_unknown_apart() {
+    let small = json!({"CL_DEVICE_NAME": "Gale 1", "CL_DEVICE_LOCAL_MEM_SIZE": 16383,
+                       "CL_DEVICE_EXTENSIONS": "cl_khr_int64_base_atomics"});
+    let silent = machine(json!({"info": {"CL_DEVICE_NAME": "Calm 3"}}));
+    let rig = with_dumps(&[one_gpu(), one_gpu(), zephyr(small), silent]);
+    let expected = json!({
+        "CL_DEVICE_LOCAL_MEM_SIZE": {"value": 16383, "have": 3, "known": 3, "set_by": [2]},
+        "cl_khr_fp64": {"value": false, "have": 2, "known": 3},
+        "cl_khr_int64_base_atomics": {"value": true, "have": 3, "known": 3},
+    });
+    for (key, row) in expected.as_object().unwrap() {
+        assert_eq!(common_row(&rig, key), *row, "{key}");
+    }
+    assert_snapshot!(rig.with("COLUMNS", "80").run(&words("compare dumps --common")));
+}
+
+#[test]
+fn a_limit_that_one_driver_does_not_have_is_not_common() {
+    let key = "CL_DEVICE_MAX_PIPE_ARGS";
+    let failing_with = |error| machine(failing(device("Gale 1", "GPU"), &[key], error));
+    let rig = with_dumps(&[zephyr(json!({key: 16})), failing_with("CL_INVALID_VALUE")]);
+    assert_eq!(common_row(&rig, key), json!({"value": null, "have": 1, "known": 2, "set_by": [1]}));
+    let rig = with_dumps(&[zephyr(json!({key: 16})), failing_with("CL_OUT_OF_HOST_MEMORY")]);
+    assert_eq!(common_row(&rig, key), json!({"value": 16, "have": 1, "known": 1}));
+}
+
+#[test]
+fn sets_of_numbers_are_written_as_runs_or_by_name() {
+    let offering = |sizes: Vec<u32>, capabilities: &[u32]| {
+        zephyr(json!({"CL_DEVICE_SUB_GROUP_SIZES_INTEL": sizes,
+                      "CL_DEVICE_SPIRV_CAPABILITIES": capabilities}))
+    };
+    // In SPIR-V, 4 is Addresses, 6 is Kernel and 10 is Float64.
+    let rig = with_dumps(&[offering((0..4096).collect(), &[4, 6, 10]), offering(vec![16, 8], &[6, 4])]);
+    let text = rig.run(&words("compare dumps")).exits(0);
+    assert_eq!(cells(&text, "Sub-group sizes (Intel)"), ["0..4095", "8, 16"]);
+    assert_eq!(cells(&text, "  Float64"), ["yes", "no"]);
+    let text = rig.run(&words("diff dumps")).exits(1);
+    assert_has(&text, "- 0..7, 9..15, 17..4095\n");
+    assert_has(&text, "- Float64\n");
+}
+
+#[test]
+fn a_page_says_which_sources_are_reports_partial_or_unreadable() {
+    let report = std::fs::read_to_string(repository().join("tests/fixtures/reports/clinfo.txt"));
+    let (report, rig) = (report.unwrap(), with_dumps(&[one_gpu()]));
+    rig.file("dumps/01.txt", &report);
+    rig.file("dumps/02.txt", &report[..report.find("  Global memory size").unwrap()]);
+    rig.file("dumps/03.json", "{");
+    for options in ["--format html", "--format html --common"] {
+        let page = rig.run(&words(&format!("compare dumps {options}"))).exits(2);
+        assert_has(&page, "which do not state every key: file 2.");
+        assert_has(&page, "that are partial: file 3.");
+        assert_has(&page, "03.json could not be read");
+        assert!(!page.contains("dumps/"), "{page}");
+    }
+    let markdown = rig.run(&words("compare dumps --format markdown")).exits(2);
+    assert_has(&markdown, "file 4 could not be read");
+    assert_has(&rig.run(&words("compare dumps --format html --file-names")).exits(2), "dumps/02.txt");
 }

@@ -3,13 +3,15 @@
 use super::column::{KeyIndex, Subject};
 use super::common::{Common, Offer};
 use super::tables::{self, Grouped};
-use super::view::{Medium, letter, short_name};
+use super::sources::{Sources, letter};
+use super::view::Medium;
 use super::Member;
 use cl_document::{Document, Glossary, RowKind, Table, TableRow, Text, Tone};
 use cl_info::Value;
 use cl_keys::KeyPolicy;
 use cl_views::{images, values};
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 use std::fmt;
 
 const HEADS: [&str; 5] = ["", "Common", "Have it", "Unknown", "Set by"];
@@ -34,8 +36,9 @@ impl Common<'_> {
             1 => "What 1 OpenCL device offers".to_owned(),
             count => format!("What {count} OpenCL devices have in common"),
         };
-        let mut page = Document::new(Text::public(title));
-        self.table.opening(&mut page, medium);
+        let mut page = Document::new(Text::public(title.clone()));
+        let sources = Sources::new(self.table, medium);
+        sources.add_notices(&mut page);
         let columns = self.table.members_by_column();
         let grouped = |heads: &[&'static str]| {
             Grouped::new(Table { wraps_cells: true, ..Table::new(heads.iter().copied()) }, true)
@@ -53,11 +56,18 @@ impl Common<'_> {
         let legends = [Some(LEGEND), has_images.then_some(images::ACCESS_LEGEND)];
         let legends = legends.into_iter().flatten();
         if medium == Medium::Page {
+            sources.add_legend(&mut page, &|_| true);
             legends.for_each(|legend| page.paragraph(legend));
             keys.add_to(&mut page);
             self.table.add_what_has_no_row(&mut page, self.rows.iter().map(|row| row.subject));
         } else {
+            if medium == Medium::Terminal {
+                page.line(Text::public(title));
+                page.blank();
+            }
             keys.add_to(&mut page);
+            let named = BTreeSet::from_iter(self.rows.iter().filter_map(|row| row.set_by.first()));
+            sources.add_legend(&mut page, &|column| named.contains(&column));
             names.add_to(&mut page);
             legends.for_each(|legend| page.paragraph(legend));
         }
@@ -72,10 +82,8 @@ impl Common<'_> {
         }));
         let value = match &offer.value {
             Some(Value::Bool(truth)) => self.verdict(*truth, offer.known),
-            Some(value) if !values::is_nothing(value) => match tables::rounded_size(key, value) {
-                Some(size) => Text::public(size),
-                None => values::readable(key, value),
-            },
+            // A rounded size could promise more than a device has.
+            Some(value) if !values::is_nothing(value) => values::readable(key, value),
             Some(Value::Integer(_)) => Text::from("0").tone(Tone::Absent),
             _ => Text::from("none").tone(Tone::Absent),
         };
@@ -137,7 +145,7 @@ impl Common<'_> {
     /// A plain "yes" is only for what every device is known to have.
     fn verdict(&self, all_have_it: bool, known: usize) -> Text {
         if all_have_it && known < self.table.members.len() {
-            return "if known".into();
+            return "all known".into();
         }
         tables::yes_or_no(all_have_it)
     }
@@ -162,5 +170,5 @@ fn set_by(offer: &Offer, columns: &[Vec<&Member>]) -> Text {
     let Some(&first) = offer.set_by.first() else { return Text::default() };
     let devices: usize = offer.set_by.iter().map(|&column| columns[column].len()).sum();
     let more = if devices > 1 { format!(" +{}", devices - 1) } else { String::new() };
-    Text::public(format!("{}: {:.40}{more}", letter(first), short_name(columns[first][0])))
+    Text::public(format!("{}: {:.40}{more}", letter(first), columns[first][0].short_name()))
 }

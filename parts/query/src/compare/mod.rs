@@ -3,6 +3,7 @@
 mod column;
 mod common;
 mod common_view;
+mod sources;
 mod tables;
 mod view;
 
@@ -12,6 +13,7 @@ use cl_machine::{Error, Inventory, Origin, json};
 use column::{Column, Subject};
 pub use common::Common;
 use serde::Serialize;
+use sources::{File, State};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 /// Limits on rows times columns, and on rows times devices, which keep memory bounded.
@@ -44,22 +46,6 @@ pub struct Comparison {
     columns: HashMap<Column, usize>,
     subjects: BTreeSet<Subject>,
     long_text_bytes: usize,
-}
-
-/// A source other than this machine.
-#[derive(Debug)]
-struct File {
-    name: String,
-    trouble: Option<Trouble>,
-}
-
-/// Why the table may lack devices or answers of a file.
-#[derive(Debug)]
-enum Trouble {
-    Unreadable(String),
-    NoDevice,
-    /// The report was cut short, or a driver crashed or stalled.
-    Partial,
 }
 
 /// A device in the table.
@@ -104,14 +90,7 @@ impl Comparison {
     /// fails if the table grows past a million cells, or if its texts are absurdly long.
     pub fn add(&mut self, file: Option<&str>, inventory: &Inventory) -> Result<(), Error> {
         self.has_sample |= inventory.origin == Origin::Sample;
-        if let Some(name) = file {
-            let is_cut_short = inventory.import.as_ref().is_some_and(|it| it.is_cut_short);
-            let trouble = match inventory.devices().next() {
-                None => Some(Trouble::NoDevice),
-                Some(_) => (is_cut_short || inventory.has_gaps()).then_some(Trouble::Partial),
-            };
-            self.files.push(File { name: name.to_owned(), trouble });
-        }
+        self.files.extend(file.map(|name| File::new(name, inventory)));
         for (platform, device) in inventory.pairs() {
             let mut column = Column::new(platform, device);
             self.make_room_for(&column)?;
@@ -136,8 +115,9 @@ impl Comparison {
     /// For the CLI. Records that the file at `position` among all files could not be read.
     #[doc(hidden)]
     pub fn add_unreadable(&mut self, position: usize, file: &str, cause: &str) {
-        let trouble = Some(Trouble::Unreadable(cause.to_owned()));
-        self.files.insert(position.min(self.files.len()), File { name: file.to_owned(), trouble });
+        let state = State::Unreadable(cause.to_owned());
+        let file = File { name: file.to_owned(), state, has_device: false };
+        self.files.insert(position.min(self.files.len()), file);
     }
 
     /// For the CLI. Markdown and HTML then name the files, and do not number them.

@@ -268,7 +268,7 @@ fn above_parts(key: &KeyInfo, value: &Value) -> Text {
     }
 }
 
-pub fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
+fn rounded_size(key: &KeyInfo, value: &Value) -> Option<String> {
     match (value, key.unit()) {
         (&Value::Integer(bytes), Some(Unit::Bytes)) if key.no_limit() != Some(bytes) => {
             Some(scaled(bytes))

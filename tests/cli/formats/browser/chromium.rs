@@ -48,15 +48,48 @@ impl Chromium {
         browser.session = Some(browser.call("Target.attachToTarget", tab)["sessionId"].take());
         browser.call("Emulation.setScriptExecutionDisabled", json!({"value": !runs_scripts}));
         browser.call("Page.navigate", json!({"url": format!("file://{}", page.display())}));
-        let is_loaded = "location.protocol == 'file:' && document.readyState == 'complete'";
-        while browser.evaluate(is_loaded) != true {
+        browser.wait_for("location.protocol == 'file:' && document.readyState == 'complete'");
+        browser
+    }
+
+    /// Waits until `condition` is true in the page. The limit only keeps a failure from hanging.
+    pub fn wait_for(&mut self, condition: &str) {
+        for _ in 0..3000 {
+            // It fails while one document replaces another.
+            let answer = self.send("Runtime.evaluate", json!({"expression": condition}));
+            if answer["result"]["result"]["value"] == true {
+                return;
+            }
             std::thread::sleep(std::time::Duration::from_millis(20));
         }
-        browser
+        panic!("never true: {condition}");
+    }
+
+    pub fn reload(&mut self) {
+        self.evaluate("window.isOld = true");
+        self.call("Page.reload", json!({}));
+        self.wait_for("!window.isOld && document.readyState == 'complete'");
+    }
+
+    pub fn back(&mut self) {
+        self.evaluate("window.isBack = false; onpopstate = () => isBack = true; history.back()");
+        self.wait_for("isBack");
+    }
+
+    pub fn resize(&mut self, width: u32, height: u32) {
+        let screen =
+            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600});
+        self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
     /// Sends a command, and waits for its result.
     pub fn call(&mut self, method: &str, parameters: Json) -> Json {
+        let mut message = self.send(method, parameters);
+        assert!(message["error"].is_null(), "{method}: {message}");
+        message["result"].take()
+    }
+
+    fn send(&mut self, method: &str, parameters: Json) -> Json {
         let mut command = json!({"id": 1, "method": method, "params": parameters});
         if let Some(session) = &self.session {
             command["sessionId"] = session.clone();
@@ -67,11 +100,10 @@ impl Chromium {
             let mut bytes = Vec::new();
             self.answers.read_until(0, &mut bytes).unwrap();
             assert_eq!(bytes.pop(), Some(0), "Chromium ended; is it on PATH?");
-            let mut message: Json = serde_json::from_slice(&bytes).unwrap();
+            let message: Json = serde_json::from_slice(&bytes).unwrap();
             // A message with no id is an event.
             if message["id"] == 1 {
-                assert!(message["error"].is_null(), "{method}: {message}");
-                return message["result"].take();
+                return message;
             }
         }
     }
@@ -87,21 +119,44 @@ impl Chromium {
         self.evaluate("document.body.innerText").as_str().unwrap().to_owned()
     }
 
-    /// Clicks, with the mouse, on the first element that `selector` finds.
-    pub fn click(&mut self, selector: &str) {
+    /// Whether the middle of the first element that `selector` finds is on the screen and uncovered.
+    pub fn is_in_sight(&mut self, selector: &str) -> bool {
+        let (x, y) = self.middle_of(selector);
+        let on_top = format!("document.elementFromPoint({x}, {y})");
+        self.evaluate(&format!("document.querySelector({selector:?}).contains({on_top})")) == true
+    }
+
+    fn middle_of(&mut self, selector: &str) -> (f64, f64) {
         let find = format!("document.querySelector({selector:?}).getBoundingClientRect().toJSON()");
         let place = self.evaluate(&find);
-        let [x, y] = ["x", "y"].map(|axis| place[axis].as_f64().unwrap());
-        // Near its right end, so that typing goes on after what a box has already.
-        let (x, y) = (x + place["width"].as_f64().unwrap() * 0.8, y + 5.0);
+        let [x, y, width, height] = ["x", "y", "width", "height"].map(|it| place[it].as_f64().unwrap());
+        (x + width / 2.0, y + height / 2.0)
+    }
+
+    /// Clicks, with the mouse, on the first element that `selector` finds.
+    pub fn click(&mut self, selector: &str) {
+        if !self.is_in_sight(selector) {
+            self.evaluate(&format!("document.querySelector({selector:?}).scrollIntoView()"));
+        }
+        let (x, y) = self.middle_of(selector);
         for kind in ["mousePressed", "mouseReleased"] {
             let event = json!({"type": kind, "x": x, "y": y, "button": "left", "clickCount": 1});
             self.call("Input.dispatchMouseEvent", event);
         }
     }
 
-    pub fn type_text(&mut self, text: &str) {
+    /// Types `text` in place of what the search box has.
+    pub fn search(&mut self, text: &str) {
+        self.click("#search");
+        self.evaluate("document.getElementById('search').select()");
         self.call("Input.insertText", json!({"text": text}));
+    }
+
+    pub fn press_shift_tab(&mut self) {
+        for kind in ["rawKeyDown", "keyUp"] {
+            let key = json!({"type": kind, "key": "Tab", "windowsVirtualKeyCode": 9, "modifiers": 8});
+            self.call("Input.dispatchKeyEvent", key);
+        }
     }
 }
 

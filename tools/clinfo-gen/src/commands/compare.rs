@@ -108,13 +108,8 @@ impl Compare {
             }
         });
         added?;
-        let is_shared = matches!(self.format, Some(Format::Html | Format::Markdown));
         for (position, name, cause) in &tally.failures {
             table.add_unreadable(*position, name, cause);
-            if is_shared && !self.file_names {
-                let number = position + 1;
-                say(&format!("the output calls {name} \"file {number}\"; --file-names names it"));
-            }
         }
         Ok(tally.status(Status::Done))
     }
