@@ -7,7 +7,8 @@ use cl_info::{Extension, KeyInfo};
 use cl_keys::KeyPolicy;
 
 pub fn keys(section: &mut Section, sentence: &'static str, keys: Vec<&KeyInfo>) {
-    let mut items = Vec::from_iter(keys.iter().map(|key| format!("{}: {}", key.label(), key.name())));
+    let mut items =
+        Vec::from_iter(keys.iter().map(|key| format!("{}: {}", key.label(), key.name())));
     items.sort_unstable();
     add(section, sentence, items);
 }

@@ -126,7 +126,8 @@ fn device_chapter<'a>(
         section.paragraph(ACCESS_LEGEND);
         images.add(section, device);
     }
-    let objects = device.objects.iter().filter(|it| it.not_made.is_none() && !it.answers.is_empty());
+    let objects =
+        device.objects.iter().filter(|it| it.not_made.is_none() && !it.answers.is_empty());
     if objects.clone().next().is_some() {
         let section = chapter.folded("Objects");
         for object in objects {
@@ -195,8 +196,9 @@ fn libraries(page: &mut Section, inventory: &Inventory) {
 
 /// A row for each key that has a value or a failure, in the groups of the overview.
 fn key_groups(chapter: &mut Section, first_title: &'static str, answers: &Answers) {
-    let mut rows =
-        Vec::from_iter(answers.iter().filter_map(|(key, _)| Some((key, value_text(key, answers)?))));
+    let mut rows = Vec::from_iter(
+        answers.iter().filter_map(|(key, _)| Some((key, value_text(key, answers)?))),
+    );
     rows.sort_by_key(|(key, _)| key.section().map_or(usize::MAX, |(_, rank)| rank));
     for rows in rows.chunk_by(|a, b| groups::title_of(a.0) == groups::title_of(b.0)) {
         let role = if rows[0].0.table_cell().is_some() { Role::Columns } else { Role::Plain };
@@ -230,7 +232,9 @@ fn value_text(key: &KeyInfo, answers: &Answers) -> Option<Text> {
         Err(failure) if failure.is_not_asked() => return None,
         Err(failure) => return Some(values::failure(failure)),
     };
-    let tags = |items: Vec<String>| if items.is_empty() { values::none() } else { Text::list(items, "\n") };
+    let tags = |items: Vec<String>| {
+        if items.is_empty() { values::none() } else { Text::list(items, "\n") }
+    };
     Some(match value {
         Value::Bool(true) => Text::from("Yes").tone(Tone::Good),
         Value::Bool(false) => no,
@@ -239,9 +243,7 @@ fn value_text(key: &KeyInfo, answers: &Answers) -> Option<Text> {
             Text::public(format!("{} ({bytes} bytes)", units::scaled(bytes)))
         }
         Value::List(items) if key.unversioned_twin().and_then(|it| answers.value(it)).is_some() => {
-            let is_later = |item: &&Value| {
-                matches!(item, Value::NameVersion(pair) if pair.version != Version::new(1, 0, 0))
-            };
+            let is_later = |item: &&Value| matches!(item, Value::NameVersion(pair) if pair.version != Version::new(1, 0, 0));
             match Vec::from_iter(items.iter().filter(is_later).map(Value::to_string)) {
                 later if later.is_empty() && !items.is_empty() => "all 1.0.0".into(),
                 later => tags(later),

@@ -206,7 +206,9 @@ fn a_table_that_would_fill_the_memory_is_refused() {
 fn a_drivers_text_stays_text() {
     let rig = with_dumps(&[with_awkward_names(), one_gpu()]);
     let formats = ["", "--json", "--format markdown", "--format html"];
-    for format in formats.iter().flat_map(|format| [format.to_string(), format!("--common {format}")]) {
+    for format in
+        formats.iter().flat_map(|format| [format.to_string(), format!("--common {format}")])
+    {
         let text = rig.run(&words(&format!("compare dumps {format}"))).exits(0);
         assert!(!text.contains(['\u{1b}', '\u{9b}', '\u{202e}', '\t']), "{format}");
         assert!(!format.ends_with("html") || !text.contains("<b>"));
@@ -239,7 +241,12 @@ fn what_is_common_is_the_weakest_of_each_kind_of_limit() {
         ),
     ];
     let side = |at: usize| {
-        zephyr(first_second_and_common.iter().map(|(key, values)| (*key, values[at].clone())).collect())
+        zephyr(
+            first_second_and_common
+                .iter()
+                .map(|(key, values)| (*key, values[at].clone()))
+                .collect(),
+        )
     };
     for rig in [with_dumps(&[side(0), side(1)]), with_dumps(&[side(1), side(0)])] {
         for (key, values) in &first_second_and_common {
@@ -283,7 +290,8 @@ fn sets_of_numbers_are_written_as_runs_or_by_name() {
                       "CL_DEVICE_SPIRV_CAPABILITIES": capabilities}))
     };
     // In SPIR-V, 4 is Addresses, 6 is Kernel and 10 is Float64.
-    let rig = with_dumps(&[offering((0..4096).collect(), &[4, 6, 10]), offering(vec![16, 8], &[6, 4])]);
+    let rig =
+        with_dumps(&[offering((0..4096).collect(), &[4, 6, 10]), offering(vec![16, 8], &[6, 4])]);
     let text = rig.run(&words("compare dumps")).exits(0);
     assert_eq!(cells(&text, "Sub-group sizes (Intel)"), ["0..4095", "8, 16"]);
     assert_eq!(cells(&text, "  Float64"), ["yes", "no"]);
@@ -308,5 +316,8 @@ fn a_page_says_which_sources_are_reports_partial_or_unreadable() {
     }
     let markdown = rig.run(&words("compare dumps --format markdown")).exits(2);
     assert_has(&markdown, "file 4 could not be read");
-    assert_has(&rig.run(&words("compare dumps --format html --file-names")).exits(2), "dumps/02.txt");
+    assert_has(
+        &rig.run(&words("compare dumps --format html --file-names")).exits(2),
+        "dumps/02.txt",
+    );
 }

@@ -53,7 +53,11 @@ impl KeyIndex {
 impl Subject {
     /// An extension or an OpenCL C feature.
     pub fn for_name(name: &str) -> Self {
-        if name.starts_with("__") { Self::Feature(name.into()) } else { Self::Extension(name.into()) }
+        if name.starts_with("__") {
+            Self::Feature(name.into())
+        } else {
+            Self::Extension(name.into())
+        }
     }
 
     /// Whether two cards of one model, or two runs on one card, may disagree on it.

@@ -116,7 +116,11 @@ impl<'a> Offer<'a> {
     }
 }
 
-fn told<'a>(subject: &Subject, key: Option<&KeyInfo>, columns: &[(&'a Column, usize)]) -> Vec<Told<'a>> {
+fn told<'a>(
+    subject: &Subject,
+    key: Option<&KeyInfo>,
+    columns: &[(&'a Column, usize)],
+) -> Vec<Told<'a>> {
     let mut told = Vec::new();
     for (column, &(cells, devices)) in columns.iter().enumerate() {
         let value = match cells.cell(subject) {
@@ -139,7 +143,8 @@ fn told<'a>(subject: &Subject, key: Option<&KeyInfo>, columns: &[(&'a Column, us
 /// Whether no device lacks the extension, and some version of it is not the usual one.
 fn is_version_worth_a_row(name: &str, told: &[Told], columns: &[(&Column, usize)]) -> bool {
     let extension = Subject::Extension(name.to_owned());
-    let lacks_it = |(column, _): &(&Column, usize)| column.cell(&extension).value().is_some_and(is_nothing);
+    let lacks_it =
+        |(column, _): &(&Column, usize)| column.cell(&extension).value().is_some_and(is_nothing);
     let usual = Value::Version(Version::new(1, 0, 0));
     !name.starts_with("__")
         && !columns.iter().any(lacks_it)
@@ -194,7 +199,12 @@ fn shared(is_limit: bool, a: &[Value], b: &[Value]) -> Vec<Value> {
     a.iter().chain(b.iter().filter(|item| !in_a.contains(&item.to_string()))).cloned().collect()
 }
 
-fn those_that_set(key: &KeyInfo, better: Better, weakest: Option<&Value>, told: &[Told]) -> Vec<usize> {
+fn those_that_set(
+    key: &KeyInfo,
+    better: Better,
+    weakest: Option<&Value>,
+    told: &[Told],
+) -> Vec<usize> {
     // The columns that pass `test`, unless all do.
     let some = |test: &dyn Fn(Option<&Value>) -> bool| {
         let told = told.iter().filter(|told| told.value.is_some() || better == Better::Larger);
@@ -204,10 +214,12 @@ fn those_that_set(key: &KeyInfo, better: Better, weakest: Option<&Value>, told: 
     };
     match weakest {
         None | Some(Value::Bool(false)) => some(&|value| value.is_none() || value == weakest),
-        Some(Value::Bool(_) | Value::Integer(_) | Value::Version(_)) => some(&|value| value == weakest),
-        Some(Value::Text(text)) if key.separator().is_none() => some(&|value| {
-            matches!(value, Some(Value::Text(other)) if first_version(other) == first_version(text))
-        }),
+        Some(Value::Bool(_) | Value::Integer(_) | Value::Version(_)) => {
+            some(&|value| value == weakest)
+        }
+        Some(Value::Text(text)) if key.separator().is_none() => some(
+            &|value| matches!(value, Some(Value::Text(other)) if first_version(other) == first_version(text)),
+        ),
         Some(Value::List(items)) if has_places(Some(key), items) => {
             let mut columns = Vec::new();
             for (place, item) in items.iter().enumerate() {

@@ -1,11 +1,11 @@
 //! The document of what all the devices offer.
 
+use super::Member;
 use super::column::{KeyIndex, Subject};
 use super::common::{Common, Offer};
-use super::tables::{self, Grouped};
 use super::sources::{Sources, letter};
+use super::tables::{self, Grouped};
 use super::view::Medium;
-use super::Member;
 use cl_document::{Document, Glossary, RowKind, Table, TableRow, Text, Tone};
 use cl_info::Value;
 use cl_keys::KeyPolicy;
@@ -74,7 +74,13 @@ impl Common<'_> {
         page
     }
 
-    fn add_key(&self, table: &mut Grouped, index: KeyIndex, offer: &Offer, columns: &[Vec<&Member>]) {
+    fn add_key(
+        &self,
+        table: &mut Grouped,
+        index: KeyIndex,
+        offer: &Offer,
+        columns: &[Vec<&Member>],
+    ) {
         let key = index.key();
         let flags = Vec::from_iter(offer.told.iter().filter_map(|told| match told.value {
             Some(Value::Flags(names, bits)) => Some((*names, *bits, told.devices)),

@@ -186,7 +186,9 @@ fn parts(key: &KeyInfo, row: &Row) -> Vec<TableRow> {
     for cell in &row.cells {
         let items = match cell.and_then(Cell::value) {
             // A run such as 0..4095 is no item that another device has or lacks.
-            Some(value) if values::is_set_of_numbers(key, value) && key.number_names().is_empty() => {
+            Some(value)
+                if values::is_set_of_numbers(key, value) && key.number_names().is_empty() =>
+            {
                 return Vec::new();
             }
             Some(value) if values::is_set(key, value) => values::items(key, value),

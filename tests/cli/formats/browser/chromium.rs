@@ -77,8 +77,7 @@ impl Chromium {
     }
 
     pub fn resize(&mut self, width: u32, height: u32) {
-        let screen =
-            json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600});
+        let screen = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600});
         self.call("Emulation.setDeviceMetricsOverride", screen);
     }
 
@@ -129,7 +128,8 @@ impl Chromium {
     fn middle_of(&mut self, selector: &str) -> (f64, f64) {
         let find = format!("document.querySelector({selector:?}).getBoundingClientRect().toJSON()");
         let place = self.evaluate(&find);
-        let [x, y, width, height] = ["x", "y", "width", "height"].map(|it| place[it].as_f64().unwrap());
+        let [x, y, width, height] =
+            ["x", "y", "width", "height"].map(|it| place[it].as_f64().unwrap());
         (x + width / 2.0, y + height / 2.0)
     }
 
@@ -154,7 +154,8 @@ impl Chromium {
 
     pub fn press_shift_tab(&mut self) {
         for kind in ["rawKeyDown", "keyUp"] {
-            let key = json!({"type": kind, "key": "Tab", "windowsVirtualKeyCode": 9, "modifiers": 8});
+            let key =
+                json!({"type": kind, "key": "Tab", "windowsVirtualKeyCode": 9, "modifiers": 8});
             self.call("Input.dispatchKeyEvent", key);
         }
     }

@@ -56,7 +56,11 @@ fn the_search_finds_what_is_meant_and_says_why_a_row_is_not_shown() {
         browser.search("subgroup");
         assert_shows(browser, &["sub-groups"], &["Global memory size"]);
         browser.search("local memory size");
-        assert_shows(browser, &["Local memory size", "48 KiB"], &["Global memory size", "TOPOLOGY"]);
+        assert_shows(
+            browser,
+            &["Local memory size", "48 KiB"],
+            &["Global memory size", "TOPOLOGY"],
+        );
         browser.search("nv_pragma");
         assert_shows(browser, &["cl_nv_pragma_unroll"], &["cl_nv_copy_opts"]);
         // Neither driver has these.
@@ -134,8 +138,11 @@ fn the_bar_the_header_and_the_labels_of_a_wide_table_stay_in_place() {
     let browser = &mut seventy_devices(&rig);
     for (width, height) in [(1280, 800), (360, 740)] {
         browser.resize(width, height);
-        browser.evaluate("document.getElementById('cl_khr_fp64').scrollIntoView(); scrollBy(1e5, 0)");
-        for part in ["#search", "thead th:last-child", "#cl_khr_fp64 th", "#cl_khr_fp64 td:last-child"] {
+        browser
+            .evaluate("document.getElementById('cl_khr_fp64').scrollIntoView(); scrollBy(1e5, 0)");
+        for part in
+            ["#search", "thead th:last-child", "#cl_khr_fp64 th", "#cl_khr_fp64 td:last-child"]
+        {
             assert!(browser.is_in_sight(part), "{part} at {width}");
         }
         let head = browser.evaluate("document.querySelector('thead').offsetHeight");

@@ -111,7 +111,9 @@ fn label(anchor: &str, text: &Text, Glossary { name, meaning }: Glossary) -> Str
     }
     let name = name.map(|name| format!("<code>{name}</code>")).unwrap_or_default();
     let meaning = escaped(meaning.unwrap_or_default());
-    format!(r#"{link}<details><summary class="name">{label}</summary>{name}<p>{meaning}</p></details>"#)
+    format!(
+        r#"{link}<details><summary class="name">{label}</summary>{name}<p>{meaning}</p></details>"#
+    )
 }
 
 fn field(text: &Text) -> String {

@@ -26,12 +26,13 @@ impl Document {
 impl Page {
     /// What stands at the top of either template. Lines are notices, and rows are small facts.
     pub(super) fn opening(&mut self, blocks: &[Block]) {
-        let is_card = |block: &Block| {
-            matches!(block, Block::Section(Section { role: Role::Card(_), .. }))
-        };
+        let is_card =
+            |block: &Block| matches!(block, Block::Section(Section { role: Role::Card(_), .. }));
         for run in blocks.chunk_by(|a, b| is_card(a) && is_card(b)) {
             match &run[0] {
-                Block::Line(text) => self.html += &format!("<p class=\"notice\">{}</p>\n", field(text)),
+                Block::Line(text) => {
+                    self.html += &format!("<p class=\"notice\">{}</p>\n", field(text))
+                }
                 Block::Row(row) => self.html += &fact(row),
                 first if is_card(first) => {
                     self.html += "<div class=\"cards\">\n";
@@ -56,7 +57,9 @@ impl Page {
                 },
                 Block::Row(row) => self.row(chapter, row),
                 Block::Table(table) => self.small_table(chapter, table),
-                Block::Line(text) => self.html += &format!("<p class=\"item\">{}</p>\n", field(text)),
+                Block::Line(text) => {
+                    self.html += &format!("<p class=\"item\">{}</p>\n", field(text))
+                }
                 Block::Paragraph(text) | Block::Bullet(_, text) => {
                     self.html += &format!("<p class=\"prose\">{}</p>\n", field(text));
                 }
@@ -104,7 +107,8 @@ impl Page {
             format!("<section class=\"group{same}\" id=\"{anchor}\">{heading}")
         };
         self.html += &start;
-        self.html += if section.role == Role::Columns { "<div class=\"columns\">\n" } else { "<div>\n" };
+        self.html +=
+            if section.role == Role::Columns { "<div class=\"columns\">\n" } else { "<div>\n" };
         self.blocks(chapter, &section.blocks);
         self.html += if section.is_folded { "</div></details>\n" } else { "</div></section>\n" };
         anchor
@@ -160,7 +164,8 @@ impl Page {
         for row in &table.rows {
             let Some((first, values)) = row.cells.split_first() else { continue };
             let anchor = self.anchor(chapter, &first.string);
-            let (same, label) = (self.same(row.is_same), label(&anchor, first, Glossary::default()));
+            let (same, label) =
+                (self.same(row.is_same), label(&anchor, first, Glossary::default()));
             self.html +=
                 &format!("<tr class=\"item{same}\" id=\"{anchor}\"><th scope=\"row\">{label}</th>");
             for value in values {
@@ -177,7 +182,11 @@ fn heading(level: usize, anchor: &str, title: &Text) -> String {
 }
 
 fn fact(row: &Row) -> String {
-    format!("<dl class=\"fact\"><dt>{}</dt><dd>{}</dd></dl>\n", field(&row.label), field(&row.value))
+    format!(
+        "<dl class=\"fact\"><dt>{}</dt><dd>{}</dd></dl>\n",
+        field(&row.label),
+        field(&row.value)
+    )
 }
 
 fn is_same(block: &Block) -> bool {

@@ -23,10 +23,11 @@ const KEY: &str = r#"<p class="key">
 impl Document {
     /// A page around the document's first table.
     pub fn to_html_table(&self) -> String {
-        let mut found = self.blocks.iter().enumerate().filter_map(|(position, block)| match block {
-            Block::Table(table) => Some((position, table)),
-            _ => None,
-        });
+        let mut found =
+            self.blocks.iter().enumerate().filter_map(|(position, block)| match block {
+                Block::Table(table) => Some((position, table)),
+                _ => None,
+            });
         let Some((position, table)) = found.next() else { return self.to_html() };
         let mut page = Page::default();
         page.html += &format!("<div class=\"margin\">\n<h1>{}</h1>\n", escaped(&self.title.string));
