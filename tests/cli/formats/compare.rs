@@ -309,7 +309,7 @@ fn a_page_says_which_sources_are_reports_partial_or_unreadable() {
     rig.file("dumps/03.json", "{");
     for options in ["--format html", "--format html --common"] {
         let page = rig.run(&words(&format!("compare dumps {options}"))).exits(2);
-        assert_has(&page, "which do not state every key: file 2.");
+        assert_has(&page, "that are whole: file 2.");
         assert_has(&page, "that are partial: file 3.");
         assert_has(&page, "03.json could not be read");
         assert!(!page.contains("dumps/"), "{page}");

@@ -109,13 +109,18 @@ impl<'a> Offer<'a> {
         if let Some(key) = key {
             set_by = those_that_set(key, better, value.as_ref(), &told);
         }
-        let has_it = |told: &&Told| told.value.is_some_and(|value| !is_nothing(value));
+        let has_it = |told: &&Told| told.value.is_some_and(offers_something);
         let have = told.iter().filter(has_it).map(|told| told.devices).sum();
         let known = told.iter().map(|told| told.devices).sum();
         Some(Self { subject, value, have, known, set_by, told })
     }
 }
 
+pub fn offers_something(value: &Value) -> bool {
+    !is_nothing(value) && !matches!(value, Value::Text(text) if text.is_empty())
+}
+
+/// The columns whose source tells of `subject`.
 fn told<'a>(
     subject: &Subject,
     key: Option<&KeyInfo>,

@@ -2,10 +2,11 @@
 
 use super::Member;
 use super::column::{KeyIndex, Subject};
-use super::common::{Common, Offer};
+use super::common::{Common, Offer, offers_something};
 use super::sources::{Sources, letter};
 use super::tables::{self, Grouped};
 use super::view::Medium;
+use crate::condition::first_version;
 use cl_document::{Document, Glossary, RowKind, Table, TableRow, Text, Tone};
 use cl_info::Value;
 use cl_keys::KeyPolicy;
@@ -14,73 +15,70 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::fmt;
 
-const HEADS: [&str; 5] = ["", "Common", "Have it", "Unknown", "Set by"];
+const HEADS: [&str; 4] = ["", "Common", "Have it", "Set by"];
+/// A narrower terminal has room only for the letter of the device that sets a limit.
+const WIDTH_FOR_NAMES: usize = 110;
+const LONGEST_NAME: usize = 40;
 
 const LEGEND: &str = "“Common” is the weakest limit, the strictest alignment, or the flags that all \
-    have. It and “Have it” count only the devices whose source tells. The others are unknown, and \
-    may offer less.";
+    have. A count with a question mark is of the devices whose source does not tell. They are left \
+    out of that row, and may offer less.";
 
 impl Common<'_> {
     /// For a bug tracker, redacted as the format `markdown` is.
     pub fn to_markdown(&self) -> String {
-        self.table.redacted(self.document(Medium::Markdown)).to_markdown()
+        self.table.redacted(self.document(Medium::Markdown, true)).to_markdown()
     }
 
     /// One page that needs no network, redacted likewise.
     pub fn to_html(&self) -> String {
-        self.table.redacted(self.document(Medium::Page)).to_html_table()
+        self.table.redacted(self.document(Medium::Page, true)).to_html_table()
     }
 
-    fn document(&self, medium: Medium) -> Document {
+    fn document(&self, medium: Medium, has_room_for_names: bool) -> Document {
         let title = match self.table.members.len() {
             1 => "What 1 OpenCL device offers".to_owned(),
             count => format!("What {count} OpenCL devices have in common"),
         };
-        let mut page = Document::new(Text::public(title.clone()));
+        let mut page = Document::new(Text::public(title));
         let sources = Sources::new(self.table, medium);
         sources.add_notices(&mut page);
-        let columns = self.table.members_by_column();
         let grouped = |heads: &[&'static str]| {
             Grouped::new(Table { wraps_cells: true, ..Table::new(heads.iter().copied()) }, true)
         };
-        // In a terminal, the long names of extensions leave no room for the last column.
-        let (mut keys, mut names) = (grouped(&HEADS), grouped(&HEADS[..4]));
-        let names_table = if medium == Medium::Page { None } else { Some(&mut names) };
+        let columns = self.table.members_by_column();
+        let mut keys = grouped(&HEADS);
         for offer in &self.rows {
             if let Subject::Key(index) = offer.subject {
-                self.add_key(&mut keys, *index, offer, &columns);
+                self.add_key(&mut keys, *index, offer, set_by(offer, &columns, has_room_for_names));
             }
         }
-        let has_images = self.add_names(names_table.unwrap_or(&mut keys));
-
-        let legends = [Some(LEGEND), has_images.then_some(images::ACCESS_LEGEND)];
-        let legends = legends.into_iter().flatten();
         if medium == Medium::Page {
             sources.add_legend(&mut page, &|_| true);
-            legends.for_each(|legend| page.paragraph(legend));
+            page.paragraph(LEGEND);
+            self.add_names(&mut keys);
             keys.add_to(&mut page);
-            self.table.add_what_has_no_row(&mut page, self.rows.iter().map(|row| row.subject));
         } else {
-            if medium == Medium::Terminal {
-                page.line(Text::public(title));
-                page.blank();
-            }
             keys.add_to(&mut page);
             let named = BTreeSet::from_iter(self.rows.iter().filter_map(|row| row.set_by.first()));
             sources.add_legend(&mut page, &|column| named.contains(&column));
+            // The long names of extensions would leave no room for the last column.
+            let mut names = grouped(&HEADS[..3]);
+            self.add_names(&mut names);
             names.add_to(&mut page);
-            legends.for_each(|legend| page.paragraph(legend));
+            page.paragraph(LEGEND);
+        }
+        let subjects = self.rows.iter().map(|row| row.subject);
+        if subjects.clone().any(|subject| matches!(subject, Subject::ImageFormat(_))) {
+            page.paragraph(images::ACCESS_LEGEND);
+        }
+        if medium == Medium::Page {
+            self.table.add_what_has_no_row(&mut page, subjects);
         }
         page
     }
 
-    fn add_key(
-        &self,
-        table: &mut Grouped,
-        index: KeyIndex,
-        offer: &Offer,
-        columns: &[Vec<&Member>],
-    ) {
+    fn add_key(&self, table: &mut Grouped, index: KeyIndex, offer: &Offer, set_by: Text) {
         let key = index.key();
         let flags = Vec::from_iter(offer.told.iter().filter_map(|told| match told.value {
             Some(Value::Flags(names, bits)) => Some((*names, *bits, told.devices)),
@@ -88,13 +86,18 @@ impl Common<'_> {
         }));
         let value = match &offer.value {
             Some(Value::Bool(truth)) => self.verdict(*truth, offer.known),
+            // The rest of the text is one driver's own.
+            Some(Value::Text(text)) if key.separator().is_none() => {
+                let version = first_version(text).unwrap_or_default();
+                Text::public(Vec::from_iter(version.iter().map(ToString::to_string)).join("."))
+            }
             // A rounded size could promise more than a device has.
-            Some(value) if !values::is_nothing(value) => values::readable(key, value),
+            Some(value) if offers_something(value) => values::readable(key, value),
             Some(Value::Integer(_)) => Text::from("0").tone(Tone::Absent),
             _ => Text::from("none").tone(Tone::Absent),
         };
         let mut row = self.row(key.label().into(), value, offer.have, offer.known);
-        row.cells.push(set_by(offer, columns));
+        row.cells.push(set_by);
         table.add(tables::group_of(index), TableRow { glossary: values::glossary(key), ..row });
 
         // The flags that only some have.
@@ -111,8 +114,7 @@ impl Common<'_> {
     }
 
     /// Adds the extensions, features and image formats, in each group the most widespread first.
-    /// It returns whether there is an image format.
-    fn add_names(&self, table: &mut Grouped) -> bool {
+    fn add_names(&self, table: &mut Grouped) {
         let mut rows = Vec::new();
         let mut formats = Vec::new();
         for offer in &self.rows {
@@ -132,7 +134,6 @@ impl Common<'_> {
             };
             rows.push((group, name.clone(), tables::glossary_of(name), value, offer));
         }
-        let has_images = !formats.is_empty();
         let counts = |offer: &Offer| (offer.have, offer.known, offer.value.clone());
         for (label, offer) in tables::merge_image_types(&formats, |a, b| counts(a) == counts(b)) {
             let value = offer.value.as_ref().map(tables::access).unwrap_or_default();
@@ -145,36 +146,46 @@ impl Common<'_> {
             let row = self.row(Text::public(label), value, offer.have, offer.known);
             table.add(group, TableRow { glossary, ..row });
         }
-        has_images
     }
 
     /// A plain "yes" is only for what every device is known to have.
     fn verdict(&self, all_have_it: bool, known: usize) -> Text {
         if all_have_it && known < self.table.members.len() {
-            return "all known".into();
+            return "yes?".into();
         }
         tables::yes_or_no(all_have_it)
     }
 
     fn row(&self, label: Text, value: Text, have: usize, known: usize) -> TableRow {
-        let unknown = match self.table.members.len() - known {
-            0 => Text::default(),
-            count => Text::public(count.to_string()),
+        let count = match self.table.members.len() - known {
+            0 => format!("{have} of {known}"),
+            unknown => format!("{have} of {known}, {unknown} ?"),
         };
-        let cells = vec![label, value, Text::public(format!("{have} of {known}")), unknown];
+        // As one item of a list, it stays on one line.
+        let cells = vec![label, value, Text::list([count], ", ")];
         TableRow { cells, ..TableRow::default() }
     }
 }
 
 impl fmt::Display for Common<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.document(Medium::Terminal).fmt(f)
+        let has_room = f.width().is_none_or(|width| width == 0 || width >= WIDTH_FOR_NAMES);
+        self.document(Medium::Terminal, has_room).fmt(f)
     }
 }
 
-fn set_by(offer: &Offer, columns: &[Vec<&Member>]) -> Text {
+/// The first device that sets a limit, and how many others do.
+fn set_by(offer: &Offer, columns: &[Vec<&Member>], has_room_for_name: bool) -> Text {
     let Some(&first) = offer.set_by.first() else { return Text::default() };
+    let mut text = letter(first);
+    if has_room_for_name {
+        let name = columns[first][0].short_name();
+        let dots = if name.chars().count() > LONGEST_NAME { "…" } else { "" };
+        text += &format!(": {name:.LONGEST_NAME$}{dots}");
+    }
     let devices: usize = offer.set_by.iter().map(|&column| columns[column].len()).sum();
-    let more = if devices > 1 { format!(" +{}", devices - 1) } else { String::new() };
-    Text::public(format!("{}: {:.40}{more}", letter(first), columns[first][0].short_name()))
+    if devices > 1 {
+        text += &format!(" +{}", devices - 1);
+    }
+    Text::public(text)
 }

@@ -85,7 +85,7 @@ impl<'a> Sources<'a> {
                 sentences.push(format!("{words}: {}.", first_few(&names)));
             }
         };
-        list("Pasted reports, which do not state every key", &|file| file.state == State::Report);
+        list("Pasted reports that are whole", &|file| file.state == State::Report);
         list("Pasted reports that are partial", &|file| file.state == State::PartialReport);
         list("With gaps where a driver failed", &|file| file.state == State::DumpWithGaps);
         list("With no device to compare", &|file| {
@@ -129,17 +129,19 @@ impl<'a> Sources<'a> {
     }
 
     fn origins(&self, members: &[&Member]) -> String {
-        let origins = Vec::from_iter(members.iter().map(|member| {
-            let Some((name, file)) = member.file.as_deref().map(|file| &self.files[file]) else {
-                return format!("this machine's {}", member.filter);
+        let mut origins = Vec::new();
+        for of_one_source in members.chunk_by(|a, b| a.file == b.file) {
+            let source = match of_one_source[0].file.as_deref().map(|file| &self.files[file]) {
+                None => "this machine's".to_owned(),
+                Some((name, file)) => match file.state {
+                    State::Report => format!("{name} (pasted report)"),
+                    State::PartialReport => format!("{name} (partial pasted report)"),
+                    _ => name.clone(),
+                },
             };
-            let remark = match file.state {
-                State::Report => " (pasted report)",
-                State::PartialReport => " (partial pasted report)",
-                _ => "",
-            };
-            format!("{name} {}{remark}", member.filter)
-        }));
+            origins.push(format!("{source} {}", of_one_source[0].filter));
+            origins.extend(of_one_source[1..].iter().map(|member| member.filter.clone()));
+        }
         match members.len() {
             1 => first_few(&origins),
             count => format!("{count} equal devices: {}", first_few(&origins)),

@@ -94,17 +94,18 @@ impl Tables {
     }
 
     pub fn add_to(mut self, page: &mut Section) {
-        let access_legend = self.has_images.then_some(images::ACCESS_LEGEND);
         // A page has one table, and a key of its own above it.
         if self.medium == Medium::Page {
-            access_legend.into_iter().for_each(|legend| page.paragraph(legend));
             self.keys.table.rows.append(&mut self.matrix.table.rows);
-            return self.keys.add_to(page);
         }
         self.keys.add_to(page);
         self.matrix.add_to(page);
-        page.paragraph(LEGEND);
-        access_legend.into_iter().for_each(|legend| page.paragraph(legend));
+        if self.medium != Medium::Page {
+            page.paragraph(LEGEND);
+        }
+        if self.has_images {
+            page.paragraph(images::ACCESS_LEGEND);
+        }
     }
 
     fn name(&mut self, group: &'static str, name: &str, row: &Row) {

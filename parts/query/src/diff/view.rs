@@ -106,8 +106,7 @@ fn show_row(section: &mut Section, row: &RowChange, width: usize) {
     let (old, new) = (&row.before.cell, &row.after.cell);
     let (removed, added) = (side(row, old, new), side(row, new, old));
     if let ([before], [after]) = (&removed[..], &added[..])
-        && !is_list(old)
-        && !is_list(new)
+        && !(is_list(old) && is_list(new))
     {
         let line = format!("{label}: {before} -> {after}");
         if line.chars().count() + 2 <= width {
@@ -161,14 +160,13 @@ fn items_only_in(list: &Cell, other: &Cell) -> Vec<String> {
     }
 }
 
-/// For a set of numbers, a line for each name, or one line for all the numbers if they have none.
+/// A set of numbers takes one line, or none if the other cell has them all.
 fn numbers_only_in(row: &RowChange, list: &Cell, other: &Cell) -> Option<Vec<String>> {
     let (key, Form::Set(items)) = (row.key?, only_in(list.form()?, other.form())) else {
         return None;
     };
     let texts = number_items(key, items.iter().map(|item| item.number).collect::<Option<_>>()?);
-    let is_one_line = key.number_names().is_empty() && !texts.is_empty();
-    Some(if is_one_line { vec![texts.join(", ")] } else { texts })
+    Some(if texts.is_empty() { texts } else { vec![texts.join(", ")] })
 }
 
 /// `None` if there is no answer. Numbers get the unit of `units_of`.

@@ -113,6 +113,7 @@ function dealOntoSheets() {
   const sheets = [];
   for (let first = 0; first < shown.length; first += size) sheets.push(sheetFor(shown.slice(first, first + size)));
   table.after(...sheets);
+  for (const value of all(".sheet td details")) value.open = true;
 }
 
 function addControls() {

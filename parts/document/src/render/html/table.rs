@@ -10,8 +10,10 @@ use crate::tree::{Block, Document, RowKind, Section, Table, TableRow};
 const STYLE: &str = include_str!("table.css");
 const SCRIPT: &str = include_str!("table.js");
 
-/// A longer value is folded, so that one cell does not make its row as tall as the screen.
-const LONG_VALUE: usize = 80;
+/// A longer value is folded, so that one narrow cell does not make its row as tall as the screen.
+const LONG_VALUE: usize = 60;
+/// With no more columns than this, they are wide enough to fold nothing.
+const FEW_COLUMNS: usize = 4;
 
 const KEY: &str = r#"<p class="key">
 <span><b class="y">yes</b> it has it</span>
@@ -124,7 +126,7 @@ impl Page {
             "<tr class=\"item{part}{same}\" id=\"{anchor}\"><th scope=\"row\"><div>{label}{count}</div></th>"
         );
         for text in &row.cells[1..] {
-            self.html += &cell(text);
+            self.html += &cell(text, table.compared.len() > FEW_COLUMNS);
         }
         self.html += "</tr>\n";
     }
@@ -149,7 +151,7 @@ fn count(table: &Table, cells: &[Text]) -> String {
     format!("<button class=\"count\" disabled>{have} of {known}{unknown}</button>")
 }
 
-fn cell(text: &Text) -> String {
+fn cell(text: &Text, is_narrow: bool) -> String {
     let class = match text.tone {
         Tone::Plain => "",
         Tone::Good => " class=y",
@@ -160,9 +162,9 @@ fn cell(text: &Text) -> String {
         Tone::Faint => " class=faint",
     };
     let value = escaped(&text.string);
-    if text.string.len() <= LONG_VALUE {
+    if !is_narrow || text.string.chars().count() <= LONG_VALUE {
         return format!("<td{class}>{value}</td>");
     }
     let start = escaped(&format!("{:.1$}", text.string, LONG_VALUE / 2));
-    format!("<td{class}><details><summary>{start}…</summary>{value}</details></td>")
+    format!("<td{class}><details><summary>{start}</summary>{value}</details></td>")
 }
