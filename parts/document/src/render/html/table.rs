@@ -82,7 +82,7 @@ impl Page {
             let detail = escaped(&column.detail.string);
             self.html += &format!(
                 "<th scope=\"col\" data-letter=\"{letter}\" data-count=\"{count}\">\
-                 <a href=\"#device-{letter}\" title=\"{head}, {detail}\"><b>{times}{head}</b> \
+                 <a href=\"#device-{letter}\" title=\"{head}, {detail}\"><strong>{times}{head}</strong> \
                  <small><span class=\"letter\">{letter}</span> {detail}</small></a></th>\n"
             );
         }
