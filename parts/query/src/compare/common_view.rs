@@ -18,7 +18,7 @@ use std::fmt;
 const HEADS: [&str; 4] = ["", "Common", "Have it", "Set by"];
 /// A narrower terminal has room only for the letter of the device that sets a limit.
 const WIDTH_FOR_NAMES: usize = 110;
-const LONGEST_NAME: usize = 40;
+const LONGEST_NAME: usize = 30;
 
 const LEGEND: &str = "“Common” is the weakest limit, the strictest alignment, or the flags that all \
     have. A count with a question mark is of the devices whose source does not tell. They are left \

@@ -51,10 +51,10 @@ fn seventy_devices(rig: &Rig) -> Chromium {
 #[ignore = "needs Chromium"]
 fn the_search_finds_what_is_meant_and_says_why_a_row_is_not_shown() {
     let rig = Rig::new();
-    for command in ["compare dump.json --format html", "--from dump.json --format html"] {
+    for command in ["compare dump.json --all --format html", "--from dump.json --format html"] {
         let browser = &mut two_drivers(&rig, command);
         browser.search("subgroup");
-        assert_shows(browser, &["sub-groups"], &["Global memory size"]);
+        assert_shows(browser, &["Max sub-groups"], &["Global memory size"]);
         browser.search("local memory size");
         assert_shows(
             browser,
@@ -66,15 +66,17 @@ fn the_search_finds_what_is_meant_and_says_why_a_row_is_not_shown() {
         // Neither driver has these.
         for name in ["CL_DEVICE_TOPOLOGY_AMD", "cl_intel_subgroups_short"] {
             browser.search(name);
-            assert_shows(browser, &[name], &["Nothing matches"]);
+            assert_shows(
+                browser,
+                &[name, "missing or not stated"],
+                &["Nothing matches", "Found in"],
+            );
         }
         browser.search("xyzzy");
         assert_shows(browser, &["Nothing matches"], &["139.8 GiB"]);
 
         // Both devices have 64 address bits.
-        if browser.evaluate("document.getElementById('differences').checked") == false {
-            browser.click("#differences");
-        }
+        browser.click("#differences");
         browser.search("ADDRESS_BITS");
         assert_shows(browser, &["“Only differences” hides"], &["Nothing matches", "Address bits"]);
         browser.click("#reveal");

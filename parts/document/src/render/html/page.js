@@ -9,6 +9,8 @@ const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 const squeezed = (text) => text.toLowerCase().replace(/[-_\s]/g, "");
 const textOf = (elements) => elements.map((element) => squeezed(element.textContent)).join("|");
 
+const isListOfMissing = (element) => element.matches("details.group > div > .item:has(.tags)");
+
 // A row matches if every word is in its context, or in that and one of its values. Meanings are
 // left out, since they mention much that their row is not about.
 function indexItem(element, whole) {
@@ -22,7 +24,7 @@ function indexItem(element, whole) {
   let texts = values.map((value) => textOf([value]));
   if (!label) {
     texts = [textOf([element])];
-  } else if (group?.matches("details") && names.length > 0) {
+  } else if (isListOfMissing(element)) {
     // The label of a list of what is missing is a sentence, whose words are about no name in it.
     context = "";
   }
@@ -69,10 +71,11 @@ function filterBoxes(isSearching, target) {
 }
 
 function sayWhatWasFound(found) {
-  const same = differences.checked ? found.filter((row) => row.matches(".same")).length : 0;
-  const shown = found.length - same;
+  const rows = found.filter((row) => !isListOfMissing(row));
+  const same = differences.checked ? rows.filter((row) => row.matches(".same")).length : 0;
   const sentences = [];
-  if (shown > 0) sentences.push(`Found in ${counted(shown, "row")}.`);
+  if (rows.length > same) sentences.push(`Found in ${counted(rows.length - same, "row")}.`);
+  if (found.length > rows.length) sentences.push("What is missing or not stated is listed below.");
   if (same > 0) sentences.push(`“Only differences” hides ${counted(same, "matching row")}.`);
   document.querySelector("#status span").textContent = sentences.join(" ") || "Nothing matches.";
   document.getElementById("reveal").hidden = same === 0;

@@ -137,6 +137,11 @@ function addControls() {
 }
 
 if (columns.length > 1) addControls();
+// A browser leaves the focus under the labels, as it counts that as on the screen.
+table.addEventListener("focusin", ({ target }) => {
+  if (target.matches(":focus-visible")) target.scrollIntoView({ block: "nearest", inline: "nearest" });
+});
+
 let wasLegendOpen = false;
 addEventListener("beforeprint", () => {
   wasLegendOpen = legend.open;
