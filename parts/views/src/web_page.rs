@@ -21,8 +21,8 @@ const CARD_FACTS: [(&str, &str); 6] = [
     ("Units", "Compute units"),
     ("OpenCL", "OpenCL"),
     ("Driver", "Driver"),
-    ("Platform", "Platform"),
     ("PCI", "PCI"),
+    ("Platform", "Platform"),
 ];
 
 /// One HTML file that needs no network and reads without scripts, redacted as Markdown is. The two
@@ -63,10 +63,13 @@ fn name_of(device: &Device) -> &str {
     if name.is_empty() { "Device with no name" } else { name }
 }
 
+/// Names the devices, GPUs first.
 fn title(inventory: &Inventory) -> String {
     let mut models: Vec<(&str, usize)> = Vec::new();
     let mut others = 0;
-    for name in inventory.devices().map(name_of) {
+    let mut devices = Vec::from_iter(inventory.devices());
+    devices.sort_by_key(|device| device.type_word() != "gpu");
+    for name in devices.into_iter().map(name_of) {
         match models.iter().position(|(model, _)| *model == name) {
             Some(position) => models[position].1 += 1,
             None if models.len() < MAX_NAMED => models.push((name, 1)),

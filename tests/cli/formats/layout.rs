@@ -183,3 +183,15 @@ fn a_key_that_was_left_out_says_why() {
     let text = from(&machine, &["--all"]).exits(0);
     assert_eq!(values(&text, "CL_DEVICE_PIPE_SUPPORT"), ["not asked: it needs a surface"]);
 }
+
+#[test]
+fn a_machines_page_has_problems_then_cards_then_groups_and_last_notes() {
+    let mut machine = recorded(&["pocl-3.1", "nvidia-h200"]);
+    let crashed = json!({"library": "libgone.so", "status": "crashed"});
+    machine["drivers"].as_array_mut().unwrap().push(crashed);
+    let page = from(&machine, &words("--format html")).stdout;
+    assert_has(&page, "<title>OpenCL on NVIDIA H200 and pthread");
+    assert_eq!(page.matches("Problem: ").count(), 1);
+    let parts = ["Problem: ", "<dt>Fix", "class=\"card\"", "<nav>", "Global memory size", "Note: "];
+    assert!(parts.map(|part| page.find(part).unwrap()).is_sorted());
+}

@@ -33,10 +33,13 @@ const HEAD: &str = r#"<!DOCTYPE html>
 const SEARCH: &str = r#"<input type="search" id="search" placeholder="Search" aria-label="Search"
   autocomplete="off" autocapitalize="off" spellcheck="false" hidden>"#;
 
-/// What the search found, and for paper what was filtered.
+/// What the search found.
 const STATUS: &str = r#"<div id="status" role="status" hidden><span></span>
 <button id="reveal">Show them</button></div>
-<p id="filtered"><span class="switched">Only the rows that differ are printed.</span>
+"#;
+
+/// What was filtered, which only paper shows.
+const FILTERED: &str = r#"<p id="filtered"><span class="switched">Only the rows that differ are printed.</span>
 <span></span></p>
 "#;
 
@@ -51,6 +54,10 @@ struct Page {
 }
 
 impl Page {
+    fn title(&mut self, title: &Text) {
+        self.html += &format!("<h1>{}</h1>\n{FILTERED}", escaped(&title.string));
+    }
+
     /// An anchor for `name` that no other element has. It is safe in an attribute and in an address.
     fn anchor(&mut self, parent: &str, name: &str) -> String {
         let words = name.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');

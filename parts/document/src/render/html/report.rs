@@ -9,7 +9,7 @@ const STYLE: &str = include_str!("report.css");
 impl Document {
     pub fn to_html(&self) -> String {
         let mut page = Page::default();
-        page.html += &format!("<h1>{}</h1>\n", escaped(&self.title.string));
+        page.title(&self.title);
         let role = |block: &Block| match block {
             Block::Section(section) => section.role.clone(),
             _ => Role::Plain,

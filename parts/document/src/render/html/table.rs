@@ -32,7 +32,8 @@ impl Document {
             });
         let Some((position, table)) = found.next() else { return self.to_html() };
         let mut page = Page::default();
-        page.html += &format!("<div class=\"margin\">\n<h1>{}</h1>\n", escaped(&self.title.string));
+        page.html += "<div class=\"margin\">\n";
+        page.title(&self.title);
         page.opening(&self.blocks[..position]);
         if !table.compared.is_empty() {
             page.html += KEY;
@@ -128,6 +129,7 @@ impl Page {
         for text in &row.cells[1..] {
             self.html += &cell(text, table.compared.len() > FEW_COLUMNS);
         }
+        self.html += &"<td></td>".repeat(table.heads.len() - row.cells.len());
         self.html += "</tr>\n";
     }
 }
