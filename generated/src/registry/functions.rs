@@ -144,6 +144,16 @@ pub const clCreateKernel: Function<
     ) -> *mut c_void,
 > = Function::new(c"clCreateKernel", Some(34));
 
+/// The C function `clCreateKernelsInProgram`.
+pub const clCreateKernelsInProgram: Function<
+    unsafe extern "system" fn(
+        program: *mut c_void,
+        num_kernels: u32,
+        kernels: *mut *mut c_void,
+        num_kernels_ret: *mut u32,
+    ) -> i32,
+> = Function::new(c"clCreateKernelsInProgram", Some(35));
+
 /// The C function `clCreatePipe`.
 pub const clCreatePipe: Function<
     unsafe extern "system" fn(
@@ -155,6 +165,26 @@ pub const clCreatePipe: Function<
         errcode_ret: *mut i32,
     ) -> *mut c_void,
 > = Function::new(c"clCreatePipe", Some(124));
+
+/// The C function `clCreateProgramWithIL`.
+pub const clCreateProgramWithIL: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        il: *const c_void,
+        length: usize,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateProgramWithIL", Some(138));
+
+/// The C function `clCreateProgramWithILKHR`.
+pub const clCreateProgramWithILKHR: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        il: *const c_void,
+        length: usize,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateProgramWithILKHR", None);
 
 /// The C function `clCreateProgramWithSource`.
 pub const clCreateProgramWithSource: Function<
@@ -647,7 +677,10 @@ pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clCreateImage", Some(96)),
     (c"clCreateImage2D", Some(15)),
     (c"clCreateKernel", Some(34)),
+    (c"clCreateKernelsInProgram", Some(35)),
     (c"clCreatePipe", Some(124)),
+    (c"clCreateProgramWithIL", Some(138)),
+    (c"clCreateProgramWithILKHR", None),
     (c"clCreateProgramWithSource", Some(26)),
     (c"clCreateSampler", Some(22)),
     (c"clCreateSemaphoreWithPropertiesKHR", None),

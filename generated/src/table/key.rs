@@ -129,6 +129,11 @@ impl KeyInfo {
         self.fetch
     }
 
+    /// Whether its answer may take megabytes, as a source, a log or a binary does.
+    pub fn is_large(&self) -> bool {
+        self.large
+    }
+
     /// The number of the key that must be true for this one's answer to mean anything.
     pub fn valid_if(&self) -> Option<u32> {
         self.gate

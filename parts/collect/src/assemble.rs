@@ -1,5 +1,6 @@
 //! From the walk's events to an inventory.
 
+use crate::build::Record;
 use crate::event::{Action, Bytes, DriverCall, Event, Listing, Owner, Place};
 use crate::plan::Places;
 use cl_info::{Abi, Handle};
@@ -11,6 +12,7 @@ use std::collections::{BTreeMap, HashMap};
 
 pub struct Assembler {
     pub inventory: Inventory,
+    pub build: Record,
     /// What was printed during each device's kernel test, by all workers so far.
     pub printed_in_tests: BTreeMap<Place, Vec<String>>,
     /// What the handles of the latest walk are, by their device, C type and address.
@@ -39,6 +41,7 @@ impl Assembler {
         let inventory = Inventory::new(loader, Abi::NATIVE);
         Self {
             inventory,
+            build: Record::default(),
             printed_in_tests: BTreeMap::new(),
             references: BTreeMap::new(),
             listing: None,
@@ -87,6 +90,8 @@ impl Assembler {
             Event::Tested(place, outcome) => {
                 self.device(place)?.record_test(KernelTest { outcome, printed: Vec::new() });
             }
+            Event::Kernels(names) => self.build.kernels = names,
+            Event::Built(outcome) => self.build.outcome = Some(outcome),
             Event::Formats(owner, formats) => self.object(owner)?.formats = formats,
             Event::NotMade(owner, not_made) => self.object(owner)?.not_made = Some(not_made),
         }
@@ -201,6 +206,7 @@ impl Assembler {
             Owner::Loader | Owner::Layer(_) | Owner::Driver(_) => &mut self.library(owner)?.answers,
             Owner::Platform(index) => &mut self.inventory.platforms.get_mut(index)?.answers,
             Owner::Device(place) => &mut self.device(place)?.answers,
+            Owner::Build(_, subject) => self.build.answers(subject),
             _ => &mut self.object(owner)?.answers,
         })
     }

@@ -1,5 +1,6 @@
 //! What the walk reports. Events cross a pipe when the walk is isolated.
 
+use crate::build::{Outcome, Subject};
 use crate::registration::Registration;
 use cl_info::{COMMANDS, Command};
 use cl_machine::{
@@ -26,6 +27,8 @@ pub enum Owner {
     /// The subject of a command that has no `Kind`, by the command's position in `COMMANDS`.
     NewObject(Place, usize),
     KernelTest(Place, TestStep),
+    /// A user's program, or a part of it.
+    Build(Place, Subject),
 }
 
 impl Owner {
@@ -39,9 +42,10 @@ impl Owner {
     /// The device, if this is work that needs a context on it.
     pub fn works_on(self) -> Option<Place> {
         match self {
-            Owner::Object(place, _) | Owner::NewObject(place, _) | Owner::KernelTest(place, _) => {
-                Some(place)
-            }
+            Owner::Object(place, _)
+            | Owner::NewObject(place, _)
+            | Owner::Build(place, _)
+            | Owner::KernelTest(place, _) => Some(place),
             _ => None,
         }
     }
@@ -60,6 +64,7 @@ impl Owner {
             Owner::Platform(_) => Some(Kind::Platform),
             Owner::Device(_) => Some(Kind::Device),
             Owner::Object(_, kind) => Some(kind),
+            Owner::Build(_, subject) => Some(subject.kind),
             Owner::Driver(_) | Owner::NewObject(..) | Owner::KernelTest(..) => None,
         }
     }
@@ -130,6 +135,9 @@ pub enum Event {
     Tested(Place, TestOutcome),
     Formats(Owner, Vec<ImageFormats>),
     NotMade(Owner, NotMade),
+    /// The names of the kernels of a user's program that are asked.
+    Kernels(Vec<String>),
+    Built(Outcome),
     Done(Place, Phase),
     Finished,
 }

@@ -8,6 +8,7 @@
 //! - `assemble` turns the events into an inventory.
 //! - `isolate` runs the same walk in worker processes, and goes on past a crash or a hang. A
 //!   [`Job`] is one such run, and the doctor starts more of them for its experiments.
+//! - [`build`] has those workers build a user's own programs.
 //! - `unix` and [`windows`] have what differs between systems, under the common name [`os`].
 //!
 //! `unsafe` code is only in the folders named `ffi`.
@@ -23,6 +24,7 @@
 
 mod assemble;
 mod backends;
+pub mod build;
 mod collector;
 mod event;
 mod ffi;

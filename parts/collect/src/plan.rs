@@ -1,5 +1,6 @@
 //! What the walk is told: what to ask, and how far earlier walks of the same collection got.
 
+use crate::build::Order;
 use crate::event::{Action, DriverCall, Owner, Phase, Place};
 use cl_machine::{Backend, Failure, Kind};
 use serde::{Deserialize, Serialize};
@@ -14,6 +15,8 @@ pub struct Request {
     pub other_backend: Option<Backend>,
     pub kinds: Vec<Kind>,
     pub tests_kernel: bool,
+    /// A user's program to build on the one chosen device.
+    pub build: Option<Order>,
     /// Whether the worker ends as programs do, with the drivers' destructors.
     pub unloads: bool,
 }
@@ -29,7 +32,7 @@ impl Request {
 
     /// Whether it needs a context on the chosen devices.
     pub fn works_on_devices(&self) -> bool {
-        self.tests_kernel || self.makes_objects()
+        self.tests_kernel || self.build.is_some() || self.makes_objects()
     }
 }
 

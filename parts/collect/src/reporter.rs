@@ -4,8 +4,11 @@
 use crate::event::{Action, Bytes, DriverCall, Event, Owner, Place};
 use crate::ffi::Handle;
 use crate::plan::Plan;
-use cl_info::KeyInfo;
+use cl_info::{KeyInfo, Malformed};
 use cl_machine::{Call, Failure, Reason, Reference};
+
+/// In hex, a larger answer would not fit into one event.
+const MAX_ANSWER: usize = 15 << 20;
 
 pub struct Reporter<'a> {
     pub plan: &'a Plan,
@@ -58,6 +61,9 @@ impl Reporter<'_> {
             Err(fault.spreads("a key that it needs failed"))
         } else {
             match self.step(step(key.id()), ask) {
+                Ok(Some(Ok(bytes))) if bytes.len() > MAX_ANSWER => {
+                    Err(Failure::from_malformed(Malformed::TooLarge(bytes.len() as u64)))
+                }
                 Ok(Some(Ok(bytes))) => Ok(Bytes(bytes)),
                 Ok(Some(Err(error))) => Err(Failure::from_query(error).ok_or(NoSuchCommand)?),
                 Ok(None) => return Err(NoSuchCommand),

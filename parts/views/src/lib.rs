@@ -31,7 +31,7 @@ pub mod values;
 mod web_page;
 
 pub use images::image_formats;
-pub use listing::listing;
+pub use listing::{keys, listing};
 pub use markdown::{add_devices, for_sharing, markdown};
 pub use overview::overview;
 pub use peers::*;

@@ -1,6 +1,6 @@
 //! Programs and kernels.
 
-use super::call::{Id, check, create, exported};
+use super::call::{Id, check, create, exported, list};
 use super::context::{Context, Queue};
 use super::handle::{Handle, Owned, owns};
 use super::memory::Buffer;
@@ -10,7 +10,7 @@ use cl_info::{
     LiveInfo, ProgramBuildInfo, ProgramInfo, raw, sys,
 };
 use cl_machine::Failure;
-use std::ffi::{CStr, c_void};
+use std::ffi::CStr;
 use std::ptr::{from_ref, null, null_mut};
 
 pub struct Program {
@@ -20,7 +20,8 @@ pub struct Program {
 owns!(Program, "cl_program");
 
 impl Program {
-    pub fn new(context: &Context, source: &str) -> Result<Self, Failure> {
+    pub fn new(context: &Context, source: impl AsRef<[u8]>) -> Result<Self, Failure> {
+        let source = source.as_ref();
         let make = exported(sys::clCreateProgramWithSource)?;
         let release = exported(sys::clReleaseProgram).ok();
         let (text, length) = (source.as_ptr().cast(), source.len());
@@ -29,6 +30,36 @@ impl Program {
             Owned::new(create(|status| make(context.id(), 1, &text, &length, status))?, release)
         };
         Ok(Self { object, device: context.device })
+    }
+
+    /// From SPIR-V, by the function of OpenCL 2.1 or else by that of `cl_khr_il_program`.
+    pub fn from_il(context: &Context, il: &[u8], is_core: bool) -> Result<Self, Failure> {
+        let make = if is_core {
+            exported(sys::clCreateProgramWithIL)?
+        } else {
+            context.device.platform.extension(sys::clCreateProgramWithILKHR)?
+        };
+        let release = exported(sys::clReleaseProgram).ok();
+        // SAFETY: the module has that length, and the new program is ours to release.
+        let object = unsafe {
+            let id = create(|status| make(context.id(), il.as_ptr().cast(), il.len(), status))?;
+            Owned::new(id, release)
+        };
+        Ok(Self { object, device: context.device })
+    }
+
+    /// Makes every kernel of a built program, in the driver's order.
+    pub fn kernels(&self) -> Result<Vec<Kernel>, Failure> {
+        let make = exported(sys::clCreateKernelsInProgram)?;
+        let release = exported(sys::clReleaseKernel).ok();
+        // SAFETY: `list` passes a list as long as it says.
+        let ids =
+            list(null_mut(), |room, ids, count| unsafe { make(self.id(), room, ids, count) })?;
+        let kernels = ids.into_iter().filter(|id| !id.is_null()).map(|id| {
+            // SAFETY: each new kernel is ours to release.
+            Kernel { object: unsafe { Owned::new(id, release) }, device: self.device }
+        });
+        Ok(kernels.collect())
     }
 
     pub fn build(&self, options: &CStr) -> Result<(), Failure> {
@@ -50,15 +81,11 @@ impl Program {
     }
 }
 
-/// A kernel whose one argument is a buffer.
 pub struct Kernel {
     object: Owned,
     device: Device,
 }
 owns!(Kernel, "cl_kernel");
-
-/// One number serves as a local size and as a count of sub-groups.
-const SUB_GROUP_INPUT: *const c_void = from_ref(&1_usize).cast();
 
 impl Kernel {
     pub fn new(program: &Program, name: &CStr) -> Result<Self, Failure> {
@@ -70,6 +97,7 @@ impl Kernel {
         Ok(Self { object, device: program.device })
     }
 
+    /// Its first argument must be a buffer.
     pub fn set_argument(&self, buffer: &Buffer) -> Result<(), Failure> {
         let set = exported(sys::clSetKernelArg)?;
         // SAFETY: the value is one handle, which the driver copies.
@@ -98,9 +126,9 @@ impl Kernel {
     }
 
     /// The device must have OpenCL 1.2.
-    pub fn argument_info(&self) -> LiveInfo<'_, KernelArgInfo> {
+    pub fn argument_info(&self, index: u32) -> LiveInfo<'_, KernelArgInfo> {
         // SAFETY: the borrow keeps the kernel alive.
-        unsafe { raw::kernel_arg(self.id(), 0) }
+        unsafe { raw::kernel_arg(self.id(), index) }
     }
 
     pub fn work_group_info(&self) -> LiveInfo<'_, KernelWorkGroupInfo> {
@@ -108,18 +136,26 @@ impl Kernel {
         unsafe { raw::kernel_work_group(self.id(), self.device.id()) }
     }
 
-    /// The device must have OpenCL 2.1 and sub-groups.
-    pub fn sub_group_info(&self) -> LiveInfo<'_, KernelSubGroupInfo> {
+    /// The device must have OpenCL 2.1 and sub-groups. `input` is a local size, or a count of
+    /// sub-groups.
+    pub fn sub_group_info<'a>(&'a self, input: &'a [usize]) -> LiveInfo<'a, KernelSubGroupInfo> {
         let device = self.device.id();
-        // SAFETY: the borrow keeps the kernel alive, and the input is static.
-        unsafe { raw::kernel_sub_group(self.id(), device, size_of::<usize>(), SUB_GROUP_INPUT) }
+        // SAFETY: the borrows keep the kernel and the input alive.
+        unsafe {
+            raw::kernel_sub_group(self.id(), device, size_of_val(input), input.as_ptr().cast())
+        }
     }
 
     /// The device must have an extension for sub-groups.
-    pub fn sub_group_info_khr(&self) -> LiveInfo<'_, KernelSubGroupInfoKhr> {
+    pub fn sub_group_info_khr<'a>(
+        &'a self,
+        input: &'a [usize],
+    ) -> LiveInfo<'a, KernelSubGroupInfoKhr> {
         let (platform, device) = (self.device.platform.id(), self.device.id());
-        let size = size_of::<usize>();
-        // SAFETY: the borrow keeps the kernel alive, and the input is static.
-        unsafe { raw::kernel_sub_group_khr(platform, self.id(), device, size, SUB_GROUP_INPUT) }
+        let size = size_of_val(input);
+        // SAFETY: the borrows keep the kernel and the input alive.
+        unsafe {
+            raw::kernel_sub_group_khr(platform, self.id(), device, size, input.as_ptr().cast())
+        }
     }
 }

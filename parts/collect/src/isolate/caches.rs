@@ -35,6 +35,8 @@ pub fn divert(command: &mut Command) -> Option<Scratch> {
     remove_abandoned_folders(&cache);
     // Containers that share a home folder share process ids too.
     let folder = cache.join(format!("{PREFIX}{:016x}", RandomState::new().hash_one(0)));
+    // A worker that builds a user's file changes its working directory.
+    let folder = std::path::absolute(folder).ok()?;
     command.env("POCL_CACHE_DIR", &folder);
     Some(Scratch(folder))
 }

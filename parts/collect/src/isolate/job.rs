@@ -40,6 +40,8 @@ pub enum Choice<'a> {
     Selected(&'a Selector),
     /// For a driver that is asked alone, where the machine's filter strings do not apply.
     Listed(&'a Places),
+    /// Whichever this function names, once it has seen the machine.
+    Decided(&'a (dyn Fn(&mut Inventory) -> Places + Sync)),
 }
 
 /// The drivers that the loader is to find.
@@ -83,6 +85,7 @@ impl Choice<'_> {
         match self {
             Choice::Selected(selector) => assemble::chosen(machine, selector),
             Choice::Listed(places) => places.clone(),
+            Choice::Decided(decide) => decide(machine),
         }
     }
 }

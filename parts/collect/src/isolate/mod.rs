@@ -5,6 +5,7 @@
 //! list platforms, `fallback` asks each driver `alone`; `retry` does so for a driver that crashed.
 
 mod alone;
+mod builds;
 mod caches;
 mod child;
 mod fallback;
@@ -18,6 +19,7 @@ mod watch;
 mod whole;
 mod worker;
 
+pub use builds::{Batch, build_all};
 pub use caches::closed_cache_folder;
 pub use child::allow_forks;
 pub use job::{Choice, Drivers, Job, Program, in_parallel};

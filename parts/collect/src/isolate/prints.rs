@@ -10,6 +10,9 @@ pub fn record(assembler: &mut Assembler, printed: Vec<(Owner, String)>) {
         if let Some(library) = assembler.library(speaker) {
             keep(&mut library.messages, &line);
         }
+        if let Owner::Build(..) = speaker {
+            keep(&mut assembler.build.printed, &line);
+        }
         if let Owner::KernelTest(place, _) = speaker {
             keep(assembler.printed_in_tests.entry(place).or_default(), &line);
         }

@@ -4,6 +4,7 @@ use super::job::Job;
 use super::prints;
 use super::watch::{End, Progress, Watched, watch};
 use crate::assemble::Assembler;
+use crate::build::Record;
 use crate::event::{Action, DriverCall, Owner, Phase};
 use crate::plan::Plan;
 use cl_machine::{Call, Cause, Ending, Failure, Fault, Inventory, Library, Reason, Thread};
@@ -19,6 +20,7 @@ const MAX_FAULTS: usize = 16;
 
 pub struct Outcome {
     pub inventory: Inventory,
+    pub build: Record,
     pub has_listed: bool,
     /// Whether one driver's thread crashed the process while another driver was being asked.
     pub was_interrupted: bool,
@@ -65,6 +67,7 @@ pub fn supervise(job: Job, on_progress: &mut dyn FnMut(Progress)) -> io::Result<
             return Ok(Outcome {
                 has_listed: supervisor.assembler.has_listed(),
                 inventory: supervisor.assembler.inventory,
+                build: supervisor.assembler.build,
                 was_interrupted: supervisor.was_interrupted,
                 frames: watched.output.frames,
             });
@@ -193,6 +196,10 @@ impl Supervisor<'_> {
         self.assembler.record_fault(step, fault);
         if !watched.has_listed {
             self.abandon(None, &failure.spreads("the drivers did not load again"));
+            return Next::Stop;
+        }
+        // A user's build is worth repeating only to get past a key.
+        if matches!((step.owner, &step.action), (Owner::Build(..), Action::Call(_))) {
             return Next::Stop;
         }
         if let Action::Key(key) = step.action {

@@ -68,7 +68,8 @@ pub fn watch(
     on_progress: &mut dyn FnMut(Progress),
 ) -> io::Result<Watched> {
     let mut command = job.command();
-    let cache = if job.request.tests_kernel { caches::divert(&mut command) } else { None };
+    let compiles = job.request.tests_kernel || job.request.build.is_some();
+    let cache = if compiles { caches::divert(&mut command) } else { None };
     let folders = cache.iter().map(|cache| cache.path()).chain(job.scratch);
     plan.scratch = folders.filter_map(|folder| folder.to_str()).map(str::to_owned).collect();
     let mut child = Child::spawn(command)?;
@@ -109,7 +110,7 @@ impl Watcher<'_> {
                 Some(Received::Garbage) => return self.fault(Ending::Garbled),
                 Some(Received::End) => return self.fault(self.child.ending()),
                 None if silence + TICK >= self.time_limit() => {
-                    return self.fault(Ending::Stalled(self.job.timeout.as_secs_f64()));
+                    return self.fault(Ending::Stalled(self.time_limit().as_secs_f64()));
                 }
                 None => {
                     silence += TICK;
@@ -121,9 +122,10 @@ impl Watcher<'_> {
     }
 
     fn time_limit(&self) -> Duration {
-        match self.last_step {
-            Some(_) => self.job.timeout,
-            None => self.job.timeout.max(MIN_PROCESS_TIME),
+        match (&self.last_step, &self.job.request.build) {
+            (Some(DriverCall { owner: Owner::Build(..), .. }), Some(order)) => order.timeout,
+            (Some(_), _) => self.job.timeout,
+            (None, _) => self.job.timeout.max(MIN_PROCESS_TIME),
         }
     }
 

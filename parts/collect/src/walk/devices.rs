@@ -1,7 +1,7 @@
 //! The work that needs a context, done on each chosen device.
 
 use super::session::Session;
-use super::{kernel_test, objects};
+use super::{build, kernel_test, objects};
 use crate::event::{Event, Phase, Place};
 use crate::ffi::Device;
 use crate::reporter::Reporter;
@@ -35,6 +35,9 @@ fn work_on_one(reporter: &Reporter, place: Place, device: Device) {
     if plan.request.tests_kernel && !plan.done.contains(&(place, Phase::KernelTest)) {
         kernel_test::run(&Session::new(reporter, place, device));
         reporter.report(Event::Done(place, Phase::KernelTest));
+    }
+    if let Some(order) = &plan.request.build {
+        build::run(&Session::new(reporter, place, device), order);
     }
     if plan.request.makes_objects() && !plan.done.contains(&(place, Phase::Objects)) {
         objects::make_and_ask(&Session::new(reporter, place, device));

@@ -2,6 +2,7 @@
 //!
 //! Cheap and safe questions come first. Work that needs a context comes last.
 
+mod build;
 mod devices;
 mod extension_objects;
 mod factory;

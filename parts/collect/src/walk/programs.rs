@@ -39,17 +39,22 @@ pub fn program_and_kernel<'a>(
 
     let kernel = factory.make(Kind::Kernel, |owner| Ok(session.kernel(owner, built?, c"probe")?));
     factory.ask_own(&kernel, Kernel::info);
-    factory.ask(
-        Kind::KernelArg,
-        factory.needs_version(1, 2).and(kernel.get()),
-        Kernel::argument_info,
-    );
+    factory.ask(Kind::KernelArg, factory.needs_version(1, 2).and(kernel.get()), |kernel| {
+        kernel.argument_info(0)
+    });
     factory.ask(Kind::WorkGroup, kernel.get(), Kernel::work_group_info);
-    sub_groups(factory, &kernel);
+    // One number serves as a local size and as a count of sub-groups.
+    let subject = needs_sub_groups(factory).and(kernel.get());
+    if session.version < (2, 1) {
+        factory.ask(Kind::SubGroup, subject, |kernel| kernel.sub_group_info_khr(&[1]));
+    } else {
+        factory.ask(Kind::SubGroup, subject, |kernel| kernel.sub_group_info(&[1]));
+    }
     (program, kernel)
 }
 
-fn sub_groups(factory: &ObjectFactory, kernel: &Attempt<Kernel>) {
+/// Whether the device's kernels can be asked about sub-groups.
+pub fn needs_sub_groups(factory: &ObjectFactory) -> Result<(), Obstacle> {
     // Intel's extension has Khronos's command too, though the registry does not say so.
     let by_extension = if factory.has_extension("cl_intel_subgroups") {
         Ok(())
@@ -57,15 +62,10 @@ fn sub_groups(factory: &ObjectFactory, kernel: &Attempt<Kernel>) {
         factory.needs_extension(&kernel_sub_group_khr::COMMAND)
     };
     if factory.session.version < (2, 1) {
-        return factory.ask(
-            Kind::SubGroup,
-            by_extension.and(kernel.get()),
-            Kernel::sub_group_info_khr,
-        );
+        return by_extension;
     }
     // They are optional since 3.0, and a driver without them may have no function to ask.
     let most = factory.session.device_says(device::MAX_NUM_SUB_GROUPS).unwrap_or(0);
     let has_them = most > 0 || by_extension.is_ok();
-    let offered = if has_them { Ok(()) } else { Err(Obstacle::DeviceLacks(Feature::SubGroups)) };
-    factory.ask(Kind::SubGroup, offered.and(kernel.get()), Kernel::sub_group_info);
+    if has_them { Ok(()) } else { Err(Obstacle::DeviceLacks(Feature::SubGroups)) }
 }

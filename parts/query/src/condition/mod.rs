@@ -185,7 +185,8 @@ impl Condition {
     }
 
     /// Whether it compares this key.
-    pub(crate) fn names(&self, key: &KeyInfo) -> bool {
+    #[doc(hidden)]
+    pub fn names(&self, key: &KeyInfo) -> bool {
         self.tests().any(|test| test.subject() == key.name())
     }
 

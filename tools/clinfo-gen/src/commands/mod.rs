@@ -1,5 +1,6 @@
 //! The subcommands, a file for each: its arguments, its examples and what it does.
 
+mod build;
 mod check;
 mod compare;
 mod diff;
@@ -21,6 +22,8 @@ pub enum Command {
     Get(get::Get),
     /// Exit with 0 if a device meets all conditions, and else with 1
     Check(check::Check),
+    /// Build kernels on each device, and show their errors and their cost
+    Build(build::Build),
     /// Put devices side by side, and show how they differ
     Compare(compare::Compare),
     /// Show what changed between dumps, or which machines differ
@@ -41,6 +44,7 @@ impl Command {
             Command::Doctor(doctor) => doctor.run(screen),
             Command::Get(get) => get.run(),
             Command::Check(check) => check.run(screen),
+            Command::Build(build) => build.run(screen),
             Command::Compare(compare) => compare.run(screen),
             Command::Diff(diff) => diff.run(screen),
             Command::Explain(explain) => explain.run(screen),

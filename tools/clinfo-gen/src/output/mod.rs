@@ -8,7 +8,7 @@ mod screen;
 use cl_info::printable;
 use cl_machine::{Inventory, Origin};
 pub use destination::Destination;
-pub use progress::Progress;
+pub use progress::{Progress, StatusLine};
 pub use screen::Screen;
 use std::fmt::Display;
 use std::io::{self, Write};

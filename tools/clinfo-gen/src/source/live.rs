@@ -78,7 +78,7 @@ fn backend_names() -> PossibleValuesParser {
     PossibleValuesParser::new(others.chain([PossibleValue::new("all"), opencl]))
 }
 
-fn seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn seconds(text: &str) -> Result<Duration, &'static str> {
     match text.parse().map(Duration::try_from_secs_f64) {
         Ok(Ok(seconds)) if !seconds.is_zero() => Ok(seconds),
         _ => Err("expected a number of seconds above 0"),

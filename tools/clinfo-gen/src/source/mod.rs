@@ -7,7 +7,7 @@ pub mod notices;
 use crate::output::{Status, Stop, say};
 use cl_machine::{Backend, Inventory, Origin};
 pub use files::{Files, Tally};
-pub use live::{Live, Request};
+pub use live::{Live, Request, seconds};
 pub use notices::NO_DEVICE;
 use std::path::PathBuf;
 
