@@ -38,6 +38,7 @@ fn a_bad_clause_gets_file_line_and_cause() {
         ),
         ("moods has CL_ROUND", "CL_ROUND is not a known value of CL_DEVICE_MOODS"),
         ("shelf_sizes <= shelves", "shelves is not a known key, extension or feature"),
+        ("shelf_sizes is sorted", "sorted is not a known word after `is`"),
         ("not name", "name is not a known boolean key"),
         ("name == Acme if $calm", "$calm has no `let`"),
         ("name == Acme and cl_acme_place", "expected NAME or KEY OPERATOR VALUE"),

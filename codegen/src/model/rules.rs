@@ -125,6 +125,9 @@ impl<'a> Names<'a> {
                 match comparison {
                     None => self.require(key.ty == Some(Type::Bool), name, "boolean key"),
                     Some((operator, _)) if operator.ends_with('~') => Ok(()),
+                    Some((operator, word)) if operator == "is" => {
+                        self.require(word == "unique", word, "word after `is`")
+                    }
                     Some((_, value)) => {
                         value.split(',').try_for_each(|item| self.add_value(key, item))
                     }
@@ -138,7 +141,8 @@ impl<'a> Names<'a> {
         if item.starts_with(|c: char| c.is_ascii_digit()) {
             return Ok(());
         }
-        if let Some(other) = self.key(item) {
+        let without_divisor = item.split_once('/').map_or(item, |(key, _)| key);
+        if let Some(other) = self.key(without_divisor) {
             push_new(&mut self.found, other.names[0].c_name.clone());
             return Ok(());
         }

@@ -25,7 +25,7 @@ pub struct Test {
     pub comparison: Option<(String, String)>,
 }
 
-const OPERATORS: [&str; 9] = ["==", "!=", "<", "<=", ">", ">=", "has", "~", "!~"];
+const OPERATORS: [&str; 10] = ["==", "!=", "<", "<=", ">", ">=", "has", "is", "~", "!~"];
 
 pub fn parse(file: &Input) -> Result<Vec<Rule>> {
     let mut rules: Vec<Rule> = Vec::new();

@@ -1202,6 +1202,7 @@ pub const MAX_WRITE_IMAGE_ARGS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x100F
 /// # What the specification guarantees
 /// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
 /// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
+/// profile. The conformance tests ask only for 128 MiB, and for 1 MiB in the embedded
 /// profile.
 pub const MAX_MEM_ALLOC_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x1010);
 
@@ -1361,6 +1362,12 @@ pub const GLOBAL_MEM_CACHE_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101
 /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
+/// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
+/// profile. The conformance tests ask only for 128 MiB, and for 1 MiB in the embedded
+/// profile.
 pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101F);
 
 /// The largest buffer that a kernel can take in the constant address space.
@@ -1539,7 +1546,7 @@ pub const VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102F);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's two lists of extensions have the same names.
+/// A device's two lists of extensions have the same names, each once.
 pub const EXTENSIONS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x1030);
 
 /// The platform that the device belongs to.
@@ -1667,9 +1674,9 @@ pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x
 /// minor number. With a compiler, the language is at least OpenCL C 1.2; 2.0 in OpenCL 2.x,
 /// and 1.1 in OpenCL 1.1. From OpenCL 3.0, a device gives a language later than OpenCL C 1.2
 /// only if it has all the features of OpenCL C 2.0. With a compiler, the versions of the
-/// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
-/// OpenCL 3.1 also 3.1. The language's numeric version has the major and minor number of
-/// its version text.
+/// language include 1.0, 1.1, 1.2, 3.0, and all up to the one in
+/// CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1. The language's numeric version has
+/// the major and minor number of its version text.
 pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103D);
 
 /// Whether the driver can link programs that were compiled separately.
@@ -1690,7 +1697,7 @@ pub const LINKER_AVAILABLE: Key<DeviceInfo, bool> = Key::new(&COMMAND, 0x103E);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's two lists of built-in kernels have the same names.
+/// A device's two lists of built-in kernels have the same names, each once.
 pub const BUILT_IN_KERNELS: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103F);
 
 /// The greatest width of a 1D image that is made from a buffer, in pixels and not bytes.
@@ -1847,6 +1854,7 @@ pub const IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: Key<DeviceInfo, u32> = Key::new(&COM
 /// # What the specification guarantees
 /// With images, a kernel can have at least 64 that it both reads and writes; 8 in the
 /// embedded profile. From OpenCL 3.0, a device without such images gives 0. From OpenCL 3.0,
+/// a device without images allows none that a kernel both reads and writes. From OpenCL 3.0,
 /// a device has formats that one kernel both reads and writes exactly when it allows such
 /// arguments. From OpenCL 3.0, a device with a compiler lists
 /// `__opencl_c_read_write_images` exactly when a kernel can both read and write an image.
@@ -2022,7 +2030,7 @@ pub const PREFERRED_LOCAL_ATOMIC_ALIGNMENT: Key<DeviceInfo, u32> = Key::new(&COM
 /// Each intermediate language is written as a name, an underscore, and a major and minor
 /// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
 /// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
-/// intermediate languages have the same versions.
+/// intermediate languages have the same versions, each once.
 pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 
 /// The intermediate languages, such as SPIR-V_1.2, from which programs can be made; it is
@@ -2036,7 +2044,7 @@ pub const IL_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 /// Each intermediate language is written as a name, an underscore, and a major and minor
 /// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
 /// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
-/// intermediate languages have the same versions.
+/// intermediate languages have the same versions, each once.
 pub const IL_VERSION_KHR: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x105B);
 
 /// The most sub-groups in a work-group, or 0 if the device has no sub-groups.
@@ -2108,7 +2116,7 @@ pub const OPENCL_C_NUMERIC_VERSION_KHR: Key<DeviceInfo, crate::Version> =
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's two lists of extensions have the same names.
+/// A device's two lists of extensions have the same names, each once.
 pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1060);
 
@@ -2121,7 +2129,7 @@ pub const EXTENSIONS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's two lists of extensions have the same names.
+/// A device's two lists of extensions have the same names, each once.
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1060);
 
@@ -2133,7 +2141,7 @@ pub const EXTENSIONS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> 
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// The two lists of intermediate languages have the same versions.
+/// The two lists of intermediate languages have the same versions, each once.
 pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new(&COMMAND, 0x1061);
 
 /// The intermediate languages, such as SPIR-V, from which programs can be made, once for
@@ -2145,7 +2153,7 @@ pub const ILS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> = Key::new(
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// The two lists of intermediate languages have the same versions.
+/// The two lists of intermediate languages have the same versions, each once.
 pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1061);
 
@@ -2157,7 +2165,7 @@ pub const ILS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's two lists of built-in kernels have the same names.
+/// A device's two lists of built-in kernels have the same names, each once.
 pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1062);
 
@@ -2169,7 +2177,7 @@ pub const BUILT_IN_KERNELS_WITH_VERSION: Key<DeviceInfo, Vec<crate::NameVersion>
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's two lists of built-in kernels have the same names.
+/// A device's two lists of built-in kernels have the same names, each once.
 pub const BUILT_IN_KERNELS_WITH_VERSION_KHR: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1062);
 
@@ -2228,8 +2236,8 @@ pub const NON_UNIFORM_WORK_GROUP_SUPPORT: Key<DeviceInfo, bool> = Key::new(&COMM
 ///
 /// # What the specification guarantees
 /// Each version of the language is named "OpenCL C". With a compiler, the versions of the
-/// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
-/// OpenCL 3.1 also 3.1.
+/// language include 1.0, 1.1, 1.2, 3.0, and all up to the one in
+/// CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1.
 pub const OPENCL_C_ALL_VERSIONS: Key<DeviceInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x1066);
 
@@ -2405,6 +2413,10 @@ pub const LATEST_CONFORMANCE_VERSION_PASSED: Key<DeviceInfo, String> = Key::new(
 /// `cl_device_integer_dot_product_capabilities`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, a device with a compiler lists the feature of a kind of integer dot
+/// product exactly when it has that kind.
 pub const INTEGER_DOT_PRODUCT_CAPABILITIES: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductCapabilities,
@@ -2416,6 +2428,10 @@ pub const INTEGER_DOT_PRODUCT_CAPABILITIES: Key<
 /// `cl_device_integer_dot_product_capabilities`. Origin: `cl_khr_integer_dot_product`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// From OpenCL 3.0, a device with a compiler lists the feature of a kind of integer dot
+/// product exactly when it has that kind.
 pub const INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: Key<
     DeviceInfo,
     types::DeviceIntegerDotProductCapabilities,
@@ -2558,8 +2574,9 @@ pub const MUTABLE_DISPATCH_CAPABILITIES_KHR: Key<DeviceInfo, types::MutableDispa
 ///
 /// # What the specification guarantees
 /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-/// profile, Float64 with double precision, and ImageBasic with images.
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+/// takes SPIR-V has the capabilities, SPIR-V extensions and instruction sets that its
+/// OpenCL extensions need.
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
     Key::new(&COMMAND, 0x12B9);
 
@@ -2572,8 +2589,9 @@ pub const SPIRV_EXTENDED_INSTRUCTION_SETS: Key<DeviceInfo, Vec<String>> =
 ///
 /// # What the specification guarantees
 /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-/// profile, Float64 with double precision, and ImageBasic with images.
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+/// takes SPIR-V has the capabilities, SPIR-V extensions and instruction sets that its
+/// OpenCL extensions need.
 pub const SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: Key<DeviceInfo, Vec<String>> =
     Key::new(&COMMAND, 0x12B9);
 
@@ -2582,6 +2600,12 @@ pub const SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: Key<DeviceInfo, Vec<String>> =
 /// [`CL_DEVICE_SPIRV_EXTENSIONS`][specification], a `char*[]`. Origin: OpenCL 3.1.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+/// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+/// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+/// it has.
 pub const SPIRV_EXTENSIONS: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND, 0x12BA);
 
 /// The SPIR-V extensions that a module may use.
@@ -2590,6 +2614,12 @@ pub const SPIRV_EXTENSIONS: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND, 0x
 /// `cl_khr_spirv_queries`.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+///
+/// # What the specification guarantees
+/// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+/// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+/// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+/// it has.
 pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND, 0x12BA);
 
 /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
@@ -2601,8 +2631,13 @@ pub const SPIRV_EXTENSIONS_KHR: Key<DeviceInfo, Vec<String>> = Key::new(&COMMAND
 ///
 /// # What the specification guarantees
 /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-/// profile, Float64 with double precision, and ImageBasic with images.
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+/// takes SPIR-V has the capabilities of its optional features: 64-bit integers, double
+/// precision, images, the generic address space, groups, pipes and queues on the device.
+/// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+/// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+/// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+/// it has.
 pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x12BB);
 
 /// The capabilities that a SPIR-V module may declare, by their numbers in the SPIR-V
@@ -2615,8 +2650,13 @@ pub const SPIRV_CAPABILITIES: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x1
 ///
 /// # What the specification guarantees
 /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-/// profile, Float64 with double precision, and ImageBasic with images.
+/// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+/// takes SPIR-V has the capabilities of its optional features: 64-bit integers, double
+/// precision, images, the generic address space, groups, pipes and queues on the device.
+/// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+/// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+/// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+/// it has.
 pub const SPIRV_CAPABILITIES_KHR: Key<DeviceInfo, Vec<u32>> = Key::new(&COMMAND, 0x12BB);
 
 /// Whether a context can be terminated, asked by the number that this key had in OpenCL 1.x.
@@ -3757,6 +3797,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// # What the specification guarantees
     /// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
     /// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
+    /// profile. The conformance tests ask only for 128 MiB, and for 1 MiB in the embedded
     /// profile.
     #[doc(alias = "CL_DEVICE_MAX_MEM_ALLOC_SIZE")]
     pub fn max_mem_alloc_size(&self) -> Result<u64> {
@@ -3960,6 +4001,12 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
+    /// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
+    /// profile. The conformance tests ask only for 128 MiB, and for 1 MiB in the embedded
+    /// profile.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
     pub fn global_mem_size(&self) -> Result<u64> {
         self.get(GLOBAL_MEM_SIZE)
@@ -4189,7 +4236,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's two lists of extensions have the same names.
+    /// A device's two lists of extensions have the same names, each once.
     #[doc(alias = "CL_DEVICE_EXTENSIONS")]
     pub fn extensions(&self) -> Result<String> {
         self.get(EXTENSIONS)
@@ -4361,9 +4408,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// minor number. With a compiler, the language is at least OpenCL C 1.2; 2.0 in OpenCL 2.x,
     /// and 1.1 in OpenCL 1.1. From OpenCL 3.0, a device gives a language later than OpenCL C 1.2
     /// only if it has all the features of OpenCL C 2.0. With a compiler, the versions of the
-    /// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
-    /// OpenCL 3.1 also 3.1. The language's numeric version has the major and minor number of
-    /// its version text.
+    /// language include 1.0, 1.1, 1.2, 3.0, and all up to the one in
+    /// CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1. The language's numeric version has
+    /// the major and minor number of its version text.
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
     pub fn opencl_c_version(&self) -> Result<String> {
         self.get(OPENCL_C_VERSION)
@@ -4390,7 +4437,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's two lists of built-in kernels have the same names.
+    /// A device's two lists of built-in kernels have the same names, each once.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
     pub fn built_in_kernels(&self) -> Result<String> {
         self.get(BUILT_IN_KERNELS)
@@ -4595,6 +4642,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// # What the specification guarantees
     /// With images, a kernel can have at least 64 that it both reads and writes; 8 in the
     /// embedded profile. From OpenCL 3.0, a device without such images gives 0. From OpenCL 3.0,
+    /// a device without images allows none that a kernel both reads and writes. From OpenCL 3.0,
     /// a device has formats that one kernel both reads and writes exactly when it allows such
     /// arguments. From OpenCL 3.0, a device with a compiler lists
     /// `__opencl_c_read_write_images` exactly when a kernel can both read and write an image.
@@ -4813,7 +4861,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Each intermediate language is written as a name, an underscore, and a major and minor
     /// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
     /// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
-    /// intermediate languages have the same versions.
+    /// intermediate languages have the same versions, each once.
     #[doc(alias = "CL_DEVICE_IL_VERSION")]
     pub fn il_version(&self) -> Result<String> {
         self.get(IL_VERSION)
@@ -4835,7 +4883,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// Each intermediate language is written as a name, an underscore, and a major and minor
     /// number. A device takes SPIR-V 1.0 or later in OpenCL 2.1 and with cl_khr_il_program, 1.2
     /// or later in OpenCL 2.2, and 1.4 or later from OpenCL 3.1. The two lists of
-    /// intermediate languages have the same versions.
+    /// intermediate languages have the same versions, each once.
     #[doc(alias = "CL_DEVICE_IL_VERSION_KHR")]
     pub fn il_version_khr(&self) -> Result<String> {
         self.get(IL_VERSION_KHR)
@@ -4928,7 +4976,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's two lists of extensions have the same names.
+    /// A device's two lists of extensions have the same names, each once.
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION")]
     pub fn extensions_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION)
@@ -4943,7 +4991,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's two lists of extensions have the same names.
+    /// A device's two lists of extensions have the same names, each once.
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR")]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION_KHR)
@@ -4957,7 +5005,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// The two lists of intermediate languages have the same versions.
+    /// The two lists of intermediate languages have the same versions, each once.
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION")]
     pub fn ils_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(ILS_WITH_VERSION)
@@ -4972,7 +5020,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// The two lists of intermediate languages have the same versions.
+    /// The two lists of intermediate languages have the same versions, each once.
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION_KHR")]
     pub fn ils_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(ILS_WITH_VERSION_KHR)
@@ -4986,7 +5034,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's two lists of built-in kernels have the same names.
+    /// A device's two lists of built-in kernels have the same names, each once.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION")]
     pub fn built_in_kernels_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(BUILT_IN_KERNELS_WITH_VERSION)
@@ -5000,7 +5048,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's two lists of built-in kernels have the same names.
+    /// A device's two lists of built-in kernels have the same names, each once.
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR")]
     pub fn built_in_kernels_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(BUILT_IN_KERNELS_WITH_VERSION_KHR)
@@ -5068,8 +5116,8 @@ impl<S: Source> Info<DeviceInfo, S> {
     ///
     /// # What the specification guarantees
     /// Each version of the language is named "OpenCL C". With a compiler, the versions of the
-    /// language include 1.0, 1.1, 1.2, 3.0 and the one in CL_DEVICE_OPENCL_C_VERSION; in
-    /// OpenCL 3.1 also 3.1.
+    /// language include 1.0, 1.1, 1.2, 3.0, and all up to the one in
+    /// CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1.
     #[doc(alias = "CL_DEVICE_OPENCL_C_ALL_VERSIONS")]
     pub fn opencl_c_all_versions(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(OPENCL_C_ALL_VERSIONS)
@@ -5296,6 +5344,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_device_integer_dot_product_capabilities`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, a device with a compiler lists the feature of a kind of integer dot
+    /// product exactly when it has that kind.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES")]
     pub fn integer_dot_product_capabilities(
         &self,
@@ -5309,6 +5361,10 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_device_integer_dot_product_capabilities`. Origin: `cl_khr_integer_dot_product`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// From OpenCL 3.0, a device with a compiler lists the feature of a kind of integer dot
+    /// product exactly when it has that kind.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR")]
     pub fn integer_dot_product_capabilities_khr(
         &self,
@@ -5478,8 +5534,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     ///
     /// # What the specification guarantees
     /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-    /// profile, Float64 with double precision, and ImageBasic with images.
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+    /// takes SPIR-V has the capabilities, SPIR-V extensions and instruction sets that its
+    /// OpenCL extensions need.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
     pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
         self.get(SPIRV_EXTENDED_INSTRUCTION_SETS)
@@ -5494,8 +5551,9 @@ impl<S: Source> Info<DeviceInfo, S> {
     ///
     /// # What the specification guarantees
     /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-    /// profile, Float64 with double precision, and ImageBasic with images.
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+    /// takes SPIR-V has the capabilities, SPIR-V extensions and instruction sets that its
+    /// OpenCL extensions need.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR")]
     pub fn spirv_extended_instruction_sets_khr(&self) -> Result<Vec<String>> {
         self.get(SPIRV_EXTENDED_INSTRUCTION_SETS_KHR)
@@ -5506,6 +5564,12 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_SPIRV_EXTENSIONS`][specification], a `char*[]`. Origin: OpenCL 3.1.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+    /// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+    /// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+    /// it has.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS")]
     pub fn spirv_extensions(&self) -> Result<Vec<String>> {
         self.get(SPIRV_EXTENSIONS)
@@ -5517,6 +5581,12 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// `cl_khr_spirv_queries`.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
+    ///
+    /// # What the specification guarantees
+    /// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+    /// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+    /// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+    /// it has.
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS_KHR")]
     pub fn spirv_extensions_khr(&self) -> Result<Vec<String>> {
         self.get(SPIRV_EXTENSIONS_KHR)
@@ -5531,8 +5601,13 @@ impl<S: Source> Info<DeviceInfo, S> {
     ///
     /// # What the specification guarantees
     /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-    /// profile, Float64 with double precision, and ImageBasic with images.
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+    /// takes SPIR-V has the capabilities of its optional features: 64-bit integers, double
+    /// precision, images, the generic address space, groups, pipes and queues on the device.
+    /// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+    /// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+    /// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+    /// it has.
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES")]
     pub fn spirv_capabilities(&self) -> Result<Vec<u32>> {
         self.get(SPIRV_CAPABILITIES)
@@ -5548,8 +5623,13 @@ impl<S: Source> Info<DeviceInfo, S> {
     ///
     /// # What the specification guarantees
     /// A device that takes SPIR-V has the instruction set OpenCL.std, and the capabilities
-    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8; Int64 in the full
-    /// profile, Float64 with double precision, and ImageBasic with images.
+    /// Addresses, Linkage, Kernel, Vector16, Float16Buffer, Int16 and Int8. A device that
+    /// takes SPIR-V has the capabilities of its optional features: 64-bit integers, double
+    /// precision, images, the generic address space, groups, pipes and queues on the device.
+    /// A device that takes SPIR-V has the capabilities, SPIR-V extensions and instruction
+    /// sets that its OpenCL extensions need. A device that takes SPIR-V has the capability
+    /// and the SPIR-V extension for each atomic addition, minimum and maximum of floats that
+    /// it has.
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES_KHR")]
     pub fn spirv_capabilities_khr(&self) -> Result<Vec<u32>> {
         self.get(SPIRV_CAPABILITIES_KHR)

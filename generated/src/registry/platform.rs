@@ -144,7 +144,7 @@ pub const VENDOR: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0903);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 ///
 /// # What the specification guarantees
-/// A platform's two lists of extensions have the same names.
+/// A platform's two lists of extensions have the same names, each once.
 pub const EXTENSIONS: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0904);
 
 /// The step of the host clock that clGetHostTimer reads, or 0 if device and host timers
@@ -189,7 +189,7 @@ pub const NUMERIC_VERSION_KHR: Key<PlatformInfo, crate::Version> = Key::new(&COM
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 ///
 /// # What the specification guarantees
-/// A platform's two lists of extensions have the same names.
+/// A platform's two lists of extensions have the same names, each once.
 pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x0907);
 
@@ -202,7 +202,7 @@ pub const EXTENSIONS_WITH_VERSION: Key<PlatformInfo, Vec<crate::NameVersion>> =
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
 ///
 /// # What the specification guarantees
-/// A platform's two lists of extensions have the same names.
+/// A platform's two lists of extensions have the same names, each once.
 pub const EXTENSIONS_WITH_VERSION_KHR: Key<PlatformInfo, Vec<crate::NameVersion>> =
     Key::new(&COMMAND, 0x0907);
 
@@ -358,7 +358,7 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
     ///
     /// # What the specification guarantees
-    /// A platform's two lists of extensions have the same names.
+    /// A platform's two lists of extensions have the same names, each once.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
     pub fn extensions(&self) -> Result<String> {
         self.get(EXTENSIONS)
@@ -420,7 +420,7 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
     ///
     /// # What the specification guarantees
-    /// A platform's two lists of extensions have the same names.
+    /// A platform's two lists of extensions have the same names, each once.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION")]
     pub fn extensions_with_version(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION)
@@ -435,7 +435,7 @@ impl<S: Source> Info<PlatformInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetPlatformInfo.html
     ///
     /// # What the specification guarantees
-    /// A platform's two lists of extensions have the same names.
+    /// A platform's two lists of extensions have the same names, each once.
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<crate::NameVersion>> {
         self.get(EXTENSIONS_WITH_VERSION_KHR)

@@ -17,8 +17,7 @@ pub struct Facts<'a> {
     pub has_selector: bool,
     /// Whether the selector takes only GPUs.
     pub wants_gpu: bool,
-    /// Whether the selector would take a GPU that OpenCL does not list.
-    pub takes_any_gpu: bool,
+    pub selector: &'a Selector,
     /// `None` for a dump.
     pub host: Option<&'a Host>,
     pub os: Os,
@@ -28,13 +27,12 @@ impl<'a> Facts<'a> {
     pub fn new(
         machine: &'a Inventory,
         selected: &'a Inventory,
-        selector: &Selector,
+        selector: &'a Selector,
         host: Option<&'a Host>,
     ) -> Self {
         let os = host.map_or_else(|| Os::from_inventory(machine), |host| host.system.os);
         let (has_selector, wants_gpu) = (!selector.is_empty(), selector.takes_only_gpus());
-        let takes_any_gpu = selector.takes_any_gpu();
-        Self { machine, selected, has_selector, wants_gpu, takes_any_gpu, host, os }
+        Self { machine, selected, has_selector, wants_gpu, selector, host, os }
     }
 
     pub fn linux(&self) -> Option<&'a Linux> {

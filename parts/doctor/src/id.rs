@@ -180,6 +180,10 @@ ids! {
 }
 
 impl Id {
+    pub fn all() -> impl Iterator<Item = Self> {
+        TABLE.iter().map(|row| row.id)
+    }
+
     /// From a name such as `node-closed`.
     pub fn from_name(name: &str) -> Option<Self> {
         TABLE.iter().find(|row| row.name == name).map(|row| row.id)

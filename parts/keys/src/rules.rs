@@ -62,7 +62,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "platform-extension-lists",
-        sentence: "A platform's two lists of extensions have the same names.",
+        sentence: "A platform's two lists of extensions have the same names, each once.",
         subjects: &["CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_EXTENSIONS_WITH_VERSION"],
         clauses: &[
             Clause {
@@ -74,6 +74,16 @@ pub static RULES: &[Rule] = &[
                 guards: &[],
                 requirement: "platform_extensions_with_version has platform_extensions",
                 names: &["CL_PLATFORM_EXTENSIONS_WITH_VERSION", "CL_PLATFORM_EXTENSIONS"],
+            },
+            Clause {
+                guards: &[],
+                requirement: "platform_extensions_with_version is unique",
+                names: &["CL_PLATFORM_EXTENSIONS_WITH_VERSION"],
+            },
+            Clause {
+                guards: &["platform_version >= 3.0"],
+                requirement: "platform_extensions is unique",
+                names: &["CL_PLATFORM_EXTENSIONS", "CL_PLATFORM_VERSION"],
             },
         ],
     },
@@ -148,7 +158,7 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "extension-lists",
-        sentence: "A device's two lists of extensions have the same names.",
+        sentence: "A device's two lists of extensions have the same names, each once.",
         subjects: &["CL_DEVICE_EXTENSIONS", "CL_DEVICE_EXTENSIONS_WITH_VERSION"],
         clauses: &[
             Clause {
@@ -161,11 +171,22 @@ pub static RULES: &[Rule] = &[
                 requirement: "extensions_with_version has extensions",
                 names: &["CL_DEVICE_EXTENSIONS_WITH_VERSION", "CL_DEVICE_EXTENSIONS"],
             },
+            Clause {
+                guards: &[],
+                requirement: "extensions_with_version is unique",
+                names: &["CL_DEVICE_EXTENSIONS_WITH_VERSION"],
+            },
+            Clause {
+                guards: &["version >= 3.0"],
+                requirement: "extensions is unique",
+                names: &["CL_DEVICE_EXTENSIONS"],
+            },
         ],
     },
     Rule {
         id: "built-in-kernel-lists",
-        sentence: "A device's two lists of built-in kernels have the same names.",
+        sentence: "A device's two lists of built-in kernels have the same names, each \
+            once.",
         subjects: &["CL_DEVICE_BUILT_IN_KERNELS", "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION"],
         clauses: &[
             Clause {
@@ -177,6 +198,16 @@ pub static RULES: &[Rule] = &[
                 guards: &[],
                 requirement: "built_in_kernels_with_version has built_in_kernels",
                 names: &["CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION", "CL_DEVICE_BUILT_IN_KERNELS"],
+            },
+            Clause {
+                guards: &[],
+                requirement: "built_in_kernels_with_version is unique",
+                names: &["CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION"],
+            },
+            Clause {
+                guards: &["version >= 3.0"],
+                requirement: "built_in_kernels is unique",
+                names: &["CL_DEVICE_BUILT_IN_KERNELS"],
             },
         ],
     },
@@ -233,6 +264,11 @@ pub static RULES: &[Rule] = &[
             Clause {
                 guards: &["max_work_item_dimensions == 3"],
                 requirement: "max_work_item_sizes ~ \"^[^,]+,[^,]+,[^,]+$\"",
+                names: &["CL_DEVICE_MAX_WORK_ITEM_SIZES", "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"],
+            },
+            Clause {
+                guards: &["max_work_item_dimensions > 3"],
+                requirement: "max_work_item_sizes ~ \"(,.*){3}\"",
                 names: &["CL_DEVICE_MAX_WORK_ITEM_SIZES", "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS"],
             },
         ],
@@ -357,8 +393,9 @@ pub static RULES: &[Rule] = &[
         id: "allocation-size",
         sentence: "One allocation can have a quarter of the global memory or 1 GiB, \
             whichever is less, and at least 32 MiB; at least 128 MiB in OpenCL 1.x, \
-            and 1 MiB in its embedded profile.",
-        subjects: &["CL_DEVICE_MAX_MEM_ALLOC_SIZE"],
+            and 1 MiB in its embedded profile. The conformance tests ask only \
+            for 128 MiB, and for 1 MiB in the embedded profile.",
+        subjects: &["CL_DEVICE_MAX_MEM_ALLOC_SIZE", "CL_DEVICE_GLOBAL_MEM_SIZE"],
         clauses: &[
             Clause {
                 guards: &[
@@ -370,12 +407,8 @@ pub static RULES: &[Rule] = &[
                 names: &["CL_DEVICE_MAX_MEM_ALLOC_SIZE"],
             },
             Clause {
-                guards: &[
-                    "type != CL_DEVICE_TYPE_CUSTOM",
-                    "profile == FULL_PROFILE",
-                    "global_mem_size >= 512MiB",
-                ],
-                requirement: "max_mem_alloc_size >= 128MiB",
+                guards: &["type != CL_DEVICE_TYPE_CUSTOM", "profile == FULL_PROFILE"],
+                requirement: "max_mem_alloc_size >= 128MiB or max_mem_alloc_size >= global_mem_size/4",
                 names: &["CL_DEVICE_MAX_MEM_ALLOC_SIZE", "CL_DEVICE_GLOBAL_MEM_SIZE"],
             },
             Clause {
@@ -795,6 +828,17 @@ pub static RULES: &[Rule] = &[
         ],
     },
     Rule {
+        id: "read-write-images-need-images",
+        sentence: "From OpenCL 3.0, a device without images allows none that a kernel \
+            both reads and writes.",
+        subjects: &["CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS"],
+        clauses: &[Clause {
+            guards: &["type != CL_DEVICE_TYPE_CUSTOM", "version >= 3.0", "not image_support"],
+            requirement: "max_read_write_image_args == 0",
+            names: &["CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS", "CL_DEVICE_IMAGE_SUPPORT"],
+        }],
+    },
+    Rule {
         id: "image-alignments",
         sentence: "Where 2D images can be made from buffers, their pitch and address \
             are aligned to a power of 2. From OpenCL 3.0, a device without \
@@ -905,19 +949,41 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "depth-formats",
-        sentence: "From OpenCL 3.0, a device that lists cl_khr_depth_images has formats \
-            of depth images.",
-        subjects: &[],
-        clauses: &[Clause {
-            guards: &[
-                "type != CL_DEVICE_TYPE_CUSTOM",
-                "version >= 3.0",
-                "image_support",
-                "cl_khr_depth_images",
-            ],
-            requirement: "image_format has CL_DEPTH",
-            names: &["CL_DEVICE_IMAGE_SUPPORT", "cl_khr_depth_images"],
-        }],
+        sentence: "From OpenCL 3.0, a device has formats for writing depth images \
+            exactly when it lists cl_khr_depth_images.",
+        subjects: &["cl_khr_depth_images"],
+        clauses: &[
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "image_support",
+                    "cl_khr_depth_images",
+                ],
+                requirement: "image_format has CL_DEPTH,CL_MEM_WRITE_ONLY or image_format has CL_DEPTH,CL_MEM_READ_WRITE",
+                names: &["CL_DEVICE_IMAGE_SUPPORT", "cl_khr_depth_images"],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "image_support",
+                    "image_format has CL_DEPTH,CL_MEM_OBJECT_IMAGE2D,CL_MEM_WRITE_ONLY",
+                ],
+                requirement: "cl_khr_depth_images",
+                names: &["cl_khr_depth_images", "CL_DEVICE_IMAGE_SUPPORT"],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "image_support",
+                    "image_format has CL_DEPTH,CL_MEM_OBJECT_IMAGE2D,CL_MEM_READ_WRITE",
+                ],
+                requirement: "cl_khr_depth_images",
+                names: &["cl_khr_depth_images", "CL_DEVICE_IMAGE_SUPPORT"],
+            },
+        ],
     },
     Rule {
         id: "3d-write-formats",
@@ -1708,6 +1774,38 @@ pub static RULES: &[Rule] = &[
                     "__opencl_c_work_group_collective_functions",
                 ],
             },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "compiler_available",
+                    "__opencl_c_images",
+                    "not __opencl_c_3d_image_writes",
+                ],
+                requirement: "opencl_c_version <= 1.2",
+                names: &[
+                    "CL_DEVICE_OPENCL_C_VERSION",
+                    "CL_DEVICE_COMPILER_AVAILABLE",
+                    "__opencl_c_images",
+                    "__opencl_c_3d_image_writes",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "compiler_available",
+                    "__opencl_c_images",
+                    "not __opencl_c_read_write_images",
+                ],
+                requirement: "opencl_c_version <= 1.2",
+                names: &[
+                    "CL_DEVICE_OPENCL_C_VERSION",
+                    "CL_DEVICE_COMPILER_AVAILABLE",
+                    "__opencl_c_images",
+                    "__opencl_c_read_write_images",
+                ],
+            },
         ],
     },
     Rule {
@@ -1722,8 +1820,9 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "c-versions",
-        sentence: "With a compiler, the versions of the language include 1.0, 1.1, 1.2, 3.0 \
-            and the one in CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1.",
+        sentence: "With a compiler, the versions of the language include 1.0, 1.1, 1.2, 3.0, \
+            and all up to the one in CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 \
+            also 3.1.",
         subjects: &["CL_DEVICE_OPENCL_C_ALL_VERSIONS", "CL_DEVICE_OPENCL_C_VERSION"],
         clauses: &[
             Clause {
@@ -1735,6 +1834,21 @@ pub static RULES: &[Rule] = &[
                 ],
                 requirement: "opencl_c_all_versions has 1.0,1.1,1.2,3.0",
                 names: &["CL_DEVICE_OPENCL_C_ALL_VERSIONS", "CL_DEVICE_COMPILER_AVAILABLE"],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "compiler_available",
+                    "opencl_c_all_versions ~ \",\"",
+                    "opencl_c_version >= 2.0",
+                ],
+                requirement: "opencl_c_all_versions has 2.0",
+                names: &[
+                    "CL_DEVICE_OPENCL_C_ALL_VERSIONS",
+                    "CL_DEVICE_COMPILER_AVAILABLE",
+                    "CL_DEVICE_OPENCL_C_VERSION",
+                ],
             },
             Clause {
                 guards: &[
@@ -1824,13 +1938,29 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "il-lists",
-        sentence: "The two lists of intermediate languages have the same versions.",
+        sentence: "The two lists of intermediate languages have the same versions, each \
+            once.",
         subjects: &["CL_DEVICE_ILS_WITH_VERSION", "CL_DEVICE_IL_VERSION"],
         clauses: &[
+            Clause {
+                guards: &[],
+                requirement: "ils_with_version is unique",
+                names: &["CL_DEVICE_ILS_WITH_VERSION"],
+            },
+            Clause {
+                guards: &["version >= 3.0"],
+                requirement: "il_version is unique",
+                names: &["CL_DEVICE_IL_VERSION"],
+            },
             Clause {
                 guards: &["il_version ~ \"SPIR-V_\""],
                 requirement: "ils_with_version ~ \"SPIR-V\"",
                 names: &["CL_DEVICE_ILS_WITH_VERSION", "CL_DEVICE_IL_VERSION"],
+            },
+            Clause {
+                guards: &["ils_with_version ~ \"SPIR-V\""],
+                requirement: "il_version ~ \"SPIR-V_\"",
+                names: &["CL_DEVICE_IL_VERSION", "CL_DEVICE_ILS_WITH_VERSION"],
             },
             Clause {
                 guards: &["ils_with_version ~ \"SPIR-V\\x201\\.0\\.\""],
@@ -1908,8 +2038,7 @@ pub static RULES: &[Rule] = &[
         id: "spir-v-basics",
         sentence: "A device that takes SPIR-V has the instruction set OpenCL.std, and \
             the capabilities Addresses, Linkage, Kernel, Vector16, \
-            Float16Buffer, Int16 and Int8; Int64 in the full profile, Float64 \
-            with double precision, and ImageBasic with images.",
+            Float16Buffer, Int16 and Int8.",
         subjects: &["CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS", "CL_DEVICE_SPIRV_CAPABILITIES"],
         clauses: &[
             Clause {
@@ -1938,6 +2067,15 @@ pub static RULES: &[Rule] = &[
                     "CL_DEVICE_IL_VERSION",
                 ],
             },
+        ],
+    },
+    Rule {
+        id: "spir-v-features",
+        sentence: "A device that takes SPIR-V has the capabilities of its optional \
+            features: 64-bit integers, double precision, images, the generic \
+            address space, groups, pipes and queues on the device.",
+        subjects: &["CL_DEVICE_SPIRV_CAPABILITIES"],
+        clauses: &[
             Clause {
                 guards: &[
                     "type != CL_DEVICE_TYPE_CUSTOM",
@@ -1950,6 +2088,21 @@ pub static RULES: &[Rule] = &[
                     "CL_DEVICE_SPIRV_CAPABILITIES",
                     "cl_khr_spirv_queries",
                     "CL_DEVICE_IL_VERSION",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cles_khr_int64",
+                ],
+                requirement: "spirv_capabilities has 11",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cles_khr_int64",
                 ],
             },
             Clause {
@@ -1974,12 +2127,1168 @@ pub static RULES: &[Rule] = &[
                     "il_version ~ \"SPIR-V_\"",
                     "image_support",
                 ],
-                requirement: "spirv_capabilities has 13",
+                requirement: "spirv_capabilities has 13,20,43,44,46,47",
                 names: &[
                     "CL_DEVICE_SPIRV_CAPABILITIES",
                     "cl_khr_spirv_queries",
                     "CL_DEVICE_IL_VERSION",
                     "CL_DEVICE_IMAGE_SUPPORT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "image_support",
+                    "max_read_write_image_args > 0",
+                ],
+                requirement: "spirv_capabilities has 14",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_IMAGE_SUPPORT",
+                    "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "version == 2",
+                ],
+                requirement: "spirv_capabilities has 17,18,19,38",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "generic_address_space_support",
+                ],
+                requirement: "spirv_capabilities has 38",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "max_num_sub_groups > 0",
+                ],
+                requirement: "spirv_capabilities has 18",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_MAX_NUM_SUB_GROUPS",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "work_group_collective_functions_support",
+                ],
+                requirement: "spirv_capabilities has 18",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "pipe_support",
+                ],
+                requirement: "spirv_capabilities has 17",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_PIPE_SUPPORT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "device_enqueue_capabilities has CL_DEVICE_QUEUE_SUPPORTED",
+                ],
+                requirement: "spirv_capabilities has 19",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "il_version has SPIR-V_1.1",
+                    "version == 2.2",
+                ],
+                requirement: "spirv_capabilities has 58,60",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "il_version has SPIR-V_1.1",
+                    "version >= 3.0",
+                    "max_num_sub_groups > 0",
+                ],
+                requirement: "spirv_capabilities has 58",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "CL_DEVICE_MAX_NUM_SUB_GROUPS",
+                ],
+            },
+        ],
+    },
+    Rule {
+        id: "spir-v-extensions",
+        sentence: "A device that takes SPIR-V has the capabilities, SPIR-V extensions \
+            and instruction sets that its OpenCL extensions need.",
+        subjects: &[
+            "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
+            "CL_DEVICE_SPIRV_CAPABILITIES",
+            "CL_DEVICE_SPIRV_EXTENSIONS",
+        ],
+        clauses: &[
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_spirv_extended_debug_info",
+                ],
+                requirement: "spirv_extended_instruction_sets has OpenCL.DebugInfo.100",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_spirv_extended_debug_info",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_expect_assume",
+                ],
+                requirement: "spirv_capabilities has 5629",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_expect_assume",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_expect_assume",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_expect_assume",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_expect_assume",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_extended_bit_ops",
+                ],
+                requirement: "spirv_capabilities has 6025",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_extended_bit_ops",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_extended_bit_ops",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_bit_instructions",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_extended_bit_ops",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_fp16",
+                ],
+                requirement: "spirv_capabilities has 9",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_fp16",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_int64_base_atomics",
+                ],
+                requirement: "spirv_capabilities has 12",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_int64_base_atomics",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_int64_extended_atomics",
+                ],
+                requirement: "spirv_capabilities has 12",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_int64_extended_atomics",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_integer_dot_product",
+                ],
+                requirement: "spirv_capabilities has 6018,6019",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_integer_dot_product",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_integer_dot_product",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_integer_dot_product",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_integer_dot_product",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_integer_dot_product",
+                    "integer_dot_product_capabilities has CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT",
+                ],
+                requirement: "spirv_capabilities has 6017",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_integer_dot_product",
+                    "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_kernel_clock",
+                ],
+                requirement: "spirv_capabilities has 5055",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_kernel_clock",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_kernel_clock",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_shader_clock",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_kernel_clock",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_mipmap_image",
+                    "cl_khr_mipmap_image_writes",
+                ],
+                requirement: "spirv_capabilities has 15",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_mipmap_image",
+                    "cl_khr_mipmap_image_writes",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_spirv_linkonce_odr",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_linkonce_odr",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_spirv_linkonce_odr",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_spirv_no_integer_wrap_decoration",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_no_integer_wrap_decoration",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_spirv_no_integer_wrap_decoration",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_ballot",
+                ],
+                requirement: "spirv_capabilities has 64",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_ballot",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_clustered_reduce",
+                ],
+                requirement: "spirv_capabilities has 67",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_clustered_reduce",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_named_barrier",
+                ],
+                requirement: "spirv_capabilities has 59",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_named_barrier",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_non_uniform_arithmetic",
+                ],
+                requirement: "spirv_capabilities has 63",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_non_uniform_arithmetic",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_non_uniform_vote",
+                ],
+                requirement: "spirv_capabilities has 61,62",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_non_uniform_vote",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_rotate",
+                ],
+                requirement: "spirv_capabilities has 6026",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_rotate",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_rotate",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_subgroup_rotate",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_rotate",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_shuffle",
+                ],
+                requirement: "spirv_capabilities has 65",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_shuffle",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_subgroup_shuffle_relative",
+                ],
+                requirement: "spirv_capabilities has 66",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_subgroup_shuffle_relative",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_work_group_uniform_arithmetic",
+                ],
+                requirement: "spirv_capabilities has 6400",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_work_group_uniform_arithmetic",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_khr_work_group_uniform_arithmetic",
+                ],
+                requirement: "spirv_extensions has SPV_KHR_uniform_group_instructions",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_khr_work_group_uniform_arithmetic",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_bfloat16_conversions",
+                ],
+                requirement: "spirv_capabilities has 6115",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_bfloat16_conversions",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_bfloat16_conversions",
+                ],
+                requirement: "spirv_extensions has SPV_INTEL_bfloat16_conversion",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_bfloat16_conversions",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_spirv_device_side_avc_motion_estimation",
+                ],
+                requirement: "spirv_capabilities has 5696,5697,5698",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_spirv_device_side_avc_motion_estimation",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_spirv_device_side_avc_motion_estimation",
+                ],
+                requirement: "spirv_extensions has SPV_INTEL_device_side_avc_motion_estimation",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_spirv_device_side_avc_motion_estimation",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_spirv_media_block_io",
+                ],
+                requirement: "spirv_capabilities has 5579",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_spirv_media_block_io",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_spirv_media_block_io",
+                ],
+                requirement: "spirv_extensions has SPV_INTEL_media_block_io",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_spirv_media_block_io",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_spirv_subgroups",
+                ],
+                requirement: "spirv_capabilities has 5568,5569,5570",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_spirv_subgroups",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_spirv_subgroups",
+                ],
+                requirement: "spirv_extensions has SPV_INTEL_subgroups",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_spirv_subgroups",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_split_work_group_barrier",
+                ],
+                requirement: "spirv_capabilities has 6141",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_split_work_group_barrier",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_split_work_group_barrier",
+                ],
+                requirement: "spirv_extensions has SPV_INTEL_split_barrier",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_split_work_group_barrier",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_subgroup_buffer_prefetch",
+                ],
+                requirement: "spirv_capabilities has 6220",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_subgroup_buffer_prefetch",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_intel_subgroup_buffer_prefetch",
+                ],
+                requirement: "spirv_extensions has SPV_INTEL_subgroup_buffer_prefetch",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_intel_subgroup_buffer_prefetch",
+                ],
+            },
+        ],
+    },
+    Rule {
+        id: "spir-v-float-atomics",
+        sentence: "A device that takes SPIR-V has the capability and the SPIR-V \
+            extension for each atomic addition, minimum and maximum of floats \
+            that it has.",
+        subjects: &["CL_DEVICE_SPIRV_CAPABILITIES", "CL_DEVICE_SPIRV_EXTENSIONS"],
+        clauses: &[
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_capabilities has 6095",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float16_add",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_capabilities has 6095",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float16_add",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_capabilities has 5616",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_min_max",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_capabilities has 5616",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "half_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_min_max",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_capabilities has 6033",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_add",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_capabilities has 6033",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_add",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_capabilities has 5612",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_min_max",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_capabilities has 5612",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "single_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_min_max",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_capabilities has 6034",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_add",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_capabilities has 6034",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_add",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_capabilities has 5613",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_min_max",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_capabilities has 5613",
+                names: &[
+                    "CL_DEVICE_SPIRV_CAPABILITIES",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "cl_khr_spirv_queries",
+                    "il_version ~ \"SPIR-V_\"",
+                    "cl_ext_float_atomics",
+                    "double_fp_atomic_capabilities_ext has CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT",
+                ],
+                requirement: "spirv_extensions has SPV_EXT_shader_atomic_float_min_max",
+                names: &[
+                    "CL_DEVICE_SPIRV_EXTENSIONS",
+                    "cl_khr_spirv_queries",
+                    "CL_DEVICE_IL_VERSION",
+                    "cl_ext_float_atomics",
+                    "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
                 ],
             },
         ],
@@ -2546,13 +3855,42 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "feature-dot-product",
-        sentence: "From OpenCL 3.0, a device with a compiler lists the feature of each \
-            kind of integer dot product that it has.",
+        sentence: "From OpenCL 3.0, a device with a compiler lists the feature of a \
+            kind of integer dot product exactly when it has that kind.",
         subjects: &[
+            "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
             "__opencl_c_integer_dot_product_input_4x8bit",
             "__opencl_c_integer_dot_product_input_4x8bit_packed",
         ],
         clauses: &[
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "compiler_available",
+                    "__opencl_c_integer_dot_product_input_4x8bit",
+                ],
+                requirement: "integer_dot_product_capabilities has CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT",
+                names: &[
+                    "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
+                    "CL_DEVICE_COMPILER_AVAILABLE",
+                    "__opencl_c_integer_dot_product_input_4x8bit",
+                ],
+            },
+            Clause {
+                guards: &[
+                    "type != CL_DEVICE_TYPE_CUSTOM",
+                    "version >= 3.0",
+                    "compiler_available",
+                    "__opencl_c_integer_dot_product_input_4x8bit_packed",
+                ],
+                requirement: "integer_dot_product_capabilities has CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED",
+                names: &[
+                    "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
+                    "CL_DEVICE_COMPILER_AVAILABLE",
+                    "__opencl_c_integer_dot_product_input_4x8bit_packed",
+                ],
+            },
             Clause {
                 guards: &[
                     "type != CL_DEVICE_TYPE_CUSTOM",
@@ -2751,8 +4089,8 @@ pub static RULES: &[Rule] = &[
     },
     Rule {
         id: "extensions-of-3-1",
-        sentence: "From OpenCL 3.1, a device lists the nine extensions that became a \
-            part of that version.",
+        sentence: "From OpenCL 3.1, every device lists each of the nine extensions that \
+            became a part of that version.",
         subjects: &[
             "cl_khr_device_uuid",
             "cl_khr_extended_bit_ops",

@@ -2,6 +2,7 @@
 
 use crate::device::Device;
 use crate::inventory::Inventory;
+use crate::vendor::Vendor;
 use cl_dump::{Backend, Error};
 use cl_info::types::DeviceType;
 use serde::{Serialize, Serializer};
@@ -79,12 +80,13 @@ impl fmt::Display for DeviceId {
     }
 }
 
-/// A [`DeviceId`] with any of its parts left open.
+/// A [`DeviceId`] with any of its parts left open. In place of a number it may have a vendor.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Filter {
     backend: Option<Backend>,
     class: Option<DeviceClass>,
     number: Option<usize>,
+    vendor: Option<Vendor>,
 }
 
 impl Filter {
@@ -100,25 +102,39 @@ impl Filter {
                 ("device type", filter.class.replace(class).is_some())
             } else if !token.is_empty() && token.bytes().all(|c| c.is_ascii_digit()) {
                 ("number", filter.number.replace(token.parse().unwrap_or(usize::MAX)).is_some())
+            } else if let Ok(vendor) = token.parse() {
+                ("vendor", filter.vendor.replace(vendor).is_some())
             } else {
-                let expected =
-                    "opencl, cuda, level_zero, cpu, gpu, accelerator, custom or a number";
+                let expected = "opencl, cuda, level_zero, cpu, gpu, accelerator, custom, a number \
+                                or a vendor such as amd, intel or nvidia";
                 return Err(Error::new(format!("{token:?} is not {expected}")).at(list, token));
             };
             if is_second {
                 return Err(Error::new(format!("{token:?} is a second {part}")).at(list, token));
             }
         }
+        // A dump of a selection does not say who made the devices that it left out.
+        if filter.vendor.is_some() && filter.number.is_some() {
+            let cause = "a vendor's devices have no numbers of their own; \
+                         `clinfo-gen list` shows each device's filter, such as opencl:gpu:0";
+            return Err(Error::new(cause).at(list, text));
+        }
         Ok(filter)
+    }
+
+    pub fn vendor(self) -> Option<Vendor> {
+        self.vendor
     }
 
     pub fn takes_only_gpus(self) -> bool {
         self.class == Some(DeviceClass::Gpu)
     }
 
-    pub fn takes_any_gpu(self) -> bool {
+    pub fn takes_any_gpu_of(self, vendor: Vendor) -> bool {
         let is_open = self.number.is_none() && self.other_backend().is_none();
-        is_open && self.class.is_none_or(|class| class == DeviceClass::Gpu)
+        is_open
+            && self.vendor.is_none_or(|wanted| wanted == vendor)
+            && self.class.is_none_or(|class| class == DeviceClass::Gpu)
     }
 
     pub fn other_backend(self) -> Option<Backend> {
@@ -129,6 +145,7 @@ impl Filter {
     pub fn matches(self, device: &Device, position: usize) -> bool {
         self.backend.is_none_or(|backend| backend == device.id.backend)
             && self.class.is_none_or(|class| Some(class) == device.id.class)
+            && self.vendor.is_none_or(|vendor| vendor == device.vendor())
             && self.number.is_none_or(|wanted| wanted == self.number_of(device, position))
     }
 

@@ -4,6 +4,7 @@ use crate::device::Device;
 use crate::filter::{DeviceClass, Filter};
 use crate::inventory::{Inventory, Platform};
 use crate::record::DeviceRecord;
+use crate::vendor::Vendor;
 use cl_dump::{Backend, Error};
 use regex_lite::Regex;
 use std::str::FromStr;
@@ -31,7 +32,7 @@ impl Selector {
         Self::default()
     }
 
-    /// Adds filters such as `opencl:gpu:0,cpu`. A device must pass one.
+    /// Adds filters such as `opencl:gpu:0,cpu` or `nvidia`. A device must pass one.
     pub fn filter(mut self, list: &str) -> Result<Self, Error> {
         for text in list.split(',') {
             self.filters.push(Filter::parse(text, list)?);
@@ -69,10 +70,16 @@ impl Selector {
         !self.filters.is_empty() && self.filters.iter().all(|filter| filter.takes_only_gpus())
     }
 
-    /// Whether it takes every GPU of OpenCL's, whatever its name and its number.
-    pub fn takes_any_gpu(&self) -> bool {
+    /// Whether it looks at the names of platforms, devices or vendors.
+    #[doc(hidden)]
+    pub fn reads_names(&self) -> bool {
+        !self.patterns.is_empty() || self.filters.iter().any(|filter| filter.vendor().is_some())
+    }
+
+    /// Whether it takes each of OpenCL's GPUs that `vendor` made, whatever its name and its number.
+    pub fn takes_any_gpu_of(&self, vendor: Vendor) -> bool {
         let passes_filters =
-            self.filters.is_empty() || self.filters.iter().any(|it| it.takes_any_gpu());
+            self.filters.is_empty() || self.filters.iter().any(|it| it.takes_any_gpu_of(vendor));
         passes_filters && self.patterns.is_empty() && self.places.is_empty()
     }
 

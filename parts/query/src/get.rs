@@ -1,10 +1,13 @@
 //! The values of some keys on each device.
 
-use crate::property::Property;
-use cl_info::{Value, printable};
-use cl_machine::{Answer, Inventory, Origin, Pairs, json};
+use crate::condition::{Candidate, ExtensionName};
+use crate::property::{Property, Scope};
+use crate::words::nearest;
+use cl_info::{Extension, Value, printable};
+use cl_machine::{Answer, Error, Inventory, Origin, Pairs, json};
 use serde::Serialize;
 use std::fmt::{self, Display, Formatter};
+use std::str::FromStr;
 
 /// A row for each device, and a column for each key. `Display` separates the columns by tabs, and
 /// leaves a field empty where there is no value.
@@ -20,12 +23,81 @@ use std::fmt::{self, Display, Formatter};
 /// ```
 #[derive(Debug)]
 pub struct Values {
-    properties: Vec<Property>,
+    columns: Vec<Column>,
     /// `Sample` if any of the machines is.
     origin: Origin,
     /// Whether rows start with a file's name.
     has_files: bool,
     rows: Vec<ValueRow>,
+}
+
+/// What `get` can print of a device.
+#[derive(Debug, Clone, Copy)]
+pub enum Column {
+    Key(Property),
+    /// Whether it lists this extension or OpenCL C feature.
+    Extension(&'static Extension),
+    /// Its filter string.
+    Filter,
+}
+
+impl FromStr for Column {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        if let Some(property) = Scope::Device.property(name) {
+            Ok(Column::Key(property))
+        } else if let Some(extension) = ExtensionName::find(name.trim()) {
+            Ok(Column::Extension(extension))
+        } else if name.trim().eq_ignore_ascii_case(Column::Filter.name()) {
+            Ok(Column::Filter)
+        } else if ExtensionName::could_be(name)
+            && !name.to_ascii_lowercase().starts_with("cl_device_")
+            && name.contains(char::is_lowercase)
+        {
+            // A misspelt extension would be false on every device.
+            let extensions = Extension::all().iter().map(|extension| extension.name().into());
+            let nearest =
+                nearest(name, extensions.chain(Property::all().map(Property::short_name)));
+            Err(Error::new(format!(
+                "{name:?} is no known extension, feature or key; {nearest}. \
+                 check also takes a name that the registry lacks"
+            )))
+        } else {
+            Err(Error::new(Scope::Device.unknown(name, &[Column::Filter.name()])))
+        }
+    }
+}
+
+impl Column {
+    fn name(self) -> &'static str {
+        match self {
+            Column::Key(property) => property.key().name(),
+            Column::Extension(extension) => extension.name(),
+            Column::Filter => "filter",
+        }
+    }
+
+    /// The value, or why there is none.
+    fn value(self, candidate: Candidate) -> Result<Value, String> {
+        let Candidate { platform, device, is_from_report, .. } = candidate;
+        match self {
+            Column::Key(property) => {
+                let answers = property.answers(platform, device, &[]);
+                let answer = answers.and_then(|answers| answers.get(property.key().id()));
+                match answer.map(Answer::value) {
+                    Some(Ok(value)) => Ok(value.clone()),
+                    Some(Err(failure)) => Err(failure.to_string()),
+                    None if is_from_report => Err("not in this report".into()),
+                    None => Err("not recorded".into()),
+                }
+            }
+            Column::Extension(extension) => {
+                ExtensionName::is_listed(extension, candidate).map(Value::Bool)
+            }
+            Column::Filter => Ok(Value::Text(device.id.to_string())),
+        }
+    }
 }
 
 #[derive(Debug)]
@@ -46,8 +118,12 @@ pub fn get(inventory: &Inventory, property: Property) -> Values {
 impl Values {
     /// A table of these keys, with no row yet.
     pub fn new(properties: &[Property]) -> Self {
-        let properties = properties.into();
-        Self { properties, origin: Origin::Live, has_files: false, rows: Vec::new() }
+        Self::from_columns(properties.iter().copied().map(Column::Key).collect())
+    }
+
+    #[doc(hidden)]
+    pub fn from_columns(columns: Vec<Column>) -> Self {
+        Self { columns, origin: Origin::Live, has_files: false, rows: Vec::new() }
     }
 
     /// Adds a row for each device of `machine`. The rows start with `file`, if there is one.
@@ -57,17 +133,9 @@ impl Values {
             self.origin = Origin::Sample;
         }
         for (platform, device) in machine.pairs() {
-            let mut values = Vec::new();
-            for &property in self.properties.iter() {
-                let answers = property.answers(platform, device, &[]);
-                let answer = answers.and_then(|answers| answers.get(property.key().id()));
-                values.push(match answer.map(Answer::value) {
-                    Some(Ok(value)) => Ok(value.clone()),
-                    Some(Err(failure)) => Err(failure.to_string()),
-                    None if machine.import.is_some() => Err("not in this report".into()),
-                    None => Err("not recorded".into()),
-                });
-            }
+            let is_from_report = machine.import.is_some();
+            let candidate = Candidate { is_from_report, ..Candidate::new(platform, device) };
+            let values = self.columns.iter().map(|column| column.value(candidate)).collect();
             let file = file.map(str::to_owned);
             self.rows.push(ValueRow { file, filter: device.id.to_string(), values });
         }
@@ -176,7 +244,7 @@ impl Values {
     }
 
     fn key_names(&self) -> impl Iterator<Item = &'static str> {
-        self.properties.iter().map(|property| property.key().name())
+        self.columns.iter().map(|column| column.name())
     }
 
     /// None has a tab or a line break, as those are escaped.

@@ -5,7 +5,8 @@
 //! - [`violations`] tests a device against the specification's rules, which are such conditions.
 //! - A [`Diff`] groups equal machines, and shows how the groups differ.
 //! - A [`Comparison`] is a table with a column for each device.
-//! - [`explain`] says what a key, an error code, a constant or an extension means.
+//! - [`explain`] says what a key, an error code, a constant or an extension means, and an [`Export`]
+//!   has all of them.
 //!
 //! `check`, `diff` and `compare` first put each answer into the normal form of `cell.rs`, so they
 //! agree on what is equal and on what is unknown.
@@ -33,7 +34,7 @@ pub use check::{Requirements, Unmet, Verdict, check};
 pub use compare::Comparison;
 pub use condition::Condition;
 pub use diff::Diff;
-pub use explain::{Explanation, explain};
-pub use get::{Values, get};
+pub use explain::{Explanation, Export, Topic, explain, explain_with};
+pub use get::{Column, Values, get};
 pub use property::Property;
 pub use violations::{Violation, violations};

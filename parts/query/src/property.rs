@@ -1,10 +1,11 @@
 //! A key as a person names it: a device's or a platform's, or in `build` a kernel's.
 
 pub use crate::words::c_spelling;
-use crate::words::{Words, nearest};
-use cl_info::{Command, KeyInfo};
+use crate::words::{Words, first_few, nearest};
+use cl_info::{Command, Extension, KeyInfo};
 use cl_keys::KeyPolicy;
-use cl_machine::{Answers, Device, Error, Platform};
+use cl_machine::{Answers, Device, Error, Platform, Selector};
+use std::cmp::Reverse;
 use std::str::FromStr;
 
 /// What may be left off a key's name, in the order in which they are tried.
@@ -56,22 +57,51 @@ impl Scope {
             let name = of_kernel.key.name();
             return format!("{name} is a key of a kernel or a program; build --check tests those");
         }
-        // A word such as "vram" is spelt like no key, but the meaning of one has it.
-        let words = Words::new(name);
-        let described = self.properties().filter(|Property { key }| {
-            words.describe(&format!("{} {}", key.name(), key.label()), key.meaning()).is_some()
-        });
-        let mut known = Vec::from_iter(described.map(Property::short_name));
-        if known.is_empty() {
-            known.extend(self.properties().map(Property::short_name));
-            known.extend(others.iter().map(|&other| other.to_owned()));
+        if c_spelling(name).starts_with("IMAGE_FORMAT") {
+            return "image formats are no key; `--format images` lists them, and `check \
+                    'image_format has RGBA,FLOAT'` tests one"
+                .into();
         }
+        let advice = filter_advice(name).unwrap_or_else(|| self.suggestions(name, others));
         let owners = match self {
             Scope::Device => "a device or a platform",
             Scope::Kernel => "a kernel, a program, a device or a platform",
         };
-        format!("{name:?} is no key of {owners}; {}", nearest(name, known.into_iter()))
+        format!("{name:?} is no key of {owners}; {advice}")
     }
+
+    /// A word such as "vram" is spelt like no key, but the meaning of one has it.
+    fn suggestions(self, name: &str, others: &[&str]) -> String {
+        let words = Words::new(name);
+        let mut described = Vec::new();
+        for property in self.properties() {
+            let key = property.key;
+            if let Some(in_name) =
+                words.describe(&format!("{} {}", key.name(), key.label()), key.meaning())
+            {
+                // Every device has a core key, and the overview starts with what matters most.
+                let place = key.section().map_or(usize::MAX, |(_, place)| place);
+                described.push((
+                    (key.since().is_none(), Reverse(in_name), place),
+                    property.short_name(),
+                ));
+            }
+        }
+        described.sort();
+        let extensions = Extension::all().iter().map(Extension::name);
+        let extensions = extensions.filter(|it| words.describe(it, None).is_some()).map(Into::into);
+        let names = Vec::from_iter(described.into_iter().map(|(_, name)| name).chain(extensions));
+        if !names.is_empty() {
+            return first_few(names);
+        }
+        let known = self.properties().map(Property::short_name);
+        nearest(name, known.chain(others.iter().map(|&other| other.to_owned())))
+    }
+}
+
+/// For a word such as "gpu" or "nvidia" where a key or a condition should be.
+pub fn filter_advice(word: &str) -> Option<String> {
+    word.parse::<Selector>().ok().map(|_| format!("to select devices, write --filter {word}"))
 }
 
 impl Property {

@@ -20,7 +20,12 @@ pub fn nearest(name: &str, known: impl Iterator<Item = String>) -> String {
         ranked.push((likeness, candidate));
     }
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let names: Vec<String> = ranked.into_iter().take(3).map(|(_, name)| name).collect();
+    first_few(ranked.into_iter().map(|(_, name)| name).collect())
+}
+
+/// As [`nearest`], for names that are ranked already.
+pub fn first_few(mut names: Vec<String>) -> String {
+    names.truncate(3);
     format!("the nearest {} {}", if names.len() == 1 { "is" } else { "are" }, names.join(", "))
 }
 

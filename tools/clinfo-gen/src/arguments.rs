@@ -1,6 +1,6 @@
 //! The command line as a whole. Each subcommand's own arguments are in its file in `commands`.
 
-use crate::commands::{Command, show};
+use crate::commands::{Command, explain, show};
 use crate::output::{Destination, Screen};
 use cl_info::REGISTRY;
 use clap::error::ErrorKind;
@@ -34,6 +34,9 @@ impl Arguments {
         // Options may stand on both sides of a subcommand, and all of them are the subcommand's.
         if let Some(position) = find_subcommand(&definition, &arguments) {
             arguments[1..=position].rotate_right(1);
+            if arguments[1] == "explain" {
+                arguments = arguments.into_iter().flat_map(explain::split_codes).collect();
+            }
         }
         let matches = definition.get_matches_from(arguments);
         let arguments = Self::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());

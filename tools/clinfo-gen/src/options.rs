@@ -2,7 +2,7 @@
 
 use crate::output::{Stop, say};
 use crate::source::SourceOptions;
-use cl_machine::{Backend, Selector};
+use cl_machine::{Backend, Error, Selector};
 use cl_query::Property;
 use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args};
@@ -11,7 +11,7 @@ use std::ffi::OsStr;
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Selection {
-    /// Devices by filter string, such as opencl:gpu:0 or gpu,cpu
+    /// Devices by filter string, such as opencl:gpu:0, gpu,cpu or nvidia
     #[arg(long)]
     filter: Vec<String>,
 
@@ -31,7 +31,7 @@ impl Selection {
             selector = selector.device(platform, device);
         }
         for list in &self.filter {
-            selector = selector.filter(list)?;
+            selector = selector.filter(list).map_err(|cause| refuse_filter(list, &cause))?;
         }
         for pattern in &self.patterns {
             selector = selector.matching(pattern)?;
@@ -41,10 +41,18 @@ impl Selection {
         }
         Ok(selector)
     }
+}
 
-    /// Whether it needs the names of platforms and devices.
-    pub fn searches_names(&self) -> bool {
-        !self.patterns.is_empty()
+/// Names the option that the text of a wrong filter may have been meant for.
+fn refuse_filter(list: &str, cause: &Error) -> Stop {
+    let is_a_name =
+        !list.trim().is_empty() && list.chars().all(|c| c.is_alphanumeric() || " -_".contains(c));
+    if platform_and_device(list).is_ok() {
+        Stop::unusable(format!("{cause}\nfor a platform's and a device's number, write -d {list}"))
+    } else if is_a_name {
+        Stop::unusable(format!("{cause}\nto select by name, write --match '(?i){list}'"))
+    } else {
+        Stop::unusable(cause.to_string())
     }
 }
 

@@ -31,9 +31,6 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
 
 /// The vendors of the GPUs that the user asked about, the machine has, and OpenCL does not list.
 pub fn missing_gpus(facts: &Facts, witnesses: &[OtherBackend]) -> BTreeSet<Vendor> {
-    if !facts.takes_any_gpu {
-        return BTreeSet::new();
-    }
     let mut vendors = BTreeSet::from_iter(facts.gpus().iter().map(|gpu| gpu.vendor));
     for witness in witnesses {
         let mut gpus = witness.platforms.iter().flat_map(|platform| &platform.devices);
@@ -44,6 +41,7 @@ pub fn missing_gpus(facts: &Facts, witnesses: &[OtherBackend]) -> BTreeSet<Vendo
     }
     // A display adapter of an unknown make may be unable to compute.
     vendors.remove(&Vendor::Other);
+    vendors.retain(|&vendor| facts.selector.takes_any_gpu_of(vendor));
     vendors.retain(|&vendor| count_listed(facts, vendor) < count_given(facts, vendor).max(1));
     vendors
 }

@@ -1,5 +1,6 @@
 //! A gate: whether enough devices meet some requirements.
 
+mod causes;
 mod view;
 
 use crate::condition::{Candidate, Condition};
@@ -27,11 +28,24 @@ pub struct Requirements {
 #[derive(Debug)]
 pub struct Verdict {
     requirements: Requirements,
+    /// Each condition as an [`Unmet`] has it.
+    condition_texts: Vec<String>,
     /// `Sample` if any of the machines is.
     origin: Origin,
     machines: Vec<CheckedMachine>,
     /// How many more machines there are, whose files could not be read.
     unreadable: usize,
+    shows_only_failing: bool,
+}
+
+/// What came of a device, or of a machine.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Outcome {
+    Pass,
+    Fail,
+    /// It does not pass, but could if more were known.
+    Unknown,
 }
 
 /// Counts of devices, or of machines.
@@ -49,9 +63,7 @@ struct CheckedMachine {
     file: Option<String>,
     #[serde(flatten)]
     tally: Tally,
-    /// Whether the machine does not pass, but could if more were known.
-    #[serde(skip)]
-    is_unknown: bool,
+    outcome: Outcome,
     /// Whether its report is cut short, so that it may have more devices.
     #[serde(skip)]
     is_partial: bool,
@@ -95,7 +107,36 @@ impl Default for Requirements {
     }
 }
 
+impl Outcome {
+    /// Of a device, which passes if nothing is unmet.
+    fn from_unmet<'a>(unmet: impl IntoIterator<Item = &'a Unmet>) -> Self {
+        match unmet.into_iter().map(|unmet| unmet.unknown).reduce(|all, this| all && this) {
+            None => Outcome::Pass,
+            Some(true) => Outcome::Unknown,
+            Some(false) => Outcome::Fail,
+        }
+    }
+}
+
 impl Requirements {
+    /// What comes of a machine with these devices. `is_partial` says that it may have more.
+    fn judge(&self, devices: &[Outcome], is_partial: bool) -> (Outcome, Tally) {
+        let count = |wanted| devices.iter().filter(|&&device| device == wanted).count();
+        let (met, unknown) = (count(Outcome::Pass), count(Outcome::Unknown));
+        let needed = if self.every { self.count.max(devices.len()) } else { self.count };
+        // The rest of a report may have a device that fails, or one that qualifies.
+        let outcome = if self.every && count(Outcome::Fail) > 0 {
+            Outcome::Fail
+        } else if met >= needed && !(self.every && is_partial) {
+            Outcome::Pass
+        } else if met + unknown >= needed || is_partial {
+            Outcome::Unknown
+        } else {
+            Outcome::Fail
+        };
+        (outcome, Tally { passed: outcome == Outcome::Pass, needed, met, unknown })
+    }
+
     fn unmet_by(&self, machine: &Inventory, candidate: Candidate) -> Vec<Unmet> {
         let device = candidate.device;
         let mut unmet = Vec::from_iter(self.conditions.iter().filter_map(|it| it.unmet(candidate)));
@@ -164,7 +205,14 @@ fn why_it_does_not_build(device: &Device) -> Option<Unmet> {
 impl Verdict {
     /// A verdict on no machine yet.
     pub fn new(requirements: Requirements) -> Self {
-        Self { requirements, origin: Origin::Live, machines: Vec::new(), unreadable: 0 }
+        Self {
+            condition_texts: requirements.conditions.iter().map(Condition::to_string).collect(),
+            requirements,
+            origin: Origin::Live,
+            machines: Vec::new(),
+            unreadable: 0,
+            shows_only_failing: false,
+        }
     }
 
     /// Checks one more machine, by itself. Its rows start with `file`, if there is one.
@@ -185,17 +233,16 @@ impl Verdict {
             });
         }
 
-        let Requirements { count, every, .. } = self.requirements;
-        let needed = if every { count.max(devices.len()) } else { count };
-        let met = devices.iter().filter(|device| device.unmet.is_empty()).count();
-        let unknown = devices.iter().filter(|device| device.is_unknown()).count();
         let is_partial = machine.import.as_ref().is_some_and(|import| import.is_cut_short);
-        // The rest of a report may have a device that fails, or one that qualifies.
-        let passed = met >= needed && !(every && is_partial);
-        let is_ruled_out = every && met + unknown < devices.len();
-        let is_unknown = !passed && !is_ruled_out && (met + unknown >= needed || is_partial);
-        let tally = Tally { passed, needed, met, unknown };
-        self.machines.push(CheckedMachine { file, tally, is_unknown, is_partial, devices });
+        let outcomes = Vec::from_iter(devices.iter().map(CheckedDevice::outcome));
+        let (outcome, tally) = self.requirements.judge(&outcomes, is_partial);
+        self.machines.push(CheckedMachine { file, tally, outcome, is_partial, devices });
+    }
+
+    /// Leaves out the rows of machines that pass or are unknown. They are still counted.
+    #[doc(hidden)]
+    pub fn show_only_failing(&mut self) {
+        self.shows_only_failing = true;
     }
 
     /// Counts machines whose files could not be read. They are unknown, so the verdict fails.
@@ -216,14 +263,14 @@ impl Verdict {
     fn count_machines(&self) -> Tally {
         let needed = self.machines.len() + self.unreadable;
         let met = self.machines.iter().filter(|machine| machine.tally.passed).count();
-        let unknown = self.machines.iter().filter(|machine| machine.is_unknown).count();
+        let unknown =
+            self.machines.iter().filter(|machine| machine.outcome == Outcome::Unknown).count();
         Tally { passed: met > 0 && met == needed, needed, met, unknown: unknown + self.unreadable }
     }
 }
 
 impl CheckedDevice {
-    /// Whether the device fails, though nothing was seen that speaks against it.
-    fn is_unknown(&self) -> bool {
-        !self.unmet.is_empty() && self.unmet.iter().all(|unmet| unmet.unknown)
+    fn outcome(&self) -> Outcome {
+        Outcome::from_unmet(&self.unmet)
     }
 }

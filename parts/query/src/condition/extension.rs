@@ -2,7 +2,7 @@
 
 use super::syntax::Mistake;
 use super::{Candidate, Outcome};
-use crate::property::Property;
+use crate::property::{Property, filter_advice};
 use crate::words::nearest;
 use cl_info::{Extension, ValueKind, device};
 use cl_machine::Backend;
@@ -18,14 +18,15 @@ pub struct ExtensionName {
 impl ExtensionName {
     /// Any word is taken, since drivers have extensions that the registry lacks. Under `not` the
     /// word must be known, because a misspelt one would pass on every device.
-    pub fn parse(word: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
+    pub(super) fn parse(word: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
         let name = word.to_ascii_lowercase();
         if Self::is_known(word) {
             return Ok(Self { name, nearest: None });
         }
         let booleans = Property::all().filter(|it| it.key().value_kind() == ValueKind::Bool);
         let extensions = Extension::all().iter().map(|extension| extension.name().to_owned());
-        let nearest = nearest(word, extensions.chain(booleans.map(Property::short_name)));
+        let known = extensions.chain(booleans.map(Property::short_name));
+        let nearest = filter_advice(word).unwrap_or_else(|| nearest(word, known));
         if !is_negated {
             return Ok(Self { name, nearest: Some(nearest) });
         }
@@ -42,7 +43,18 @@ impl ExtensionName {
     }
 
     pub fn is_known(word: &str) -> bool {
-        Extension::all().iter().any(|extension| extension.name().eq_ignore_ascii_case(word))
+        Self::find(word).is_some()
+    }
+
+    pub fn find(word: &str) -> Option<&'static Extension> {
+        Extension::all().iter().find(|extension| extension.name().eq_ignore_ascii_case(word))
+    }
+
+    /// The error says why the device's answers do not tell.
+    pub fn is_listed(extension: &Extension, candidate: Candidate) -> Result<bool, String> {
+        let name = Self { name: extension.name().to_ascii_lowercase(), nearest: None };
+        let Outcome { holds, found } = name.test(candidate);
+        holds.ok_or(found)
     }
 
     /// Whether `word` starts as the names of extensions and features do.

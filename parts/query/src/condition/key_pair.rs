@@ -1,4 +1,4 @@
-//! The condition `KEY OP KEY`.
+//! The condition `KEY OP KEY`, and for numbers `KEY OP KEY/N`.
 
 use super::key_test::items;
 use super::operand::{Operand, first_version, orderings};
@@ -10,6 +10,7 @@ use cl_info::{KeyInfo, Value, ValueKind};
 use cl_keys::KeyPolicy;
 use cl_views::units::quantity;
 use std::cmp::Ordering;
+use std::num::NonZeroU32;
 
 #[derive(Debug, Clone)]
 pub struct KeyPair {
@@ -22,8 +23,9 @@ pub struct KeyPair {
 
 #[derive(Debug, Clone, Copy)]
 enum Relation {
-    /// Each number against the one in its place, or against the only one.
-    Numbers(&'static [Ordering]),
+    /// Each number against the one in its place, or against the only one. Those on the right are
+    /// first divided, rounding down.
+    Numbers(&'static [Ordering], NonZeroU32),
     /// Any version on the left against the major and minor number on the right.
     Versions(&'static [Ordering]),
     /// Each name on the right is among those on the left.
@@ -34,6 +36,8 @@ impl KeyPair {
     /// Reads the operator and what follows. `None` if that is a value, and no key.
     pub fn parse(left: Property, text: &str, scope: Scope) -> Result<Option<Self>, Mistake<'_>> {
         let (operator, word) = split_operator(text);
+        let fraction = word.split_once('/').filter(|_| is_number(left.key()));
+        let (word, divisor) = fraction.unwrap_or((word, "1"));
         let Some(right) = scope.property(word) else { return Ok(None) };
         let (a, b) = (left.key(), right.key());
         let relation = match orderings(operator) {
@@ -42,7 +46,8 @@ impl KeyPair {
                     let cause = format!("{} and {} have different units", a.name(), b.name());
                     return Err(Mistake::new(cause, word));
                 }
-                Relation::Numbers(orderings)
+                let not_whole = |_| Mistake::new("expected a whole number above 0", divisor);
+                Relation::Numbers(orderings, divisor.trim().parse().map_err(not_whole)?)
             }
             Some(orderings) if has_version(a) && has_version(b) && !lists_names(b) => {
                 Relation::Versions(orderings)
@@ -76,7 +81,9 @@ impl KeyPair {
             }
         };
         let holds = match self.relation {
-            Relation::Numbers(orderings) => compare_numbers(&left.form, &right.form, orderings),
+            Relation::Numbers(orderings, divisor) => {
+                compare_numbers(&left.form, &right.form, orderings, divisor)
+            }
             Relation::Versions(orderings) => {
                 compare_versions(&items(ours, &left.value), &right.value, orderings)
             }
@@ -114,7 +121,12 @@ fn shown(key: &KeyInfo, known: &Known) -> String {
     }
 }
 
-fn compare_numbers(left: &Form, right: &Form, orderings: &[Ordering]) -> Option<bool> {
+fn compare_numbers(
+    left: &Form,
+    right: &Form,
+    orderings: &[Ordering],
+    divisor: NonZeroU32,
+) -> Option<bool> {
     let numbers = |form: &Form| match form {
         Form::Number(number) => Some(vec![*number]),
         Form::Numbers(numbers) if !numbers.is_empty() => Some(numbers.clone()),
@@ -124,7 +136,8 @@ fn compare_numbers(left: &Form, right: &Form, orderings: &[Ordering]) -> Option<
     let count = left.len().max(right.len());
     let fits = [left.len(), right.len()].iter().all(|&length| length == 1 || length == count);
     let mut pairs = left.iter().cycle().zip(right.iter().cycle()).take(count);
-    Some(fits && pairs.all(|(ours, theirs)| orderings.contains(&ours.cmp(theirs))))
+    let divisor = i128::from(divisor.get());
+    Some(fits && pairs.all(|(ours, theirs)| orderings.contains(&ours.cmp(&(theirs / divisor)))))
 }
 
 /// `None` if a text has no version in it.

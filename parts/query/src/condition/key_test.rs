@@ -2,7 +2,7 @@
 
 use super::extension::ExtensionName;
 use super::operand::{Operand, first_version, integer, orderings};
-use super::syntax::{Mistake, refuse_more_conditions, split_operator, unquote};
+use super::syntax::{Mistake, after_word, refuse_more_conditions, split_operator, unquote};
 use super::{Candidate, Outcome};
 use crate::property::{Property, Scope};
 use cl_info::{KeyInfo, Value, ValueKind, device, printable};
@@ -11,6 +11,7 @@ use cl_machine::Vendor;
 use cl_views::units::quantity;
 use regex_lite::{Regex, RegexBuilder};
 use std::cmp::Ordering::{self, Equal};
+use std::collections::BTreeSet;
 
 /// The bytes that a compiled pattern may take. A file can hold many, and `a{999}{999}` is short.
 const MAX_PATTERN: usize = 1 << 18;
@@ -35,12 +36,20 @@ enum Rule {
     /// The flags are exactly this number.
     EqualsMask(Operand),
     Matches(Regex),
+    /// No item comes twice.
+    Unique,
 }
 
 impl KeyTest {
     /// Reads the operator and the value. `is_negated` says that `not` stands before the key.
     pub fn parse(property: Property, text: &str, is_negated: bool) -> Result<Self, Mistake<'_>> {
         let key = property.key();
+        if after_word(text, "is").is_some_and(|word| word.eq_ignore_ascii_case("unique")) {
+            if !has_items(key) {
+                return Err(Mistake::new(format!("{} is no list", key.name()), text));
+            }
+            return Ok(Self { property, is_inverted: false, rule: Rule::Unique });
+        }
         let (operator, written) = split_operator(text);
         let is_inverted = operator.starts_with('!');
         let quoted = unquote(written)?;
@@ -87,7 +96,8 @@ impl KeyTest {
             Err(missing) => return missing,
         };
         // An extension counts in either of its two lists, as it does for a bare name.
-        if key.has_own_rows() && key.versioned_twin().is_some() {
+        let is_by_name = !matches!(self.rule, Rule::Unique);
+        if is_by_name && key.has_own_rows() && key.versioned_twin().is_some() {
             let names = candidate.answers(self.property).and_then(|answers| answers.names(key));
             let names = names.unwrap_or_default();
             value = Value::Text(Vec::from_iter(names.into_keys()).join(" "));
@@ -213,6 +223,7 @@ impl Rule {
                 matches!(value, Value::Flags(_, bits) if mask.is_exactly(*bits))
             }
             Rule::Matches(pattern) => pattern.is_match(value.to_string().trim()),
+            Rule::Unique => repeated(key, &items).is_empty(),
         }
     }
 
@@ -222,15 +233,27 @@ impl Rule {
             (Rule::HasAll([Equal], operands), _) if !holds => {
                 let items = items(key, value);
                 let lacking = operands.iter().filter(|operand| !has(&items, operand, &[Equal]));
-                let lacking = Vec::from_iter(lacking.map(|operand| operand.text.as_str()));
+                let lacking = Vec::from_iter(lacking.map(|operand| with_its_name(key, operand)));
                 format!("lacks {}", printable(&lacking.join(", ")))
             }
             (Rule::HasAll([Equal], _) | Rule::Matches(_), _) if key.has_own_rows() => {
                 Outcome::listed(holds).found
             }
+            (Rule::Unique, _) if holds => "repeats nothing".into(),
+            (Rule::Unique, _) => {
+                format!("repeats {}", repeated(key, &items(key, value)).join(", "))
+            }
             (_, Value::Integer(number)) => quantity(*number, key.unit_of(*number)),
             _ => value.to_string(),
         }
+    }
+}
+
+/// A SPIR-V capability is typed as a number, and better known by its name.
+fn with_its_name(key: &KeyInfo, operand: &Operand) -> String {
+    match integer(&operand.text).and_then(|number| key.number_name(number)) {
+        Some(name) => format!("{} ({name})", operand.text),
+        None => operand.text.clone(),
     }
 }
 
@@ -259,6 +282,22 @@ pub fn items(key: &KeyInfo, value: &Value) -> Vec<Value> {
         Value::List(items) => items.clone(),
         _ => vec![value.clone()],
     }
+}
+
+/// The items that come more than once. An extension counts by its name, and a language by its name
+/// and version.
+fn repeated(key: &KeyInfo, items: &[Value]) -> Vec<String> {
+    let (mut seen, mut repeated) = (BTreeSet::new(), BTreeSet::new());
+    for item in items {
+        let name = match item {
+            Value::NameVersion(pair) if key.unversioned_twin().is_some() => {
+                printable(pair.name.trim()).into()
+            }
+            _ => item.to_string(),
+        };
+        repeated.extend(seen.replace(name));
+    }
+    Vec::from_iter(repeated)
 }
 
 fn has(items: &[Value], operand: &Operand, orderings: &[Ordering]) -> bool {

@@ -12,7 +12,7 @@ use crate::check::Unmet;
 use crate::property::{Property, Scope};
 use cl_info::{KeyInfo, ValueKind};
 use cl_machine::{Answer, Answers, Device, Error, Platform};
-use extension::ExtensionName;
+pub use extension::ExtensionName;
 use image_format::ImageFormat;
 use key_pair::KeyPair;
 use key_test::KeyTest;
@@ -182,6 +182,13 @@ impl Condition {
     /// Whether it asks for an image format, so that `Kind::ImageFormats` must be collected.
     pub fn needs_image_formats(&self) -> bool {
         self.tests().any(|test| matches!(test, Test::ImageFormat(_)))
+    }
+
+    /// Whether it has a bare word that is no known extension, and does not even start like one.
+    #[doc(hidden)]
+    pub fn has_stray_word(&self) -> bool {
+        self.tests()
+            .any(|test| matches!(test, Test::Extension(it) if !ExtensionName::could_be(it.name())))
     }
 
     /// Whether it compares this key.

@@ -48,7 +48,15 @@ impl Operand {
         }
         let meaning = match key.value_kind() {
             ValueKind::Bool => Meaning::Bool(truth(text).ok_or("expected true or false")?),
-            ValueKind::Number => number(text, key.unit())?,
+            ValueKind::Number => {
+                let mut named = key.number_names().iter();
+                match named.find(|(_, name)| name.eq_ignore_ascii_case(text)) {
+                    Some(&(number, _)) => {
+                        Meaning::Number { numerator: number.into(), denominator: 1 }
+                    }
+                    None => number(text, key.unit())?,
+                }
+            }
             ValueKind::Version => {
                 Meaning::Version(version(text).ok_or("expected a version, such as 3.0")?)
             }

@@ -1,5 +1,6 @@
 //! `check`: whether devices meet some requirements.
 
+use super::operands::is_source;
 use crate::options::{Json, Selection};
 use crate::output::{self, Output, Screen, Status, Stop};
 use crate::source::{Request, SourceOptions, Tally};
@@ -17,7 +18,9 @@ Conditions:
   NAME             an extension, feature or boolean key
   KEY == VALUE     also !=
   KEY >= VALUE     also <, <= and >: numbers and versions
+  KEY >= KEY/4     another key, or a fraction of it
   KEY has A,B      a list or flags with all of these
+  KEY is unique    a list in which nothing comes twice
   KEY ~ REGEX      also !~
   not A            the opposite
   A or B           either one
@@ -31,13 +34,13 @@ Examples:
   clinfo-gen check --require opencl.txt
   # Do all eight GPUs compute?
   clinfo-gen check -q --run --filter gpu --count 8
-  # Which of my users' devices lack fp16?
-  clinfo-gen check cl_khr_fp16 --from reports/";
+  # Which of my users' machines lack fp16?
+  clinfo-gen check --failing cl_khr_fp16 reports/";
 
 #[derive(clap::Args)]
 #[command(after_help = CONDITIONS_AND_EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
 pub struct Check {
-    /// A device qualifies if it meets all of these
+    /// A device qualifies if it meets all of these. A file or a folder is read as by --from
     #[arg(value_name = "CONDITION")]
     conditions: Vec<String>,
 
@@ -62,6 +65,10 @@ pub struct Check {
     #[arg(long)]
     every: bool,
 
+    /// List only the machines that fail, and not those that pass or are unknown
+    #[arg(long)]
+    failing: bool,
+
     /// Print nothing: the exit status is the answer
     #[arg(short, long)]
     quiet: bool,
@@ -77,11 +84,12 @@ pub struct Check {
 }
 
 impl Check {
-    pub fn run(&self, screen: Screen) -> Result<Output, Stop> {
+    pub fn run(mut self, screen: Screen) -> Result<Output, Stop> {
         if self.quiet {
             output::say_only_errors();
         }
-        let requirements = self.requirements()?;
+        let conditions = self.conditions_and_sources()?;
+        let requirements = self.requirements(conditions)?;
         let mut request = Request::new(self.selection.selector()?, self.all);
         // A driver's cache can serve the kernel of `--all`, but not the test kernel.
         request.test_kernel = self.run || self.all;
@@ -90,6 +98,9 @@ impl Check {
         }
 
         let mut verdict = Verdict::new(requirements);
+        if self.failing {
+            verdict.show_only_failing();
+        }
         let (mut is_unreliable, mut is_sample) = (false, false);
         let mut check = |file: Option<&str>, machine: Inventory| {
             is_unreliable |= machine.provisional || machine.has_unblamed_fault();
@@ -127,7 +138,31 @@ impl Check {
         Ok(Output { text, status, is_result: tally.read > 0 })
     }
 
-    fn requirements(&self) -> Result<Requirements, Stop> {
+    /// The conditions among the arguments. The files and folders among them become sources.
+    fn conditions_and_sources(&mut self) -> Result<Vec<Condition>, Stop> {
+        let (mut conditions, mut paths) = (Vec::new(), Vec::new());
+        for word in &self.conditions {
+            // A condition wins over a file of the same name, so that no file can open a gate.
+            match word.parse::<Condition>() {
+                Ok(condition) if !(condition.has_stray_word() && is_source(word)) => {
+                    conditions.push(condition);
+                }
+                Err(cause) if !is_source(word) => return Err(cause.into()),
+                _ => paths.push(PathBuf::from(word)),
+            }
+        }
+        // Those in between come from a pattern such as `reports/*`, and may be thousands.
+        if let Some(path) =
+            [paths.first(), paths.last()].into_iter().flatten().find(|path| holds_conditions(path))
+        {
+            let name = path.display();
+            return Err(Stop::unusable(format!("{name} holds conditions; write --require {name}")));
+        }
+        paths.into_iter().try_for_each(|path| self.source.add(path))?;
+        Ok(conditions)
+    }
+
+    fn requirements(&self, conditions: Vec<Condition>) -> Result<Requirements, Stop> {
         let mut requirements = Requirements::default();
         for path in &self.require {
             let name = path.to_string_lossy();
@@ -135,15 +170,21 @@ impl Check {
                 .map_err(|cause| Stop::unusable(format!("cannot read {name}: {cause}")))?;
             requirements.conditions.extend(Condition::parse_lines(&name, &text)?);
         }
-        for text in &self.conditions {
-            requirements.conditions.push(text.parse()?);
-        }
+        requirements.conditions.extend(conditions);
         requirements.must_run = self.run;
         requirements.must_build = self.all;
         requirements.count = self.count as usize;
         requirements.every = self.every;
         Ok(requirements)
     }
+}
+
+fn holds_conditions(path: &Path) -> bool {
+    // A pipe can be read only once.
+    let is_plain_file = path.is_file() && path.as_os_str() != "-";
+    let text = if is_plain_file { read_text(path).ok() } else { None };
+    let conditions = text.and_then(|text| Condition::parse_lines("", &text).ok());
+    conditions.is_some_and(|conditions| !conditions.iter().any(Condition::has_stray_word))
 }
 
 /// `-` is standard input.

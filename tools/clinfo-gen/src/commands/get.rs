@@ -1,10 +1,11 @@
 //! `get`: bare values, for scripts and spreadsheets.
 
+use super::operands::is_source;
 use crate::options::{KeyName, Selection};
 use crate::output::{Output, Status, Stop, say};
 use crate::source::{Files, NO_DEVICE, Opened, Request, SourceOptions};
 use cl_machine::Selector;
-use cl_query::{Property, Values};
+use cl_query::{Column, Values};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -13,17 +14,20 @@ Examples:
   # A table for a spreadsheet
   clinfo-gen get name driver_version global_mem_size --csv
   # Which node runs which driver?
-  clinfo-gen get driver_version --from fleet/";
+  clinfo-gen get driver_version fleet/
+  # Which device has double precision?
+  clinfo-gen get filter cl_khr_fp64";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
 pub struct Get {
-    /// A C name in any letter case, with or without CL_DEVICE_ or CL_PLATFORM_
-    #[arg(value_name = "KEY", required = true, value_delimiter = ',')]
+    /// A C name in any letter case, with or without CL_DEVICE_ or CL_PLATFORM_; an extension; or
+    /// the word filter. A file or a folder is read as by --from
+    #[arg(value_name = "KEY", required = true)]
     #[arg(value_parser = KeyName, hide_possible_values = true)]
     keys: Vec<String>,
 
-    /// Print CSV with a header, in place of rows parted by tabs
+    /// Print CSV with a header, in place of rows separated by tabs
     #[arg(long, conflicts_with_all = ["json", "format"])]
     csv: bool,
 
@@ -51,13 +55,22 @@ enum Format {
 }
 
 impl Get {
-    pub fn run(&self) -> Result<Output, Stop> {
-        let mut properties: Vec<Property> = Vec::new();
-        for key in &self.keys {
-            properties.push(key.parse()?);
+    pub fn run(mut self) -> Result<Output, Stop> {
+        let mut columns = Vec::new();
+        for word in &self.keys {
+            // A key wins over a file of the same name.
+            match word.split(',').map(str::parse).collect::<Result<Vec<Column>, _>>() {
+                Ok(named) => columns.extend(named),
+                Err(_) if is_source(word) => self.source.add(word.into())?,
+                Err(cause) => return Err(cause.into()),
+            }
+        }
+        if columns.is_empty() {
+            let file = &self.keys[0];
+            return Err(Stop::unusable(format!("get needs a key, as in `get name {file}`")));
         }
         let request = Request::new(self.selection.selector()?, self.all);
-        let mut values = Values::new(&properties);
+        let mut values = Values::from_columns(columns);
         let mut status = if let Some(files) = self.source.many()? {
             add_files(&mut values, &files, &request.selector)
         } else {

@@ -5,9 +5,10 @@ mod check;
 mod compare;
 mod diff;
 mod doctor;
-mod explain;
+pub mod explain;
 mod get;
 mod install;
+mod operands;
 pub mod show;
 
 use crate::output::{Output, Screen, Stop};
@@ -47,7 +48,7 @@ impl Command {
             Command::Build(build) => build.run(screen),
             Command::Compare(compare) => compare.run(screen),
             Command::Diff(diff) => diff.run(screen),
-            Command::Explain(explain) => explain.run(screen),
+            Command::Explain(explain) => explain.run(screen, &definition()),
             Command::Completions(completions) => Ok(completions.run(definition())),
             Command::Man(man) => man.run(definition()),
         }

@@ -54,6 +54,18 @@ impl SourceOptions {
         )
     }
 
+    /// Adds a file or a folder that was named without `--from`.
+    pub fn add(&mut self, path: PathBuf) -> Result<(), Stop> {
+        if self.sample || self.or_sample {
+            return Err(Stop::unusable(format!(
+                "{} cannot be used with the sample",
+                path.display()
+            )));
+        }
+        self.from.push(path);
+        Ok(())
+    }
+
     /// The files, if `--from` is repeated or names a folder.
     pub fn many(&self) -> Result<Option<Files>, Stop> {
         if self.names_many() { Files::find(&self.from).map(Some) } else { Ok(None) }

@@ -159,7 +159,7 @@ impl Show {
         }
         if !self.only.is_empty() {
             request.kinds = self.only.clone();
-            if self.selection.searches_names() {
+            if request.selector.reads_names() {
                 request.kinds.extend([Kind::Platform, Kind::Device]);
             }
         }
