@@ -26,6 +26,8 @@ pub struct Policy {
     /// The fields that are true.
     flags: Vec<&'static str>,
     better: Option<&'static str>,
+    stand_in: Option<&'static str>,
+    zero_without: Option<String>,
     clinfo_alias: Option<String>,
     no_limit: Option<String>,
     /// By their numbers.
@@ -64,6 +66,8 @@ impl Policy {
             policy.flags.push("ordered");
         }
         policy.better = line.better;
+        policy.stand_in = line.stand_in;
+        policy.zero_without = line.zero_without.clone();
         policy.clinfo_alias = line.clinfo_alias.clone();
         policy.no_limit = line.no_limit.map(crate::c::to_literal);
         if let Some(name) = &line.versions_of {

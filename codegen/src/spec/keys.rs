@@ -28,6 +28,10 @@ pub struct KeyLine {
     // The rest is the tools' policy, which the bindings do not carry.
     /// A variant of the policy's `Better`.
     pub better: Option<&'static str>,
+    /// A variant of the policy's `StandIn`.
+    pub stand_in: Option<&'static str>,
+    /// The extension without which its value is 0.
+    pub zero_without: Option<String>,
     /// The alias by which clinfo prints it.
     pub clinfo_alias: Option<String>,
     /// The key whose names it repeats with their versions.
@@ -83,6 +87,8 @@ const NEEDS: &[(&str, &str)] = &[
 const INPUTS: &[(&str, &str)] =
     &[("local-size", "LocalSize"), ("sub-group-count", "SubGroupCount")];
 const BETTER: &[(&str, &str)] = &[("larger", "Larger"), ("smaller", "Smaller")];
+const STAND_IN: &[(&str, &str)] =
+    &[("real", "Real"), ("recorded", "Recorded"), ("weaker", "Weaker")];
 const SEPARATORS: &[(&str, char)] = &[("spaces", ' '), ("semicolons", ';')];
 /// Each flag, and the field of the policy that it sets.
 const FLAGS: &[(&str, &str)] = &[
@@ -122,6 +128,8 @@ impl KeyLine {
             need: line.choice("needs", NEEDS)?,
             input: line.choice("input", INPUTS)?,
             better: line.choice("better", BETTER)?,
+            stand_in: line.choice("stand-in", STAND_IN)?,
+            zero_without: line.names("zero-without")?.pop(),
             clinfo_alias: line.names("clinfo")?.pop(),
             versions_of: line.option("versions-of"),
             no_limit: line.number("no-limit")?,

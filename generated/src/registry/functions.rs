@@ -56,6 +56,18 @@ pub const clCreateBuffer: Function<
     ) -> *mut c_void,
 > = Function::new(c"clCreateBuffer", Some(14));
 
+/// The C function `clCreateBufferWithProperties`.
+pub const clCreateBufferWithProperties: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        properties: *const u64,
+        flags: u64,
+        size: usize,
+        host_ptr: *mut c_void,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateBufferWithProperties", Some(146));
+
 /// The C function `clCreateCommandBufferKHR`.
 pub const clCreateCommandBufferKHR: Function<
     unsafe extern "system" fn(
@@ -134,6 +146,35 @@ pub const clCreateImage2D: Function<
         errcode_ret: *mut i32,
     ) -> *mut c_void,
 > = Function::new(c"clCreateImage2D", Some(15));
+
+/// The C function `clCreateImage3D`.
+pub const clCreateImage3D: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        flags: u64,
+        image_format: *const c_void,
+        image_width: usize,
+        image_height: usize,
+        image_depth: usize,
+        image_row_pitch: usize,
+        image_slice_pitch: usize,
+        host_ptr: *mut c_void,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateImage3D", Some(16));
+
+/// The C function `clCreateImageWithProperties`.
+pub const clCreateImageWithProperties: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        properties: *const u64,
+        flags: u64,
+        image_format: *const c_void,
+        image_desc: *const c_void,
+        host_ptr: *mut c_void,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateImageWithProperties", Some(147));
 
 /// The C function `clCreateKernel`.
 pub const clCreateKernel: Function<
@@ -217,6 +258,17 @@ pub const clCreateSemaphoreWithPropertiesKHR: Function<
     ) -> *mut c_void,
 > = Function::new(c"clCreateSemaphoreWithPropertiesKHR", None);
 
+/// The C function `clCreateSubBuffer`.
+pub const clCreateSubBuffer: Function<
+    unsafe extern "system" fn(
+        buffer: *mut c_void,
+        flags: u64,
+        buffer_create_type: u32,
+        buffer_create_info: *const c_void,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateSubBuffer", Some(82));
+
 /// The C function `clCreateSubDevices`.
 pub const clCreateSubDevices: Function<
     unsafe extern "system" fn(
@@ -280,6 +332,17 @@ pub const clEnqueueReadBuffer: Function<
         event: *mut *mut c_void,
     ) -> i32,
 > = Function::new(c"clEnqueueReadBuffer", Some(48));
+
+/// The C function `clEnqueueTask`.
+pub const clEnqueueTask: Function<
+    unsafe extern "system" fn(
+        command_queue: *mut c_void,
+        kernel: *mut c_void,
+        num_events_in_wait_list: u32,
+        event_wait_list: *const *mut c_void,
+        event: *mut *mut c_void,
+    ) -> i32,
+> = Function::new(c"clEnqueueTask", Some(60));
 
 /// The C function `clEnqueueWriteBuffer`.
 pub const clEnqueueWriteBuffer: Function<
@@ -648,6 +711,16 @@ pub const clRetainDevice: Function<unsafe extern "system" fn(device: *mut c_void
 pub const clRetainDeviceEXT: Function<unsafe extern "system" fn(device: *mut c_void) -> i32> =
     Function::new(c"clRetainDeviceEXT", Some(90));
 
+/// The C function `clSVMAlloc`.
+pub const clSVMAlloc: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        flags: u64,
+        size: usize,
+        alignment: u32,
+    ) -> *mut c_void,
+> = Function::new(c"clSVMAlloc", Some(126));
+
 /// The C function `clSetKernelArg`.
 pub const clSetKernelArg: Function<
     unsafe extern "system" fn(
@@ -669,6 +742,7 @@ pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clCommandNDRangeKernelKHR", None),
     (c"clCreateAcceleratorINTEL", None),
     (c"clCreateBuffer", Some(14)),
+    (c"clCreateBufferWithProperties", Some(146)),
     (c"clCreateCommandBufferKHR", None),
     (c"clCreateCommandQueue", Some(9)),
     (c"clCreateCommandQueueWithProperties", Some(123)),
@@ -676,6 +750,8 @@ pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clCreateContextFromType", Some(5)),
     (c"clCreateImage", Some(96)),
     (c"clCreateImage2D", Some(15)),
+    (c"clCreateImage3D", Some(16)),
+    (c"clCreateImageWithProperties", Some(147)),
     (c"clCreateKernel", Some(34)),
     (c"clCreateKernelsInProgram", Some(35)),
     (c"clCreatePipe", Some(124)),
@@ -684,11 +760,13 @@ pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clCreateProgramWithSource", Some(26)),
     (c"clCreateSampler", Some(22)),
     (c"clCreateSemaphoreWithPropertiesKHR", None),
+    (c"clCreateSubBuffer", Some(82)),
     (c"clCreateSubDevices", Some(93)),
     (c"clCreateSubDevicesEXT", Some(89)),
     (c"clDeviceMemAllocINTEL", None),
     (c"clEnqueueNDRangeKernel", Some(59)),
     (c"clEnqueueReadBuffer", Some(48)),
+    (c"clEnqueueTask", Some(60)),
     (c"clEnqueueWriteBuffer", Some(49)),
     (c"clFinish", Some(47)),
     (c"clGetCommandQueueInfo", Some(12)),
@@ -733,6 +811,7 @@ pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clReleaseSemaphoreKHR", None),
     (c"clRetainDevice", Some(94)),
     (c"clRetainDeviceEXT", Some(90)),
+    (c"clSVMAlloc", Some(126)),
     (c"clSetKernelArg", Some(38)),
     (c"clUnloadPlatformCompiler", Some(100)),
 ];

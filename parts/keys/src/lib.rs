@@ -26,6 +26,17 @@ pub enum Better {
     Smaller,
 }
 
+/// Whose value a program sees when a real device stands in for a recorded one.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum StandIn {
+    /// The key only describes the device, as its name does.
+    Recorded,
+    /// The key is a limit or a capability, so the weaker of the two values holds.
+    Weaker,
+    /// Programs would break on any value but the real device's, as with a handle.
+    Real,
+}
+
 /// One key's row of the generated table. [`KeyPolicy`] explains each field.
 #[derive(Debug)]
 pub struct Policy {
@@ -46,6 +57,8 @@ pub struct Policy {
     holds_version: bool,
     equals_any: bool,
     better: Option<Better>,
+    stand_in: Option<StandIn>,
+    zero_without: Option<&'static str>,
     versioned_twin: Option<&'static KeyInfo>,
     unversioned_twin: Option<&'static KeyInfo>,
     no_limit: Option<i128>,
@@ -71,6 +84,8 @@ impl Policy {
         holds_version: false,
         equals_any: false,
         better: None,
+        stand_in: None,
+        zero_without: None,
         versioned_twin: None,
         unversioned_twin: None,
         no_limit: None,
@@ -160,6 +175,18 @@ pub trait KeyPolicy {
         self.policy().better
     }
 
+    /// Whose value a stand-in shows. Unless the table says otherwise, that is the weaker one for
+    /// a key that can improve, and the recorded one for any other.
+    fn stand_in(&self) -> StandIn {
+        let usual = if self.better().is_some() { StandIn::Weaker } else { StandIn::Recorded };
+        self.policy().stand_in.unwrap_or(usual)
+    }
+
+    /// The extension without which its value is 0.
+    fn zero_without(&self) -> Option<&'static str> {
+        self.policy().zero_without
+    }
+
     /// The key that repeats its list of names with their versions.
     fn versioned_twin(&self) -> Option<&'static KeyInfo> {
         self.policy().versioned_twin
@@ -199,4 +226,14 @@ fn every_key_finds_its_own_policy() {
     assert_eq!(twin.unversioned_twin().unwrap().name(), "CL_DEVICE_EXTENSIONS");
     assert_eq!(device::QUEUE_ON_DEVICE_MAX_SIZE.info().unit_of(u32::MAX.into()), None);
     assert_eq!(device::GLOBAL_MEM_SIZE.info().unit_of(u32::MAX.into()), Some(Unit::Bytes));
+}
+
+#[test]
+fn a_stand_in_needs_no_recorded_handle_and_no_unknown_extension() {
+    for key in cl_info::device::COMMAND.keys().iter().chain(cl_info::platform::COMMAND.keys()) {
+        let is_handle = key.c_type().is_some_and(|c_type| c_type.contains("_id"));
+        assert!(!is_handle || key.stand_in() == StandIn::Real, "{}", key.name());
+        let extension = key.zero_without().map(cl_info::Extension::named);
+        assert!(extension.is_none_or(|known| known.is_some()), "{}", key.name());
+    }
 }

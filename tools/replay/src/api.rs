@@ -1,64 +1,14 @@
-//! The functions of OpenCL that take no object but a platform or a device.
+//! The driver's functions: those that take no object but a platform or a device.
 //!
 //! Their callers promise what the specification asks: each pointer is null or valid for its size.
 
 use crate::faults;
-use crate::machine::{Id, MACHINE, Result};
+use crate::machine::MACHINE;
+use crate::protocol::{Id, give_bytes, give_list, status, store};
 use cl_info::types::{DeviceType, ErrorCode};
-use cl_info::{device, platform};
+use cl_info::{PlatformInfo, device, platform};
 use std::ffi::{CStr, c_char};
 use std::ptr::null_mut;
-
-fn status(call: impl FnOnce() -> Result<()>) -> i32 {
-    call().err().unwrap_or(ErrorCode::SUCCESS).as_raw()
-}
-
-/// # Safety
-/// `target` must be null or writable.
-unsafe fn store<T>(target: *mut T, value: T) {
-    if !target.is_null() {
-        // SAFETY: the caller vouches for it.
-        unsafe { target.write_unaligned(value) };
-    }
-}
-
-/// # Safety
-/// `out` must be null or have room for `room` handles, and `count` be null or writable.
-unsafe fn give_list(
-    ids: &[Id],
-    none: ErrorCode,
-    room: u32,
-    out: *mut Id,
-    count: *mut u32,
-) -> Result<()> {
-    if out.is_null() && count.is_null() || !out.is_null() && room == 0 {
-        return Err(ErrorCode::INVALID_VALUE);
-    }
-    // SAFETY: the caller vouches for both.
-    unsafe {
-        store(count, ids.len() as u32);
-        if !out.is_null() {
-            out.copy_from_nonoverlapping(ids.as_ptr(), ids.len().min(room as usize));
-        }
-    }
-    if ids.is_empty() { Err(none) } else { Ok(()) }
-}
-
-/// # Safety
-/// `out` must be null or have room for `room` bytes, and `size` be null or writable.
-unsafe fn give_bytes(bytes: &[u8], room: usize, out: *mut u8, size: *mut usize) -> Result<()> {
-    if !out.is_null() && room < bytes.len() {
-        return Err(ErrorCode::INVALID_VALUE);
-    }
-    // SAFETY: the caller vouches for both.
-    unsafe {
-        store(size, bytes.len());
-        if !out.is_null() {
-            out.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
-        }
-    }
-    Ok(())
-}
 
 pub unsafe extern "system" fn platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32 {
     faults::at("platforms");
@@ -87,26 +37,44 @@ pub unsafe extern "system" fn platform_info(
     id: Id,
     key: u32,
     room: usize,
-    out: *mut u8,
+    out: Id,
     size: *mut usize,
 ) -> i32 {
     status(|| {
-        let bytes = MACHINE.answer(MACHINE.platform(id)?, platform::COMMAND.key(key))?;
+        let bytes = MACHINE.answer(MACHINE.platform(id)?, &platform::COMMAND, key)?;
         // SAFETY: the caller keeps to the specification.
         unsafe { give_bytes(&bytes, room, out, size) }
     })
+}
+
+/// What ocl-icd asks through. It drops a platform that does not list `cl_khr_icd`, as Apple's does
+/// not. Programs ask through the dispatch table, and see the recorded list.
+unsafe extern "system" fn platform_info_for_loader(
+    id: Id,
+    key: u32,
+    room: usize,
+    out: Id,
+    size: *mut usize,
+) -> i32 {
+    if key == PlatformInfo::Extensions.id() {
+        faults::at(PlatformInfo::Extensions.name());
+        // SAFETY: the caller keeps to the specification.
+        return status(|| unsafe { give_bytes(b"cl_khr_icd\0", room, out, size) });
+    }
+    // SAFETY: the same promise holds.
+    unsafe { platform_info(id, key, room, out, size) }
 }
 
 pub unsafe extern "system" fn device_info(
     id: Id,
     key: u32,
     room: usize,
-    out: *mut u8,
+    out: Id,
     size: *mut usize,
 ) -> i32 {
     faults::at("device-keys");
     status(|| {
-        let bytes = MACHINE.answer(MACHINE.device(id)?, device::COMMAND.key(key))?;
+        let bytes = MACHINE.answer(MACHINE.device(id)?, &device::COMMAND, key)?;
         // SAFETY: the caller keeps to the specification.
         unsafe { give_bytes(&bytes, room, out, size) }
     })
@@ -184,7 +152,7 @@ pub unsafe extern "system" fn function(name: *const c_char) -> Id {
     // SAFETY: the caller passes null or a C string.
     match (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_bytes()) {
         Some(b"clIcdGetPlatformIDsKHR") => platform_ids as Id,
-        Some(b"clGetPlatformInfo") => platform_info as Id,
+        Some(b"clGetPlatformInfo") => platform_info_for_loader as Id,
         _ => null_mut(),
     }
 }

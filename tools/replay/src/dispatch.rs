@@ -1,33 +1,17 @@
-//! The two ways in: a loader's dispatch table, and exports for when there is no loader.
+//! The two ways into the driver: a loader's dispatch table, and exports for when there is no loader.
 
 use crate::api;
-use crate::machine::Id;
+use crate::protocol::{Id, Table};
 use cl_info::sys;
 use std::ffi::c_char;
 
-/// `cl_icd_dispatch`, with room to grow. A slot that is null takes an object that cannot be made.
-#[repr(C)]
-pub struct Table([*const (); SLOTS]);
-
-const SLOTS: usize = 192;
-
-// SAFETY: it holds only addresses of functions.
-unsafe impl Sync for Table {}
-
-impl Table {
-    const fn set(&mut self, slot: Option<usize>, function: *const ()) {
-        if let Some(slot) = slot {
-            self.0[slot] = function;
-        }
-    }
-}
-
 /// `A | B` also serves `A` in the slot of its extension's name, `B`.
+/// A slot that stays null takes an object that cannot be made.
 /// Slots point at private functions, as an exported name may be bound to the real loader's.
 macro_rules! entry_points {
     ($($export:ident $(| $older:ident)? = $function:ident($($name:ident: $type:ty),*) -> $returns:ty;)*) => {
         pub static TABLE: Table = {
-            let mut table = Table([std::ptr::null(); SLOTS]);
+            let mut table = Table::EMPTY;
             $(
                 table.set(sys::$export.dispatch_slot(), api::$function as *const ());
                 $(table.set(sys::$older.dispatch_slot(), api::$function as *const ());)?
@@ -49,9 +33,9 @@ macro_rules! entry_points {
 entry_points! {
     clGetPlatformIDs = platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32;
     clIcdGetPlatformIDsKHR = platform_ids(room: u32, out: *mut Id, count: *mut u32) -> i32;
-    clGetPlatformInfo = platform_info(id: Id, key: u32, room: usize, out: *mut u8, size: *mut usize) -> i32;
+    clGetPlatformInfo = platform_info(id: Id, key: u32, room: usize, out: Id, size: *mut usize) -> i32;
     clGetDeviceIDs = device_ids(id: Id, bits: u64, room: u32, out: *mut Id, count: *mut u32) -> i32;
-    clGetDeviceInfo = device_info(id: Id, key: u32, room: usize, out: *mut u8, size: *mut usize) -> i32;
+    clGetDeviceInfo = device_info(id: Id, key: u32, room: usize, out: Id, size: *mut usize) -> i32;
     clCreateContext = create_context(properties: Id, count: u32, devices: *const Id, notify: Id, data: Id, error: *mut i32) -> Id;
     clCreateContextFromType = create_context_from_type(properties: Id, bits: u64, notify: Id, data: Id, error: *mut i32) -> Id;
     clGetExtensionFunctionAddress = function(name: *const c_char) -> Id;

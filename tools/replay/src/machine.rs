@@ -1,31 +1,17 @@
-//! The dump as a driver holds it: handles, and the bytes of each answer.
+//! The recording as a driver holds it: a handle for each platform and device.
 
-use crate::dispatch::{TABLE, Table};
-use crate::faults;
+use crate::dispatch::TABLE;
+use crate::protocol::{Id, Result, Table, check_type};
+use crate::recording::{self, code_for};
+use crate::{faults, notice};
 use cl_info::types::{DeviceType, ErrorCode};
-use cl_info::{Abi, DeviceInfo, Info, KeyInfo, PlatformInfo, Value};
-use cl_machine::{Answers, Failure, Inventory, Reference};
-use std::collections::BTreeSet;
-use std::ffi::{CString, c_void};
-use std::io::Write;
+use cl_info::{Command, DeviceInfo, Info, KeyInfo, PlatformInfo};
+use cl_machine::{Answers, Inventory, Reference};
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::LazyLock;
 
-pub type Id = *mut c_void;
-pub type Result<T> = std::result::Result<T, ErrorCode>;
-
-pub static MACHINE: LazyLock<Machine> = LazyLock::new(|| {
-    let inventory = load().inspect_err(|cause| {
-        let _ = writeln!(std::io::stderr(), "cl-replay: {cause}");
-    });
-    Machine::new(inventory.ok())
-});
-
-fn load() -> std::result::Result<Inventory, String> {
-    let path = faults::dump().or_else(|| std::env::var_os("CL_REPLAY"));
-    Inventory::open(path.ok_or("set CL_REPLAY to a dump from `clinfo-gen --json`")?)
-        .map_err(|error| error.to_string())
-}
+pub static MACHINE: LazyLock<Machine> =
+    LazyLock::new(|| Machine::new(recording::open().inspect_err(|cause| notice::say(cause)).ok()));
 
 /// A platform or a device. Loaders find the dispatch table at the start of every handle.
 #[repr(C)]
@@ -90,18 +76,11 @@ impl Machine {
     }
 
     pub fn device_ids(&self, platform: &Object, wanted: DeviceType) -> Result<Vec<Id>> {
-        let known = DeviceType::DEFAULT
-            | DeviceType::CPU
-            | DeviceType::GPU
-            | DeviceType::ACCELERATOR
-            | DeviceType::CUSTOM;
-        if wanted != DeviceType::ALL && (wanted.is_empty() || !known.contains(wanted)) {
-            return Err(ErrorCode::INVALID_DEVICE_TYPE);
-        }
+        check_type(wanted)?;
         let devices = &self.devices[self.device_lists[platform.platform].clone()?];
         let has = |device: &Object, bits| {
             let info = Info::<DeviceInfo, _>::new(&device.answers);
-            info.device_type().is_ok_and(|own| !(own & bits).is_empty())
+            info.device_type().is_ok_and(|own| own.intersects(bits))
         };
         let default =
             devices.iter().find(|device| has(device, DeviceType::DEFAULT)).or(devices.first());
@@ -114,47 +93,44 @@ impl Machine {
         Ok(devices.iter().filter(matches).map(Object::id).collect())
     }
 
-    /// The bytes with which `object` answers `key`.
-    pub fn answer(&self, object: &Object, key: Option<&KeyInfo>) -> Result<Vec<u8>> {
-        let key = key.ok_or(ErrorCode::INVALID_VALUE)?;
-        faults::at(key.name());
-        let Some(answer) = object.answers.get(key.id()) else {
-            return self.stand_in(object, key).ok_or(ErrorCode::INVALID_VALUE);
+    /// The bytes with which `object` answers the key of `command` that has this number.
+    pub fn answer(&self, object: &Object, command: &Command, id: u32) -> Result<Vec<u8>> {
+        let Some(key) = command.key(id) else {
+            notice::say_unknown_key(command, id);
+            return Err(ErrorCode::INVALID_VALUE);
         };
-        match (answer.value(), answer.raw()) {
-            (Ok(Value::List(strings)), _) if key.c_type() == Some("char*[]") => {
-                Ok(strings.iter().flat_map(|text| lasting(text).to_ne_bytes()).collect())
-            }
-            // Bytes from another kind of host may read otherwise here.
-            (value, Some(raw))
-                if value.is_err() || key.decode(raw, Abi::NATIVE).ok().as_ref() == value.ok() =>
-            {
-                Ok(raw.to_vec())
-            }
-            (Ok(value), _) => {
-                let bytes =
-                    key.encode(value, Abi::NATIVE, |name| Some(self.resolve(object, name) as u64));
-                // A 64-bit size may not fit here.
-                bytes.ok_or(ErrorCode::OUT_OF_RESOURCES)
-            }
-            (Err(failure), _) => Err(code_for(failure)),
+        faults::at(key.name());
+        // Loaders drop a platform with no suffix, and Apple's has none.
+        if id == PlatformInfo::IcdSuffixKhr.id() && object.answers.value(key).is_none() {
+            return Ok(b"REPLAY\0".into());
+        }
+        match object.answers.get(id) {
+            Some(answer) => recording::bytes(key, answer, |name| self.resolve(object, name)),
+            None => self.answer_unstated(object, key),
         }
     }
 
-    /// An answer to a key that the file lacks, and that loaders or programs cannot do without.
-    fn stand_in(&self, object: &Object, key: &KeyInfo) -> Option<Vec<u8>> {
+    /// Refuses a key that the file lacks, unless programs cannot do without it.
+    fn answer_unstated(&self, object: &Object, key: &KeyInfo) -> Result<Vec<u8>> {
         if key.id() == DeviceInfo::Platform.id() {
-            return Some(
-                self.platforms[object.platform].id().expose_provenance().to_ne_bytes().into(),
-            );
+            return Ok(self.platforms[object.platform]
+                .id()
+                .expose_provenance()
+                .to_ne_bytes()
+                .into());
         }
-        let texts = [
-            (PlatformInfo::Extensions, c"cl_khr_icd"),
-            (PlatformInfo::IcdSuffixKhr, c"REPLAY"),
-            (PlatformInfo::Name, c"unknown"),
-        ];
-        let (_, text) = texts.iter().find(|(own, _)| self.is_report && own.id() == key.id())?;
-        Some(text.to_bytes_with_nul().into())
+        let texts = [(PlatformInfo::Extensions, "cl_khr_icd"), (PlatformInfo::Name, "unknown")];
+        if let Some((_, text)) =
+            texts.iter().find(|(own, _)| self.is_report && own.id() == key.id())
+        {
+            notice::say_unstated(key.name(), &format!("the answer is {text:?}"));
+            return Ok(format!("{text}\0").into());
+        }
+        // A test's made-up driver refuses what its dump lacks, as a real one does: in silence.
+        if faults::dump().is_none() {
+            notice::say_unstated(key.name(), notice::CALL_FAILS);
+        }
+        Err(ErrorCode::INVALID_VALUE)
     }
 
     /// The handle that a reference names. One that names nothing gets a handle to nothing.
@@ -184,19 +160,4 @@ fn numbered(objects: &[Object], index: usize) -> Option<&Object> {
 fn find(objects: &[Object], id: Id) -> Option<&Object> {
     let position = id.addr().checked_sub(objects.as_ptr().addr())? / size_of::<Object>();
     objects.get(position).filter(|object| object.id() == id)
-}
-
-/// A recorded crash, stall or malformed answer has no code of its own.
-fn code_for(failure: &Failure) -> ErrorCode {
-    failure.code().unwrap_or(ErrorCode::OUT_OF_RESOURCES)
-}
-
-/// The address of a C string with this text, which stays valid for the life of the process.
-fn lasting(text: &Value) -> usize {
-    static STRINGS: Mutex<BTreeSet<CString>> = Mutex::new(BTreeSet::new());
-    let text = if let Value::Text(text) = text { text.as_str() } else { "" };
-    let text = CString::new(text).unwrap_or_default();
-    let mut strings = STRINGS.lock().unwrap_or_else(PoisonError::into_inner);
-    strings.insert(text.clone());
-    strings.get(&text).map_or(0, |kept| kept.as_ptr() as usize)
 }
