@@ -5,7 +5,7 @@ use crate::rig::{Rig, reference_data, repository, transcript};
 use cl_inventory::cl_info::{COMMANDS, Extension, Names};
 use cl_inventory::query;
 use insta::assert_snapshot;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 use std::collections::BTreeSet;
 use std::path::Path;
 
@@ -57,11 +57,45 @@ fn each_kind_of_term() {
         "explain image2d",
         "explain free memory",
         "explain -9999",
+        "explain -5 -54",
+        "explain clGetPipeInfo",
+        "explain node-closed",
+        "explain local_mem_size",
+        "explain pci_bus_info_khr",
         "explain max_compute_unitz",
     ];
     // The driver aborts if it is loaded.
     let run = |arguments: &[&str]| Rig::replaying(&one_gpu(), "load abort").run(arguments);
     assert_snapshot!(transcript(&commands, run));
+}
+
+#[test]
+fn the_export_has_every_key_with_its_layout_and_its_rules() {
+    let export = Rig::new().run(&["explain", "--all", "--json"]).json(0);
+    let entries = export["matches"].as_array().unwrap();
+    let find = |name: &str| entries.iter().find(|entry| entry["name"] == name).expect(name);
+    for key in COMMANDS.iter().flat_map(|command| command.keys()) {
+        assert_eq!(find(key.name())["kind"], "key");
+    }
+    // The layout is that of cl_ext.h.
+    let bus = find("CL_DEVICE_PCI_BUS_INFO_KHR");
+    assert_eq!(bus["size"], 16);
+    assert_eq!(
+        bus["members"][1],
+        json!({"name": "pci_bus", "type": "cl_uint", "offset": 4, "size": 4})
+    );
+    let memory = find("CL_DEVICE_LOCAL_MEM_SIZE");
+    assert_eq!(
+        (&memory["unit"], &memory["options"]["better"]),
+        (&json!("bytes"), &json!("larger"))
+    );
+    assert_eq!(memory["requirements"][0]["clauses"][0]["then"], "local_mem_size >= 32KiB");
+    assert_eq!(find("CL_DEVICE_LOCAL_MEM_TYPE")["values"][1]["name"], "CL_LOCAL");
+    for (name, kind) in
+        [("CL_INVALID_VALUE", "error"), ("CL_RGBA", "constant"), ("__opencl_c_fp64", "feature")]
+    {
+        assert_eq!(find(name)["kind"], kind);
+    }
 }
 
 #[test]

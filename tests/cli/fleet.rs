@@ -58,11 +58,14 @@ fn no_dump_in_a_folder_is_passed_over() {
         let rig = Rig::new();
         rig.file("fleet/node1.json", node("7.2", "").to_string());
         rig.file(&format!("fleet/{name}"), node("7.0", "").to_string());
-        assert_has(&rig.run(&words("check driver_version>=7.1 --from fleet")).exits(1), "1 of 2");
+        assert_has(
+            &rig.run(&words("check driver_version>=7.1 --from fleet")).exits(1),
+            "1 pass, 1 fail",
+        );
 
         rig.file(&format!("fleet/{name}"), r#"{"format": 1, "regis"#);
         rig.file("fleet/node3.json", node("7.2", "").to_string());
-        assert_has(&rig.run(&words("check --from fleet")).exits(2), "2 of 3 machines pass");
+        assert_has(&rig.run(&words("check --from fleet")).exits(2), "2 pass, 0 fail, 1 unknown");
         rig.run(&words("diff fleet")).exits(2);
     }
 }
@@ -90,6 +93,55 @@ fn the_counts_of_several_files_are_of_machines() {
     assert_eq!(counts(1), json!([3, 1, 1]));
     rig.file("f/dead.json", "");
     assert_eq!(counts(2), json!([4, 1, 2]));
+}
+
+#[test]
+fn a_machine_that_passes_on_another_device_is_not_shut_out() {
+    let rig = Rig::new();
+    let gpu =
+        |extensions| with(device("Zephyr 9", "GPU"), json!({"CL_DEVICE_EXTENSIONS": extensions}));
+    for (name, devices) in [
+        ("mixed", vec![gpu(""), gpu("cl_khr_fp16 cl_khr_fp64")]),
+        ("split", vec![gpu("cl_khr_fp16"), gpu("cl_khr_fp64")]),
+        ("doubles", vec![gpu("cl_khr_fp64")]),
+        ("bare", vec![gpu("")]),
+        ("empty", vec![]),
+    ] {
+        rig.file(&format!("f/{name}"), dump([platform("A", devices)]).to_string());
+    }
+    rig.file("f/list", "Platform #0: Acme\n `-- Device #0: Zephyr\n");
+    let text = rig.run(&words("check --failing cl_khr_fp64 cl_khr_fp16 f")).exits(1);
+    assert!(!text.contains("mixed") && !text.contains("list "), "{text}");
+    let ending = "\
+Machines shut out by
+  2  cl_khr_fp16 (1 unknown)
+  1  cl_khr_fp64 (1 unknown)
+  1  the conditions together, and none of them alone
+  1  having too few devices
+failed: of 6 machines, 1 pass, 4 fail, 1 unknown
+";
+    assert!(text.ends_with(ending), "{text}");
+}
+
+#[test]
+fn a_natural_guess_works_or_names_what_does() {
+    let rig = fleet();
+    rig.file("needs.txt", "cl_khr_fp64\n");
+    let commands = [
+        "get filter cl_khr_fp64 fleet",
+        "get name --sample --filter nvidia",
+        "get name --sample --filter amd",
+        "get name --sample --filter h200",
+        "get vram --sample",
+        "get cl_khr_fp46 --sample",
+        "get gpu --sample",
+        "get fleet",
+        "check fleet/new.json",
+        "check needs.txt",
+        "check cl_khr_fp64 absent/",
+        "check gpu --sample",
+    ];
+    assert_snapshot!(transcript(&commands, |arguments| rig.run(arguments)));
 }
 
 #[test]

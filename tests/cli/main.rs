@@ -5,6 +5,7 @@
 mod as_a_dependency;
 #[cfg(target_os = "linux")]
 mod backends;
+mod build;
 mod clinfo;
 #[cfg(unix)]
 mod destination;

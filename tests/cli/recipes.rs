@@ -101,12 +101,13 @@ fn a_survey_takes_dumps_and_pasted_reports() {
 
     let text = shell(&rig, recipe("A survey")[0]).exits(0);
     let lines: Vec<&str> = text.lines().collect();
-    let files: Vec<&str> = lines[1..].iter().map(|line| words(line)[0]).collect();
+    let files: Vec<&str> = lines[1..5].iter().map(|line| words(line)[0]).collect();
     assert_eq!(
         files,
         ["reports/bug-1.json", "reports/bug-2.txt", "reports/bug-3", "reports/bug-2.txt"]
     );
     assert_has(lines[4], "Zephyr 9 (cl_khr_fp16: not listed)");
+    assert_has(&text, "1 pass, 1 fail, 1 unknown");
     assert_eq!(
         fs::read_to_string(rig.path("devices.csv")).unwrap(),
         "file,CL_DEVICE_NAME,CL_DRIVER_VERSION,CL_DEVICE_GLOBAL_MEM_SIZE\r\n\
@@ -114,6 +115,31 @@ fn a_survey_takes_dumps_and_pasted_reports() {
          reports/bug-2.txt,Zephyr 9,7.1.4,8589934592\r\n\
          reports/bug-3,Zephyr 9,,\r\n"
     );
+}
+
+#[test]
+#[ignore = "needs Python and jq"]
+fn python_and_jq_read_a_dump() {
+    let [python, jq] = recipe("Python and jq")[..] else { panic!() };
+    let rig = installed(Rig::replaying(&one_gpu(), ""));
+    assert_eq!(rig.run_program("python3", &["-c", python]).exits(0), "Zephyr 9 8\n");
+    assert_eq!(shell(&rig, jq).exits(0), "Zephyr 9 8\n");
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn the_gate_on_kernels_fails_for_a_warning_or_too_much_local_memory() {
+    let page = include_str!("../../docs/building-kernels.md");
+    let gate = page.lines().find(|line| line.starts_with("clinfo-gen build kernels/")).unwrap();
+    let rig = installed(alone(POCL));
+    let run_on = |start: &str, count: u32| {
+        let body = format!("local volatile int kept[{count}]; kept[*x] = 1; *x = kept[x[1]];");
+        rig.file("kernels/k.cl", format!("{start}\nkernel void f(global int *x) {{ {body} }}"));
+        shell(&rig, gate)
+    };
+    run_on("", 8192).exits(0);
+    assert_has(&run_on("", 8193).exits(1), "32772");
+    assert_has(&run_on("#warning look", 1).exits(1), "kernels/k.cl:1:2: error: look");
 }
 
 /// Three nodes that are copies of the replay driver, the second with an old version. `node04` has
@@ -150,10 +176,12 @@ fn pdsh_gathers_a_fleet_and_a_dead_node_costs_only_itself() {
     let run = shell(&rig, gather);
     assert_has(&run.stderr, "fleet/node04.json: the file is empty");
     assert_eq!(run.exits(2), OLD_DRIVER);
-    assert_eq!(
-        shell(&rig, find_old).exits(0),
-        "fleet/node02.json  no   opencl:gpu:0 Zephyr 9 (driver_version >= 550: 535.1)\n"
+    let text = shell(&rig, find_old).exits(2);
+    assert_has(
+        &text,
+        "fleet/node02.json  no   opencl:gpu:0 Zephyr 9 (driver_version >= 550: 535.1)\n",
     );
+    assert!(!text.contains("node01"), "{text}");
 }
 
 #[test]

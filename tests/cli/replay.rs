@@ -43,6 +43,15 @@ fn a_context_is_refused_and_a_crash_replays_as_an_error() {
 }
 
 #[test]
+fn a_key_that_the_file_lacks_is_named() {
+    let rig = Rig::new().with("OPENCL_DYLIB_PATH", replay_driver()).with("CL_REPLAY", "gpu.json");
+    rig.file("gpu.json", one_gpu().to_string());
+    let messages = rig.run(&["--json"]).exits(0);
+    assert_has(&messages, "cl-replay: the file does not state CL_PLATFORM_");
+    assert!(!messages.contains("does not state CL_PLATFORM_NAME"), "{messages}");
+}
+
+#[test]
 fn a_missing_or_bad_dump_gives_a_message_and_no_platform() {
     for (dump, message) in
         [("absent.json", "cannot read absent.json"), ("bad.json", "bad.json: truncated")]

@@ -2,10 +2,12 @@
 
 mod apple;
 mod backends;
+mod build;
 mod clinfo;
 mod doctor;
 pub mod intel_gpu;
 mod kernel_test;
+mod layer;
 mod loader;
 mod meanings;
 mod objects;

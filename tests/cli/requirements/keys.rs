@@ -17,6 +17,8 @@ fn two_keys_compare_as_numbers_as_versions_or_as_lists_of_names() {
         "opencl_c_version < version and opencl_c_version != version",
         "extensions has extensions_with_version and extensions_with_version has extensions",
         "extensions has built_in_kernels",
+        "max_mem_alloc_size == global_mem_size/4 and extensions is unique",
+        "max_mem_alloc_size > global_mem_size/5 and max_mem_alloc_size < global_mem_size/3",
         "local_mem_size >= max_constant_buffer_size",
         "max_work_item_sizes == max_work_group_size",
         "opencl_c_version >= version",
@@ -43,6 +45,12 @@ fn two_keys_compare_as_numbers_as_versions_or_as_lists_of_names() {
 }
 
 #[test]
+fn a_list_that_repeats_a_name_is_not_unique() {
+    let machine = gpu_with(json!({"CL_DEVICE_EXTENSIONS": "cl_a cl_b cl_a"}));
+    assert_eq!(unmet(&machine, &["extensions is unique"]), ["extensions is unique: repeats cl_a"]);
+}
+
+#[test]
 fn what_is_unknown_on_either_side_meets_nothing() {
     let machine = gpu_with(json!({"CL_DRIVER_VERSION": "new"}));
     let conditions = [
@@ -62,6 +70,8 @@ fn a_text_that_is_spelt_like_a_key_stays_a_text_or_is_refused() {
         ("vendor != platform_vendor", "for a text, put it in quotes"),
         ("mem_base_addr_align >= global_mem_cacheline_size", "have different units"),
         ("max_compute_units > name", "expected a number"),
+        ("local_mem_size < global_mem_size/0", "expected a whole number above 0"),
+        ("name is unique", "is no list"),
         ("kernel_work_group_size > 1", "build --check tests those"),
     ] {
         Rig::new().run(&["check", "--sample", condition]).refuses(cause);

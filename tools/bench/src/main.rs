@@ -40,7 +40,11 @@ fn main() -> Result {
         Some("measure") => measure::measure(&arguments[1..]),
         Some("query") => bare::scalar_query(),
         Some("one-kernel") => one_kernel::run(),
+        Some("one-build") => one_kernel::build(arguments.get(1).ok_or("no file")?),
         Some("live") => live(),
+        Some("build") => {
+            build(scratch()?.path(), arguments.get(1).ok_or("build needs a .cl file")?)
+        }
         Some("doctor") => doctor(scratch()?.path()),
         Some("dumps") => dumps(scratch()?.path()),
         Some("fleet") => fleet::run(scratch()?.path()),
@@ -50,10 +54,10 @@ fn main() -> Result {
             dumps(scratch()?.path())?;
             fleet::run(scratch()?.path())
         }
-        Some(other) => {
-            Err(format!("{other}? The parts are `live`, `doctor`, `query`, `dumps` and `fleet`")
-                .into())
-        }
+        Some(other) => Err(format!(
+            "{other}? The parts are `live`, `doctor`, `build FILE`, `query`, `dumps` and `fleet`"
+        )
+        .into()),
     }
 }
 
@@ -72,6 +76,14 @@ fn doctor(caches: &Path) -> Result {
     let cases =
         cases.map(|case| case.with("XDG_CACHE_HOME", caches).with("CUDA_CACHE_PATH", caches));
     side_by_side("Proving that a device computes", &cases, 21)
+}
+
+fn build(caches: &Path, file: &str) -> Result {
+    let cases =
+        [Case::bare(&format!("one-build {file}")), Case::ours(&format!("build {file} --filter 0"))];
+    let cases =
+        cases.map(|case| case.with("XDG_CACHE_HOME", caches).with("CUDA_CACHE_PATH", caches));
+    side_by_side("Building one file", &cases, 11)
 }
 
 fn dumps(folder: &Path) -> Result {

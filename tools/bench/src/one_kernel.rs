@@ -1,22 +1,36 @@
-//! The smallest program that builds and runs an uncached kernel. `doctor` is held against it.
+//! The smallest programs that use a compiler and no cache. `doctor` and `build` are held against them.
 
 use crate::Result;
 use cl_inventory::cl_info::opencl3::command_queue::CommandQueue;
 use cl_inventory::cl_info::opencl3::context::Context;
 use cl_inventory::cl_info::opencl3::device::{CL_DEVICE_TYPE_ALL, Device, get_all_devices};
-use cl_inventory::cl_info::opencl3::kernel::{ExecuteKernel, Kernel};
+use cl_inventory::cl_info::opencl3::kernel::{ExecuteKernel, Kernel, create_program_kernels};
 use cl_inventory::cl_info::opencl3::memory::{Buffer, CL_MEM_WRITE_ONLY};
 use cl_inventory::cl_info::opencl3::program::Program;
 use cl_inventory::cl_info::opencl3::types::CL_BLOCKING;
 use std::hash::{BuildHasher, RandomState};
+
+/// Builds a file on the first device, and makes its kernels.
+pub fn build(file: &str) -> Result {
+    let source =
+        format!("// {}\n{}", RandomState::new().hash_one(()), std::fs::read_to_string(file)?);
+    let folder = std::path::absolute(file)?.with_file_name("");
+    let context = Context::from_device(&first_device()?)?;
+    let options = format!("-I {}", folder.display());
+    create_program_kernels(&Program::create_and_build_from_source(&context, &source, &options)?)?;
+    Ok(())
+}
+
+fn first_device() -> Result<Device> {
+    Ok(Device::new(*get_all_devices(CL_DEVICE_TYPE_ALL)?.first().ok_or("no device")?))
+}
 
 /// Has the first device write one number, which is new in every run and so in no cache.
 pub fn run() -> Result {
     let number = RandomState::new().hash_one(()) as u32;
     let source = format!("kernel void store(global uint *out) {{ *out = {number}u; }}");
 
-    let device = Device::new(*get_all_devices(CL_DEVICE_TYPE_ALL)?.first().ok_or("no device")?);
-    let context = Context::from_device(&device)?;
+    let context = Context::from_device(&first_device()?)?;
     let queue = CommandQueue::create_default(&context, 0)?;
     let program = Program::create_and_build_from_source(&context, &source, "")?;
     let kernel = Kernel::create(&program, "store")?;
