@@ -90,7 +90,7 @@ fn the_export_has_every_key_with_its_layout_and_its_rules() {
         (&json!("bytes"), &json!("larger"))
     );
     assert_eq!(memory["requirements"][0]["clauses"][0]["then"], "local_mem_size >= 32KiB");
-    assert_eq!(find("CL_DEVICE_LOCAL_MEM_TYPE")["values"][1]["name"], "CL_LOCAL");
+    assert_eq!(find("CL_DEVICE_LOCAL_MEM_TYPE")["values"][0]["name"], "CL_LOCAL");
     for (name, kind) in
         [("CL_INVALID_VALUE", "error"), ("CL_RGBA", "constant"), ("__opencl_c_fp64", "feature")]
     {

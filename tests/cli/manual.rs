@@ -2,13 +2,14 @@
 
 use crate::rig::*;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// The text of each block of this language, with its page.
 fn blocks(language: &str) -> Vec<(String, String)> {
     let pages = repository().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let is_a_page = |path: &PathBuf| path.extension().is_some_and(|ending| ending == "md");
     let mut blocks = Vec::new();
-    for page in pages.chain([repository().join("README.md")]) {
+    for page in pages.filter(is_a_page).chain([repository().join("README.md")]) {
         for rest in fs::read_to_string(&page).unwrap().split(&format!("```{language}\n")).skip(1) {
             blocks.push((page.display().to_string(), rest.split("```").next().unwrap().to_owned()));
         }

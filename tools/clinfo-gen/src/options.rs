@@ -11,7 +11,7 @@ use std::ffi::OsStr;
 #[derive(Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Selection {
-    /// Devices by filter string, such as opencl:gpu:0, gpu,cpu or nvidia
+    /// Devices such as gpu, nvidia or opencl:gpu:0
     #[arg(long)]
     filter: Vec<String>,
 

@@ -23,7 +23,7 @@ pub enum Command {
     Get(get::Get),
     /// Exit with 0 if a device meets all conditions, and else with 1
     Check(check::Check),
-    /// Build kernels on each device, and show their errors and their cost
+    /// Build kernels on each device, and show errors and costs
     Build(build::Build),
     /// Put devices side by side, and show how they differ
     Compare(compare::Compare),
