@@ -1,6 +1,7 @@
 //! A compiler's log, with locations that editors and CI can link to: `bad.cl:3:10: error: …`.
 
 use cl_info::printable;
+use std::collections::BTreeSet;
 use std::path::Path;
 
 /// What drivers that ignore `#line` call the source.
@@ -134,7 +135,10 @@ pub fn messages(log: &str) -> Vec<&str> {
             || line.starts_with("remark: <unknown>")
             || CHATTER.iter().any(|(start, end)| line.starts_with(start) && line.ends_with(end))
     };
-    log.lines().filter(|line| !line.is_empty() && !is_chatter(line)).collect()
+    // PoCL gives the preprocessor's warnings twice.
+    let mut warnings = BTreeSet::new();
+    let mut is_repeated = |line| str::contains(line, ": warning: ") && !warnings.insert(line);
+    log.lines().filter(|line| !line.is_empty() && !is_chatter(line) && !is_repeated(line)).collect()
 }
 
 #[test]

@@ -68,12 +68,12 @@ fn an_edited_header_is_never_served_from_a_cache() {
 }
 
 #[test]
-#[ignore = "needs two versions of PoCL"]
+#[ignore = "needs PoCL"]
 fn devices_stand_side_by_side_and_share_a_log() {
-    let rig = in_order(Rig::new(), &[POCL, &pocl_7()]);
+    let rig = alone(POCL).with("POCL_DEVICES", "pthread basic");
     rig.file("k.cl", format!("#warning look here\n{KERNELS}"));
     let text = rig.run(&words("build k.cl --kernel tile")).exits(0);
-    assert_has(&text, "Log of opencl:cpu:0, opencl:cpu:1:\nk.cl:1:2: warning: look here\n");
+    assert_has(&text, "Log of opencl:cpu:0, opencl:cpu:1:\nk.cl:1:2: warning: look here\n\n");
     assert_has(&text, "tile(global const float *restrict in, global float *out, uint count)");
     let required = text.lines().find(|line| line.contains("Required")).unwrap();
     assert_eq!(required.matches("8 x 4 x 1").count(), 2);
@@ -171,7 +171,7 @@ fn all_has_every_key_of_the_table() {
         &kernel_arg::COMMAND,
     ];
     for key in commands.iter().flat_map(|command| command.keys()) {
-        assert_has(&text, &format!("{} ", key.name()));
+        assert!(words(&text).contains(&key.name()), "{} is not in:\n{text}", key.name());
     }
 }
 

@@ -10,7 +10,7 @@ use std::ffi::OsStr;
 fn behind_each_loader(file: impl AsRef<OsStr>) -> [Rig; 2] {
     let ocl_icd = alone(POCL);
     let khronos = Rig::new().with("OCL_ICD_FILENAMES", POCL).with("OCL_ICD_VENDORS", "nowhere");
-    let khronos = khronos.with("LD_LIBRARY_PATH", in_prefix("khronos", ""));
+    let khronos = khronos.with("LD_LIBRARY_PATH", in_prefix("khronos-with-layers", ""));
     [ocl_icd, khronos]
         .map(|rig| rig.with("OPENCL_LAYERS", replay_driver()).with("CL_REPLAY", &file))
 }
@@ -115,8 +115,8 @@ fn launches_and_allocations_past_a_limit_get_the_specifications_errors() {
 #[ignore = "needs PoCL, both loaders and a C compiler"]
 fn only_the_image_formats_of_both_devices_can_be_used() {
     let sample = Rig::new().run(&words("--sample --all --json")).json(0);
-    // NVIDIA has RGBA and lacks ARGB of floats, and PoCL has both.
-    let steps = [("format 4 10b5 10de", "0"), ("format 4 10b7 10de", "-10")];
+    // In turn: both have RGBA of floats, only PoCL has RGBA of SNORM_INT8, and only NVIDIA has RG.
+    let steps = [("format 4 10b5 10de", "0"), ("format 4 10b5 10d0", "-10"), ("format 4 10b2 10de", "-10")];
     probe(&sample, &steps);
     let without_images = with(small_gpu(), json!({"CL_DEVICE_IMAGE_SUPPORT": false}));
     probe(&machine_with(without_images), &[("formats 4", "0"), ("2d 4 4", "-59 -59")]);
@@ -137,7 +137,9 @@ fn build_finds_a_kernel_that_needs_what_the_device_lacks() {
         rig.file("plain.cl", "kernel void f(global float *x) { *x *= 2.0f; }");
         rig.file("asks.cl", "#ifndef cl_khr_fp64\n#error no doubles\n#endif\n");
         rig.file("uses.cl", "\n\nkernel void f(global double *x) { *x *= 2; }");
-        let report = rig.run(&words("build plain.cl asks.cl uses.cl --json")).json(1);
+        let run = rig.run(&words("build plain.cl asks.cl uses.cl --json"));
+        assert_eq!(run.stderr.matches("stands in for Zephyr 9").count(), 1, "{run}");
+        let report = run.json(1);
         let [plain, asks, uses] = &report["builds"].as_array().unwrap()[..] else { panic!() };
         assert_eq!(plain["name"], "Zephyr 9");
         assert_eq!(plain["kernels"][0]["info"]["CL_KERNEL_WORK_GROUP_SIZE"], 256);
@@ -145,6 +147,15 @@ fn build_finds_a_kernel_that_needs_what_the_device_lacks() {
         assert_has(uses["log"].as_str().unwrap(), "uses.cl:3:");
         assert_has(uses["log"].as_str().unwrap(), "cl_khr_fp64");
     }
+}
+
+#[test]
+#[ignore = "needs PoCL, and NVIDIA's build of Khronos's loader"]
+fn build_says_when_the_loader_ignores_the_layer() {
+    let [_, rig] = behind_each_loader("machine.json");
+    let rig = rig.with("LD_LIBRARY_PATH", in_prefix("khronos", ""));
+    rig.file("k.cl", SIZES);
+    assert_has(&rig.run(&words("build k.cl")).stderr, "is not in use: the loader did not take it");
 }
 
 #[test]

@@ -66,8 +66,9 @@ fn side_by_side(
 ) -> io::Result<(Inventory, Vec<Attempt>)> {
     let (send_machine, machines) = mpsc::channel();
     let (send_attempt, results) = mpsc::channel();
+    let loader_printed = &OnceLock::new();
     thread::scope(|scope| {
-        let first = scope.spawn(move || list_and_build(job, batch, send_machine));
+        let first = scope.spawn(move || list_and_build(job, batch, send_machine, loader_printed));
         let (mut machine, taken) = match machines.recv() {
             Ok(machine) => (machine, 1),
             Err(_) => (whole::collect(job)?, 0),
@@ -104,16 +105,21 @@ fn side_by_side(
                 }
             }
         });
+        if let Some(lines) = loader_printed.get() {
+            machine.loader.messages.clone_from(lines);
+        }
         Ok((machine, attempts.into_iter().collect::<io::Result<_>>()?))
     })
 }
 
 /// Lists the machine, sends it, and builds the first order on the first selected device. It does
-/// neither if the machine takes a whole collection: after a fault, or to have objects.
+/// neither if the machine takes a whole collection: after a fault, or to have objects. What the
+/// loader and its layers printed is known only when the worker has ended.
 fn list_and_build(
     job: Job,
     batch: Batch,
     machines: Sender<Inventory>,
+    loader_printed: &OnceLock<Vec<String>>,
 ) -> Option<io::Result<Attempt>> {
     if job.request.makes_objects() {
         return None;
@@ -132,6 +138,9 @@ fn list_and_build(
         Places::from_iter(*place)
     };
     let ended = run(Job { choice: Choice::Decided(&decide), ..job }, batch, 0, "first");
+    if let Ok(ended) = &ended {
+        let _ = loader_printed.set(ended.inventory.loader.messages.clone());
+    }
     let place = (*first.get()?)?;
     Some(ended.map(|ended| attempt(ended, (0, place))))
 }

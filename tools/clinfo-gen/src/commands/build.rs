@@ -98,6 +98,7 @@ impl Build {
         let report = report?;
 
         notices::say_faults(&report.machine);
+        notices::say_what_layers_did(&report.machine);
         if !report.has_devices() && selector.is_empty() {
             say(NO_DEVICE);
         } else if !report.has_devices() {

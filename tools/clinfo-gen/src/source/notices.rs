@@ -40,6 +40,17 @@ pub fn say_what_empty_drivers_printed(inventory: &Inventory) {
     }
 }
 
+/// Passes on what layers printed as they started, and names those that are not in use.
+pub fn say_what_layers_did(inventory: &Inventory) {
+    if inventory.layers.is_empty() {
+        return;
+    }
+    inventory.loader.messages.iter().for_each(|line| say(line));
+    for layer in inventory.layers.iter().filter(|layer| layer.status == Status::LoadFailed) {
+        say(&format!("the layer {} is not in use: {}", layer.name, layer.detail().join("; ")));
+    }
+}
+
 /// A line for each of the `wanted` backends that gave no device, unless a fault has explained it.
 pub fn say_why_backends_are_empty(inventory: &Inventory, wanted: &[Backend]) {
     for backend in Backend::OTHERS.iter().filter(|backend| wanted.contains(backend)) {

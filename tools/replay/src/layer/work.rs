@@ -125,12 +125,18 @@ unsafe fn checked_image(
         let supported = stand_in.common_formats(access, shape.image_type, real);
 
         // The real driver goes first, since it knows an invalid format and the size of a pixel.
-        let image = made(create)?;
+        let check_format =
+            || stand_in.check_format(format.cast::<[u32; 2]>().read_unaligned(), &supported);
+        let image = match made(create) {
+            // PoCL gives this code for a format that it lacks.
+            Err(ErrorCode::INVALID_OPERATION) if !format.is_null() => {
+                return check_format().and(Err(ErrorCode::INVALID_OPERATION));
+            }
+            other => other?,
+        };
         let size = real::memory_value(image, MemObjectInfo::Size).unwrap_or(0);
-        let verdict =
-            stand_in.check_format(format.cast::<[u32; 2]>().read_unaligned(), &supported).and_then(
-                |()| stand_in.check_allocation(size, ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
-            );
+        let verdict = check_format()
+            .and_then(|()| stand_in.check_allocation(size, ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE));
         if verdict.is_err() {
             next(sys::clReleaseMemObject)(image);
         }

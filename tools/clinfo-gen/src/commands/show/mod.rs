@@ -21,7 +21,7 @@ Examples:
   clinfo-gen --all --json -o dump.json
   clinfo-gen dump.json
   # A row for each device of many machines
-  clinfo-gen --format summary --from fleet/
+  clinfo-gen list fleet/
   # Answers for scripts
   clinfo-gen get global_mem_size --filter gpu
   clinfo-gen check 'version >= 3.0' cl_khr_fp64
