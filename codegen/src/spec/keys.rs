@@ -88,7 +88,7 @@ const INPUTS: &[(&str, &str)] =
     &[("local-size", "LocalSize"), ("sub-group-count", "SubGroupCount")];
 const BETTER: &[(&str, &str)] = &[("larger", "Larger"), ("smaller", "Smaller")];
 const STAND_IN: &[(&str, &str)] =
-    &[("real", "Real"), ("recorded", "Recorded"), ("weaker", "Weaker")];
+    &[("real", "Real"), ("recorded", "Recorded"), ("weaker", "Weaker"), ("multiple", "Multiple")];
 const SEPARATORS: &[(&str, char)] = &[("spaces", ' '), ("semicolons", ';')];
 /// Each flag, and the field of the policy that it sets.
 const FLAGS: &[(&str, &str)] = &[

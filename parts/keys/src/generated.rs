@@ -2167,6 +2167,7 @@ pub(super) static POLICIES: &[Policy] = &[
         key_type: "cl_device_info",
         label: "Warp size (NV)",
         section: Some(("Compute", 58)),
+        stand_in: Some(StandIn::Multiple),
         ..Policy::BLANK
     },
     // CL_DEVICE_GPU_OVERLAP_NV
@@ -2378,6 +2379,7 @@ pub(super) static POLICIES: &[Policy] = &[
         key_type: "cl_device_info",
         label: "Wavefront width (AMD)",
         section: Some(("Compute", 60)),
+        stand_in: Some(StandIn::Multiple),
         ..Policy::BLANK
     },
     // CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD

@@ -33,6 +33,9 @@ pub enum StandIn {
     Recorded,
     /// The key is a limit or a capability, so the weaker of the two values holds.
     Weaker,
+    /// As `Recorded`, but a file that lacks the key tells it through the preferred multiple of a
+    /// work-group's size.
+    Multiple,
     /// Programs would break on any value but the real device's, as with a handle.
     Real,
 }

@@ -185,13 +185,16 @@ mod peers {
         ("/usr/share/hashcat/OpenCL", "markov_le.cl", HASHCAT_OPTIONS),
     ];
     const HASHCAT_OPTIONS: &str = "-D KERNEL_STATIC -D INCLUDE_PATH=/usr/share/hashcat/OpenCL \
-        -D XM2S(x)=#x -D M2S(x)=XM2S(x) -D VECT_SIZE=1 -D VENDOR_ID=64 -D DEVICE_TYPE=2";
+        -D XM2S(x)=#x -D M2S(x)=XM2S(x) -D VECT_SIZE=1 -D VENDOR_ID=64 -D DEVICE_TYPE=2 \
+        -D DGST_ELEM=4";
 
     #[test]
     #[ignore = "needs real drivers, pyopencl, and the kernels of darktable and hashcat"]
     fn real_programs_kernels_have_the_values_that_pyopencl_reads() {
         let script = repository().join("tests/fixtures/kernel_values.py");
-        let rigs = [alone(POCL), alone(RUSTICL), alone(&intel()), intel_gpu::simulating("tgllp")];
+        // Intel's CPU driver needs a newer libstdc++ than the one that pyopencl loads.
+        let intel_cpu = alone(&intel()).with("LD_PRELOAD", in_prefix("intel", "libstdc++.so.6"));
+        let rigs = [alone(POCL), alone(RUSTICL), intel_cpu, intel_gpu::simulating("tgllp")];
         for rig in rigs {
             for (folder, file, options) in PROGRAMS {
                 let path = format!("{folder}/{file}");

@@ -8,8 +8,12 @@ use std::ffi::OsStr;
 
 /// PoCL behind ocl-icd, and behind Khronos's loader.
 fn behind_each_loader(file: impl AsRef<OsStr>) -> [Rig; 2] {
-    let ocl_icd = alone(POCL);
-    let khronos = Rig::new().with("OCL_ICD_FILENAMES", POCL).with("OCL_ICD_VENDORS", "nowhere");
+    standing_in(POCL, file)
+}
+
+fn standing_in(driver: &str, file: impl AsRef<OsStr>) -> [Rig; 2] {
+    let ocl_icd = alone(driver);
+    let khronos = Rig::new().with("OCL_ICD_FILENAMES", driver).with("OCL_ICD_VENDORS", "nowhere");
     let khronos = khronos.with("LD_LIBRARY_PATH", in_prefix("khronos-with-layers", ""));
     [ocl_icd, khronos]
         .map(|rig| rig.with("OPENCL_LAYERS", replay_driver()).with("CL_REPLAY", &file))
@@ -116,7 +120,8 @@ fn launches_and_allocations_past_a_limit_get_the_specifications_errors() {
 fn only_the_image_formats_of_both_devices_can_be_used() {
     let sample = Rig::new().run(&words("--sample --all --json")).json(0);
     // In turn: both have RGBA of floats, only PoCL has RGBA of SNORM_INT8, and only NVIDIA has RG.
-    let steps = [("format 4 10b5 10de", "0"), ("format 4 10b5 10d0", "-10"), ("format 4 10b2 10de", "-10")];
+    let steps =
+        [("format 4 10b5 10de", "0"), ("format 4 10b5 10d0", "-10"), ("format 4 10b2 10de", "-10")];
     probe(&sample, &steps);
     let without_images = with(small_gpu(), json!({"CL_DEVICE_IMAGE_SUPPORT": false}));
     probe(&machine_with(without_images), &[("formats 4", "0"), ("2d 4 4", "-59 -59")]);
@@ -183,11 +188,12 @@ mod peers {
     use super::*;
 
     const RADEON: (&str, &str) = ("amd-orca-ellesmere-3-devices.txt", "Ellesmere");
-    const MALI: (&str, &str) = ("mali-g610-rk1-indented.txt", "Mali-G610");
+    const MALI: (&str, &str) = ("mali-g610-rk1-indented.txt", "Mali-LODX");
     const GEFORCE: (&str, &str) = ("nvidia-gtx1650.txt", "GeForce GTX 1650");
 
+    /// PoCL 3.1 cannot read the quoted folder in darktable's options.
     fn pasted(file: &str) -> [Rig; 2] {
-        behind_each_loader(reference_data("public-reports").join(file))
+        standing_in(&pocl_7(), reference_data("public-reports").join(file))
     }
 
     /// Runs a program as each pasted device, behind each loader. `judge` gets the device's name.
@@ -204,7 +210,10 @@ mod peers {
     #[test]
     #[ignore = "needs hashcat, and other people's reports in REFERENCE_DATA"]
     fn hashcat_lists_the_device() {
-        as_each_device("hashcat -I", |run, name| assert_has(&run.exits(0), name));
+        as_each_device("hashcat -I", |run, name| {
+            assert_has(&run.stderr, name);
+            assert_has(&run.exits(0), "Type...........: GPU");
+        });
     }
 
     #[test]
@@ -224,7 +233,7 @@ mod peers {
             -f lavfi -i color=red:size=64x64 -frames:v 1 \
             -vf format=rgba,hwupload,avgblur_opencl,hwdownload,format=rgba -f framecrc -";
         let [program, arguments @ ..] = &words(command)[..] else { panic!() };
-        let on_pocl = alone(POCL).run_program(program, arguments).exits(0);
+        let on_pocl = alone(&pocl_7()).run_program(program, arguments).exits(0);
         as_each_device(command, |run, name| {
             assert_has(&run.stderr, name);
             assert_eq!(run.exits(0), on_pocl);
@@ -238,7 +247,7 @@ mod peers {
         for (file, name) in [RADEON, MALI, GEFORCE] {
             for rig in pasted(file) {
                 let home = rig.path("");
-                let script = "darktable-cltest | sed '/successfully built program/q'";
+                let script = "darktable-cltest -d verbose | sed '/successfully built program/q'";
                 let text = rig.with("HOME", home).run_program("sh", &["-c", script]).exits(0);
                 assert_has(&text, name);
                 assert_has(&text, "successfully built program");

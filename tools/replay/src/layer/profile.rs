@@ -49,6 +49,16 @@ impl Profile {
         profile
     }
 
+    /// AMD's clinfo prints the multiple but not the wavefront's width, which hashcat insists on.
+    pub fn infer_from_multiple(&mut self, multiple: usize) {
+        for key in device::COMMAND.keys().iter().filter(|key| key.stand_in() == StandIn::Multiple) {
+            if self.shown.get(key.id()).is_none() {
+                let outcome = Ok(Value::Integer(multiple as i128));
+                self.shown.insert(key.id(), Answer { outcome, raw: None });
+            }
+        }
+    }
+
     fn clear_what_needs_a_missing_extension(&mut self) {
         for key in self.shown.command().map_or(&[][..], |command| command.keys()) {
             let lacks = key.zero_without().is_some_and(|it| self.shown.supports(it) == Some(false));
@@ -94,7 +104,8 @@ impl Profile {
         let (answer, consequence) = match shown {
             _ if !self.may_have(key) => (Some(refusal().into()), notice::CALL_FAILS),
             Some(answer) => (Some(answer), "its answer is inferred from other keys"),
-            None => (None, "the real device answers"),
+            None if self.object.bytes(key.id()).is_ok() => (None, "the real device answers"),
+            None => (Some(refusal().into()), notice::CALL_FAILS),
         };
         notice::say_unstated(key.name(), consequence);
         answer

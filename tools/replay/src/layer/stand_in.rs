@@ -37,7 +37,10 @@ impl StandIn {
         let record: &DeviceRecord = Box::leak(Box::new(choose(recording::open()?)?));
         let (real_platform, real_device) =
             real::Object::first().ok_or("no real OpenCL device is there to stand in")?;
-        let device = Profile::new(real_device, &record.answers, None);
+        let mut device = Profile::new(real_device, &record.answers, None);
+        if let Some(multiple) = stated_multiple(record) {
+            device.infer_from_multiple(multiple);
+        }
         let platform = Profile::new(real_platform, &record.platform().answers, Some(&device));
 
         let real_name = real_device.answer(device::NAME.info());
@@ -62,14 +65,18 @@ impl StandIn {
 
     /// What the recorded device's kernels prefer their work-groups to be a multiple of.
     pub fn work_group_multiple(&self) -> Option<usize> {
-        let key = kernel_work_group::PREFERRED_WORK_GROUP_SIZE_MULTIPLE.info();
-        let of_kernel = self.record.object(Kind::WorkGroup).and_then(|it| it.answers.value(key));
-        if let Some(&Value::Integer(size @ 1..)) = of_kernel {
-            return size.try_into().ok();
-        }
-        let multiple = self.record.work_group_multiple();
-        multiple.filter(|it| it.basis != Basis::VendorCustom).map(|it| it.size)
+        stated_multiple(self.record)
     }
+}
+
+fn stated_multiple(record: &DeviceRecord) -> Option<usize> {
+    let key = kernel_work_group::PREFERRED_WORK_GROUP_SIZE_MULTIPLE.info();
+    let of_kernel = record.object(Kind::WorkGroup).and_then(|it| it.answers.value(key));
+    if let Some(&Value::Integer(size @ 1..)) = of_kernel {
+        return size.try_into().ok();
+    }
+    let multiple = record.work_group_multiple();
+    multiple.filter(|it| it.basis != Basis::VendorCustom).map(|it| it.size)
 }
 
 /// The default device, or the one that `CL_REPLAY_DEVICE` picks.

@@ -135,8 +135,9 @@ unsafe fn checked_image(
             other => other?,
         };
         let size = real::memory_value(image, MemObjectInfo::Size).unwrap_or(0);
-        let verdict = check_format()
-            .and_then(|()| stand_in.check_allocation(size, ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE));
+        let verdict = check_format().and_then(|()| {
+            stand_in.check_allocation(size, ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE)
+        });
         if verdict.is_err() {
             next(sys::clReleaseMemObject)(image);
         }
