@@ -62,7 +62,7 @@ fn shown(answer: cl_info::Result<usize>) -> Option<String> {
 }
 
 fn bytes(size: u64) -> String {
-    scaled(size.into())
+    if size == 1 { "1 byte".into() } else { scaled(size.into()) }
 }
 
 fn largest_work_group(column: Column) -> Option<String> {
