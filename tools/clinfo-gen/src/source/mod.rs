@@ -7,7 +7,7 @@ pub mod notices;
 use crate::output::{Status, Stop, say};
 use cl_machine::{Backend, Inventory, Origin};
 pub use files::{Files, Tally};
-pub use live::{Live, Request};
+pub use live::{Live, Request, seconds};
 pub use notices::NO_DEVICE;
 use std::path::PathBuf;
 
@@ -52,6 +52,18 @@ impl SourceOptions {
         from.value_name("SOURCE").help(
             "Read a dump, a saved report or a folder of them; may be repeated; - is standard input",
         )
+    }
+
+    /// Adds a file or a folder that was named without `--from`.
+    pub fn add(&mut self, path: PathBuf) -> Result<(), Stop> {
+        if self.sample || self.or_sample {
+            return Err(Stop::unusable(format!(
+                "{} cannot be used with the sample",
+                path.display()
+            )));
+        }
+        self.from.push(path);
+        Ok(())
     }
 
     /// The files, if `--from` is repeated or names a folder.
