@@ -30,7 +30,8 @@ impl Reporter<'_> {
 
     /// Makes a call. The error is the fault with which it ended an earlier walk.
     pub fn call<T>(&self, owner: Owner, call: Call, run: impl FnOnce() -> T) -> Result<T, Failure> {
-        self.step(DriverCall { owner, action: Action::Call(call) }, run)
+        self.announce(owner, Action::Call(call))?;
+        Ok(run())
     }
 
     /// Asks a key for the walk's own use, and reports no answer.
@@ -40,7 +41,8 @@ impl Reporter<'_> {
         key: &KeyInfo,
         ask: impl FnOnce() -> cl_info::Result<T>,
     ) -> Option<T> {
-        self.step(DriverCall { owner, action: Action::Key(key.id()) }, ask).ok()?.ok()
+        self.announce(owner, Action::Key(key.id())).ok()?;
+        ask().ok()
     }
 
     /// Asks a key and reports its answer, unless it is settled.
@@ -48,7 +50,7 @@ impl Reporter<'_> {
         &self,
         owner: Owner,
         key: &KeyInfo,
-        ask: impl FnOnce() -> Option<cl_info::Result<Vec<u8>>>,
+        ask: &dyn Fn() -> Option<cl_info::Result<Vec<u8>>>,
     ) -> Result<(), NoSuchCommand> {
         if self.plan.is_settled(owner, key.id()) {
             return Ok(());
@@ -60,7 +62,7 @@ impl Reporter<'_> {
         } else if let Some(fault) = key.prerequisite().and_then(|id| self.plan.forbids(&step(id))) {
             Err(fault.spreads("a key that it needs failed"))
         } else {
-            match self.step(step(key.id()), ask) {
+            match self.announce(owner, Action::Key(key.id())).map(|()| ask()) {
                 Ok(Some(Ok(bytes))) if bytes.len() > MAX_ANSWER => {
                     Err(Failure::from_malformed(Malformed::TooLarge(bytes.len() as u64)))
                 }
@@ -74,11 +76,13 @@ impl Reporter<'_> {
         Ok(())
     }
 
-    fn step<T>(&self, step: DriverCall, run: impl FnOnce() -> T) -> Result<T, Failure> {
+    /// Says that a call is about to be made. The error is the fault that forbids it.
+    pub fn announce(&self, owner: Owner, action: Action) -> Result<(), Failure> {
+        let step = DriverCall { owner, action };
         if let Some(fault) = self.plan.forbids(&step) {
             return Err(fault);
         }
         self.report(Event::Calling(step));
-        Ok(run())
+        Ok(())
     }
 }

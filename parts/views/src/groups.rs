@@ -17,15 +17,15 @@ pub fn title_of(key: &KeyInfo) -> &'static str {
     key.section().map_or(OTHER, |(title, _)| title)
 }
 
-pub fn of_device(page: &mut Section, device: &Device) {
+pub fn add_device(page: &mut Section, device: &Device) {
     Groups { answers: &device.answers, devices: &[] }.add_to(page);
 }
 
-pub fn of_platform(page: &mut Section, platform: &Platform) {
+pub fn add_platform(page: &mut Section, platform: &Platform) {
     Groups { answers: &platform.answers, devices: &platform.devices }.add_to(page);
 }
 
-pub fn of_library(page: &mut Section, answers: &Answers) {
+pub fn add_library(page: &mut Section, answers: &Answers) {
     Groups { answers, devices: &[] }.add_to(page);
 }
 

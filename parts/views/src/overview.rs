@@ -29,7 +29,7 @@ fn document(inventory: &Inventory, width: Option<usize>) -> Document {
     }
     health::problems(&mut page, inventory);
     for platform in inventory.all_platforms() {
-        groups::of_platform(page.section(platform_title(inventory, platform)), platform);
+        groups::add_platform(page.section(platform_title(inventory, platform)), platform);
         page.blank();
         page.row("Number of devices", Text::public(platform.devices.len().to_string()));
         if let Some(failure) = &platform.devices_error {
@@ -37,7 +37,7 @@ fn document(inventory: &Inventory, width: Option<usize>) -> Document {
         }
         for device in &platform.devices {
             let title = format!("Device {}:{} ({})", platform.index, device.index, device.id);
-            groups::of_device(page.section(Text::public(title)), device);
+            groups::add_device(page.section(Text::public(title)), device);
         }
     }
     libraries(&mut page, inventory);
@@ -57,7 +57,7 @@ pub fn libraries(page: &mut Section, inventory: &Inventory) {
     let layers = inventory.layers.iter().map(|layer| ("Layer", layer));
     for (role, library) in layers.chain([("Loader", &inventory.loader)]) {
         if library.answers.iter().any(|(_, answer)| answer.value().is_ok()) {
-            groups::of_library(page.section(format!("{role} {}", library.name)), &library.answers);
+            groups::add_library(page.section(format!("{role} {}", library.name)), &library.answers);
         }
     }
 }

@@ -51,7 +51,7 @@ fn ask_one(
     }
     for key in command.keys() {
         let ask = || ffi::ask_any_command(command, objects, key.id());
-        let asked = factory.session.reporter.key(owner, key, ask);
+        let asked = factory.session.reporter.key(owner, key, &ask);
         asked.map_err(|_| Obstacle::NoFunction(command.name().into()))?;
     }
     Ok(())

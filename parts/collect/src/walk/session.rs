@@ -1,6 +1,6 @@
 //! The work on one device: what the device can do, and the calls that both phases make.
 
-use crate::event::{Owner, Place};
+use crate::event::{Action, Owner, Place};
 use crate::ffi;
 use crate::ffi::{Context, Device, Kernel, Program, Queue};
 use crate::reporter::Reporter;
@@ -54,10 +54,13 @@ impl<'a> Session<'a> {
         function: &str,
         run: impl FnOnce() -> Result<T, Failure>,
     ) -> Result<T, FailedCall> {
-        match self.reporter.call(owner, Call::Function(function.into()), run) {
-            Ok(Ok(value)) => Ok(value),
-            Ok(Err(failure)) | Err(failure) => Err(FailedCall::new(function, failure)),
-        }
+        self.announce(owner, function)?;
+        run().map_err(|failure| FailedCall::new(function, failure))
+    }
+
+    fn announce(&self, owner: Owner, function: &str) -> Result<(), FailedCall> {
+        let action = Action::Call(Call::Function(function.into()));
+        self.reporter.announce(owner, action).map_err(|fault| FailedCall::new(function, fault))
     }
 
     /// Calls a function that makes an object.
