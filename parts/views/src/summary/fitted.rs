@@ -12,7 +12,7 @@ const INDENT: usize = 2;
 const INDIVIDUAL: [&str; 3] = ["Filter", "PCI", ""];
 
 /// The steps that make the table narrower, in order: a column, and the width that it is cut to.
-const SAVINGS: [(&str, usize); 16] = [
+const SAVINGS: [(&str, usize); 17] = [
     ("Name", 48),
     ("Driver", 24),
     ("Platform", 28),
@@ -21,10 +21,11 @@ const SAVINGS: [(&str, usize); 16] = [
     ("Type", 0),
     ("Vendor", 0),
     ("Driver", 12),
+    ("Platform", 14),
+    ("Name", 36),
     ("Units", 0),
     ("", 0),
     ("OpenCL", 0),
-    ("Platform", 14),
     ("Name", 24),
     ("Driver", 0),
     ("Platform", 0),
