@@ -20,6 +20,12 @@ fn a_file_or_a_check_that_cannot_be_used_is_refused_before_a_driver_loads() {
         ("large.cl", "larger than 8 MiB"),
         ("program.exe", "neither source text nor SPIR-V"),
         ("k.cl --check kernel_work_grop_size>1", "kernel_work_group_size"),
+        (
+            "k.cl --check local_mem_size<=1KiB",
+            "CL_KERNEL_LOCAL_MEM_SIZE or CL_DEVICE_LOCAL_MEM_SIZE",
+        ),
+        ("k.cl --options -I", "-I needs a value"),
+        ("k.cl -o ./k.cl", "-o would replace k.cl"),
         ("k.cl -D 1X", "expected NAME or NAME=VALUE"),
     ] {
         rig.run(&words(&format!("build {arguments}"))).refuses(cause);

@@ -349,3 +349,13 @@ fn a_dump_does_not_differ_from_a_part_of_itself() {
     rig.run(&words("diff whole.json part.json")).exits(0);
     rig.run(&words("diff part.json whole.json")).exits(0);
 }
+
+#[test]
+fn a_list_that_failed_differs_in_diff_and_in_compare_and_loses_no_item() {
+    let stalled = failing(device("Zephyr 9", "GPU"), &["CL_DEVICE_EXTENSIONS"], "timeout");
+    let rig = Rig::new();
+    rig.file("old", one_gpu().to_string());
+    rig.file("stalled", dump([platform("Acme CL", [stalled])]).to_string());
+    assert_has(&rig.run(&words("diff --lost old stalled")).stdout, "a list of 4 -> error: timeout");
+    assert_has(&rig.run(&words("compare old stalled")).stdout, "timeout");
+}

@@ -149,7 +149,10 @@ fn keys_and_kinds_of_a_newer_registry_are_kept() {
     gpu(&mut dump)["info"]["CL_DEVICE_FUTURE"] = json!({"lanes": [1, 2]});
     gpu(&mut dump)["objects"]["tensor"] =
         json!({"info": {"CL_TENSOR_RANK": 3}, "errors": {}, "raw": {}});
+    let bits = json!(["CL_DEVICE_SVM_ATOMICS", "CL_DEVICE_SVM_FUTURE"]);
+    gpu(&mut dump)["info"]["CL_DEVICE_SVM_CAPABILITIES"] = bits.clone();
     let mut again = from(&dump, &["--json"]).json(0);
+    assert_eq!(gpu(&mut again)["info"]["CL_DEVICE_SVM_CAPABILITIES"], bits);
     assert_eq!(gpu(&mut again)["objects"], gpu(&mut dump)["objects"]);
     assert_eq!(gpu(&mut again)["info"]["CL_DEVICE_FUTURE"], json!({"lanes": [1, 2]}));
     assert_has(&from(&dump, &[]).exits(0), r#"{"lanes":[1,2]}"#);

@@ -84,6 +84,11 @@ fn the_export_has_every_key_with_its_layout_and_its_rules() {
         bus["members"][1],
         json!({"name": "pci_bus", "type": "cl_uint", "offset": 4, "size": 4})
     );
+    assert_eq!(find("CL_EVENT_COMMAND_EXECUTION_STATUS")["options"]["documented"], "cl_int");
+    assert_eq!(
+        find("CL_DEVICE_GLOBAL_MEM_SIZE")["requirements"].to_string().find("allocation-size"),
+        None
+    );
     let memory = find("CL_DEVICE_LOCAL_MEM_SIZE");
     assert_eq!(
         (&memory["unit"], &memory["options"]["better"]),
@@ -91,9 +96,12 @@ fn the_export_has_every_key_with_its_layout_and_its_rules() {
     );
     assert_eq!(memory["requirements"][0]["clauses"][0]["then"], "local_mem_size >= 32KiB");
     assert_eq!(find("CL_DEVICE_LOCAL_MEM_TYPE")["values"][0]["name"], "CL_LOCAL");
-    for (name, kind) in
-        [("CL_INVALID_VALUE", "error"), ("CL_RGBA", "constant"), ("__opencl_c_fp64", "feature")]
-    {
+    for (name, kind) in [
+        ("CL_INVALID_VALUE", "error"),
+        ("CL_RGBA", "constant"),
+        ("CL_MAP_READ", "constant"),
+        ("__opencl_c_fp64", "feature"),
+    ] {
         assert_eq!(find(name)["kind"], kind);
     }
 }

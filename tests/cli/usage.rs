@@ -200,4 +200,7 @@ fn the_short_help_fits_a_screen_and_leaves_the_rest_to_the_long_one() {
     assert!(short.lines().all(|line| line.chars().count() <= 80), "{short}");
     let long = Rig::new().run(&["--help"]).exits(0);
     assert!(long.contains("cts-json") && !short.contains("cts-json"));
+    for command in words("list doctor get check build compare diff explain") {
+        assert!(Rig::new().run(&[command, "-h"]).exits(0).lines().count() <= 45, "{command}");
+    }
 }

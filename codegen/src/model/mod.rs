@@ -46,6 +46,8 @@ pub struct Model {
     clinfo: clinfo::Clinfo,
     rules: Vec<rules::Rule>,
     unnamed_errors: Vec<(i32, String)>,
+    /// The name, the number and the group of each constant that the bindings have no use for.
+    other_constants: Vec<(String, String, Option<prose::Literal>)>,
 }
 
 impl Model {
@@ -77,7 +79,18 @@ impl Model {
         for key in commands.iter_mut().flat_map(|command| &mut command.keys) {
             key.guarantees = rules::guarantees(&rules, &key.names[0].c_name);
         }
+        let used = names_in_use(&commands, &named);
+        let mut other_constants = Vec::new();
+        for (name, _, constant) in facts.constants().filter(|(name, ..)| !used.contains(name)) {
+            let group = constant.groups.iter().find(|group| group.starts_with("cl_"));
+            other_constants.push((
+                name.to_owned(),
+                constant.value.to_string(),
+                group.cloned().map(Into::into),
+            ));
+        }
         Ok(Model {
+            other_constants,
             clinfo,
             rules,
             unnamed_errors: lists::unnamed_errors(spec),
@@ -98,15 +111,20 @@ impl Model {
 
     /// The constants that look like keys, but that no command takes and no type has.
     pub fn strays(&self, facts: &Facts, spec: &Spec) -> Vec<String> {
-        let mut used = BTreeSet::new();
-        for (_, key) in self.keys() {
-            used.extend(key.names.iter().map(|name| name.c_name.as_str()));
-        }
-        for named in &self.named {
-            used.extend(named.values.iter().map(|value| value.c_name.as_str()));
-        }
-        placement::strays(facts, spec, &used)
+        placement::strays(facts, spec, &names_in_use(&self.commands, &self.named))
     }
+}
+
+/// The C names of all keys, and of the constants that they answer with.
+fn names_in_use<'a>(commands: &'a [Command], named: &'a [types::Named]) -> BTreeSet<&'a str> {
+    let mut used = BTreeSet::new();
+    for key in commands.iter().flat_map(|command| &command.keys) {
+        used.extend(key.names.iter().map(|name| name.c_name.as_str()));
+    }
+    for named in named {
+        used.extend(named.values.iter().map(|value| value.c_name.as_str()));
+    }
+    used
 }
 
 /// A line for a key that this revision lacks is skipped, but a mistyped command is a mistake.

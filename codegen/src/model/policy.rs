@@ -28,6 +28,7 @@ pub struct Policy {
     better: Option<&'static str>,
     stand_in: Option<&'static str>,
     zero_without: Option<String>,
+    documented_type: Option<Literal>,
     clinfo_alias: Option<String>,
     no_limit: Option<String>,
     /// By their numbers.
@@ -68,6 +69,7 @@ impl Policy {
         policy.better = line.better;
         policy.stand_in = line.stand_in;
         policy.zero_without = line.zero_without.clone();
+        policy.documented_type = line.documented.clone().map(Literal::from);
         policy.clinfo_alias = line.clinfo_alias.clone();
         policy.no_limit = line.no_limit.map(crate::c::to_literal);
         if let Some(name) = &line.versions_of {

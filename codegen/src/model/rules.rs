@@ -68,7 +68,12 @@ pub fn resolve(
             names
                 .found
                 .retain(|name| required.contains(name) || !KINDS_OF_DEVICE.contains(&&**name));
-            required.into_iter().for_each(|name| push_new(&mut subjects, name));
+            // A key that only serves as a bound is not guaranteed anything.
+            for test in &clause.alternatives {
+                let mut own = Names { found: Vec::new(), ..names };
+                own.add(test)?;
+                own.found.into_iter().take(1).for_each(|name| push_new(&mut subjects, name));
+            }
             let alternatives = Vec::from_iter(clause.alternatives.iter().map(Test::text));
             clauses.push(Clause {
                 guards: clause.guards.iter().map(|test| test.text().into()).collect(),

@@ -30,7 +30,7 @@ pub struct KeyLine {
     pub better: Option<&'static str>,
     /// A variant of the policy's `StandIn`.
     pub stand_in: Option<&'static str>,
-    /// The extension without which its value is 0.
+    /// The extension or the boolean key without which its value is 0.
     pub zero_without: Option<String>,
     /// The alias by which clinfo prints it.
     pub clinfo_alias: Option<String>,

@@ -1055,8 +1055,7 @@ pub const VENDOR_ID: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1001);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device has at least 1 compute unit. A device has no more sub-devices than compute
-/// units.
+/// A device has at least 1 compute unit.
 pub const MAX_COMPUTE_UNITS: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x1002);
 
 /// How many dimensions a kernel's range of work-items may have, which is nearly always 3.
@@ -1362,12 +1361,6 @@ pub const GLOBAL_MEM_CACHE_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101
 /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
 ///
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-///
-/// # What the specification guarantees
-/// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
-/// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
-/// profile. The conformance tests ask only for 128 MiB, and for 1 MiB in the embedded
-/// profile.
 pub const GLOBAL_MEM_SIZE: Key<DeviceInfo, u64> = Key::new(&COMMAND, 0x101F);
 
 /// The largest buffer that a kernel can take in the constant address space.
@@ -1534,8 +1527,7 @@ pub const PROFILE: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102E);
 /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
 ///
 /// # What the specification guarantees
-/// A device's version starts with "OpenCL" and the major and minor number of a release. A
-/// device's numeric version has the major and minor number of its version text.
+/// A device's version starts with "OpenCL" and the major and minor number of a release.
 pub const VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x102F);
 
 /// The extensions that the device supports; match whole names, as some are the start of
@@ -1673,10 +1665,7 @@ pub const NATIVE_VECTOR_WIDTH_HALF: Key<DeviceInfo, u32> = Key::new(&COMMAND, 0x
 /// With a compiler, the version of the language starts with "OpenCL C" and a major and
 /// minor number. With a compiler, the language is at least OpenCL C 1.2; 2.0 in OpenCL 2.x,
 /// and 1.1 in OpenCL 1.1. From OpenCL 3.0, a device gives a language later than OpenCL C 1.2
-/// only if it has all the features of OpenCL C 2.0. With a compiler, the versions of the
-/// language include 1.0, 1.1, 1.2, 3.0, and all up to the one in
-/// CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1. The language's numeric version has
-/// the major and minor number of its version text.
+/// only if it has all the features of OpenCL C 2.0.
 pub const OPENCL_C_VERSION: Key<DeviceInfo, String> = Key::new(&COMMAND, 0x103D);
 
 /// Whether the driver can link programs that were compiled separately.
@@ -3605,8 +3594,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device has at least 1 compute unit. A device has no more sub-devices than compute
-    /// units.
+    /// A device has at least 1 compute unit.
     #[doc(alias = "CL_DEVICE_MAX_COMPUTE_UNITS")]
     pub fn max_compute_units(&self) -> Result<u32> {
         self.get(MAX_COMPUTE_UNITS)
@@ -4001,12 +3989,6 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [`CL_DEVICE_GLOBAL_MEM_SIZE`][specification], a `cl_ulong` in bytes. Origin: OpenCL 1.0.
     ///
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
-    ///
-    /// # What the specification guarantees
-    /// One allocation can have a quarter of the global memory or 1 GiB, whichever is less,
-    /// and at least 32 MiB; at least 128 MiB in OpenCL 1.x, and 1 MiB in its embedded
-    /// profile. The conformance tests ask only for 128 MiB, and for 1 MiB in the embedded
-    /// profile.
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
     pub fn global_mem_size(&self) -> Result<u64> {
         self.get(GLOBAL_MEM_SIZE)
@@ -4221,8 +4203,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// [specification]: https://registry.khronos.org/OpenCL/sdk/3.0/docs/man/html/clGetDeviceInfo.html
     ///
     /// # What the specification guarantees
-    /// A device's version starts with "OpenCL" and the major and minor number of a release. A
-    /// device's numeric version has the major and minor number of its version text.
+    /// A device's version starts with "OpenCL" and the major and minor number of a release.
     #[doc(alias = "CL_DEVICE_VERSION")]
     pub fn version(&self) -> Result<String> {
         self.get(VERSION)
@@ -4407,10 +4388,7 @@ impl<S: Source> Info<DeviceInfo, S> {
     /// With a compiler, the version of the language starts with "OpenCL C" and a major and
     /// minor number. With a compiler, the language is at least OpenCL C 1.2; 2.0 in OpenCL 2.x,
     /// and 1.1 in OpenCL 1.1. From OpenCL 3.0, a device gives a language later than OpenCL C 1.2
-    /// only if it has all the features of OpenCL C 2.0. With a compiler, the versions of the
-    /// language include 1.0, 1.1, 1.2, 3.0, and all up to the one in
-    /// CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 also 3.1. The language's numeric version has
-    /// the major and minor number of its version text.
+    /// only if it has all the features of OpenCL C 2.0.
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
     pub fn opencl_c_version(&self) -> Result<String> {
         self.get(OPENCL_C_VERSION)

@@ -34,6 +34,21 @@ pub const clCommandNDRangeKernelKHR: Function<
     ) -> i32,
 > = Function::new(c"clCommandNDRangeKernelKHR", None);
 
+/// The C function `clCompileProgram`.
+pub const clCompileProgram: Function<
+    unsafe extern "system" fn(
+        program: *mut c_void,
+        num_devices: u32,
+        device_list: *const *mut c_void,
+        options: *const c_char,
+        num_input_headers: u32,
+        input_headers: *const *mut c_void,
+        header_include_names: *const *const c_char,
+        pfn_notify: *const c_void,
+        user_data: *mut c_void,
+    ) -> i32,
+> = Function::new(c"clCompileProgram", Some(98));
+
 /// The C function `clCreateAcceleratorINTEL`.
 pub const clCreateAcceleratorINTEL: Function<
     unsafe extern "system" fn(
@@ -740,6 +755,7 @@ pub const clUnloadPlatformCompiler: Function<
 pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clBuildProgram", Some(30)),
     (c"clCommandNDRangeKernelKHR", None),
+    (c"clCompileProgram", Some(98)),
     (c"clCreateAcceleratorINTEL", None),
     (c"clCreateBuffer", Some(14)),
     (c"clCreateBufferWithProperties", Some(146)),

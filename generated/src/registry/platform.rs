@@ -118,7 +118,6 @@ pub const PROFILE: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0900);
 ///
 /// # What the specification guarantees
 /// A platform's version starts with "OpenCL" and the major and minor number of a release.
-/// A platform's numeric version has the major and minor number of its version text.
 pub const VERSION: Key<PlatformInfo, String> = Key::new(&COMMAND, 0x0901);
 
 /// The name of the driver's platform, which need not be unique or say who made its
@@ -323,7 +322,6 @@ impl<S: Source> Info<PlatformInfo, S> {
     ///
     /// # What the specification guarantees
     /// A platform's version starts with "OpenCL" and the major and minor number of a release.
-    /// A platform's numeric version has the major and minor number of its version text.
     #[doc(alias = "CL_PLATFORM_VERSION")]
     pub fn version(&self) -> Result<String> {
         self.get(VERSION)

@@ -57,6 +57,27 @@ pub fn table(columns: &[Column]) -> Table {
     table
 }
 
+/// Why no program could launch the kernel on this device.
+pub fn obstacles(column: Column) -> Vec<String> {
+    let (kernel, device) = (column.work_group(), column.device.info());
+    let mut reasons = Vec::new();
+    // NVIDIA's driver launches more than the kernel's own limit, so only the device's counts.
+    if let (Ok(sizes), Ok(limit)) = (kernel.compile_work_group_size(), device.max_work_group_size())
+    {
+        let required = sizes.into_iter().fold(1, usize::saturating_mul);
+        if required > limit {
+            reasons
+                .push(format!("it requires {required} work-items, and the device allows {limit}"));
+        }
+    }
+    if let (Ok(used), Ok(limit)) = (kernel.local_mem_size(), device.local_mem_size())
+        && used > limit
+    {
+        reasons.push(format!("it uses {used} bytes of local memory, and the device has {limit}"));
+    }
+    reasons
+}
+
 fn shown(answer: cl_info::Result<usize>) -> Option<String> {
     Some(answer.ok()?.to_string())
 }

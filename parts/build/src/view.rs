@@ -138,9 +138,15 @@ impl Report {
                 None => (missing.filter.clone(), "no file has a kernel to check".into()),
             });
         }
-        let (mut checked, mut met) = (0, 0);
+        let (mut checked, mut met, mut warnings) = (0, 0, Vec::new());
         for build in &self.builds {
             for kernel in &build.kernels {
+                for why in cost::obstacles(Column { device: self.device(build).1, kernel }) {
+                    warnings.push((
+                        self.filter(build),
+                        format!("{}, {}: {why}", build.file, kernel.keys.name),
+                    ));
+                }
                 checked += 1;
                 met += usize::from(kernel.unmet.is_empty());
                 for unmet in &kernel.unmet {
@@ -149,12 +155,14 @@ impl Report {
                 }
             }
         }
-        if !reasons.is_empty() {
-            let rows = page.section("Not met");
-            for (filter, reason) in reasons {
-                rows.row(filter, reason);
+        for (title, lines) in [("Cannot be launched", &warnings), ("Not met", &reasons)] {
+            if !lines.is_empty() {
+                let rows = page.section(title);
+                for (filter, line) in lines {
+                    rows.row(filter.clone(), line.clone());
+                }
+                page.blank();
             }
-            page.blank();
         }
 
         let built = self.builds.iter().filter(|build| build.is_built()).count();
@@ -163,6 +171,9 @@ impl Report {
         let mut line = format!("{word}: {built} of {} built", self.builds.len());
         if !self.options.checks.is_empty() {
             line += &format!(", and the checks hold for {met} of {}", counted(checked, "kernel"));
+        }
+        if !warnings.is_empty() {
+            line += "; not every kernel can be launched";
         }
         if self.has_faults() {
             line += "; a driver crashed or stalled";

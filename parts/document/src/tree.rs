@@ -73,6 +73,7 @@ pub struct Row {
 pub struct Glossary {
     /// The name by which programs know the row's subject.
     pub name: Option<&'static str>,
+    pub aliases: &'static [&'static str],
     pub meaning: Option<&'static str>,
 }
 

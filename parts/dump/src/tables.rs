@@ -5,7 +5,7 @@ use crate::answers::{Answers, Foreign};
 use crate::failure::{Failure, Reason};
 use crate::json::Pairs;
 use crate::kind::Kind;
-use cl_info::{Abi, KeyInfo, Value};
+use cl_info::{Abi, KeyInfo, Value, ValueKind};
 use serde::de::{MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -174,6 +174,15 @@ impl Answers {
     }
 }
 
+/// Whether `json` names constants for a key that takes some. A later release may know more names
+/// than its registry has.
+fn is_constants(key: &KeyInfo, json: &Json) -> bool {
+    let is_one =
+        |json: &Json| json.as_str().is_some_and(|it| it.starts_with("CL_") || it.starts_with("0x"));
+    matches!(key.value_kind(), ValueKind::Enum(_) | ValueKind::Flags(_))
+        && json.as_array().map_or(is_one(json), |items| items.iter().all(is_one))
+}
+
 impl Entry {
     /// `None` for a value that only the dump's own registry can read.
     fn answer(
@@ -201,7 +210,7 @@ impl Entry {
         }
         let json = self.info.as_ref().unwrap_or(&Json::Null);
         let answer = Answer::from_json(key, json, abi);
-        if answer.is_none() && same_registry {
+        if answer.is_none() && same_registry && !is_constants(key, json) {
             let c_type = key.c_type().unwrap_or("string of hex");
             return Err(format!("{:.80} is not a {c_type}", json.to_string()));
         }

@@ -16,6 +16,7 @@ mod generated;
 pub mod rules;
 
 use cl_info::{KeyInfo, Unit};
+pub use generated::OTHER_CONSTANTS;
 
 /// Which way a value must move for more programs to run.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -62,6 +63,7 @@ pub struct Policy {
     better: Option<Better>,
     stand_in: Option<StandIn>,
     zero_without: Option<&'static str>,
+    documented_type: Option<&'static str>,
     versioned_twin: Option<&'static KeyInfo>,
     unversioned_twin: Option<&'static KeyInfo>,
     no_limit: Option<i128>,
@@ -89,6 +91,7 @@ impl Policy {
         better: None,
         stand_in: None,
         zero_without: None,
+        documented_type: None,
         versioned_twin: None,
         unversioned_twin: None,
         no_limit: None,
@@ -185,9 +188,14 @@ pub trait KeyPolicy {
         self.policy().stand_in.unwrap_or(usual)
     }
 
-    /// The extension without which its value is 0.
+    /// The name of the extension or the boolean key without which its value is 0.
     fn zero_without(&self) -> Option<&'static str> {
         self.policy().zero_without
+    }
+
+    /// The type in the specification's table, where ours knowingly differs.
+    fn documented_type(&self) -> Option<&'static str> {
+        self.policy().documented_type
     }
 
     /// The key that repeats its list of names with their versions.
@@ -231,12 +239,23 @@ fn every_key_finds_its_own_policy() {
     assert_eq!(device::GLOBAL_MEM_SIZE.info().unit_of(u32::MAX.into()), Some(Unit::Bytes));
 }
 
+/// The extension or the boolean key that stands for an OpenCL C feature before OpenCL 3.0.
+pub fn feature_needs(feature: &str) -> Option<&'static str> {
+    match feature.strip_prefix("__opencl_c_")? {
+        "images" => Some(cl_info::device::IMAGE_SUPPORT.info().name()),
+        rest => Some(cl_info::Extension::named(&format!("cl_khr_{rest}"))?.name()),
+    }
+}
+
 #[test]
 fn a_stand_in_needs_no_recorded_handle_and_no_unknown_extension() {
     for key in cl_info::device::COMMAND.keys().iter().chain(cl_info::platform::COMMAND.keys()) {
         let is_handle = key.c_type().is_some_and(|c_type| c_type.contains("_id"));
         assert!(!is_handle || key.stand_in() == StandIn::Real, "{}", key.name());
-        let extension = key.zero_without().map(cl_info::Extension::named);
-        assert!(extension.is_none_or(|known| known.is_some()), "{}", key.name());
+        let is_known = |name| {
+            let mut keys = cl_info::device::COMMAND.keys().iter();
+            cl_info::Extension::named(name).is_some() || keys.any(|key| key.name() == name)
+        };
+        assert!(key.zero_without().is_none_or(is_known), "{}", key.name());
     }
 }

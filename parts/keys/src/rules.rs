@@ -51,7 +51,7 @@ pub static RULES: &[Rule] = &[
         id: "platform-numeric-version",
         sentence: "A platform's numeric version has the major and minor number of its \
             version text.",
-        subjects: &["CL_PLATFORM_NUMERIC_VERSION", "CL_PLATFORM_VERSION"],
+        subjects: &["CL_PLATFORM_NUMERIC_VERSION"],
         clauses: &[Clause {
             guards: &[
                 "platform_version ~ \"^OpenCL\\x20(1\\.[0-2]|2\\.[0-2]|3\\.[0-9]|[4-9]\\.[0-9])(\\x20|$)\"",
@@ -147,7 +147,7 @@ pub static RULES: &[Rule] = &[
         id: "numeric-version",
         sentence: "A device's numeric version has the major and minor number of its \
             version text.",
-        subjects: &["CL_DEVICE_NUMERIC_VERSION", "CL_DEVICE_VERSION"],
+        subjects: &["CL_DEVICE_NUMERIC_VERSION"],
         clauses: &[Clause {
             guards: &[
                 "version ~ \"^OpenCL\\x20(1\\.[0-2]|2\\.[0-2]|3\\.[0-9]|[4-9]\\.[0-9])(\\x20|$)\"",
@@ -382,7 +382,7 @@ pub static RULES: &[Rule] = &[
     Rule {
         id: "sub-devices",
         sentence: "A device has no more sub-devices than compute units.",
-        subjects: &["CL_DEVICE_PARTITION_MAX_SUB_DEVICES", "CL_DEVICE_MAX_COMPUTE_UNITS"],
+        subjects: &["CL_DEVICE_PARTITION_MAX_SUB_DEVICES"],
         clauses: &[Clause {
             guards: &["type != CL_DEVICE_TYPE_CUSTOM", "version >= 1.2"],
             requirement: "partition_max_sub_devices <= max_compute_units",
@@ -395,7 +395,7 @@ pub static RULES: &[Rule] = &[
             whichever is less, and at least 32 MiB; at least 128 MiB in OpenCL 1.x, \
             and 1 MiB in its embedded profile. The conformance tests ask only \
             for 128 MiB, and for 1 MiB in the embedded profile.",
-        subjects: &["CL_DEVICE_MAX_MEM_ALLOC_SIZE", "CL_DEVICE_GLOBAL_MEM_SIZE"],
+        subjects: &["CL_DEVICE_MAX_MEM_ALLOC_SIZE"],
         clauses: &[
             Clause {
                 guards: &[
@@ -1823,7 +1823,7 @@ pub static RULES: &[Rule] = &[
         sentence: "With a compiler, the versions of the language include 1.0, 1.1, 1.2, 3.0, \
             and all up to the one in CL_DEVICE_OPENCL_C_VERSION; in OpenCL 3.1 \
             also 3.1.",
-        subjects: &["CL_DEVICE_OPENCL_C_ALL_VERSIONS", "CL_DEVICE_OPENCL_C_VERSION"],
+        subjects: &["CL_DEVICE_OPENCL_C_ALL_VERSIONS"],
         clauses: &[
             Clause {
                 guards: &[
@@ -1882,7 +1882,7 @@ pub static RULES: &[Rule] = &[
         id: "c-numeric-version",
         sentence: "The language's numeric version has the major and minor number of its \
             version text.",
-        subjects: &["CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR", "CL_DEVICE_OPENCL_C_VERSION"],
+        subjects: &["CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR"],
         clauses: &[Clause {
             guards: &[
                 "cl_khr_extended_versioning",

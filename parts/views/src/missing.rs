@@ -7,8 +7,9 @@ use cl_info::{Extension, KeyInfo};
 use cl_keys::KeyPolicy;
 
 pub fn keys(section: &mut Section, sentence: &'static str, keys: Vec<&KeyInfo>) {
+    let names = |key: &KeyInfo| [&[key.name()], key.aliases()].concat().join(", ");
     let mut items =
-        Vec::from_iter(keys.iter().map(|key| format!("{}: {}", key.label(), key.name())));
+        Vec::from_iter(keys.iter().map(|key| format!("{}: {}", key.label(), names(key))));
     items.sort_unstable();
     add(section, sentence, items);
 }

@@ -54,7 +54,9 @@ pub fn is_list_of_names(key: &KeyInfo, value: &Value) -> bool {
 /// Free text and UUIDs may be private. Numbers, constants and the names of products are not.
 fn may_be_private(key: &KeyInfo, value: &Value) -> bool {
     match value {
-        Value::Text(_) if is_list_of_names(key, value) => false,
+        _ if key.has_own_rows() => false,
+        Value::List(items) => items.iter().any(|item| may_be_private(key, item)),
+        Value::NameVersion(_) => true,
         Value::Text(_) => !key.is_product_name(),
         Value::Uuid(_) => true,
         _ => false,
@@ -158,5 +160,5 @@ fn item(key: &KeyInfo, value: &Value) -> String {
 
 /// The key's C name and meaning, for HTML to offer.
 pub fn glossary(key: &KeyInfo) -> Glossary {
-    Glossary { name: Some(key.name()), meaning: key.meaning() }
+    Glossary { name: Some(key.name()), aliases: key.aliases(), meaning: key.meaning() }
 }

@@ -257,6 +257,30 @@ fn what_is_common_is_the_weakest_of_each_kind_of_limit() {
 }
 
 #[test]
+fn nothing_is_common_that_rests_on_what_a_device_is_known_to_lack() {
+    let offers = json!({
+        "CL_DEVICE_DOUBLE_FP_CONFIG": ["CL_FP_FMA"],
+        "CL_DEVICE_IMAGE_SUPPORT": true,
+        "CL_DEVICE_IMAGE2D_MAX_WIDTH": 4096,
+        "CL_DEVICE_OPENCL_C_FEATURES": [{"name": "__opencl_c_fp64", "version": "3.0.0"}],
+    });
+    let lacks = json!({"CL_DEVICE_EXTENSIONS": "", "CL_DEVICE_IMAGE_SUPPORT": false});
+    let devices = [offers, lacks].map(|keys| with(device("Zephyr 9", "GPU"), keys));
+    let rig = Rig::new();
+    rig.file("both", dump([platform("A", devices)]).to_string());
+    let table = rig.run(&words("compare both --common --json")).json(0);
+    for (key, value) in [
+        ("CL_DEVICE_DOUBLE_FP_CONFIG", json!([])),
+        ("CL_DEVICE_IMAGE2D_MAX_WIDTH", json!(null)),
+        ("__opencl_c_fp64", json!(false)),
+    ] {
+        let row =
+            table["rows"].as_array().unwrap().iter().find(|row| row["key"] == key).expect(key);
+        assert_eq!((&row["value"], &row["have"], &row["known"]), (&value, &json!(1), &json!(2)));
+    }
+}
+
+#[test]
 fn what_is_common_counts_devices_and_keeps_unknown_apart() {
     let small = json!({"CL_DEVICE_NAME": "Gale 1", "CL_DEVICE_LOCAL_MEM_SIZE": 16383,
                        "CL_DEVICE_EXTENSIONS": "cl_khr_int64_base_atomics"});

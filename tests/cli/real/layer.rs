@@ -25,6 +25,7 @@ fn small_gpu() -> Json {
         "CL_DEVICE_VERSION": "OpenCL 1.2 Zephyr",
         "CL_DEVICE_EXTENSIONS": "cl_khr_byte_addressable_store cl_acme_magic",
         "CL_DEVICE_COMPILER_AVAILABLE": true,
+        "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES": ["CL_QUEUE_PROFILING_ENABLE"],
         "CL_DEVICE_MAX_COMPUTE_UNITS": 100_000,
         "CL_DEVICE_MAX_WORK_GROUP_SIZE": 256,
         "CL_DEVICE_MAX_WORK_ITEM_SIZES": [256, 256, 16],
@@ -92,6 +93,9 @@ fn a_program_sees_the_recorded_device_but_never_more_than_the_real_one_can_do() 
 fn launches_and_allocations_past_a_limit_get_the_specifications_errors() {
     let steps = [
         ("build sizes.cl", "0"),
+        ("build sizes.cl -cl-std=CL3.0", "-43"),
+        ("queue 2", "0 0"),
+        ("queue 1", "-35 -35"),
         ("kernel 11b0", "256"),
         ("launch 512 1 1 by 256 1 1", "ran as 256 1 1"),
         ("launch 512 1 1 by 512 1 1", "-54"),
@@ -152,6 +156,22 @@ fn build_finds_a_kernel_that_needs_what_the_device_lacks() {
         assert_has(uses["log"].as_str().unwrap(), "uses.cl:3:");
         assert_has(uses["log"].as_str().unwrap(), "cl_khr_fp64");
     }
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn the_compiler_has_the_recorded_language_and_build_names_what_cannot_be_launched() {
+    let keys =
+        json!({"CL_DEVICE_OPENCL_C_VERSION": "OpenCL C 1.1", "CL_DEVICE_IMAGE_SUPPORT": false});
+    let [rig, _] = behind_each_loader("machine.json");
+    rig.file("machine.json", machine_with(with(small_gpu(), keys)).to_string());
+    rig.file("version.cl", "#if __OPENCL_C_VERSION__ != 110\n#error\n#endif\n");
+    rig.run(&words("build version.cl")).exits(0);
+    rig.file("image.cl", "kernel void f(read_only image2d_t image) {}");
+    assert_has(&rig.run(&words("build image.cl")).exits(1), "image2d_t_needs_image_support");
+    rig.file("wide.cl", "kernel __attribute__((reqd_work_group_size(32, 16, 1))) void f(void) {}");
+    let text = rig.run(&words("build wide.cl")).exits(0);
+    assert_has(&text, "wide.cl, f: it requires 512 work-items, and the device allows 256");
 }
 
 #[test]

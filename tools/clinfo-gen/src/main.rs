@@ -11,6 +11,7 @@ mod output;
 mod source;
 
 use arguments::Arguments;
+use commands::Command;
 use output::{Status, Stop};
 use std::process::ExitCode;
 
@@ -28,6 +29,11 @@ fn main() -> ExitCode {
 fn run() -> Result<Status, Stop> {
     let arguments = Arguments::read(as_clinfo::translate(std::env::args_os().collect())?);
     let screen = arguments.destination.screen();
+    if let (Some(Command::Build(build)), Some(file)) =
+        (&arguments.command, arguments.destination.file())
+    {
+        build.refuse_to_overwrite(file)?;
+    }
     let output = match arguments.command {
         Some(command) => command.run(screen, Arguments::definition)?,
         None => arguments.show.run(screen)?,

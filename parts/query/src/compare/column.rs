@@ -72,6 +72,8 @@ pub struct Column {
     /// Whether each list is known, so that what it lacks is "no" rather than unknown.
     knows_extensions: bool,
     knows_features: bool,
+    /// How the queries of extensions and of features failed, if they did.
+    failed_lists: [Option<Cell>; 2],
     pub knows_image_formats: bool,
 }
 
@@ -98,8 +100,25 @@ impl Column {
             (None, Subject::Extension(_)) if self.knows_extensions => &NO,
             (None, Subject::Feature(_)) if self.knows_features => &NO,
             (None, Subject::ImageFormat(_)) if self.knows_image_formats => &NO_ACCESS,
+            (None, Subject::Extension(_)) => {
+                self.failed_lists[0].as_ref().unwrap_or(&Cell::Unknown)
+            }
+            (None, Subject::Feature(_)) => self.failed_lists[1].as_ref().unwrap_or(&Cell::Unknown),
             (None, _) => &Cell::Unknown,
         }
+    }
+
+    /// Whether the device is known to lack something without which it cannot offer `subject`.
+    pub fn rules_out(&self, subject: &Subject) -> bool {
+        let need = match subject {
+            Subject::Key(index) => index.key().zero_without(),
+            Subject::Feature(name) => cl_keys::feature_needs(name),
+            _ => None,
+        };
+        let Some(need) = need else { return false };
+        let key = KeyIndex::all().find(|index| index.key().name() == need);
+        let need = key.map_or_else(|| Subject::Extension(need.into()), Subject::Key);
+        self.cell(&need).value() == Some(&Value::Bool(false))
     }
 
     fn add(&mut self, subject: Subject, value: Value) {
@@ -117,7 +136,12 @@ impl Column {
                 }
             }
         }
-        for list in [device::EXTENSIONS.info(), device::OPENCL_C_FEATURES.info()] {
+        let lists = [device::EXTENSIONS.info(), device::OPENCL_C_FEATURES.info()];
+        self.failed_lists = lists.map(|list| {
+            Some(Cell::from_answers(list, &device.answers))
+                .filter(|cell| matches!(cell, Cell::Failed(_)))
+        });
+        for list in lists {
             let is_of_features = list.versioned_twin().is_none();
             let subject = if is_of_features { Subject::Feature } else { Subject::Extension };
             for (name, version) in device.answers.names(list).unwrap_or_default() {

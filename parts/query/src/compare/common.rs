@@ -131,6 +131,7 @@ fn told<'a>(
         let value = match cells.cell(subject) {
             Cell::Known(known) => Some(&known.value),
             Cell::Refused => None,
+            Cell::Unknown if cells.rules_out(subject) => None,
             Cell::Unknown | Cell::Failed(_) => continue,
         };
         // As in `check`, a text that should have a version and has none tells nothing.

@@ -153,7 +153,10 @@ pub fn group_of(index: KeyIndex) -> &'static str {
 }
 
 pub fn glossary_of(extension: &str) -> Glossary {
-    Glossary { name: None, meaning: Extension::named(extension).and_then(Extension::meaning) }
+    Glossary {
+        meaning: Extension::named(extension).and_then(Extension::meaning),
+        ..Glossary::default()
+    }
 }
 
 /// Labels the rows of image formats. A format's rows for several types of image become one, where

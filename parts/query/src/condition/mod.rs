@@ -306,6 +306,11 @@ impl Test {
             };
         };
         let key = property.key();
+        // A test of the device where the kernel was meant would pass for every kernel.
+        if let Some(of_kernel) = scope.property(&format!("kernel_{name}")) {
+            let cause = format!("this could be {} or {}", of_kernel.key().name(), key.name());
+            return Err(Mistake::new(cause, name));
+        }
         if rest.is_empty() && key.value_kind() != ValueKind::Bool {
             let cause =
                 format!("{} is no boolean, so it needs an operator and a value", key.name());

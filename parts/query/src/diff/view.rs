@@ -132,6 +132,10 @@ fn side(row: &RowChange, cell: &Cell, other: &Cell) -> Vec<String> {
     if let Some(Form::Structs(structs)) = cell.form() {
         return structs.clone();
     }
+    // A query that failed says nothing of any one item.
+    if is_list(cell) && matches!(other, Cell::Failed(_)) {
+        return vec![format!("a list of {}", items_only_in(cell, other).len())];
+    }
     let is_empty_set = matches!(cell.form(), Some(Form::Set(items)) if items.is_empty());
     if is_list(cell) && (is_list(other) || !is_empty_set) {
         return numbers_only_in(row, cell, other).unwrap_or_else(|| items_only_in(cell, other));

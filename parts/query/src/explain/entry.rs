@@ -104,6 +104,10 @@ pub fn all() -> Vec<Entry> {
             }
         }
     }
+    for &(name, number, group) in cl_keys::OTHER_CONSTANTS {
+        let (number, c_type) = (Some(number), group.or(Some("a constant")));
+        entries.push(Entry { number, c_type, ..Entry::new(EntryKind::Constant, name, None) });
+    }
     entries
 }
 
@@ -273,7 +277,10 @@ impl Entry {
     }
 
     fn named_type(names: &Names) -> Self {
+        let mut keys = COMMANDS.iter().flat_map(|command| command.keys());
+        let key = keys.find(|key| item_type(key) == Some(names.c_type()));
         Self {
+            size: key.and_then(|key| key.item_size(abi()).or(key.size(abi()))),
             c_type: Some(if names.is_flags() { "bitfield" } else { "enum" }),
             values: values(names),
             ..Self::new(EntryKind::Type, names.c_type(), None)

@@ -26,6 +26,7 @@ pub fn options(command: &Command, key: &KeyInfo) -> Options {
     }
     add("valid_if", key.valid_if().and_then(name_of).into());
 
+    add("documented", key.documented_type().into());
     add("split", key.separator().map(String::from).into());
     add("zero_ended", key.is_zero_ended().into());
     add("pairs", pairs(key).into());

@@ -61,6 +61,12 @@ fn the_search_finds_what_is_meant_and_says_why_a_row_is_not_shown() {
             &["Local memory size", "48 KiB"],
             &["Global memory size", "TOPOLOGY"],
         );
+        for (name, label) in
+            [("CL_DEVICE_MAX_WORK_GROUP_SIZES", "Max work item sizes"), ("CL_FP_DENORM", "Denorm")]
+        {
+            browser.search(name);
+            assert_shows(browser, &[label], &["Global memory size"]);
+        }
         browser.search("nv_pragma");
         assert_shows(browser, &["cl_nv_pragma_unroll"], &["cl_nv_copy_opts"]);
         // Neither driver has these.

@@ -9,7 +9,7 @@ use cl_machine::Kind;
 use cl_query::Condition;
 use std::io;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 const EXAMPLES: &str = "\
@@ -109,13 +109,28 @@ impl Build {
         Ok(Output { text, status, is_result: report.has_devices() })
     }
 
+    /// A compiler's `-o` is its product, and ours is the report, which must not replace a source.
+    pub fn refuse_to_overwrite(&self, output: &Path) -> Result<(), Stop> {
+        let Ok(output) = output.canonicalize() else { return Ok(()) };
+        match self.files.iter().find(|file| file.canonicalize().is_ok_and(|file| file == output)) {
+            Some(file) => {
+                Err(Stop::unusable(format!("-o would replace {} with the report", file.display())))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn build_options(&self) -> Result<Options, Stop> {
         let checks = self.checks.iter().map(|text| Condition::parse_for_kernel(text));
-        let usual = Options::default();
+        let (usual, compiler_options) = (Options::default(), self.options.join(" "));
+        // PoCL crashes on these.
+        if let Some(last @ ("-I" | "-D")) = compiler_options.split_whitespace().next_back() {
+            return Err(Stop::unusable(format!("in --options, {last} needs a value")));
+        }
         Ok(Options {
             defines: self.defines.clone(),
             include_folders: self.include_folders.clone(),
-            compiler_options: self.options.join(" "),
+            compiler_options,
             kernels: self.kernels.clone(),
             checks: checks.collect::<Result<_, _>>()?,
             all: self.all,

@@ -13,6 +13,13 @@ use std::path::{Path, PathBuf};
 /// Far more than any list of requirements, with its comments.
 const MAX_FILE_KIB: u64 = 256;
 
+const SHORT_HELP: &str = "\
+Examples:
+  clinfo-gen check 'type == gpu' 'global_mem_size >= 8GiB' cl_khr_fp64
+  clinfo-gen check --failing 'version >= 3.0 or name ~ Radeon' reports/
+
+--help has every kind of condition.";
+
 const CONDITIONS_AND_EXAMPLES: &str = "\
 Conditions:
   NAME             an extension, feature or boolean key
@@ -38,7 +45,7 @@ Examples:
   clinfo-gen check --failing cl_khr_fp16 reports/";
 
 #[derive(clap::Args)]
-#[command(after_help = CONDITIONS_AND_EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
+#[command(after_help = SHORT_HELP, after_long_help = CONDITIONS_AND_EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
 pub struct Check {
     /// A device qualifies if it meets all of these. A file or a folder is read as by --from
     #[arg(value_name = "CONDITION")]

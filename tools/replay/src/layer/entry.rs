@@ -1,6 +1,6 @@
 //! What a loader looks for in a layer: its version, and the functions that it replaces.
 
-use super::{queries, real, work};
+use super::{programs, queries, real, work};
 use crate::notice;
 use crate::protocol::{Id, Table, give_bytes, status, store};
 use cl_info::LayerInfo;
@@ -42,6 +42,12 @@ replace! {
     clGetProgramInfo = queries::program_info;
     clGetKernelWorkGroupInfo = queries::work_group_info;
 
+    clCreateProgramWithSource = programs::create_program;
+    clBuildProgram = programs::build_program;
+    clCompileProgram = programs::compile_program;
+
+    clCreateCommandQueue = work::create_queue;
+    clCreateCommandQueueWithProperties = work::create_queue_with_properties;
     clCreateBuffer = work::create_buffer;
     clCreateBufferWithProperties = work::create_buffer_with_properties;
     clCreateSubBuffer = work::create_sub_buffer;
@@ -50,7 +56,6 @@ replace! {
     clCreateImageWithProperties = work::create_image_with_properties;
     clCreateImage2D = work::create_image_2d;
     clCreateImage3D = work::create_image_3d;
-    clCreateProgramWithSource = work::create_program;
     clEnqueueNDRangeKernel = work::enqueue_kernel;
     clEnqueueTask = work::enqueue_task;
 }

@@ -2,11 +2,13 @@
 //!
 //! What is wrong whatever the limits are, such as a size of 0, is left to the real driver.
 
-use super::profile::version_of;
+use super::profile::{find_version, version_of};
 use super::stand_in::StandIn;
 use crate::notice;
 use crate::protocol::Result;
-use cl_info::types::{ChannelOrder, ChannelType, ErrorCode, MemFlags, MemObjectType};
+use cl_info::types::{
+    ChannelOrder, ChannelType, CommandQueueProperties, ErrorCode, MemFlags, MemObjectType,
+};
 use cl_info::{DeviceInfo, Value, Version};
 use cl_keys::KeyPolicy;
 use cl_machine::ImageFormat;
@@ -73,6 +75,50 @@ impl StandIn {
             Some(Value::List(schemes)) if schemes.iter().any(is_scheme) => Ok(()),
             _ => Err(ErrorCode::INVALID_VALUE),
         }
+    }
+
+    pub fn check_queue(&self, flags: CommandQueueProperties) -> Result<()> {
+        let out_of_order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        if flags.contains(out_of_order)
+            && !flags.contains(CommandQueueProperties::ON_DEVICE)
+            && let Some(Value::Flags(_, offered)) =
+                self.device.value(DeviceInfo::QueueOnHostProperties.info())
+            && offered & out_of_order.as_raw() == 0
+        {
+            return refuse(
+                ErrorCode::INVALID_QUEUE_PROPERTIES,
+                "the device's queues keep their order",
+            );
+        }
+        Ok(())
+    }
+
+    /// Refuses a version of OpenCL C that the device lacks. Where `options` name none, the result
+    /// names the device's default, since the real compiler's may be later.
+    pub fn language_option(&self, options: &str) -> Result<String> {
+        let Some((_, latest)) =
+            find_version(self.device.shown.text(cl_info::device::OPENCL_C_VERSION))
+        else {
+            return Ok(String::new());
+        };
+        let named =
+            options.split_whitespace().rev().find_map(|word| word.strip_prefix("-cl-std=CL"));
+        let Some(named) = named else {
+            // No option names version 1.0.
+            let minor = if latest < Version::new(1, 2, 0) { 1 } else { 2 };
+            return Ok(format!(" -cl-std=CL1.{minor}"));
+        };
+        // Any other text, such as C++, is the real compiler's to judge.
+        let Ok(wanted) = named.parse::<Version>() else { return Ok(String::new()) };
+        // From OpenCL 3.0, a device takes its own version, whatever that older key says.
+        let own = version_of(&self.device.shown);
+        if wanted > latest && (wanted.major() < 3 || own.is_some_and(|own| own < wanted)) {
+            return refuse(
+                ErrorCode::INVALID_BUILD_OPTIONS,
+                format!("the device lacks OpenCL C {named}"),
+            );
+        }
+        Ok(String::new())
     }
 
     pub fn check_allocation(&self, size: usize, code: ErrorCode) -> Result<()> {

@@ -8,14 +8,16 @@
 //! - `prelude` hides from the compiler what the device lacks;
 //! - `stand_in` chooses the two devices, and holds all of this for the process.
 //!
-//! The rest is the C API. `entry` is what a loader calls, `queries` and `work` are the functions
-//! that the layer replaces, and `real` calls the driver underneath.
+//! The rest is the C API. `entry` is what a loader calls, `queries`, `programs` and `work` are the
+//! functions that the layer replaces, and `real` calls the driver underneath.
 
 #[allow(unsafe_code)]
 mod entry;
 mod limits;
 mod prelude;
 mod profile;
+#[allow(unsafe_code)]
+mod programs;
 #[allow(unsafe_code)]
 mod queries;
 #[allow(unsafe_code)]

@@ -4,10 +4,11 @@
 //! and `clCompileProgram` alike.
 
 use super::profile::{Profile, version_of};
-use cl_info::{Extension, Value, Version, device};
+use cl_info::{Extension, Version, device};
 use std::collections::BTreeSet;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+const IMAGE_SHAPES: [&str; 6] = ["1d", "1d_array", "1d_buffer", "2d", "2d_array", "3d"];
 const VECTOR_WIDTHS: [&str; 5] = ["2", "3", "4", "8", "16"];
 
 pub fn prelude(profile: &Profile) -> String {
@@ -22,8 +23,11 @@ pub fn prelude(profile: &Profile) -> String {
     for name in names.into_iter().filter(|name| is_identifier(name) && lacks(profile, name)) {
         text += &format!("#undef {name}\n");
     }
-    if lacks_images(profile) {
+    if profile.lacks(device::IMAGE_SUPPORT.info().name()) {
         text += "#undef __IMAGE_SUPPORT__\n";
+        for shape in IMAGE_SHAPES {
+            text += &forbid(&format!("image{shape}_t"), "image_support");
+        }
     }
     if let Some(version) = version_of(&profile.shown) {
         let number = version.major() * 100 + version.minor() * 10;
@@ -55,25 +59,19 @@ fn is_identifier(name: &str) -> bool {
         && name.chars().all(|c| c == '_' || c.is_ascii_alphanumeric())
 }
 
-fn lacks_images(profile: &Profile) -> bool {
-    profile.shown.value(device::IMAGE_SUPPORT.info()) == Some(&Value::Bool(false))
-}
-
 /// Whether the stand-in is known to lack this extension or feature.
 fn lacks(profile: &Profile, name: &str) -> bool {
     let shown = &profile.shown;
     let lists_features = shown.value(device::OPENCL_C_FEATURES.info()).is_some();
-    let Some(feature) = name.strip_prefix("__opencl_c_").filter(|_| !lists_features) else {
-        return shown.supports(name) == Some(false);
-    };
+    if lists_features || !name.starts_with("__opencl_c_") {
+        return profile.lacks(name);
+    }
     // Devices list features only from OpenCL 3.0, but compilers declare built-in functions by
     // these macros in every version of the language.
-    let extension = format!("cl_khr_{feature}");
-    match feature {
-        "images" => lacks_images(profile),
-        "int64" => false,
-        _ if Extension::named(&extension).is_some() => shown.supports(&extension) == Some(false),
-        _ => version_of(shown).is_some_and(|version| version < Version::new(2, 0, 0)),
+    match cl_keys::feature_needs(name) {
+        Some(need) => profile.lacks(need),
+        None if name == "__opencl_c_int64" => false,
+        None => version_of(shown).is_some_and(|version| version < Version::new(2, 0, 0)),
     }
 }
 

@@ -11,6 +11,8 @@ use cl_machine::{Answer, Answers, Failure, opencl_version};
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+const ITEMS_IN_A_LINE: usize = 8;
+
 /// The names in a list, with their versions where those are known.
 type Names<'a> = BTreeMap<&'a str, Option<Version>>;
 
@@ -45,7 +47,7 @@ impl Profile {
             }
         }
         let mut profile = Self { object, recorded: recorded.clone(), real, shown };
-        profile.clear_what_needs_a_missing_extension();
+        profile.clear_what_needs_something_missing();
         profile
     }
 
@@ -59,9 +61,17 @@ impl Profile {
         }
     }
 
-    fn clear_what_needs_a_missing_extension(&mut self) {
+    /// Whether the stand-in is known to lack an extension, or to say no to a boolean key.
+    pub fn lacks(&self, name: &str) -> bool {
+        match device::COMMAND.keys().iter().find(|key| key.name() == name) {
+            Some(key) => self.shown.value(key) == Some(&Value::Bool(false)),
+            None => self.shown.supports(name) == Some(false),
+        }
+    }
+
+    fn clear_what_needs_something_missing(&mut self) {
         for key in self.shown.command().map_or(&[][..], |command| command.keys()) {
-            let lacks = key.zero_without().is_some_and(|it| self.shown.supports(it) == Some(false));
+            let lacks = key.zero_without().is_some_and(|name| self.lacks(name));
             let value = match self.shown.get(key.id()) {
                 _ if !lacks => continue,
                 None if self.may_have(key) => self.object.answer(key).outcome,
@@ -251,25 +261,25 @@ fn nothing(value: &Value) -> Value {
 }
 
 /// The number in a text such as "OpenCL C 1.2 anything", and where it is.
-fn find_version(text: &str) -> Option<(Range<usize>, Version)> {
+pub fn find_version(text: &str) -> Option<(Range<usize>, Version)> {
     let start = text.find(|c: char| c.is_ascii_digit())?;
     let number = text[start..].split(|c: char| c != '.' && !c.is_ascii_digit()).next()?;
     Some((start..start + number.len(), number.parse().ok()?))
 }
 
-/// `None` if the line of the key's plain twin says it all.
-fn describe_change(key: &KeyInfo, recorded: &Value, shown: &Value) -> Option<String> {
+/// There is no line if that of the key's plain twin says it all.
+fn describe_change(key: &KeyInfo, recorded: &Value, shown: &Value) -> Vec<String> {
     let name = key.name();
     let (Some(before), Some(after)) = (items(key, recorded), items(key, shown)) else {
         let verb = if key.better() == Some(Better::Smaller) { "raised" } else { "lowered" };
-        return Some(format!("{name} is {verb} from {recorded} to {shown}"));
+        return vec![format!("{name} is {verb} from {recorded} to {shown}")];
     };
     let first_word = |item: &str| item.split(' ').next().map(str::to_owned);
     let is_still_named = |item: &str| after.iter().any(|kept| first_word(kept) == first_word(item));
     let mut lost = before;
     lost.retain(|item| !after.contains(item));
     lost.retain(|item| key.unversioned_twin().is_none() || is_still_named(item));
-    (!lost.is_empty()).then(|| format!("{name} loses {}", lost.join(", ")))
+    lost.chunks(ITEMS_IN_A_LINE).map(|some| format!("{name} loses {}", some.join(", "))).collect()
 }
 
 /// `None` for a value that is no set of things.

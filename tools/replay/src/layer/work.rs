@@ -1,16 +1,15 @@
-//! The replaced functions that allocate, compile and launch. Each checks the stand-in's limits,
-//! and hands the call on.
+//! The replaced functions that allocate and launch. Each checks the stand-in's limits, and
+//! hands the call on.
 //!
 //! Callers promise what the specification asks: each pointer is null or valid for its size.
 
 use super::limits::{ImageShape, Kernel, image_access};
-use super::prelude;
 use super::real::{self, made, next};
 use super::stand_in::StandIn;
 use crate::protocol::{Id, Result, give_object, outcome, status};
-use cl_info::types::{ErrorCode, MemFlags, MemObjectType};
+use cl_info::types::{CommandQueueProperties, ErrorCode, MemFlags, MemObjectType};
 use cl_info::{CommandQueueInfo, KernelWorkGroupInfo, MemObjectInfo, sys};
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::slice;
 
@@ -32,8 +31,45 @@ struct ImageDescriptor {
 }
 
 /// With no stand-in there is no context, so no object that a program passes is valid.
-fn stand_in() -> Result<&'static StandIn> {
+pub fn stand_in() -> Result<&'static StandIn> {
     StandIn::get().ok_or(ErrorCode::INVALID_CONTEXT)
+}
+
+pub unsafe extern "system" fn create_queue(
+    context: Id,
+    device: Id,
+    flags: u64,
+    error: *mut i32,
+) -> Id {
+    // SAFETY: the caller keeps to the specification.
+    unsafe {
+        give_object(error, || {
+            stand_in()?.check_queue(CommandQueueProperties::from_raw(flags))?;
+            made(|error| next(sys::clCreateCommandQueue)(context, device, flags, error))
+        })
+    }
+}
+
+pub unsafe extern "system" fn create_queue_with_properties(
+    context: Id,
+    device: Id,
+    properties: *const u64,
+    error: *mut i32,
+) -> Id {
+    let create = next(sys::clCreateCommandQueueWithProperties);
+    // SAFETY: the caller keeps to the specification, so the list is of pairs, and ends with a 0.
+    unsafe {
+        give_object(error, || {
+            let mut pair = properties;
+            while !pair.is_null() && *pair != 0 {
+                if *pair == u64::from(CommandQueueInfo::Properties.id()) {
+                    stand_in()?.check_queue(CommandQueueProperties::from_raw(*pair.add(1)))?;
+                }
+                pair = pair.add(2);
+            }
+            made(|error| create(context, device, properties, error))
+        })
+    }
 }
 
 pub unsafe extern "system" fn create_buffer(
@@ -254,49 +290,6 @@ pub unsafe extern "system" fn create_image_3d(
             })
         })
     }
-}
-
-pub unsafe extern "system" fn create_program(
-    context: Id,
-    count: u32,
-    strings: *const *const c_char,
-    lengths: *const usize,
-    error: *mut i32,
-) -> Id {
-    // SAFETY: the caller keeps to the specification, and the new source is as long as it says.
-    unsafe {
-        give_object(error, || {
-            let source = prelude::insert(&stand_in()?.prelude, &join(count, strings, lengths)?);
-            let (start, length) = (source.as_ptr().cast(), source.len());
-            made(|error| next(sys::clCreateProgramWithSource)(context, 1, &start, &length, error))
-        })
-    }
-}
-
-/// # Safety
-/// The arguments must be valid for `clCreateProgramWithSource`, or null.
-unsafe fn join(
-    count: u32,
-    strings: *const *const c_char,
-    lengths: *const usize,
-) -> Result<Vec<u8>> {
-    if count == 0 || strings.is_null() {
-        return Err(ErrorCode::INVALID_VALUE);
-    }
-    let mut source = Vec::new();
-    for index in 0..count as usize {
-        // SAFETY: both lists have `count` items, and a string with no length has a terminator.
-        unsafe {
-            let string = strings.add(index).read();
-            let length = if lengths.is_null() { 0 } else { lengths.add(index).read() };
-            source.extend_from_slice(match length {
-                _ if string.is_null() => return Err(ErrorCode::INVALID_VALUE),
-                0 => CStr::from_ptr(string).to_bytes(),
-                _ => slice::from_raw_parts(string.cast(), length),
-            });
-        }
-    }
-    Ok(source)
 }
 
 /// `None` if the real driver does not tell, as for handles that the launch itself will refuse.

@@ -110,13 +110,14 @@ impl Page {
 }
 
 /// A row's link to itself, and its label, which opens to show the glossary.
-fn label(anchor: &str, text: &Text, Glossary { name, meaning }: Glossary) -> String {
+fn label(anchor: &str, text: &Text, Glossary { name, aliases, meaning }: Glossary) -> String {
     let link = format!(r##"<a class="link" href="#{anchor}" aria-label="Link to this row"></a>"##);
     let label = field(text);
     if name.is_none() && meaning.is_none() {
         return format!(r#"{link}<span class="name">{label}</span>"#);
     }
-    let name = name.map(|name| format!("<code>{name}</code>")).unwrap_or_default();
+    let name =
+        String::from_iter(name.iter().chain(aliases).map(|name| format!("<code>{name}</code> ")));
     let meaning = escaped(meaning.unwrap_or_default());
     format!(
         r#"{link}<details><summary class="name">{label}</summary>{name}<p>{meaning}</p></details>"#

@@ -100,7 +100,13 @@ function show() {
   document.body.classList.toggle("searching", isSearching);
   document.getElementById("status").hidden = !isSearching;
   if (isSearching || items) {
-    sayWhatWasFound(filterItems(words, linkTarget()));
+    let found = filterItems(words, linkTarget());
+    // Constants are shown without their prefixes, so CL_FP_DENORM is looked for as "denorm".
+    const parts = /^CL_[A-Z0-9_x]+$/.test(query.trim()) ? query.trim().split("_") : [];
+    while (found.length === 0 && parts.shift() && parts.length > 0) {
+      found = filterItems([squeezed(parts.join(""))], linkTarget());
+    }
+    sayWhatWasFound(found);
     filterBoxes(isSearching, linkTarget() ?? null);
   }
 }
