@@ -9,7 +9,7 @@ use std::process::Stdio;
 fn no_driver_is_a_complete_answer() {
     let text = Rig::replaying(&dump([]), "").run(&[]).exits(0);
     assert!(text.starts_with("Number of platforms                               0\n"), "{text}");
-    assert_has(&text, "pocl-opencl-icd");
+    assert_has(&text, "install PoCL");
     assert!(!text.contains("H200"));
 }
 
@@ -19,7 +19,7 @@ fn no_library_is_a_complete_answer() {
     let rig = Rig::without_opencl();
     let text = rig.run(&["--all"]).exits(0);
     assert_has(&text, "There is no usable OpenCL library.");
-    assert_has(&text, "apt install ocl-icd-libopencl1");
+    assert_has(&text, "install an OpenCL ICD loader");
     let dump = rig.run(&["--json"]).json(0);
     assert_fits_schema(&dump);
     assert_eq!(dump["loader"]["status"], "load-failed");

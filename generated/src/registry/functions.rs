@@ -156,6 +156,19 @@ pub const clCreatePipe: Function<
     ) -> *mut c_void,
 > = Function::new(c"clCreatePipe", Some(124));
 
+/// The C function `clCreateProgramWithBinary`.
+pub const clCreateProgramWithBinary: Function<
+    unsafe extern "system" fn(
+        context: *mut c_void,
+        num_devices: u32,
+        device_list: *const *mut c_void,
+        lengths: *const usize,
+        binaries: *const *const u8,
+        binary_status: *mut i32,
+        errcode_ret: *mut i32,
+    ) -> *mut c_void,
+> = Function::new(c"clCreateProgramWithBinary", Some(27));
+
 /// The C function `clCreateProgramWithSource`.
 pub const clCreateProgramWithSource: Function<
     unsafe extern "system" fn(
@@ -648,6 +661,7 @@ pub(crate) static SLOTS: &[(&CStr, Option<usize>)] = &[
     (c"clCreateImage2D", Some(15)),
     (c"clCreateKernel", Some(34)),
     (c"clCreatePipe", Some(124)),
+    (c"clCreateProgramWithBinary", Some(27)),
     (c"clCreateProgramWithSource", Some(26)),
     (c"clCreateSampler", Some(22)),
     (c"clCreateSemaphoreWithPropertiesKHR", None),

@@ -57,6 +57,7 @@ impl Assembler {
     fn try_apply(&mut self, event: Event) -> Option<()> {
         match event {
             Event::Calling(_) | Event::Choosing | Event::Done(..) | Event::Finished => {}
+            Event::Waiting(_) => {}
             Event::Loaded(path) => {
                 self.references.clear();
                 self.inventory.loader.name = path;

@@ -134,6 +134,7 @@ impl Collector {
             request: &self.request,
             choice: Choice::Selected(&self.selector),
             drivers: Drivers::All,
+            environment: &[],
             variables: &[],
             scratch: None,
             timeout: self.timeout,

@@ -127,6 +127,8 @@ pub enum Event {
     Answer(Owner, u32, Result<Bytes, Reason>),
     /// The walk waits to be told which devices to work on.
     Choosing,
+    /// This device's thread is in no call: it waits for another device.
+    Waiting(Place),
     Tested(Place, TestOutcome),
     Formats(Owner, Vec<ImageFormats>),
     NotMade(Owner, NotMade),

@@ -57,4 +57,4 @@ pub use isolate::{
     Choice, Drivers, Job, allow_forks, closed_cache_folder, in_parallel, serve_if_worker,
 };
 pub use plan::Request;
-pub use registration::Loader;
+pub use registration::{Environment, Loader, variable_in};

@@ -9,7 +9,15 @@ use std::ffi::{OsStr, OsString};
 use std::sync::LazyLock;
 
 static VARIABLES: LazyLock<HashMap<OsString, OsString>> =
-    LazyLock::new(|| env::vars_os().collect());
+    LazyLock::new(|| env::vars_os().map(|(name, value)| (normal_name(name), value)).collect());
+
+/// Changes to this process's variables: a new value, or `None` for a variable that is unset.
+pub type Environment = [(&'static str, Option<OsString>)];
+
+/// Windows ignores the case of a variable's name.
+fn normal_name(name: OsString) -> OsString {
+    if cfg!(windows) { name.to_ascii_uppercase() } else { name }
+}
 
 /// Call this before the loader runs: some builds of Khronos's cut their lists up in place.
 pub fn remember_variables() {
@@ -21,12 +29,22 @@ pub fn variable(name: &str) -> Option<&'static OsStr> {
     VARIABLES.get(OsStr::new(name)).map(OsString::as_os_str)
 }
 
+/// A variable, once `environment` has made its changes.
+pub fn variable_in<'a>(environment: &'a Environment, name: &str) -> Option<&'a OsStr> {
+    match environment.iter().find(|(changed, _)| *changed == name) {
+        Some((_, value)) => value.as_deref(),
+        None => variable(name),
+    }
+}
+
 /// The loader that is in use. The two in the wild read the same variables differently.
 pub struct Loader<'a> {
     #[cfg_attr(windows, allow(dead_code, reason = "there, every loader looks in the same places"))]
     pub path: &'a str,
     /// `CL_ICDL_VENDOR`, which older builds of Khronos's loader lack.
     pub vendor: Option<String>,
+    /// How the variables that it reads differ from this process's.
+    pub environment: &'a Environment,
 }
 
 impl Loader<'_> {

@@ -31,9 +31,7 @@ impl Os {
             Os::Windows => "install or reinstall your GPU's driver, which brings OpenCL.dll",
             Os::Macos => "the OpenCL framework is part of macOS, so update or reinstall that",
             Os::Android => "use a device whose maker ships OpenCL; it cannot be added afterwards",
-            Os::Linux | Os::Other => {
-                "apt install ocl-icd-libopencl1 (elsewhere the package is ocl-icd)"
-            }
+            Os::Linux | Os::Other => "install an OpenCL ICD loader",
         }
     }
 
@@ -42,7 +40,7 @@ impl Os {
         match self {
             Os::Windows => "install your GPU's driver from its maker's site",
             Os::Macos => "use Apple's own OpenCL, on a Mac that is no virtual machine",
-            Os::Android => "in Termux, pkg install opencl-vendor-driver",
+            Os::Android => "in Termux, pkg install opencl-vendor-driver, unless the GPU is an Adreno",
             Os::Linux | Os::Other => "install your GPU's OpenCL driver",
         }
     }
@@ -51,9 +49,9 @@ impl Os {
     pub fn install_cpu_driver(self) -> &'static str {
         match self {
             Os::Windows => "install Intel's CPU Runtime for OpenCL Applications",
-            Os::Macos => "brew install pocl, and name Homebrew's loader in OPENCL_DYLIB_PATH",
+            Os::Macos => "brew install pocl, and name its opencl-icd-loader in OPENCL_DYLIB_PATH",
             Os::Android => "install PoCL, which runs OpenCL on the CPU",
-            Os::Linux | Os::Other => "install pocl-opencl-icd, which runs OpenCL on the CPU",
+            Os::Linux | Os::Other => "install PoCL, which runs OpenCL on the CPU",
         }
     }
 

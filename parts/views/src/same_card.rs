@@ -23,11 +23,13 @@ pub fn twins<'a>(devices: &[(&'a Platform, &'a Device)]) -> Vec<Option<Twin<'a>>
     let mut slots: HashMap<_, Slot> = HashMap::new();
     let mut first_at_address = HashMap::new();
     let mut first_with_uuid = HashMap::new();
+    let mut first_with_both = HashMap::new();
     for &(platform, each) in devices {
         if let Some(address) = each.pci_address() {
             let slot = slots.entry(slot_of(address, each)).or_default();
             slot.entry(platform.index).or_default().push((address, each));
             first_at_address.entry((address, each.vendor())).or_insert((platform.index, each));
+            first_with_both.entry((address, uuid_of(each))).or_insert((platform.index, each));
         }
         if let Some(uuid) = uuid_of(each) {
             first_with_uuid.entry(uuid).or_insert((platform.index, each));
@@ -37,8 +39,11 @@ pub fn twins<'a>(devices: &[(&'a Platform, &'a Device)]) -> Vec<Option<Twin<'a>>
     let twin_of = |&(platform, each): &(&'a Platform, &'a Device)| {
         let address = each.pci_address();
         if let Some(address) = address.filter(|address| address.domain.is_some()) {
-            let (owner, first) = first_at_address[&(address, each.vendor())];
-            if owner != platform.index {
+            // The tiles of one card share its address, and differ in their UUIDs.
+            let same_tile = uuid_of(each).map(|uuid| first_with_both[&(address, Some(uuid))]);
+            let same_card = first_at_address[&(address, each.vendor())];
+            let mut candidates = same_tile.into_iter().chain([same_card]);
+            if let Some((_, first)) = candidates.find(|(owner, _)| *owner != platform.index) {
                 return Some(Twin::Certain(first));
             }
         }

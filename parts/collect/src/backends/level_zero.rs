@@ -152,6 +152,10 @@ fn aspects(gpu: &Device) -> Result<Value> {
 }
 
 fn execution_units(gpu: &Device) -> Result<Value> {
+    if let Some(count) = gpu.eu_count() {
+        return number(count);
+    }
+    // The product also counts units that are fused off.
     let gpu = gpu.properties()?;
     let subslices = i128::from(gpu.num_slices) * i128::from(gpu.num_subslices_per_slice);
     number(subslices * i128::from(gpu.num_eus_per_subslice))

@@ -2,7 +2,7 @@
 
 use super::backend::{Opened, c_text};
 use super::level_zero_types::{
-    ComputeProperties, DeviceProperties, DriverProperties, MemoryProperties, ModuleProperties,
+    ComputeProperties, DeviceProperties, DriverProperties, EuCount, MemoryProperties, ModuleProperties,
     PciProperties, Properties, Tagged,
 };
 use cl_machine::{Backend, BackendError};
@@ -141,6 +141,15 @@ impl Device {
     pub fn properties(&self) -> Result<DeviceProperties> {
         // SAFETY: the function takes a device.
         unsafe { properties(self.driver.api.device_properties, self.handle) }
+    }
+
+    /// `None` from a driver that does not know this extension.
+    pub fn eu_count(&self) -> Option<u32> {
+        let (mut properties, mut count) = (DeviceProperties::blank(), EuCount::blank());
+        properties.next = (&raw mut count).cast();
+        // SAFETY: the function takes a device, and both structs have the tags of their types.
+        check(unsafe { (self.driver.api.device_properties)(self.handle, &mut properties) }).ok()?;
+        Some(count.properties.total).filter(|&total| total > 0)
     }
 
     pub fn compute(&self) -> Result<ComputeProperties> {

@@ -8,7 +8,7 @@ use std::ffi::c_void;
 #[derive(Clone, Copy)]
 pub struct Tagged<T> {
     stype: u32,
-    next: *mut c_void,
+    pub(super) next: *mut c_void,
     pub properties: T,
 }
 
@@ -65,6 +65,18 @@ pub struct DeviceProperties {
 // SAFETY: it has only integers, in the order of ze_api.h.
 unsafe impl Properties for DeviceProperties {
     const STYPE: u32 = 0x3;
+}
+
+/// An extension of [`DeviceProperties`].
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct EuCount {
+    pub total: u32,
+}
+
+// SAFETY: it has only integers, in the order of ze_api.h.
+unsafe impl Properties for EuCount {
+    const STYPE: u32 = 0x10005;
 }
 
 #[repr(C)]

@@ -31,6 +31,22 @@ impl Program {
         Ok(Self { object, device: context.device })
     }
 
+    /// `binary` is what an equal device of the same driver has built.
+    pub fn from_binary(context: &Context, binary: &[u8]) -> Result<Self, Failure> {
+        let make = exported(sys::clCreateProgramWithBinary)?;
+        let release = exported(sys::clReleaseProgram).ok();
+        let (device, bytes, length) = (context.device.id(), binary.as_ptr(), binary.len());
+        // SAFETY: there is one device, the context's, and one binary with its length. The new
+        // program is ours to release.
+        let object = unsafe {
+            let id = create(|status| {
+                make(context.id(), 1, &device, &length, &bytes, null_mut(), status)
+            })?;
+            Owned::new(id, release)
+        };
+        Ok(Self { object, device: context.device })
+    }
+
     pub fn build(&self, options: &CStr) -> Result<(), Failure> {
         let build = exported(sys::clBuildProgram)?;
         // SAFETY: there is one device, the program's own, and with no callback the call blocks.

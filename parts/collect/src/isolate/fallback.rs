@@ -40,7 +40,7 @@ pub fn ask_parts(job: Job) -> io::Result<Parts> {
     let is_loader = bare.has_listed && bare.inventory.platforms.is_empty();
     let library = bare.inventory.loader;
     let vendor = Info::<IcdLoaderInfoOclicd, _>::new(&library.answers).vendor().ok();
-    let loader = Loader { path: &library.name, vendor };
+    let loader = Loader { path: &library.name, vendor, environment: job.environment };
     let registered = if is_loader { os::drivers(&loader) } else { Vec::new() };
 
     let no_places = Places::new();

@@ -3,6 +3,7 @@
 use super::supervise::supervise;
 use crate::collector::finish;
 use crate::plan::{Places, Request};
+use crate::registration::Environment;
 use crate::{assemble, os};
 use cl_machine::{Inventory, Selector};
 use std::ffi::OsStr;
@@ -18,7 +19,9 @@ pub struct Job<'a> {
     pub request: &'a Request,
     pub choice: Choice<'a>,
     pub drivers: Drivers<'a>,
-    /// Set in the worker's environment.
+    /// How the environment in which OpenCL is judged differs from this process's.
+    pub environment: &'a Environment,
+    /// Set in the worker's environment besides.
     pub variables: &'a [(&'a str, &'a OsStr)],
     /// A temporary folder that those variables name.
     pub scratch: Option<&'a Path>,
@@ -63,11 +66,22 @@ impl Job<'_> {
         Ok(finish(self.run()?, &self.request.kinds))
     }
 
+    /// As [`Job::inventory`], and with the retries and the fallback that a fault calls for.
+    pub fn whole_inventory(self) -> io::Result<Inventory> {
+        Ok(finish(super::collect(self)?, &self.request.kinds))
+    }
+
     pub(crate) fn command(&self) -> Command {
         let mut command = match self.program {
             Program::This => os::this_program(),
             Program::At(path) => Command::new(path),
         };
+        for (name, value) in self.environment {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
         match self.drivers {
             Drivers::All => {}
             Drivers::Only(library) => os::show_only(&mut command, Some(library)),

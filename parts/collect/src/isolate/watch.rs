@@ -170,6 +170,7 @@ impl Watcher<'_> {
                 self.child.tell(&self.chosen);
                 self.under_way.clear();
             }
+            Event::Waiting(place) => _ = self.under_way.remove(&Some(*place)),
             Event::Done(place, phase) => {
                 self.plan.done.insert((*place, *phase));
                 self.under_way.remove(&Some(*place));

@@ -116,6 +116,7 @@ impl Pipes {
             Event::Calling(_) | Event::Choosing | Event::Done(..) | Event::Finished => {
                 self.events.flush()
             }
+            Event::Waiting(_) => self.events.flush(),
             _ => Ok(()),
         }
     }

@@ -1,6 +1,6 @@
 //! Finding drivers and layers as the loaders of Unix do. This only reads files and variables.
 
-use crate::registration::{Loader, Registration, variable};
+use crate::registration::{Loader, Registration, variable_in};
 use cl_machine::Cause;
 use std::fs::File;
 use std::io::{self, Read};
@@ -14,11 +14,11 @@ const MAX_LOADER: u64 = 4 << 20;
 /// In the order of loading.
 pub fn drivers(loader: &Loader) -> Vec<Registration> {
     if !loader.is_ocl_icd() {
-        let mut drivers = listed_in("OCL_ICD_FILENAMES");
+        let mut drivers = listed_in(loader, "OCL_ICD_FILENAMES");
         drivers.extend(registered_in(loader, &looks_in(loader)));
         return drivers;
     }
-    match path_in("OCL_ICD_VENDORS").filter(|named| !named.is_dir()) {
+    match path_in(loader, "OCL_ICD_VENDORS").filter(|named| !named.is_dir()) {
         None => registered_in(loader, &looks_in(loader)),
         Some(file) if has_extension(&file, "icd") => {
             let in_folder = ocl_icds_folder(loader).join(&file);
@@ -31,17 +31,17 @@ pub fn drivers(loader: &Loader) -> Vec<Registration> {
 }
 
 pub fn layers(loader: &Loader) -> Vec<Registration> {
-    let folder = path_in("OPENCL_LAYER_PATH").unwrap_or_else(|| built_in_folder(loader, "layers"));
+    let folder = path_in(loader, "OPENCL_LAYER_PATH").unwrap_or_else(|| built_in_folder(loader, "layers"));
     let mut files = files_in(&folder, "lay", search_depth(loader));
     files.sort();
     let mut layers: Vec<_> = files.iter().map(|file| read(loader, file)).collect();
-    layers.extend(listed_in("OPENCL_LAYERS"));
+    layers.extend(listed_in(loader, "OPENCL_LAYERS"));
     layers
 }
 
 /// The libraries in a variable that holds a list of paths.
-fn listed_in(name: &str) -> Vec<Registration> {
-    let paths = std::env::split_paths(variable(name).unwrap_or_default());
+fn listed_in(loader: &Loader, name: &str) -> Vec<Registration> {
+    let paths = std::env::split_paths(variable_in(loader.environment, name).unwrap_or_default());
     let paths = paths.filter(|path| !path.as_os_str().is_empty());
     paths.map(|path| Registration::new(path.to_string_lossy(), Some(name))).collect()
 }
@@ -49,10 +49,10 @@ fn listed_in(name: &str) -> Vec<Registration> {
 /// Where the loader looks for `.icd` files.
 pub fn looks_in(loader: &Loader) -> PathBuf {
     if loader.is_ocl_icd() {
-        return path_in("OCL_ICD_VENDORS").unwrap_or_else(|| ocl_icds_folder(loader));
+        return path_in(loader, "OCL_ICD_VENDORS").unwrap_or_else(|| ocl_icds_folder(loader));
     }
     // To Khronos's loader, an empty variable is not an unset one.
-    variable("OCL_ICD_VENDORS").map_or_else(|| built_in_folder(loader, "vendors"), PathBuf::from)
+    variable_in(loader.environment, "OCL_ICD_VENDORS").map_or_else(|| built_in_folder(loader, "vendors"), PathBuf::from)
 }
 
 pub fn registered_in(loader: &Loader, folder: &Path) -> Vec<Registration> {
@@ -69,7 +69,7 @@ pub fn conda_prefix<'a>(loader: &Loader<'a>) -> Option<&'a Path> {
 }
 
 fn ocl_icds_folder(loader: &Loader) -> PathBuf {
-    path_in("OPENCL_VENDOR_PATH").unwrap_or_else(|| built_in_folder(loader, "vendors"))
+    path_in(loader, "OPENCL_VENDOR_PATH").unwrap_or_else(|| built_in_folder(loader, "vendors"))
 }
 
 /// The folder is an option of the loader's build, which conda, NixOS, Homebrew, Termux and Android
@@ -149,6 +149,6 @@ fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|found| found == extension)
 }
 
-fn path_in(name: &str) -> Option<PathBuf> {
-    variable(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+fn path_in(loader: &Loader, name: &str) -> Option<PathBuf> {
+    variable_in(loader.environment, name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }

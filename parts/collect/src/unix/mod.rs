@@ -5,6 +5,7 @@ pub mod icd_files;
 
 use cl_machine::{Cause, Ending};
 pub use ffi::crash::{claim_thread, report_crashes_to};
+pub use ffi::interrupts::Interrupts;
 pub use ffi::process::{
     ProcessGroup, adopt_orphans, exit_without_unloading, kill_own_group, take_standard_streams,
 };
@@ -12,6 +13,8 @@ pub use icd_files::{drivers, layers};
 use rustix::fs::Access;
 use std::env;
 use std::error::Error;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, ExitStatus};
@@ -59,6 +62,11 @@ pub fn this_program() -> Command {
     let name = env::args_os().next().unwrap_or_default();
     // This link leads to the running program even if its file was replaced or removed.
     let link = Path::new("/proc/self/exe");
+    if link.read_link().is_ok_and(|file| is_dynamic_linker(&file))
+        && let Some(command) = through_the_linker(link)
+    {
+        return command;
+    }
     let mut command = if link.exists() {
         Command::new(link)
     } else {
@@ -66,6 +74,26 @@ pub fn this_program() -> Command {
     };
     command.arg0(name);
     command
+}
+
+fn is_dynamic_linker(file: &Path) -> bool {
+    let name = file.file_name().unwrap_or_default().to_string_lossy();
+    name.starts_with("ld") && name.contains(".so") || matches!(&*name, "linker" | "linker64")
+}
+
+/// Starts this program as it was started: by naming it to the dynamic linker, as Termux does.
+fn through_the_linker(linker: &Path) -> Option<Command> {
+    let mut command = Command::new(linker);
+    if let Some(program) = env::var_os("TERMUX_EXEC__PROC_SELF_EXE") {
+        command.arg(program);
+        return Some(command);
+    }
+    // The kernel still has the linker's options and the program's path, before our own arguments.
+    let line = std::fs::read("/proc/self/cmdline").ok()?;
+    let words = Vec::from_iter(line.strip_suffix(b"\0")?.split(|&byte| byte == 0));
+    let program = words.len().checked_sub(env::args_os().len())?;
+    command.args(words.get(1..=program)?.iter().map(|word| OsStr::from_bytes(word)));
+    Some(command)
 }
 
 pub fn ending(status: ExitStatus) -> Ending {

@@ -1,6 +1,7 @@
 //! The work that needs a context, done on each chosen device.
 
 use super::session::Session;
+use super::test_programs::TestPrograms;
 use super::{kernel_test, objects};
 use crate::event::{Event, Phase, Place};
 use crate::ffi::Device;
@@ -15,9 +16,10 @@ const STACK_SIZE: usize = 8 << 20;
 
 pub fn work_on(reporter: &Reporter, devices: &[(Place, Device)]) {
     let next = AtomicUsize::new(0);
+    let programs = TestPrograms::new(devices.iter().map(|(place, _)| *place).collect());
     let take_devices = || {
         while let Some(&(place, device)) = devices.get(next.fetch_add(1, Ordering::Relaxed)) {
-            work_on_one(reporter, place, device);
+            work_on_one(reporter, place, device, &programs);
         }
     };
     let threads = if reporter.plan.side_by_side { devices.len().min(MAX_THREADS) } else { 1 };
@@ -30,10 +32,10 @@ pub fn work_on(reporter: &Reporter, devices: &[(Place, Device)]) {
     });
 }
 
-fn work_on_one(reporter: &Reporter, place: Place, device: Device) {
+fn work_on_one(reporter: &Reporter, place: Place, device: Device, programs: &TestPrograms) {
     let plan = reporter.plan;
     if plan.request.tests_kernel && !plan.done.contains(&(place, Phase::KernelTest)) {
-        kernel_test::run(&Session::new(reporter, place, device));
+        kernel_test::run(&Session::new(reporter, place, device), programs);
         reporter.report(Event::Done(place, Phase::KernelTest));
     }
     if plan.request.makes_objects() && !plan.done.contains(&(place, Phase::Objects)) {

@@ -1,11 +1,12 @@
 //! Proving that a device computes: it runs a small kernel, and the host checks every element.
 
-use super::session::Session;
+use super::session::{Session, Tracked};
+use super::test_programs::TestPrograms;
 use crate::event::{Event, Owner};
-use crate::ffi::{Buffer, Kernel};
+use crate::ffi::{Buffer, Context, Kernel, Program};
+use cl_info::device;
 use cl_info::types::CommandQueueProperties;
 use cl_machine::{FailedCall, Kind, TestOutcome, TestStep};
-use std::hash::{BuildHasher, RandomState};
 
 /// The buffer has 16 KiB.
 const ELEMENTS: usize = 4096;
@@ -13,8 +14,7 @@ const MAX_GROUP_SIZE: usize = 64;
 /// It is odd, so different inputs give different products.
 const FACTOR: u32 = 2_654_435_761;
 
-/// OpenCL C 1.0 has all that this uses. A driver's cache would hide a broken compiler, so the
-/// `salt` makes the source differ in every run.
+/// OpenCL C 1.0 has all that this uses.
 fn source(salt: u32) -> String {
     format!(
         "__kernel void self_test(__global uint *data) {{
@@ -25,23 +25,38 @@ fn source(salt: u32) -> String {
     )
 }
 
+/// It is only built. A compiler can lack the functions for images, and still build all else.
+fn image_source(salt: u32) -> String {
+    format!(
+        "__kernel void read_image(__global float *out, __read_only image2d_t image, sampler_t sampler) {{
+    out[0] = read_imagef(image, sampler, (int2)(0, 0)).x + (float){salt}u;
+}}
+"
+    )
+}
+
 /// What the kernel computes.
 fn on_the_host(input: u32, salt: u32, position: usize) -> u32 {
     (input ^ salt).wrapping_mul(FACTOR).wrapping_add(position as u32)
 }
 
-pub fn run(session: &Session) {
-    let salt = RandomState::new().hash_one(session.place.device) as u32;
+pub fn run(session: &Session, programs: &TestPrograms) {
     let input: Vec<u32> = (1..=ELEMENTS as u32).map(|number| number * 1000).collect();
     if session.has_compiler() {
-        on_the_device(session, salt, &input);
+        on_the_device(session, programs, &input);
     } else {
         session.reporter.report(Event::Tested(session.place, TestOutcome::NoCompiler));
     }
 }
 
 /// Reports the outcome before it releases anything, so that a crash there cannot lose it.
-fn on_the_device(session: &Session, salt: u32, input: &[u32]) -> Option<()> {
+fn on_the_device(session: &Session, programs: &TestPrograms, input: &[u32]) -> Option<()> {
+    let salt = programs.salt;
+    // A driver copies a buffer's bytes as they are, also to a device of the other byte order.
+    let is_swapped = session.device_says(device::ENDIAN_LITTLE) == Some(cfg!(target_endian = "big"));
+    let reordered = |words: &[u32]| {
+        Vec::from_iter(words.iter().map(|&word| if is_swapped { word.swap_bytes() } else { word }))
+    };
     let report = |outcome| session.reporter.report(Event::Tested(session.place, outcome));
     let failed_at = |step| move |call: FailedCall| report(TestOutcome::Failed { step, call });
     let begin = |step| (Owner::KernelTest(session.place, step), failed_at(step));
@@ -54,14 +69,13 @@ fn on_the_device(session: &Session, salt: u32, input: &[u32]) -> Option<()> {
     let queue = session.queue(owner, &context, no_flags).map_err(failed).ok()?;
 
     let (owner, failed) = begin(TestStep::Build);
-    let program = session.program(owner, &context, &source(salt)).map_err(failed).ok()?;
-    session.build(owner, &program, c"").map_err(failed).ok()?;
+    let program = programs.build(session, owner, &context, &source(salt)).map_err(failed).ok()?;
     let kernel = session.kernel(owner, &program, c"self_test").map_err(failed).ok()?;
 
     let (owner, failed) = begin(TestStep::Buffers);
     let make_buffer = || Buffer::new(&context, ELEMENTS);
     let buffer = session.create(owner, "clCreateBuffer", make_buffer).map_err(failed).ok()?;
-    let write = || buffer.write(&queue, input);
+    let write = || buffer.write(&queue, &reordered(input));
     let _event = session.create(owner, "clEnqueueWriteBuffer", write).map_err(failed).ok()?;
 
     let (owner, failed) = begin(TestStep::Launch);
@@ -75,17 +89,45 @@ fn on_the_device(session: &Session, salt: u32, input: &[u32]) -> Option<()> {
     let mut output = vec![0; ELEMENTS];
     let read = || buffer.read(&queue, &mut output);
     session.call(owner, "clEnqueueReadBuffer", read).map_err(failed).ok()?;
-    report(compare(input, salt, &output));
+    let outcome = compare(input, salt, &reordered(&output));
+
+    let (owner, failed) = begin(TestStep::Build);
+    let mut _image_program = None;
+    if outcome == TestOutcome::Passed && tests_images(session) {
+        _image_program = Some(image_program(session, programs, owner, &context).map_err(failed).ok()?);
+    }
+    report(outcome);
     Some(())
 }
 
-/// A power of two that the kernel allows, so that there are many groups and all are whole.
+/// A second compilation is worth its time only to one who has asked for everything.
+fn tests_images(session: &Session) -> bool {
+    let kinds = &session.reporter.plan.request.kinds;
+    Kind::ALL.iter().all(|kind| kinds.contains(kind))
+        && session.device_says(device::IMAGE_SUPPORT) == Some(true)
+}
+
+fn image_program<'a>(
+    session: &Session<'a>,
+    programs: &TestPrograms,
+    owner: Owner,
+    context: &Context,
+) -> Result<Tracked<'a, Program>, FailedCall> {
+    programs.build(session, owner, context, &image_source(programs.salt)).map_err(|call| FailedCall {
+        function: format!("{} for a kernel that reads an image", call.function),
+        ..call
+    })
+}
+
+/// A power of two that the kernel and the device allow, so that there are many groups and all are whole.
 fn group_size(session: &Session, kernel: &Kernel) -> Option<usize> {
     // A kernel can run without this answer, so a crash here is not the test's.
     let owner = Owner::Object(session.place, Kind::WorkGroup);
     let ask = || Ok(kernel.work_group_info().work_group_size().ok());
     let limit = session.call(owner, "clGetKernelWorkGroupInfo", ask).ok().flatten()?;
-    Some(1 << limit.min(MAX_GROUP_SIZE).checked_ilog2()?)
+    let sizes = session.device_says(device::MAX_WORK_ITEM_SIZES).unwrap_or_default();
+    let first_dimension = sizes.first().copied().unwrap_or(limit);
+    Some(1 << limit.min(first_dimension).min(MAX_GROUP_SIZE).checked_ilog2()?)
 }
 
 fn compare(input: &[u32], salt: u32, output: &[u32]) -> TestOutcome {

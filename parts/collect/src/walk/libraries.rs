@@ -25,7 +25,7 @@ impl Libraries {
     pub fn find(reporter: &Reporter, path: &str, platforms: &[Platform]) -> Self {
         let call = Call::Function("clGetICDLoaderInfoOCLICD".into());
         let vendor = reporter.call(Owner::Loader, call, || ffi::loader_info().vendor().ok());
-        let loader = Loader { path, vendor: vendor.ok().flatten() };
+        let loader = Loader { path, vendor: vendor.ok().flatten(), environment: &[] };
 
         let mut files = Vec::new();
         for &platform in platforms {

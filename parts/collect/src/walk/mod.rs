@@ -15,5 +15,6 @@ mod objects;
 mod obstacle;
 mod programs;
 mod session;
+mod test_programs;
 
 pub use machine::walk;

@@ -118,6 +118,14 @@ extern "C" fn zeDeviceGetProperties(device: Handle, out: &mut Properties<348>) -
             (72 + align_of::<u64>(), &uuid),
             (88 + align_of::<u64>(), b"Intel(R) Arc(TM) A770 Graphics"),
         ];
+        // The driver knows `ze_eu_count_ext_t` if the file of faults has `eu-count NUMBER`.
+        let extension = std::mem::take(&mut out.next) as *mut Properties<4>;
+        // SAFETY: the caller passes null, or a struct with a tag and at least one number.
+        if let Some(extension) = unsafe { extension.as_mut() }
+            && let Some(Ok(count)) = faults::setting("eu-count").map(str::parse)
+        {
+            extension.fill(0x10005, &[(0, &words(&[count]))]);
+        }
         out.fill(0x3, &fields);
     })
 }

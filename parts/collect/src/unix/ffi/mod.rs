@@ -3,5 +3,6 @@
 #![allow(unsafe_code)]
 
 pub mod crash;
+pub mod interrupts;
 pub mod libraries;
 pub mod process;
