@@ -12,7 +12,8 @@ static VARIABLES: LazyLock<HashMap<OsString, OsString>> =
     LazyLock::new(|| env::vars_os().map(|(name, value)| (normal_name(name), value)).collect());
 
 /// Changes to this process's variables: a new value, or `None` for a variable that is unset.
-pub type Environment = [(&'static str, Option<OsString>)];
+/// Of two for one variable, the later holds.
+pub type Environment = [(OsString, Option<OsString>)];
 
 /// Windows ignores the case of a variable's name.
 fn normal_name(name: OsString) -> OsString {
@@ -31,7 +32,7 @@ pub fn variable(name: &str) -> Option<&'static OsStr> {
 
 /// A variable, once `environment` has made its changes.
 pub fn variable_in<'a>(environment: &'a Environment, name: &str) -> Option<&'a OsStr> {
-    match environment.iter().find(|(changed, _)| *changed == name) {
+    match environment.iter().rfind(|(changed, _)| *changed == name) {
         Some((_, value)) => value.as_deref(),
         None => variable(name),
     }

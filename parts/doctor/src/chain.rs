@@ -1,7 +1,7 @@
 //! The chain from a program to its devices, and the step at which each driver stopped.
 
 use crate::host::Host;
-use crate::known_driver::stem;
+use crate::knowledge::stem;
 use cl_info::icd_loader_oclicd::{NAME, VENDOR, VERSION};
 use cl_machine::{Call, Cause, Inventory, Library, Status, is_ocl_icd};
 use serde::Serialize;
@@ -50,7 +50,7 @@ impl Chain {
         };
         if machine.loader.status != Status::LoadFailed {
             chain.library = Some(machine.loader.name.clone());
-            chain.loader = Some(loader_name(&machine.loader));
+            chain.loader = Some(loader_name(machine));
             chain.looks_in = host.and_then(Host::looks_in).map(str::to_owned);
         }
         if let Some(host) = host {
@@ -70,10 +70,13 @@ impl Chain {
     }
 }
 
-fn loader_name(loader: &Library) -> String {
+fn loader_name(machine: &Inventory) -> String {
+    let loader = &machine.loader;
     let [name, vendor, version] = [NAME, VENDOR, VERSION].map(|key| loader.answers.text(key));
     if is_ocl_icd(vendor) {
         format!("ocl-icd {version}")
+    } else if name.is_empty() && machine.drivers.iter().any(|it| it.registered_by.is_some()) {
+        "a loader that gives no name, as CUDA's and older ones of Khronos's do".into()
     } else if name.is_empty() {
         "an unnamed loader, or none".into()
     } else {

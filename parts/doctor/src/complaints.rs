@@ -1,58 +1,8 @@
-//! What drivers and their compilers say when a part of them is missing.
-//!
-//! These are the drivers' own words, which are the only sign that they give.
+//! Quoting what a driver printed, and what its words are known to mean.
 
+use crate::facts::Facts;
 use crate::finding::{Finding, MAX_QUOTES, Remedy};
-
-struct Complaint {
-    /// Parts of lines, in lower case.
-    signs: &'static [&'static str],
-    means: &'static str,
-    fix: &'static str,
-}
-
-const COMPLAINTS: [Complaint; 5] = [
-    Complaint {
-        signs: &["could not create top directory"],
-        means: "PoCL offers no device when it cannot create its cache folder",
-        fix: "make that folder writable, or set POCL_CACHE_DIR to one that is",
-    },
-    Complaint {
-        signs: &["libnvidia-nvvm", "libnvidia-ptxjitcompiler"],
-        means: NVVM_MEANS,
-        fix: NVVM_FIX,
-    },
-    Complaint {
-        signs: &[".h' file not found", "opencl-c-base.h", "opencl-c.h"],
-        means: "the driver's compiler cannot find its own header files",
-        fix: "install the package that has that header; clang's are in libclang-common-*-dev on \
-              Debian and Ubuntu. In a sandbox, the header's folder must be visible too",
-    },
-    Complaint {
-        signs: &["libclc", ".bc'", ".bc:", "rocm device library", "kernel library file"],
-        means: "the driver cannot load the bitcode library with OpenCL's built-in functions",
-        fix: "install that library in the version that matches the driver: libclc for Mesa, \
-              rocm-device-libs for ROCm. PoCL's comes with PoCL",
-    },
-    Complaint {
-        signs: &[
-            "linker command failed",
-            "ld: cannot find",
-            "ld: cannot open",
-            "unable to find library",
-            "unable to execute command",
-            "final linking of kernel",
-        ],
-        means: "the driver links each kernel with the system's linker, which is missing or incomplete",
-        fix: "install the linker and the C toolchain's libraries: binutils, gcc and libc6-dev on \
-              Debian and Ubuntu",
-    },
-];
-
-pub const NVVM_MEANS: &str =
-    "NVIDIA's driver cannot load its compiler, which is in separate libraries";
-pub const NVVM_FIX: &str = "install libnvidia-nvvm and libnvidia-ptxjitcompiler in the driver's \
-                            version; a container must be given them along with the driver";
+use crate::knowledge::Message;
 
 /// Parts of lines that report some other error.
 const ERROR_WORDS: [&str; 7] =
@@ -61,18 +11,20 @@ const ERROR_WORDS: [&str; 7] =
 impl Finding {
     /// Quotes the lines of a driver's output that say what went wrong. If the complaint is a known
     /// one, its meaning and its fix replace those that the finding has.
-    pub(super) fn with_output(self, lines: &[String]) -> Self {
-        for (position, complaint) in COMPLAINTS.iter().enumerate() {
-            let quotes = lines_with(lines, complaint.signs);
+    pub(super) fn with_output(self, facts: &Facts, lines: &[String]) -> Self {
+        for message in Message::all() {
+            let quotes = lines_that(lines, &|line| message.is_in(line));
             if !quotes.is_empty() {
                 return self
                     .quoting(&quotes)
-                    .means(complaint.means)
-                    .fix(complaint.fix)
-                    .remedy(Remedy::Complaint(position));
+                    .means(message.means())
+                    .fix(message.fix(facts.distribution()))
+                    .remedy(Remedy::Complaint(message.name()));
             }
         }
-        let errors = lines_with(lines, &ERROR_WORDS);
+        let errors = lines_that(lines, &|line| {
+            ERROR_WORDS.iter().any(|word| line.to_ascii_lowercase().contains(word))
+        });
         if lines.len() > MAX_QUOTES && !errors.is_empty() {
             return self.quoting(&errors);
         }
@@ -80,15 +32,11 @@ impl Finding {
     }
 }
 
-fn lines_with(lines: &[String], parts: &[&str]) -> Vec<String> {
+fn lines_that(lines: &[String], is_wanted: &dyn Fn(&str) -> bool) -> Vec<String> {
     let mut found = Vec::new();
     for line in lines {
-        let lower = line.to_ascii_lowercase();
-        if parts.iter().any(|part| lower.contains(part)) && !found.contains(line) {
+        if found.len() < MAX_QUOTES && is_wanted(line) && !found.contains(line) {
             found.push(line.clone());
-        }
-        if found.len() == MAX_QUOTES {
-            break;
         }
     }
     found

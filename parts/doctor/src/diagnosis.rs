@@ -4,12 +4,14 @@ use crate::chain::Chain;
 use crate::facts::{Facts, is_usable};
 use crate::finding::Finding;
 use crate::host::{self, Host};
+use crate::program::{self, Program};
 use crate::{rank, rules};
 use cl_collect::Collector;
 use cl_machine::{
     Device, DeviceId, Inventory, Origin, Os, Selector, System, TestOutcome, TestStep, json,
 };
 use serde::Serialize;
+use std::ffi::OsString;
 use std::io;
 
 /// How OpenCL is set up on a machine, what is wrong with that, and how to fix it.
@@ -29,6 +31,8 @@ pub struct Diagnosis {
     pub(crate) system: Option<System>,
     /// The devices that the user asked about.
     pub(crate) devices: Vec<DeviceResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) program: Option<Program>,
     #[serde(skip)]
     pub(crate) inventory: Inventory,
 }
@@ -69,7 +73,21 @@ impl Diagnosis {
         mut inventory: Inventory,
         selector: &Selector,
     ) -> io::Result<Self> {
-        let host = host::gather(collector.job(), &mut inventory)?;
+        let host = host::gather(collector.job(), &[], &mut inventory)?;
+        Ok(Self::new(inventory, selector, Some(host)))
+    }
+
+    /// Runs `command`, and judges OpenCL as that program sees it. The program's output goes to
+    /// stderr. `collector` must be isolated, and this process must have no other child: while the
+    /// program runs, an interrupt is passed on to all of them, and does not end this process.
+    #[doc(hidden)]
+    pub fn from_program(
+        collector: &Collector,
+        command: &[OsString],
+        selector: &Selector,
+    ) -> io::Result<Self> {
+        let job = collector.job().ok_or(io::ErrorKind::Unsupported)?;
+        let (inventory, host) = program::examine(job, command)?;
         Ok(Self::new(inventory, selector, Some(host)))
     }
 
@@ -80,17 +98,23 @@ impl Diagnosis {
         let facts = Facts::new(&inventory, &selected, selector, host.as_ref());
         let findings = rank::rank(rules::judge(&facts, &witnesses), &facts, &witnesses);
 
-        let devices = Vec::from_iter(selected.devices().map(DeviceResult::new));
+        let mut devices = Vec::from_iter(selected.devices().map(DeviceResult::new));
+        if facts.program().is_some_and(Program::reaches_no_driver) {
+            devices.clear();
+        }
+        let (chain, skipped) = (Chain::new(&inventory, facts.host), skipped(&facts, &devices));
+        let (system, program) = host.map_or((None, None), |host| (Some(host.system), host.program));
         Self {
             source: inventory.origin,
             healthy: !findings.iter().any(Finding::is_problem),
             usable_devices: devices.iter().filter(|device| device.usable).count(),
             tested_devices: devices.iter().filter(|device| device.test == Test::Passed).count(),
             findings,
-            chain: Chain::new(&inventory, host.as_ref()),
-            skipped: skipped(host.as_ref(), &devices),
-            system: host.map(|host| host.system),
+            chain,
+            skipped,
+            system,
             devices,
+            program,
             inventory,
         }
     }
@@ -126,7 +150,8 @@ impl DeviceResult {
         let sentence = match (crate::facts::why_unavailable(device), outcome) {
             (Some(reason), _) => format!("not available: {reason}"),
             (None, Some(outcome)) => outcome.to_string(),
-            (None, None) => "listed".into(),
+            (None, None) if is_usable(device) => "listed".into(),
+            (None, None) => "listed, but its driver failed in making a context".into(),
         };
         Self {
             filter: device.id,
@@ -139,13 +164,23 @@ impl DeviceResult {
     }
 }
 
-fn skipped(host: Option<&Host>, devices: &[DeviceResult]) -> Vec<&'static str> {
-    let Some(host) = host else {
-        return vec![
-            "variables, files, hardware, each driver alone and the test kernel: a dump does not record them",
-        ];
-    };
+fn skipped(facts: &Facts, devices: &[DeviceResult]) -> Vec<&'static str> {
     let mut skipped = Vec::new();
+    let Some(host) = facts.host else {
+        skipped.push(
+            "variables, files, hardware, each driver alone and the test kernel: a dump does not record them",
+        );
+        if facts.is_partial() {
+            skipped.push("whether there are more devices: a part of the report is missing");
+        } else if facts.may_hide_devices() {
+            skipped
+                .push("whether the selection takes a device: the report does not give their types");
+        }
+        return skipped;
+    };
+    if facts.program().is_some_and(|program| program.process.is_some() && !program.variables_seen) {
+        skipped.push("the program's variables: they could not be read while it ran");
+    }
     if host.system.os == Os::Other {
         skipped.push(
             "library paths, .icd files, kernel modules and device nodes: they are checked only on Linux",

@@ -3,10 +3,11 @@
 use crate::advice::Advice;
 use crate::finding::Subject;
 use crate::host::{Host, Linux, Trial};
-use crate::known_driver::{Family, KnownDriver, stem};
+use crate::knowledge::{Distribution, Family, KnownDriver, stem};
+use crate::program::Program;
 use cl_info::icd_loader_oclicd;
 use cl_machine::{
-    Device, Gpu, Inventory, Kind, Library, Os, Platform, Selector, Status, is_ocl_icd,
+    Device, FailedCall, Gpu, Inventory, Kind, Library, Os, Platform, Selector, Status, is_ocl_icd,
 };
 
 pub struct Facts<'a> {
@@ -39,6 +40,30 @@ impl<'a> Facts<'a> {
 
     pub fn linux(&self) -> Option<&'a Linux> {
         self.host?.linux.as_ref()
+    }
+
+    pub fn program(&self) -> Option<&'a Program> {
+        self.host?.program.as_ref()
+    }
+
+    /// A dump names none, and so gets no package's name.
+    pub fn distribution(&self) -> &'a Distribution {
+        static UNKNOWN: Distribution = Distribution { id: String::new(), release: String::new() };
+        self.linux().map_or(&UNKNOWN, |linux| &linux.distribution)
+    }
+
+    /// Whether it is a report of which a part is missing.
+    pub fn is_partial(&self) -> bool {
+        self.machine.import.as_ref().is_some_and(|import| import.is_cut_short)
+    }
+
+    /// Whether the device that the user wants may be there, in a place that the doctor cannot see.
+    pub fn may_hide_devices(&self) -> bool {
+        let has_untyped = self.machine.devices().any(|device| device.id.class.is_none());
+        let is_unselected = self.has_selector && self.selected.devices().next().is_none();
+        self.is_partial()
+            || (self.machine.import.is_some() && has_untyped && is_unselected && self.takes_any_gpu)
+            || self.program().is_some_and(Program::has_unknown_devices)
     }
 
     pub fn variable(&self, name: &str) -> Option<&'a str> {
@@ -76,11 +101,17 @@ impl<'a> Facts<'a> {
 
     /// How to get a driver for the device that the user wants.
     pub fn install_a_driver(&self) -> String {
-        let (for_gpu, for_cpu) = (self.os.install_gpu_driver(), self.os.install_cpu_driver());
+        let for_gpu = self.os.install_gpu_driver();
+        let for_cpu = match self.os {
+            Os::Linux => {
+                format!("install {} to run OpenCL on the CPU", self.distribution().software("pocl"))
+            }
+            other => other.install_cpu_driver().into(),
+        };
         if self.wants_gpu || !self.gpus().is_empty() {
             for_gpu.into()
         } else if self.has_no_gpu() {
-            for_cpu.into()
+            for_cpu
         } else {
             format!("{for_gpu}; if there is no GPU, {for_cpu}")
         }
@@ -149,13 +180,18 @@ pub fn gpu_title(gpu: &Gpu) -> String {
 }
 
 pub fn is_usable(device: &Device) -> bool {
-    why_unavailable(device).is_none() && !device.fails_test()
+    device.why_unavailable().is_none() && failed_context(device).is_none() && !device.fails_test()
 }
 
 /// Why no program could start on it, by its own answers and the objects that `--all` made.
 pub fn why_unavailable(device: &Device) -> Option<String> {
-    let failed_context = || Some(device.object(Kind::Context)?.failed_call()?.to_string());
-    device.why_unavailable().map(str::to_owned).or_else(failed_context)
+    // A crash or a stall says nothing of that, and has a finding of its own.
+    let refusal = failed_context(device).filter(|call| !call.failure.is_fault());
+    device.why_unavailable().map(str::to_owned).or(refusal.map(FailedCall::to_string))
+}
+
+fn failed_context(device: &Device) -> Option<&FailedCall> {
+    device.object(Kind::Context)?.failed_call()
 }
 
 /// What registers a library, or `otherwise`.

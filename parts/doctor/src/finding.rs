@@ -60,8 +60,8 @@ pub enum Subject {
 /// A fix as a value. Findings about one subject that have the same remedy are one problem.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Remedy {
-    /// The fix of the driver's complaint with this position in the table.
-    Complaint(usize),
+    /// The fix of the driver's complaint with this name in `knowledge.txt`.
+    Complaint(&'static str),
     /// The usual advice for a device that fails the test in this way.
     FailedTest(Id),
     InstallMissingLibrary,

@@ -48,6 +48,20 @@ ids! {
     NoDevice = "no-device", Problem, Cause,
         "No selected device is usable, and no other finding says why.";
 
+    // One of the user's programs.
+    ProgramLacksLibrary = "program-lacks-library", Problem, Cause,
+        "The program looks for an OpenCL library in vain, or cannot load the one that it finds.";
+    ProgramDriverFailed = "program-driver-failed", Problem, Cause,
+        "A driver loads in the doctor's process, and not in the program's.";
+    ProgramTriesNoDriver = "program-tries-no-driver", Note, Cause,
+        "The program loads an OpenCL library, which tries none of the registered drivers.";
+    ProgramNotSeen = "program-not-seen", Note, Cause,
+        "The doctor cannot look into the program, or cannot load a driver that the program has.";
+    ProgramWithoutOpencl = "program-without-opencl", Note, Cause,
+        "No process of the program looks for OpenCL.";
+    ProgramFailed = "program-failed", Note, Cause,
+        "The program fails, although its drivers load and no problem is found.";
+
     // The OpenCL library.
     UnversionedLibrary = "unversioned-library", Suspect, Cause,
         "A `libOpenCL.so` lists devices, but the `libOpenCL.so.1` that is loaded lists none.";
@@ -159,6 +173,8 @@ ids! {
         "A platform has no device.";
     VariableHidesDrivers = "variable-hides-drivers", Suspect, Clue,
         "A variable keeps the loader from the system's drivers.";
+    ProgramMissesDevice = "program-misses-device", Suspect, Clue,
+        "A driver has devices for the doctor, and none for the program.";
     NoIcdFiles = "no-icd-files", Problem, Clue,
         "The loader's folder registers no driver.";
     NoDrivers = "no-drivers", Problem, Clue,
@@ -171,6 +187,14 @@ ids! {
         "Another copy of the OpenCL library is loaded in place of the system's.";
     IcdDuplicate = "icd-duplicate", Note, Clue,
         "One driver is registered twice.";
+    FirstPlatformWithoutGpu = "first-platform-without-gpu", Note, Cause,
+        "The first platform has no GPU and a later one has, which some programs never ask.";
+    NoUnversionedLibrary = "no-unversioned-library", Note, Clue,
+        "There is no `libOpenCL.so`, which some programs open in place of `libOpenCL.so.1`.";
+    RusticlWithoutDoubles = "rusticl-without-doubles", Note, Clue,
+        "A device of rusticl has no double precision, which `RUSTICL_FEATURES` may turn on.";
+    SpecViolated = "spec-violated", Note, Clue,
+        "A device's answers break a rule of the OpenCL specification.";
     KeyRefused = "key-refused", Note, Clue,
         "A driver refuses a key of a version or an extension that it claims.";
     WrongSize = "wrong-size", Note, Clue,

@@ -8,6 +8,9 @@
 //!    has its facts and its rules together, in `windows`.
 //! 3. `rank` puts the likeliest cause first, and folds under it what it explains.
 //!
+//! `program` puts one of the user's programs in the doctor's place for these steps. What is known of
+//! drivers, packages and messages is data, which `knowledge` reads from `knowledge.txt`.
+//!
 //! `report` then words the diagnosis for people. Its JSON is the `Diagnosis` itself.
 //!
 //! ```
@@ -29,8 +32,9 @@ mod facts;
 mod finding;
 mod host;
 mod id;
-mod known_driver;
+mod knowledge;
 mod page;
+mod program;
 mod rank;
 mod report;
 mod rules;

@@ -2,12 +2,15 @@
 
 use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
-use crate::id::{Role, Severity};
-use crate::rules;
+use crate::id::{Id, Role, Severity};
+use crate::{program, rules};
 use cl_machine::{OtherBackend, Vendor};
 
 /// Decides which suspects are problems, makes sure that a missing device has a problem, and sorts.
 pub fn rank(mut findings: Vec<Finding>, facts: &Facts, witnesses: &[OtherBackend]) -> Vec<Finding> {
+    if facts.may_hide_devices() {
+        return sort_and_fold(findings, facts);
+    }
     if facts.wants_gpu && facts.has_no_gpu() {
         findings.push(rules::no_gpu());
     } else if !facts.has_available_device() {
@@ -20,6 +23,9 @@ pub fn rank(mut findings: Vec<Finding>, facts: &Facts, witnesses: &[OtherBackend
         if !raise_suspects_for(&mut findings, vendor) {
             findings.push(rules::gpu_is_missing(facts, vendor));
         }
+    }
+    if !findings.iter().any(Finding::is_problem) {
+        findings.extend(facts.program().and_then(program::failed_all_the_same));
     }
     sort_and_fold(findings, facts)
 }
@@ -53,6 +59,8 @@ fn sort_and_fold(mut findings: Vec<Finding>, facts: &Facts) -> Vec<Finding> {
         (
             !finding.is_problem(),
             !finding.needs_fix,
+            // The user asked about the program.
+            finding.id > Id::ProgramFailed || finding.role == Role::Clue,
             is_aside,
             finding.role,
             finding.guess,

@@ -1,10 +1,13 @@
 //! A diagnosis for people: the chain, each device's result, the findings and the verdict.
 
+use crate::advice::Advice;
 use crate::chain::{Chain, Link, LoadStage};
 use crate::diagnosis::{DeviceResult, Diagnosis, Test};
 use crate::finding::Finding;
+use crate::id::Id;
+use crate::program::Program;
 use cl_document::{Document, Section, Shape, Text, Tone};
-use cl_machine::{Device, Origin};
+use cl_machine::{Device, Origin, Os};
 use cl_views::{for_sharing, health};
 use std::fmt::{self, Display, Formatter};
 
@@ -14,7 +17,7 @@ const FINDING_COLUMN: usize = 12;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Length {
-    /// Notes are brief, and those that need no fix share one line.
+    /// Notes are brief, and those that need no fix are only counted.
     Short,
     Full,
 }
@@ -59,6 +62,9 @@ impl Diagnosis {
         if self.source == Origin::Sample {
             page.line(Origin::SAMPLE_NOTICE);
         }
+        if let Some(program) = &self.program {
+            add_program(page, program);
+        }
         if let Some(system) = &self.system {
             health::system_rows(page, system);
         }
@@ -68,23 +74,23 @@ impl Diagnosis {
             page.row("Not checked", checks);
         }
 
-        let (mut brief, mut harmless) = (Vec::new(), Vec::new());
+        let (mut brief, mut harmless) = (Vec::new(), 0);
         for group in self.findings().chunk_by(|_, next| next.explained_by.is_some()) {
             let leader = &group[0];
-            if length == Length::Full || leader.is_problem() {
+            if length == Length::Full || leader.is_problem() || leader.id <= Id::ProgramFailed {
                 add_finding(page, leader, &group[1..]);
             } else if leader.needs_fix {
                 brief.push(leader);
-            } else if !harmless.contains(&leader.id.name()) {
-                harmless.push(leader.id.name());
+            } else {
+                harmless += 1;
             }
         }
         page.blank();
         for note in brief {
             add_brief_note(page, note);
         }
-        if !harmless.is_empty() {
-            let line = format!("Notes that need no fix (-v shows them): {}", harmless.join(", "));
+        if harmless > 0 {
+            let line = format!("-v shows {} that no one has to act on.", counted(harmless, "note"));
             page.line(Text::public(line).tone(Tone::Faint));
         }
         page.line(self.verdict());
@@ -107,6 +113,10 @@ impl Diagnosis {
         if !self.is_healthy() {
             return Text::public(format!("Not healthy: {counts}.")).tone(Tone::Bad);
         }
+        let notes = counted(notes, "note");
+        if let Some(doubt) = self.doubt() {
+            return Text::public(format!("No problem was found ({notes}), but {doubt}."));
+        }
         let untested =
             Vec::from_iter(self.devices.iter().filter(|device| device.test != Test::Passed));
         if untested.is_empty() {
@@ -120,10 +130,24 @@ impl Diagnosis {
             0 => String::new(),
             tested => format!(" on {} of {} devices", untested.len(), untested.len() + tested),
         };
-        let (reasons, notes) = (reasons.join(", and "), counted(notes, "note"));
+        let reasons = reasons.join(", and ");
         Text::public(format!(
             "No problem was found ({notes}), but no kernel ran{place}, as {reasons}."
         ))
+    }
+
+    /// Why a right result from every device that is known would not show that all is well.
+    fn doubt(&self) -> Option<&'static str> {
+        let of_finding = |finding: &Finding| match finding.id {
+            Id::ProgramNotSeen => Some("the program's own devices could not be tested"),
+            Id::ProgramWithoutOpencl | Id::ProgramTriesNoDriver => {
+                Some("the program was not seen to use OpenCL")
+            }
+            Id::ProgramFailed => Some("the program failed"),
+            _ => None,
+        };
+        let no_device = "no kernel ran, as this is a report that does not tell of every device";
+        self.findings().iter().find_map(of_finding).or(self.devices.is_empty().then_some(no_device))
     }
 
     fn why_untested(&self, test: Test) -> &'static str {
@@ -138,6 +162,30 @@ impl Diagnosis {
 
 fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+fn add_program(page: &mut Section, program: &Program) {
+    let words = Vec::from_iter(program.command.iter().map(|word| Os::current().quoted(word)));
+    page.row("Program", format!("{}: {}", words.join(" "), program.ending()));
+    for difference in &program.differences {
+        page.row("Differs", difference.clone());
+    }
+    let Some(process) = &program.process else { return };
+    let loader = match &program.loader {
+        Some(loader) => format!("{process} took {loader}"),
+        None if program.drivers.is_empty() => {
+            format!("{process} looked for {} in vain", program.looked_for.join(" and "))
+        }
+        None => format!("{process} loads drivers itself"),
+    };
+    page.row("In the program", loader);
+    for driver in &program.drivers {
+        let fate = driver.error.as_deref().unwrap_or("loaded");
+        page.row("", format!("{}: {fate}", driver.library));
+    }
+    if program.differences.is_empty() && program.loader.is_some() {
+        page.row("", "that is as in the doctor's own process");
+    }
 }
 
 fn add_chain(page: &mut Section, chain: &Chain) {

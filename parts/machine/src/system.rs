@@ -40,7 +40,9 @@ impl Os {
         match self {
             Os::Windows => "install your GPU's driver from its maker's site",
             Os::Macos => "use Apple's own OpenCL, on a Mac that is no virtual machine",
-            Os::Android => "in Termux, pkg install opencl-vendor-driver, unless the GPU is an Adreno",
+            Os::Android => {
+                "in Termux, pkg install opencl-vendor-driver, unless the GPU is an Adreno"
+            }
             Os::Linux | Os::Other => "install your GPU's OpenCL driver",
         }
     }

@@ -2,8 +2,8 @@
 
 use super::backend::{Opened, c_text};
 use super::level_zero_types::{
-    ComputeProperties, DeviceProperties, DriverProperties, EuCount, MemoryProperties, ModuleProperties,
-    PciProperties, Properties, Tagged,
+    ComputeProperties, DeviceProperties, DriverProperties, EuCount, MemoryProperties,
+    ModuleProperties, PciProperties, Properties, Tagged,
 };
 use cl_machine::{Backend, BackendError};
 use std::ffi::{c_char, c_void};

@@ -3,11 +3,13 @@
 //! The test must fail where programs fail and pass where they pass, so no cache moves elsewhere.
 //! NVIDIA's is left as it is: the driver bounds its size, and is seconds slower without it.
 
+use crate::registration::{Environment, variable_in};
+use std::ffi::OsStr;
+use std::fs;
 use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
-use std::{env, fs};
 
 /// These drivers work on when their cache is unusable, so turning it off hides no fault.
 const CACHES_OFF: [(&str, &str); 3] = [
@@ -25,11 +27,11 @@ pub struct Scratch(PathBuf);
 
 /// PoCL never trims its cache and cannot work without it, so it gets a folder inside that cache.
 /// PoCL makes the folder itself, and so fails wherever it would fail to make the cache.
-pub fn divert(command: &mut Command) -> Option<Scratch> {
+pub fn divert(command: &mut Command, environment: &Environment) -> Option<Scratch> {
     command.envs(CACHES_OFF);
-    let cache = pocls_cache()?;
+    let cache = pocls_cache(environment)?;
     // Programs fail in a closed folder, so the test must meet it too.
-    if closed_cache_folder().is_some() {
+    if closed_cache_folder(environment).is_some() {
         return None;
     }
     remove_abandoned_folders(&cache);
@@ -40,8 +42,8 @@ pub fn divert(command: &mut Command) -> Option<Scratch> {
 }
 
 /// A folder of PoCL's cache that this user cannot write to, as a run under `sudo` leaves behind.
-pub fn closed_cache_folder() -> Option<PathBuf> {
-    let cache = pocls_cache()?;
+pub fn closed_cache_folder(environment: &Environment) -> Option<PathBuf> {
+    let cache = pocls_cache(environment)?;
     // Each kernel goes into one of the subfolders with a name of two letters.
     let entries = cache.read_dir().into_iter().flatten().flatten();
     let subfolders = entries.filter(|entry| entry.file_name().len() == 2).map(|entry| entry.path());
@@ -59,16 +61,17 @@ fn may_write(_: &Path) -> bool {
 }
 
 /// The cache, by the rule of `pocl_cache_init_topdir`. `None` where that rule does not apply.
-fn pocls_cache() -> Option<PathBuf> {
+fn pocls_cache(environment: &Environment) -> Option<PathBuf> {
+    let variable = |name| variable_in(environment, name).map(OsStr::to_owned);
     if cfg!(any(windows, target_os = "android"))
-        || env::var_os("POCL_KERNEL_CACHE").is_some_and(|on| on != "1")
+        || variable("POCL_KERNEL_CACHE").is_some_and(|on| on != "1")
     {
         return None;
     }
-    if let Some(chosen) = env::var_os("POCL_CACHE_DIR") {
+    if let Some(chosen) = variable("POCL_CACHE_DIR") {
         return (!chosen.is_empty()).then(|| chosen.into());
     }
-    let caches = match (env::var_os("XDG_CACHE_HOME"), env::var_os("HOME")) {
+    let caches = match (variable("XDG_CACHE_HOME"), variable("HOME")) {
         (Some(caches), _) if !caches.is_empty() => caches,
         (_, Some(mut home)) => {
             home.push("/.cache");

@@ -6,7 +6,7 @@ use super::retry;
 use super::supervise::{Outcome, driver_on_stack, supervise};
 use crate::os;
 use crate::plan::{Places, Request};
-use crate::registration::Loader;
+use crate::registration::{Loader, variable_in};
 use cl_info::types::DeviceType;
 use cl_info::{Abi, IcdLoaderInfoOclicd, Info};
 use cl_machine::{Cause, Fault, Inventory, Kind, Library, Platform, Thread};
@@ -63,7 +63,8 @@ pub fn ask_parts(job: Job) -> io::Result<Parts> {
         drivers.push(part);
     }
     let layers = os::layers(&loader).iter().map(|l| l.to_library(Some(Kind::Layer))).collect();
-    let is_unsorted = std::env::var_os("OCL_ICD_PLATFORM_SORT").is_some_and(|sort| sort == "none");
+    let is_unsorted =
+        variable_in(job.environment, "OCL_ICD_PLATFORM_SORT").is_some_and(|sort| sort == "none");
     let sorts_platforms = loader.is_ocl_icd() && !is_unsorted;
     Ok(Parts { loader: library, layers, drivers, sorts_platforms })
 }

@@ -68,7 +68,8 @@ pub fn watch(
     on_progress: &mut dyn FnMut(Progress),
 ) -> io::Result<Watched> {
     let mut command = job.command();
-    let cache = if job.request.tests_kernel { caches::divert(&mut command) } else { None };
+    let cache =
+        if job.request.tests_kernel { caches::divert(&mut command, job.environment) } else { None };
     let folders = cache.iter().map(|cache| cache.path()).chain(job.scratch);
     plan.scratch = folders.filter_map(|folder| folder.to_str()).map(str::to_owned).collect();
     let mut child = Child::spawn(command)?;

@@ -31,7 +31,8 @@ pub fn drivers(loader: &Loader) -> Vec<Registration> {
 }
 
 pub fn layers(loader: &Loader) -> Vec<Registration> {
-    let folder = path_in(loader, "OPENCL_LAYER_PATH").unwrap_or_else(|| built_in_folder(loader, "layers"));
+    let folder =
+        path_in(loader, "OPENCL_LAYER_PATH").unwrap_or_else(|| built_in_folder(loader, "layers"));
     let mut files = files_in(&folder, "lay", search_depth(loader));
     files.sort();
     let mut layers: Vec<_> = files.iter().map(|file| read(loader, file)).collect();
@@ -52,7 +53,8 @@ pub fn looks_in(loader: &Loader) -> PathBuf {
         return path_in(loader, "OCL_ICD_VENDORS").unwrap_or_else(|| ocl_icds_folder(loader));
     }
     // To Khronos's loader, an empty variable is not an unset one.
-    variable_in(loader.environment, "OCL_ICD_VENDORS").map_or_else(|| built_in_folder(loader, "vendors"), PathBuf::from)
+    variable_in(loader.environment, "OCL_ICD_VENDORS")
+        .map_or_else(|| built_in_folder(loader, "vendors"), PathBuf::from)
 }
 
 pub fn registered_in(loader: &Loader, folder: &Path) -> Vec<Registration> {

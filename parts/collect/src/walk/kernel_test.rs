@@ -53,7 +53,8 @@ pub fn run(session: &Session, programs: &TestPrograms) {
 fn on_the_device(session: &Session, programs: &TestPrograms, input: &[u32]) -> Option<()> {
     let salt = programs.salt;
     // A driver copies a buffer's bytes as they are, also to a device of the other byte order.
-    let is_swapped = session.device_says(device::ENDIAN_LITTLE) == Some(cfg!(target_endian = "big"));
+    let is_swapped =
+        session.device_says(device::ENDIAN_LITTLE) == Some(cfg!(target_endian = "big"));
     let reordered = |words: &[u32]| {
         Vec::from_iter(words.iter().map(|&word| if is_swapped { word.swap_bytes() } else { word }))
     };
@@ -94,7 +95,8 @@ fn on_the_device(session: &Session, programs: &TestPrograms, input: &[u32]) -> O
     let (owner, failed) = begin(TestStep::Build);
     let mut _image_program = None;
     if outcome == TestOutcome::Passed && tests_images(session) {
-        _image_program = Some(image_program(session, programs, owner, &context).map_err(failed).ok()?);
+        _image_program =
+            Some(image_program(session, programs, owner, &context).map_err(failed).ok()?);
     }
     report(outcome);
     Some(())
@@ -113,9 +115,11 @@ fn image_program<'a>(
     owner: Owner,
     context: &Context,
 ) -> Result<Tracked<'a, Program>, FailedCall> {
-    programs.build(session, owner, context, &image_source(programs.salt)).map_err(|call| FailedCall {
-        function: format!("{} for a kernel that reads an image", call.function),
-        ..call
+    programs.build(session, owner, context, &image_source(programs.salt)).map_err(|call| {
+        FailedCall {
+            function: format!("{} for a kernel that reads an image", call.function),
+            ..call
+        }
     })
 }
 

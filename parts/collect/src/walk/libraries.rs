@@ -46,6 +46,13 @@ impl Libraries {
         let serves = |driver: &Registration, file: &str| {
             driver.defect.is_none() && driver::are_same(&driver.library, file)
         };
+        for (file, &platform) in files.iter_mut().zip(platforms) {
+            if !listing.drivers.iter().any(|driver| serves(driver, file))
+                && let Some(front) = forwarder(reporter, &listing.drivers, platform)
+            {
+                *file = front;
+            }
+        }
         for file in &files {
             let known = listing.drivers.iter().position(|driver| serves(driver, file));
             listing.platforms.push(Some(known.unwrap_or(listing.drivers.len())));
@@ -136,6 +143,18 @@ impl Libraries {
     fn open(&self, name: &str) -> Result<SharedLibrary, Cause> {
         SharedLibrary::open(name, !self.is_ocl_icd).map_err(|error| os::load_cause(name, &error))
     }
+}
+
+/// The registered library that offers a platform whose code is in another, unregistered one.
+fn forwarder(reporter: &Reporter, drivers: &[Registration], platform: Platform) -> Option<String> {
+    let offers_it = |name: &str| {
+        let library =
+            driver::is_loaded(name).then(|| SharedLibrary::open(name, false).ok()).flatten();
+        library.and_then(|it| it.platforms().ok()).is_some_and(|own| own.contains(&platform.id()))
+    };
+    let find =
+        || drivers.iter().find(|driver| driver.defect.is_none() && offers_it(&driver.library));
+    reporter.call(Owner::Loader, Call::ProbeDriver, find).ok()?.map(|driver| driver.library.clone())
 }
 
 /// The errors that NVIDIA's and Intel's GPU drivers give on a machine without their GPUs.

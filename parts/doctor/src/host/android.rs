@@ -12,7 +12,7 @@ const NODES: [&str; 2] = ["dev/mali0", "dev/kgsl-3d0"];
 
 /// `root` is `/`, but for tests.
 pub fn facts(root: &Path) -> Android {
-    let mut android = Android::default();
+    let mut android = Android { has_adreno: root.join(NODES[1]).exists(), ..Android::default() };
     // On most phones the second partition is a link to the first.
     for partition in ["vendor", "system/vendor"] {
         if android.vendor_libraries.is_empty() {

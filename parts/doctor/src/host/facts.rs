@@ -1,6 +1,7 @@
 //! Facts about a host that no OpenCL call tells. They are plain data, so a test can make them up.
 
-use crate::known_driver::{Family, KnownDriver};
+use crate::knowledge::{Distribution, Family, KnownDriver};
+use crate::program::Program;
 use crate::windows::Windows;
 use cl_machine::{Fault, System};
 use std::collections::BTreeMap;
@@ -19,6 +20,10 @@ pub struct Host {
     pub better_library: Option<BetterLibrary>,
     /// A folder of PoCL's cache that this user cannot write to.
     pub closed_cache_folder: Option<String>,
+    /// Says which temporary folder cannot be written, and why. It is tried only if a device fails.
+    pub closed_temporary_folder: Option<String>,
+    /// The program in whose setting all of this was seen.
+    pub program: Option<Program>,
     /// Each of these three is `None` on other systems.
     pub linux: Option<Linux>,
     pub windows: Option<Windows>,
@@ -76,6 +81,7 @@ pub enum BetterLibrary {
 
 #[derive(Debug, Default)]
 pub struct Linux {
+    pub distribution: Distribution,
     pub sandbox: Option<Sandbox>,
     /// Where the loader looks for `.icd` files.
     pub looks_in: String,
@@ -87,6 +93,11 @@ pub struct Linux {
     pub system_drivers: Vec<String>,
     /// The well-known drivers' libraries that are on disk.
     pub installed_drivers: Vec<String>,
+    /// By the index of a driver that does not load: a copy on disk of the library that it lacks,
+    /// which is its own or a newer one of a dependency.
+    pub better_copies: BTreeMap<usize, String>,
+    /// Whether no `libOpenCL.so` is on the search path.
+    pub lacks_unversioned_loader: bool,
     /// Those of the GPUs' and the well-known drivers' device nodes that exist.
     pub nodes: Vec<Node>,
     pub nvidia: Nvidia,
@@ -98,6 +109,8 @@ pub struct Android {
     pub vendor_libraries: Vec<String>,
     /// The GPU's device nodes that this program may not open, each with the reason.
     pub closed_nodes: Vec<(String, String)>,
+    /// Whether the GPU is Qualcomm's, whose library no loader takes.
+    pub has_adreno: bool,
 }
 
 /// Something that decides which device nodes a process sees.
@@ -105,26 +118,33 @@ pub struct Android {
 #[cfg_attr(not(target_os = "linux"), allow(dead_code, reason = "only Linux looks for one"))]
 pub enum Sandbox {
     Apptainer,
+    /// Docker, or one that looks like it.
     Container,
     Flatpak,
     Kubernetes,
+    Podman,
+    /// A system service of systemd's.
+    Service,
+    Snap,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub struct Node {
     pub path: String,
     pub group: String,
     pub mode: u32,
     /// Why this user cannot read and write it.
     pub refusal: Option<String>,
+    /// Whether its owner, its group and its mode let this process in.
+    pub is_open_by_mode: bool,
+    /// Whether `/etc/group` has this user in its group, whatever this process has.
+    pub lists_user: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Nvidia {
     /// Whether the kernel module `nvidia_uvm` is loaded.
     pub has_uvm: bool,
-    /// How many nodes such as `/dev/nvidia0` there are.
-    pub gpu_nodes: usize,
     pub module_version: Option<String>,
     pub library_version: Option<String>,
 }
@@ -138,6 +158,8 @@ impl Host {
             alone: BTreeMap::new(),
             better_library: None,
             closed_cache_folder: None,
+            closed_temporary_folder: None,
+            program: None,
             linux: None,
             windows: None,
             android: None,
@@ -168,7 +190,7 @@ impl Host {
         let Some(known) = KnownDriver::find(library) else { return false };
         let Some(gpus) = &self.system.gpus else { return false };
         match known.family {
-            Family::Vendor | Family::Clover => !self.system.may_have_gpu_of(known.vendors),
+            Family::Vendor | Family::Clover => !self.system.may_have_gpu_of(&known.vendors),
             Family::Rusticl => {
                 self.variable("RUSTICL_ENABLE").is_none() && !gpus.iter().any(|gpu| known.fits(gpu))
             }
@@ -178,7 +200,21 @@ impl Host {
 }
 
 impl Linux {
+    /// NVIDIA's nodes for single cards, such as `/dev/nvidia0`.
+    pub fn nvidia_cards(&self) -> impl Iterator<Item = &Node> {
+        self.nodes.iter().filter(|node| is_nvidia_card(&node.path))
+    }
+
+    /// Whether the kernel's modules and the nodes' owners are out of reach.
+    pub fn is_container(&self) -> bool {
+        !matches!(self.sandbox, None | Some(Sandbox::Service))
+    }
+
     pub fn node(&self, path: &str) -> Option<&Node> {
         self.nodes.iter().find(|node| node.path == path)
     }
+}
+
+pub fn is_nvidia_card(node: &str) -> bool {
+    node.strip_prefix("/dev/nvidia").is_some_and(|number| number.parse::<u8>().is_ok())
 }

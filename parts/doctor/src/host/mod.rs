@@ -4,30 +4,31 @@
 #[cfg_attr(target_os = "linux", allow(dead_code, reason = "it is only tested here"))]
 mod android;
 mod facts;
-mod linker_trace;
+pub mod linker_trace;
 #[cfg(target_os = "linux")]
-mod linux;
+pub mod linux;
 mod other_libraries;
 #[cfg(all(unix, not(target_os = "linux")))]
 mod other_unix;
 mod trials;
 
-use crate::known_driver::KNOWN_DRIVERS;
+use crate::knowledge::KNOWN_DRIVERS;
 #[cfg(windows)]
 use crate::windows::gather as current;
-use cl_collect::{Job, home};
-use cl_machine::{Backend, Inventory, System, Vendor};
+use cl_collect::{Environment, Job, home, variable_in};
+use cl_machine::{Backend, Device, Inventory, System, Vendor};
 pub use facts::*;
 #[cfg(target_os = "linux")]
 use linux as current;
 #[cfg(all(unix, not(target_os = "linux")))]
 use other_unix as current;
 use std::path::Path;
-use std::{env, io};
+use std::{env, fs, io};
 
 /// Those that steer a loader. The drivers' masks are in [`KNOWN_DRIVERS`].
-const VARIABLES: [&str; 9] = [
+const VARIABLES: [&str; 11] = [
     "LD_LIBRARY_PATH",
+    "LD_PRELOAD",
     "OCL_ICD_FILENAMES",
     "OCL_ICD_PLATFORM_SORT",
     "OCL_ICD_VENDORS",
@@ -36,7 +37,12 @@ const VARIABLES: [&str; 9] = [
     "OPENCL_LAYER_PATH",
     "OPENCL_VENDOR_PATH",
     "RUSTICL_ENABLE",
+    "RUSTICL_FEATURES",
 ];
+
+pub fn steering_variables() -> impl Iterator<Item = &'static str> {
+    VARIABLES.into_iter().chain(KNOWN_DRIVERS.iter().flat_map(|driver| &driver.masks).copied())
+}
 
 /// This machine's operating system, kernel and GPUs.
 pub fn this_system() -> System {
@@ -44,18 +50,24 @@ pub fn this_system() -> System {
 }
 
 /// `job` is the one that took `machine`. Without one, no experiment is made, since a machine that
-/// needs them is one on which drivers crash.
-pub fn gather(job: Option<Job>, machine: &mut Inventory) -> io::Result<Host> {
+/// needs them is one on which drivers crash. `environment` is that of a program which is judged.
+pub fn gather(
+    job: Option<Job>,
+    environment: &Environment,
+    machine: &mut Inventory,
+) -> io::Result<Host> {
     let mut host = Host::new(this_system());
-    let masks = KNOWN_DRIVERS.iter().flat_map(|driver| driver.masks);
-    for &name in VARIABLES.iter().chain(masks) {
-        if let Some(variable) = variable(name, machine) {
+    for name in steering_variables() {
+        if let Some(variable) = variable(name, environment, machine) {
             host.variables.insert(name, variable);
         }
     }
-    let closed_folder = cl_collect::closed_cache_folder();
+    let closed_folder = cl_collect::closed_cache_folder(environment);
     host.closed_cache_folder = closed_folder.map(|folder| home::hide(&folder.to_string_lossy()));
-    current::add_facts(&mut host, machine);
+    if machine.devices().any(Device::fails_test) {
+        host.closed_temporary_folder = closed_temporary_folder(environment);
+    }
+    current::add_facts(&mut host, environment, machine);
 
     let Some(job) = job else { return Ok(host) };
     host.alone = trials::try_suspects(job, machine, &host)?;
@@ -66,8 +78,16 @@ pub fn gather(job: Option<Job>, machine: &mut Inventory) -> io::Result<Host> {
     Ok(host)
 }
 
-fn variable(name: &str, machine: &Inventory) -> Option<Variable> {
-    let value = env::var_os(name)?.to_string_lossy().into_owned();
+fn closed_temporary_folder(environment: &Environment) -> Option<String> {
+    let chosen = variable_in(environment, "TMPDIR").filter(|_| cfg!(unix));
+    let folder = chosen.map_or_else(env::temp_dir, Into::into);
+    let error =
+        tempfile::tempdir_in(&folder).and_then(|it| fs::write(it.path().join("x"), "x")).err()?;
+    Some(format!("{} cannot be written: {}", home::hide(&folder.to_string_lossy()), error.kind()))
+}
+
+fn variable(name: &str, environment: &Environment, machine: &Inventory) -> Option<Variable> {
+    let value = variable_in(environment, name)?.to_string_lossy().into_owned();
     let paths: Vec<&Path> = match name {
         "OPENCL_DYLIB_PATH" => value.split(';').map(Path::new).collect(),
         _ => vec![Path::new(&value)],

@@ -2,7 +2,7 @@
 
 use super::{Host, android};
 use cl_collect::os::icd_files;
-use cl_collect::{Loader, home};
+use cl_collect::{Environment, Loader, home};
 use cl_machine::{Inventory, Os, Status, System};
 use std::path::Path;
 use std::process::Command;
@@ -20,7 +20,7 @@ pub fn system() -> System {
     system
 }
 
-pub fn add_facts(host: &mut Host, machine: &Inventory) {
+pub fn add_facts(host: &mut Host, environment: &Environment, machine: &Inventory) {
     if host.system.os == Os::Android {
         host.android = Some(android::facts(Path::new("/")));
     }
@@ -29,7 +29,8 @@ pub fn add_facts(host: &mut Host, machine: &Inventory) {
     let is_a_driver = machine.drivers.iter().any(|driver| driver.name == library.name);
     if library.status != Status::LoadFailed && !is_a_driver {
         let vendor = library.answers.text(cl_info::icd_loader_oclicd::VENDOR).to_owned();
-        let loader = Loader { path: &home::restore(&library.name), vendor: Some(vendor) };
+        let loader =
+            Loader { path: &home::restore(&library.name), vendor: Some(vendor), environment };
         host.icd_folder = Some(home::hide(&icd_files::looks_in(&loader).to_string_lossy()));
     }
 }

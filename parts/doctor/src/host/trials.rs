@@ -2,8 +2,9 @@
 //!
 //! Each trial costs a driver's start-up, so only drivers under suspicion get one.
 
-use super::{Host, Trial, linker_trace};
-use crate::known_driver::{Family, KnownDriver};
+use super::linker_trace::{Process, Trace};
+use super::{Host, MissingLibrary, Trial};
+use crate::knowledge::{Family, KnownDriver, is_optional, stem};
 use cl_collect::{Choice, Drivers, Job, Request, home, in_parallel};
 use cl_machine::{Cause, Device, Inventory, Library, Selector, Status};
 use std::collections::BTreeMap;
@@ -39,19 +40,15 @@ fn try_driver(job: Job, machine: &Inventory, index: usize) -> io::Result<Trial> 
 
 /// Runs one driver with its error messages and the dynamic linker's trace turned on.
 fn run_traced(job: Job, driver: &str, request: Request, selector: Selector) -> io::Result<Trial> {
-    let folder = tempfile::tempdir().ok();
-    let trace_file = folder.as_ref().map(|folder| folder.path().join("trace"));
+    let trace = Trace::new().ok();
     let mut variables = vec![("POCL_DEBUG", OsStr::new("err"))];
-    if let Some(file) = &trace_file {
-        variables.push(("LD_DEBUG", OsStr::new("files,libs")));
-        variables.push(("LD_DEBUG_OUTPUT", file.as_os_str()));
-    }
+    variables.extend(trace.iter().flat_map(Trace::variables));
     let job = Job {
         request: &request,
         choice: Choice::Selected(&selector),
         drivers: Drivers::Only(&home::restore(driver)),
         variables: &variables,
-        scratch: folder.as_ref().map(|folder| folder.path()),
+        scratch: trace.as_ref().map(|trace| trace.folder.path()),
         ..job
     };
     let found = job.inventory()?;
@@ -67,14 +64,32 @@ fn run_traced(job: Job, driver: &str, request: Request, selector: Selector) -> i
     };
     // PoCL announces the variable that we set.
     trial.messages.retain(|line| !line.contains("POCL_DEBUG flags"));
-    if let Some(folder) = &folder {
-        trial.missing_libraries = linker_trace::missing_in(folder.path());
-    }
-    for library in &mut trial.missing_libraries {
-        library.name = home::hide(&library.name);
-        library.wanted_by = home::hide(&library.wanted_by);
+    for process in trace.iter().flat_map(Trace::processes) {
+        add_missing(&mut trial.missing_libraries, &process, KnownDriver::find(driver));
     }
     Ok(trial)
+}
+
+/// Adds the libraries that the driver needs, and that were not found under any version.
+///
+/// Drivers probe for many libraries that they do without. So of those that a well-known driver opens
+/// by name, only the ones count that it is known to need.
+fn add_missing(missing: &mut Vec<MissingLibrary>, process: &Process, known: Option<&KnownDriver>) {
+    for attempt in process.attempts.iter().filter(|attempt| attempt.path.is_none()) {
+        let (name, wanted_by) = (&attempt.name, &attempt.wanted_by);
+        // The program and the loader look for drivers, which other checks cover.
+        let is_a_drivers = wanted_by.contains(".so") && !stem(wanted_by).starts_with("libOpenCL");
+        let has_fallback =
+            || process.attempts.iter().any(|it| it.path.is_some() && stem(&it.name) == stem(name));
+        let is_needed =
+            attempt.is_linked || (known.is_none_or(|known| known.needs(name)) && !has_fallback());
+        let is_probe = is_optional(&process.attempts[attempt.group].name);
+        let is_listed = missing.iter().any(|other| stem(&other.name) == stem(name));
+        if is_a_drivers && is_needed && !is_probe && !is_listed {
+            let (name, wanted_by) = (home::hide(name), home::hide(wanted_by));
+            missing.push(MissingLibrary { name, wanted_by, is_linked: attempt.is_linked });
+        }
+    }
 }
 
 fn is_suspect(machine: &Inventory, host: &Host, index: usize) -> bool {
@@ -98,7 +113,7 @@ fn is_suspect(machine: &Inventory, host: &Host, index: usize) -> bool {
 /// Whether a healthy machine would have this driver loaded, and with no device.
 fn is_rightly_idle(machine: &Inventory, host: &Host, driver: &Library) -> bool {
     let has_loaded = matches!(driver.causes[..], [] | [Cause::NoPlatform]);
-    let is_a_spare = match KnownDriver::find(&driver.name).map(|known| known.family) {
+    let is_a_spare = match KnownDriver::family_of(&driver.name) {
         Some(Family::Rusticl) => host.variable("RUSTICL_ENABLE").is_none(),
         Some(Family::Clover) => machine.gpus().next().is_some(),
         _ => false,

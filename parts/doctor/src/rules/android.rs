@@ -26,19 +26,26 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
 
 fn unreached_library(facts: &Facts, android: &Android) -> Option<Finding> {
     let library = android.vendor_libraries.first()?;
+    let folder = library.rsplit_once('/')?.0.trim_end_matches("/egl");
+    let use_it = format!("start the program with LD_LIBRARY_PATH={folder}:{folder}/egl");
     let finding = if !facts.has_loader() {
-        let folder = library.rsplit_once('/')?.0.trim_end_matches("/egl");
+        let in_termux =
+            if android.has_adreno { "" } else { "in Termux, pkg install opencl-vendor-driver; " };
         Finding::new(Id::LibraryUnreachable, format!("{library} is there, but did not load"))
             .may_mean("Android keeps the maker's libraries from programs that do not ask for them")
-            .fix(format!(
-                "start the program with LD_LIBRARY_PATH={folder}:{folder}/egl; in Termux, \
-                 pkg install opencl-vendor-driver; an app must declare it with uses-native-library"
-            ))
+            .fix(format!("{use_it}; {in_termux}an app must declare it with uses-native-library"))
     } else if facts.machine.drivers.is_empty() {
         let seen = format!("{library} is there, but the loader has no driver");
-        Finding::new(Id::DriverNotRegistered, seen)
-            .means("the loader does not know of the maker's driver")
-            .fix(facts.os.install_gpu_driver())
+        let finding = Finding::new(Id::DriverNotRegistered, seen);
+        if android.has_adreno {
+            finding
+                .means("Qualcomm's library is no ICD, so it must take the loader's place")
+                .fix(use_it)
+        } else {
+            finding
+                .means("the loader does not know of the maker's driver")
+                .fix("in Termux, pkg install opencl-vendor-driver")
+        }
     } else {
         return None;
     };

@@ -4,7 +4,12 @@ use crate::facts::{Facts, device_title, platform_title};
 use crate::finding::Finding;
 use crate::id::Id;
 use cl_info::{Abi, KeyInfo, Value, Version, device, platform};
-use cl_machine::{Answer, Answers, Failure, Reason, opencl_version};
+use cl_machine::{Answer, Answers, Device, Failure, Platform, Reason, opencl_version};
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How many refused keys of one version or extension are named.
+const MAX_KEYS: usize = 3;
+const TELL_THE_MAKERS: &str = "report it to the driver's makers if a program trips on it";
 
 /// What a platform or a device says that it supports.
 struct Claims<'a> {
@@ -19,24 +24,62 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
             version: opencl_version(owner.answers.text(platform::VERSION)),
             extensions: owner.answers.text(platform::EXTENSIONS),
         };
-        findings.extend(judge_answers(&platform_title(owner), &owner.answers, &claims));
+        let own = judge_answers(&owner.answers, &claims);
+        findings.extend(own.into_iter().map(|finding| titled(&platform_title(owner), finding)));
+        let mut told = BTreeSet::new();
         for each in &owner.devices {
             let claims = Claims {
                 version: opencl_version(each.answers.text(device::VERSION)),
                 extensions: each.answers.text(device::EXTENSIONS),
             };
-            findings.extend(judge_answers(&device_title(each), &each.answers, &claims));
+            let mut own = judge_answers(&each.answers, &claims);
+            own.extend(violations(owner, each));
+            // Equal devices have equal slips, and the first stands for them all.
+            own.retain(|finding| told.insert((each.name(), finding.seen.clone())));
+            findings.extend(own.into_iter().map(|finding| titled(&device_title(each), finding)));
         }
     }
     findings
 }
 
-fn judge_answers(title: &str, answers: &Answers, claims: &Claims) -> Vec<Finding> {
-    let (mut refused, mut wrong_sizes, mut undefined) = (Vec::new(), Vec::new(), Vec::new());
+fn titled(title: &str, finding: Finding) -> Finding {
+    Finding { seen: format!("{title} {}", finding.seen), ..finding }
+}
+
+fn violations(platform: &Platform, device: &Device) -> Option<Finding> {
+    let broken = cl_query::violations(platform, device);
+    if broken.is_empty() {
+        return None;
+    }
+    let names = Vec::from_iter(broken.iter().map(|rule| rule.names.join(", ")));
+    let rules = Vec::from_iter(broken.iter().map(|rule| rule.sentence));
+    let found = Vec::from_iter(broken.iter().map(|rule| rule.found.clone()));
+    let finding =
+        Finding::new(Id::SpecViolated, format!("breaks the specification in {}", names.join("; ")))
+            .quoting(&found)
+            .means(format!("a program may rely on what it requires: {}", rules.join(" ")))
+            .needs_no_fix(TELL_THE_MAKERS);
+    Some(finding)
+}
+
+/// Such as `A, B, C and 37 more (OpenCL 1.2)`, since some drivers refuse keys by the dozen.
+fn by_claim(refused: BTreeMap<String, Vec<&str>>) -> Vec<String> {
+    let in_short = |(claim, keys): (String, Vec<&str>)| match keys.len() {
+        ..=MAX_KEYS => format!("{} ({claim})", keys.join(", ")),
+        all => format!("{} and {} more ({claim})", keys[..MAX_KEYS].join(", "), all - MAX_KEYS),
+    };
+    refused.into_iter().map(in_short).collect()
+}
+
+fn judge_answers(answers: &Answers, claims: &Claims) -> Vec<Finding> {
+    let mut refused: BTreeMap<String, Vec<&str>> = BTreeMap::new();
+    let (mut wrong_sizes, mut undefined) = (Vec::new(), Vec::new());
     for (key, answer) in answers.iter() {
         let with_key = |flaw: String| format!("{} ({flaw})", key.name());
-        if answer.value().is_err_and(|failure| failure.code().is_some()) {
-            refused.extend(claim_that_has(key, claims).map(with_key));
+        if answer.value().is_err_and(|failure| failure.code().is_some())
+            && let Some(claim) = claim_that_has(key, claims)
+        {
+            refused.entry(claim).or_default().push(key.name());
         }
         wrong_sizes.extend(wrong_size(key, answer, answers.abi()).map(with_key));
         undefined.extend(undefined_values(answer).map(with_key));
@@ -44,14 +87,14 @@ fn judge_answers(title: &str, answers: &Answers, claims: &Claims) -> Vec<Finding
     let mut findings = Vec::new();
     let mut note = |id, verb, flaws: Vec<String>, means| {
         if !flaws.is_empty() {
-            let finding = Finding::new(id, format!("{title} {verb} {}", flaws.join(", ")))
+            let finding = Finding::new(id, format!("{verb} {}", flaws.join(", ")))
                 .means(means)
-                .needs_no_fix("report it to the driver's makers if a program trips on it");
+                .needs_no_fix(TELL_THE_MAKERS);
             findings.push(finding);
         }
     };
     let means = "it claims a version or an extension that has these keys, if perhaps only in a later revision";
-    note(Id::KeyRefused, "refuses", refused, means);
+    note(Id::KeyRefused, "refuses", by_claim(refused), means);
     let means = "a program that trusts the specification may misread these";
     note(Id::WrongSize, "gives a malformed answer for", wrong_sizes, means);
     let means = "the registry has no name for them; they may be newer than it";

@@ -3,11 +3,10 @@
 use super::faults::works_alone;
 use super::idle::{INSTALL_THE_MISSING, list_missing};
 use crate::advice::Advice;
-use crate::complaints::{NVVM_FIX, NVVM_MEANS};
 use crate::facts::{Facts, device_title, why_unavailable};
 use crate::finding::{Finding, Remedy, Subject};
 use crate::id::Id;
-use crate::known_driver::{Family, KnownDriver};
+use crate::knowledge::{Family, KnownDriver, Message};
 use cl_info::types::ErrorCode;
 use cl_machine::{
     Device, FailedCall, KernelTest, Kind, Platform, Reason, TestOutcome, TestStep, Vendor,
@@ -30,9 +29,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
 fn closed_cache(facts: &Facts) -> Option<Finding> {
     let folder = facts.host?.closed_cache_folder.as_ref()?;
     let is_pocl = |&index: &usize| {
-        let family =
-            KnownDriver::find(&facts.machine.drivers[index].name).map(|known| known.family);
-        family == Some(Family::Pocl)
+        KnownDriver::family_of(&facts.machine.drivers[index].name) == Some(Family::Pocl)
     };
     let driver =
         facts.selected.platforms.iter().filter_map(|platform| platform.driver).find(is_pocl)?;
@@ -69,6 +66,13 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
     let guess = first_guess(facts, device, &test.outcome, seen);
     let remedy = Remedy::FailedTest(guess.id);
     let mut finding = guess.remedy(remedy);
+    // Whether the kernel lands in the closed folder is a matter of chance.
+    if closed_cache(facts)
+        .is_some_and(|it| platform.driver.is_some_and(|own| it.subjects == [Subject::Driver(own)]))
+        && finding.id != Id::WrongResult
+    {
+        finding = finding.only_a_clue();
+    }
     let mut output = Vec::new();
     if let TestOutcome::Failed { call, .. } = &test.outcome {
         let lines = call.log.lines().map(str::trim).filter(|line| !line.is_empty());
@@ -76,7 +80,7 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
     }
     output.extend(test.printed);
 
-    let Some(index) = platform.driver else { return Some(finding.with_output(&output)) };
+    let Some(index) = platform.driver else { return Some(finding.with_output(facts, &output)) };
     let driver = facts.machine.drivers.get(index)?;
     finding = finding.about(Subject::Driver(index));
     // The crash is the same one that the finding about the driver has.
@@ -102,7 +106,7 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
                 .remedy(Remedy::InstallMissingLibrary);
         }
     }
-    Some(finding.with_output(&output))
+    Some(finding.with_output(facts, &output))
 }
 
 /// A dump has no test, but one that `--all` took shows whether a program was built.
@@ -129,15 +133,31 @@ fn first_guess(facts: &Facts, device: &Device, outcome: &TestOutcome, seen: Stri
         TestStep::Buffers | TestStep::Launch | TestStep::ReadBack => Id::LaunchFailed,
     };
     let finding = Finding::new(id, seen);
+    let is_nvidia = device.vendor() == Vendor::Nvidia;
+    let closed_folder = facts.host.and_then(|host| host.closed_temporary_folder.as_ref());
     match id {
         _ if matches!(call.failure.0, Reason::Timeout(_)) => finding
             .may_mean("the driver hangs in this call, or the machine is very busy")
             .fix(format!("try a longer --timeout; if that does not help, {look_and_update}")),
+        // NVIDIA's driver makes no temporary file for a context.
+        _ if is_out_of_memory(*step, call) && (is_nvidia || closed_folder.is_none()) => {
+            let tool = if is_nvidia { " with `nvidia-smi`" } else { "" };
+            finding
+                .may_mean("the device is busy: other processes hold its memory, or this one is at a limit")
+                .fix(format!("see what else uses the device{tool}, and run this again when it is free"))
+        }
+        _ if closed_folder.is_some() => finding
+            .may_mean(format!("the driver needs temporary files, and {}", closed_folder.cloned().unwrap_or_default()))
+            .fix(
+                "set TMPDIR to a folder that can be written; in a systemd unit, set PrivateTmp=yes, \
+                 and in a container, mount a tmpfs there",
+            ),
         Id::ContextFailed => finding
-            .may_mean("the driver cannot open the device, or the device has no free memory")
+            .may_mean("the driver cannot open the device")
             .fix(format!("see what else uses the device; {look_and_update}")),
         Id::BuildFailed if is_silent_nvidia(device, call) => {
-            finding.may_mean(NVVM_MEANS).fix(NVVM_FIX)
+            let message = Message::named("nvvm");
+            finding.may_mean(message.means()).fix(message.fix(facts.distribution()))
         }
         Id::BuildFailed => finding
             .may_mean("the driver's compiler is incomplete, or does not support this device")
@@ -145,6 +165,17 @@ fn first_guess(facts: &Facts, device: &Device, outcome: &TestOutcome, seen: Stri
         _ => finding
             .may_mean("the driver builds kernels, but cannot run them on this device")
             .fix(look_and_update),
+    }
+}
+
+/// Only these steps take memory on the device. Drivers give the same errors elsewhere for any fault.
+fn is_out_of_memory(step: TestStep, call: &FailedCall) -> bool {
+    match call.failure.code() {
+        Some(ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE) => true,
+        Some(ErrorCode::OUT_OF_HOST_MEMORY | ErrorCode::OUT_OF_RESOURCES) => {
+            matches!(step, TestStep::Context | TestStep::Buffers)
+        }
+        _ => false,
     }
 }
 

@@ -7,7 +7,8 @@ use crate::chain::{LoadStage, earlier_twin};
 use crate::facts::{Facts, describe, registered_by};
 use crate::finding::{Finding, Subject};
 use crate::id::Id;
-use cl_machine::{Cause, Library, Status};
+use crate::knowledge::stem;
+use cl_machine::{Cause, Library, RegisteredBy, Status};
 
 const DROPPED: &str = "the loader drops the driver without a word";
 
@@ -15,7 +16,9 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (index, driver) in facts.machine.drivers.iter().enumerate() {
         let about_it = |finding: Finding| finding.about_all(facts.subjects_of_driver(index));
-        if !lacks_slash(facts, driver) {
+        let is_the_programs =
+            facts.program().is_some_and(|it| it.disagrees_on(&driver.name).is_some());
+        if !lacks_slash(facts, driver) && !is_the_programs {
             findings.extend(hidden(facts, index).or_else(|| stopped(facts, index)).map(about_it));
         }
         findings.extend(fails_at_unload(facts, index));
@@ -61,6 +64,7 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
     }
     let failed =
         |id, means| Finding::new(id, &seen).means(means).fix(facts.update_or_disable(driver));
+    let copy = facts.linux().and_then(|linux| linux.better_copies.get(&index)).map(String::as_str);
     let finding = match driver.causes.first() {
         Some(Cause::NoPlatform) => return None,
         Some(cause) if cause.is_in_file() => bad_file(facts, driver, source, cause),
@@ -74,17 +78,80 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
                 .means("the variable names no folder, no .icd file and no library")
                 .fix(format!("correct it, or {}", facts.os.unset(source)))
         }
-        Some(Cause::LibraryMissing { .. }) => failed(
-            Id::LibraryMissing,
-            "the driver was removed, or its folder is not on the library path",
-        ),
-        Some(Cause::DependencyMissing { .. }) => Finding::new(Id::DependencyMissing, &seen)
-            .means("the driver is there, but a library that it needs is absent or too old")
-            .fix(facts.os.find_dependencies(&driver.name)),
+        Some(Cause::LibraryMissing { .. }) => match copy {
+            Some(copy) => elsewhere(facts, driver, &seen, copy),
+            None => failed(
+                Id::LibraryMissing,
+                "the driver was removed, or its folder is not on the library path",
+            ),
+        },
+        Some(Cause::DependencyMissing { error }) => {
+            lacks_dependency(facts, driver, &seen, error, copy)
+        }
         Some(Cause::WrongMachine { .. }) => failed(Id::WrongMachineType, DROPPED),
         _ => failed(Id::LoadFailed, DROPPED),
     };
-    Some(finding.with_output(&driver.messages))
+    Some(finding.with_output(facts, &driver.messages))
+}
+
+fn elsewhere(facts: &Facts, driver: &Library, seen: &str, copy: &str) -> Finding {
+    let finding = Finding::new(Id::LibraryMissing, seen)
+        .means(format!("the driver is at {copy}, where the loader does not find it"));
+    let (quoted, source) = (facts.os.quoted(copy), registered_by(driver, "the loader's settings"));
+    let mut others = facts.machine.drivers.iter().filter(|other| other.status == Status::Ok);
+    if others.any(|other| stem(&other.name) == stem(copy)) {
+        return finding
+            .means("this registration is left over, and another one has the driver")
+            .fix(facts.os.disable(driver));
+    }
+    match &driver.registered_by {
+        Some(RegisteredBy::File(file)) => {
+            finding.fix_by_running(format!("echo {quoted} | sudo tee {}", facts.os.quoted(file)))
+        }
+        _ => finding.fix(format!("name {quoted} in {source}")),
+    }
+}
+
+/// `copy` is a newer one of a library that is too old.
+fn lacks_dependency(
+    facts: &Facts,
+    driver: &Library,
+    seen: &str,
+    error: &str,
+    copy: Option<&str>,
+) -> Finding {
+    let finding = Finding::new(Id::DependencyMissing, seen);
+    if let Some((file, version)) = lacking_version(error) {
+        return finding
+            .means(format!("{file} is there, but is too old for the driver: it lacks {version}"))
+            .fix(needs_newer_copy(facts, file, copy));
+    }
+    if error.contains("undefined symbol") {
+        return finding
+            .may_mean("a library that the driver needs is there, but in another version than it was built for")
+            .fix("install the driver and its libraries from one release, and keep other copies off the library path");
+    }
+    finding
+        .means("the driver is there, but a library that it needs is absent")
+        .fix(facts.os.find_dependencies(&driver.name))
+}
+
+/// Reads glibc's ``FILE: version `V' not found`` as that file and that version.
+pub fn lacking_version(error: &str) -> Option<(&str, &str)> {
+    let (file, rest) = error.split_once(": version `")?;
+    Some((file, rest.split_once("' not found")?.0))
+}
+
+/// The fix for a `file` that a driver cannot work with. `copy` is one that it can.
+pub fn needs_newer_copy(facts: &Facts, file: &str, copy: Option<&str>) -> String {
+    // The parts of glibc work only with the dynamic linker of their own release.
+    if ["libc", "libm", "libdl", "libpthread"].contains(&stem(file)) {
+        return "use a build of the driver for this release of the C library, which cannot be swapped".into();
+    }
+    match copy {
+        Some(copy) => format!("run the program with LD_PRELOAD={}", facts.os.quoted(copy)),
+        None => format!("update {file}, or use a build of the driver for this system"),
+    }
 }
 
 fn bad_file(facts: &Facts, driver: &Library, file: &str, cause: &Cause) -> Finding {

@@ -37,7 +37,7 @@ pub fn of_driver(facts: &Facts, index: usize, seen: String) -> Finding {
     // The finding about the test kernel has the step and the driver's words.
     let is_in_test = driver.faults().all(|fault| matches!(fault.call, Call::Function(_)))
         && facts.machine.devices_of(index).any(|device| device.fails_test());
-    if is_in_test { finding.only_a_clue() } else { finding.with_output(&driver.messages) }
+    if is_in_test { finding.only_a_clue() } else { finding.with_output(facts, &driver.messages) }
 }
 
 /// For a fault that came with devices side by side, and not with one at a time.
@@ -73,7 +73,11 @@ pub fn conflict_finding(facts: &Facts, library: &Library, seen: &str) -> Option<
             .may_mean(format!("the cause is in {}", layers.join(", ")))
             .fix(format!("run without layers: {unset}, and unregister any others"))
     };
-    Some(unless_the_loader_is_at_fault(facts, library, finding.with_output(&library.messages)))
+    Some(unless_the_loader_is_at_fault(
+        facts,
+        library,
+        finding.with_output(facts, &library.messages),
+    ))
 }
 
 /// What else was in the process, and whether the fault is confirmed to need it.

@@ -4,9 +4,9 @@ use super::{kernel_side, packages};
 use crate::advice::Advice;
 use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
-use crate::host::Linux;
+use crate::host::{Linux, Node};
 use crate::id::Id;
-use crate::known_driver::{Family, KNOWN_DRIVERS, KnownDriver};
+use crate::knowledge::{Family, KNOWN_DRIVERS, KnownDriver};
 use cl_machine::{Gpu, OtherBackend, Vendor};
 use std::collections::BTreeSet;
 
@@ -15,6 +15,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     let mut findings = Vec::new();
     findings.extend(wsl(facts, linux));
     findings.extend(masks(facts));
+    findings.extend(overlong_masks(facts));
     let mut vendors = Vec::new();
     for gpu in facts.gpus() {
         if !vendors.contains(&gpu.vendor) {
@@ -50,6 +51,12 @@ pub fn missing_gpus(facts: &Facts, witnesses: &[OtherBackend]) -> BTreeSet<Vendo
 
 /// For a missing GPU, when no rule has said why.
 pub fn gpu_is_missing(facts: &Facts, vendor: Vendor) -> Finding {
+    let is_unbound = |gpu: &&Gpu| gpu.vendor == vendor && gpu.module.is_none();
+    if let (Some(linux), Some(gpu)) = (facts.linux(), facts.gpus().iter().find(is_unbound))
+        && count_listed(facts, vendor) > 0
+    {
+        return kernel_side::not_taken(linux, gpu).about(Subject::Gpus(vendor)).always_a_problem();
+    }
     let seen = match count_listed(facts, vendor) {
         0 => format!("this machine has a GPU of {vendor}'s, and OpenCL does not list it"),
         listed => format!(
@@ -73,26 +80,69 @@ fn count_listed(facts: &Facts, vendor: Vendor) -> usize {
 /// seen, because containers and schedulers hand out some GPUs and not others on purpose.
 fn count_given(facts: &Facts, vendor: Vendor) -> usize {
     let Some(linux) = facts.linux() else { return 0 };
-    let mut masks = drivers_for(vendor).flat_map(|driver| driver.masks);
-    if linux.sandbox.is_some() || masks.any(|name| facts.variable(name).is_some()) {
+    if linux.sandbox.is_some() {
         return 0;
     }
-    let has_node =
-        |gpu: &Gpu| gpu.render_node.as_deref().and_then(|path| linux.node(path)).is_some();
-    let gpus = facts.gpus().iter().filter(|gpu| gpu.vendor == vendor);
-    match vendor {
-        Vendor::Nvidia => gpus
-            .filter(|gpu| gpu.module.as_deref() == Some("nvidia"))
-            .count()
-            .min(linux.nvidia.gpu_nodes),
-        _ => gpus.filter(|gpu| has_node(gpu)).count(),
+    let gpus = Vec::from_iter(facts.gpus().iter().filter(|gpu| gpu.vendor == vendor));
+    let is_served = |gpu: &&&Gpu| packages::unserved(facts, gpu).is_none();
+    // A scheduler keeps a card back by a cgroup, which refuses what the mode allows.
+    let is_open = |node: &&Node| node.refusal.is_none() || !node.is_open_by_mode;
+    let with_node = match vendor {
+        Vendor::Nvidia => {
+            let bound = gpus.iter().filter(|gpu| gpu.module.as_deref() == Some("nvidia"));
+            bound.count().min(linux.nvidia_cards().filter(is_open).count())
+        }
+        _ => {
+            let nodes = gpus.iter().filter(is_served).filter_map(|gpu| gpu.render_node.as_deref());
+            nodes.filter_map(|path| linux.node(path)).filter(is_open).count()
+        }
+    };
+    // A card that is kept for virtual machines has a module, and one that has failed has none.
+    let unbound = gpus.iter().filter(is_served).filter(|gpu| gpu.module.is_none()).count();
+    let masks = drivers_for(vendor).flat_map(|it| &it.masks).filter_map(|it| facts.variable(it));
+    let shown =
+        masks.map(|mask| numbers_in(mask).take_while(|&it| it < with_node + unbound).count());
+    shown.min().unwrap_or(with_node + unbound)
+}
+
+/// The GPUs that a mask names by number. Drivers stop at the first item that they cannot use.
+fn numbers_in(mask: &str) -> impl Iterator<Item = usize> {
+    let mut named = BTreeSet::new();
+    mask.split(',')
+        .map_while(|item| item.trim().parse().ok())
+        .take_while(move |&it| named.insert(it))
+}
+
+/// Variables that show some GPUs, and name more than there are.
+fn overlong_masks(facts: &Facts) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for driver in KNOWN_DRIVERS.iter().filter(|driver| !driver.masks.is_empty()) {
+        let vendor = driver.vendors[0];
+        let listed = count_listed(facts, vendor);
+        for name in &driver.masks {
+            let named = numbers_in(facts.variable(name).unwrap_or_default()).count();
+            if 0 < listed && listed < named && listed >= count_given(facts, vendor) {
+                let seen = format!("{name} names {named} GPUs, and OpenCL lists {listed}");
+                let finding = Finding::new(Id::GpuMasked, seen)
+                    .may_mean(
+                        "it was written for a larger machine, or a card has dropped off the bus",
+                    )
+                    .needs_no_fix("if this machine should have more cards, look in dmesg");
+                findings.push(finding);
+            }
+        }
     }
+    findings
 }
 
 /// A vendor's GPUs share their driver, so they are judged together.
 fn judge_vendor(facts: &Facts, linux: &Linux, vendor: Vendor) -> Vec<Finding> {
     let gpus: Vec<&Gpu> = facts.gpus().iter().filter(|gpu| gpu.vendor == vendor).collect();
     let is_listed = facts.machine.gpus().any(|device| device.vendor() == vendor);
+    let unserved = Vec::from_iter(gpus.iter().filter_map(|gpu| packages::unserved(facts, gpu)));
+    if unserved.len() == gpus.len() && !is_listed {
+        return unserved;
+    }
 
     // The vendor's own driver is examined even when another one lists the card.
     let mut idle = Vec::new();
@@ -130,7 +180,7 @@ fn with_no_driver_registered(facts: &Facts, linux: &Linux, gpus: &[&Gpu]) -> Vec
     }
     let Some(driver) = candidates.first() else { return Vec::new() };
     let mut findings = kernel_side::judge(facts, linux, driver, gpus);
-    findings.push(packages::without_driver(driver, gpus[0]));
+    findings.push(packages::without_driver(facts, driver, gpus[0]));
     findings
 }
 
@@ -161,12 +211,13 @@ fn is_registered_without_gpu(facts: &Facts, known: &KnownDriver) -> bool {
 fn masks(facts: &Facts) -> Vec<Finding> {
     let mut findings = Vec::new();
     let Some(host) = facts.host else { return findings };
-    for driver in KNOWN_DRIVERS {
-        if !is_registered_without_gpu(facts, driver) || !host.system.may_have_gpu_of(driver.vendors)
+    for driver in KNOWN_DRIVERS.iter() {
+        if !is_registered_without_gpu(facts, driver)
+            || !host.system.may_have_gpu_of(&driver.vendors)
         {
             continue;
         }
-        for name in driver.masks {
+        for name in &driver.masks {
             if let Some(value) = host.variable(name) {
                 findings.extend(mask(facts, driver.vendors[0], name, value));
             }
@@ -203,6 +254,9 @@ fn wsl(facts: &Facts, linux: &Linux) -> Option<Finding> {
     let finding = Finding::new(Id::Wsl, "this is WSL, and no GPU is listed")
         .about(Subject::Gpus(Vendor::Nvidia))
         .may_mean("the GPU's Windows driver brings no OpenCL into WSL, as NVIDIA's does not")
-        .fix("for Intel, install intel-opencl-icd; for NVIDIA, use PoCL's CUDA back end, or run on Windows");
+        .fix(format!(
+            "for Intel, install {}; for NVIDIA, use PoCL's CUDA back end, or run on Windows",
+            facts.distribution().software("intel")
+        ));
     Some(finding)
 }

@@ -32,7 +32,8 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
 }
 
 fn empty_platform(facts: &Facts, platform: &Platform) -> Option<Finding> {
-    if !platform.devices.is_empty() {
+    // A report may end before its devices, and a dump of a selection may have dropped them.
+    if !platform.devices.is_empty() || facts.is_partial() || platform.listed > 0 {
         return None;
     }
     let title = match platform.driver.and_then(|index| facts.machine.drivers.get(index)) {
@@ -86,7 +87,7 @@ fn look_into(facts: &Facts, index: usize, finding: Finding) -> Vec<Finding> {
         finding
             .may_mean("the driver is installed, and gave up for the reason that it printed")
             .fix("mend what the driver complains of")
-            .with_output(printed)
+            .with_output(facts, printed)
     };
     let helper = alone.and_then(|alone| helper_missing(&driver.name, &alone.missing_libraries));
     let mut findings = vec![finding];

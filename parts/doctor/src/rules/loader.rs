@@ -6,7 +6,7 @@ use crate::facts::{Facts, describe, registered_by};
 use crate::finding::{Finding, Subject};
 use crate::host::{BetterLibrary, Host, Target};
 use crate::id::Id;
-use cl_machine::{Library, Status};
+use cl_machine::{Library, Os, Status};
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
     let mut findings = Vec::new();
@@ -41,7 +41,7 @@ fn library(facts: &Facts) -> Option<Finding> {
         .about(Subject::Loader)
         .may_mean("OpenCL programs here fail in the same way")
         .fix("reinstall the OpenCL library");
-    Some(finding.with_output(&loader.messages))
+    Some(finding.with_output(facts, &loader.messages))
 }
 
 fn no_library(facts: &Facts, seen: String) -> Finding {
@@ -54,7 +54,10 @@ fn no_library(facts: &Facts, seen: String) -> Finding {
     }
     let finding = finding
         .means("there is no usable OpenCL library, so no program can reach any driver")
-        .fix(facts.os.install_loader());
+        .fix(match facts.os {
+            Os::Linux => format!("install {}", facts.distribution().software("loader")),
+            other => other.install_loader().into(),
+        });
     // If the library is there after all, that system's own rule says why it did not load.
     if facts.host.is_some_and(Host::has_unloaded_library) { finding.only_a_clue() } else { finding }
 }
@@ -89,7 +92,8 @@ fn better_library(facts: &Facts) -> Option<Finding> {
 fn shadowed(facts: &Facts) -> Option<Finding> {
     let is_the_systems = |path: &str| path.starts_with("/usr/lib") || path.starts_with("/lib");
     let loaded = &facts.machine.loader.name;
-    if !facts.has_loader() || is_the_systems(loaded) {
+    // With a program, the rows of what differs say this.
+    if !facts.has_loader() || is_the_systems(loaded) || facts.program().is_some() {
         return None;
     }
     let system = facts.linux()?.other_loaders.iter().find(|path| is_the_systems(path))?;

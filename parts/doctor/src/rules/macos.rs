@@ -19,7 +19,9 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
                 Finding::new(Id::VariableIgnored, format!("{name} is {:?}", variable.value))
                     .about(Subject::Search)
                     .means("Apple's framework is no loader: it has no other drivers and no layers")
-                    .fix("name a loader, such as Homebrew's ocl-icd, in OPENCL_DYLIB_PATH");
+                    .fix(
+                        "name a loader, such as Homebrew's opencl-icd-loader, in OPENCL_DYLIB_PATH",
+                    );
             findings.push(finding);
         }
     }

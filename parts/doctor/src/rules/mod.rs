@@ -14,16 +14,22 @@ mod kernel_side;
 mod loader;
 mod macos;
 mod packages;
+mod report;
 mod rusticl;
 mod search;
+mod traps;
 mod variables;
 mod witness;
 
 use crate::facts::Facts;
-use crate::finding::Finding;
+use crate::finding::{Finding, Subject};
 use crate::id::Id;
 use cl_machine::OtherBackend;
+#[cfg(target_os = "linux")]
+pub use drivers::lacking_version;
+pub use drivers::needs_newer_copy;
 pub use gpus::{gpu_is_missing, missing_gpus};
+pub use traps::provide_unversioned_loader;
 
 type Rule = fn(&Facts) -> Vec<Finding>;
 
@@ -37,13 +43,22 @@ const RULES: &[Rule] = &[
     gpus::judge,
     devices::judge,
     answers::judge,
+    traps::judge,
+    report::judge,
+    crate::program::judge,
     crate::windows::judge,
     macos::judge,
     android::judge,
 ];
 
 pub fn judge(facts: &Facts, witnesses: &[OtherBackend]) -> Vec<Finding> {
-    let mut findings = RULES.iter().flat_map(|rule| rule(facts)).collect();
+    let mut findings = Vec::from_iter(RULES.iter().flat_map(|rule| rule(facts)));
+    // Where a loader looks is beside the point for a program that chooses its drivers itself.
+    if facts.program().is_some_and(|program| program.steers_itself) {
+        findings.retain(|it| {
+            it.id == Id::ProgramMissesDevice || !it.subjects.contains(&Subject::Search)
+        });
+    }
     witness::weigh(&mut findings, witnesses, facts);
     findings
 }
@@ -65,7 +80,9 @@ pub fn no_device(facts: &Facts) -> Finding {
     } else {
         facts.machine.devices().next().is_some()
     };
-    if facts.has_selector && has_others {
+    // A recording's GPU may be of no type, or of one that the selection leaves out.
+    if facts.has_selector && (has_others || facts.machine.devices().any(|it| it.id.class.is_none()))
+    {
         return Finding::new(Id::NoDevice, "none of the selected devices is usable")
             .may_mean("the selection matches none of this machine's devices")
             .fix("see which devices there are with `clinfo-gen --format summary`");

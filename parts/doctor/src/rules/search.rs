@@ -6,7 +6,7 @@ use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
 use crate::host::{Host, Linux, SYSTEM_FOLDER};
 use crate::id::Id;
-use crate::known_driver::{Family, KnownDriver, stem};
+use crate::knowledge::{Family, KnownDriver, stem};
 use cl_machine::{Os, Status};
 
 /// The variables that change where drivers are looked for.
@@ -18,11 +18,8 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     if let Some(linux) = facts.linux()
         && facts.has_loader()
     {
-        match hidden(facts, linux) {
-            Some(finding) => findings.push(finding),
-            // Registering a driver where the loader does not look would not help.
-            None => findings.extend(unregistered(facts, linux)),
-        }
+        findings.extend(hidden(facts, linux));
+        findings.extend(unregistered(facts, linux));
     }
     findings
 }
@@ -78,6 +75,9 @@ fn unregistered(facts: &Facts, linux: &Linux) -> Vec<Finding> {
         .about(Subject::Search)
         .about_all(facts.served_by(library))
         .means("the loader does not know of this driver");
+        // The folder that a faulty variable was meant to name may have the file.
+        let is_steered = STEERING.iter().any(|name| facts.variable(name).is_some());
+        let finding = if is_steered { finding.only_a_clue() } else { finding };
         findings.push(if would_add_a_device(facts, known, library) {
             finding.fix_by_running(register(facts, linux, library))
         } else {
@@ -120,7 +120,7 @@ fn found_nothing(facts: &Facts) -> Option<Finding> {
         return None;
     }
     if machine.import.is_some() {
-        return Some(report_without_platform());
+        return (!facts.is_partial()).then(report_without_platform);
     }
     let uses_files = facts.os != Os::Windows && !is_apples_framework(facts);
     uses_files.then(|| no_icd_files(facts))

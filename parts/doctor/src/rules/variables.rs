@@ -32,6 +32,13 @@ fn about_variable(facts: &Facts, id: Id, name: &str, variable: &Variable) -> Fin
 }
 
 fn points_nowhere(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
+    let is_a_list = variable.value.contains([':', ';', ',']) && name != "OPENCL_DYLIB_PATH";
+    if is_a_list && variable.target == Target::Nothing {
+        let finding = about_variable(facts, Id::VariableMisread, name, variable)
+            .means("the variable takes one folder and no list, so the loader finds nothing there")
+            .fix("name one folder, and link the other folders' files into it");
+        return Some(finding);
+    }
     let finding = about_variable(facts, Id::VariablePointsNowhere, name, variable)
         .means("there is no such file or folder");
     (variable.target == Target::Nothing && !variable.value.is_empty()).then_some(finding)
@@ -80,7 +87,8 @@ fn under_ocl_icd(facts: &Facts, name: &str, variable: &Variable) -> Option<Findi
 
 fn under_khronos_loader(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
     let Variable { value, target, .. } = variable;
-    let is_bare_name = *target == Target::Nothing && !value.starts_with('/');
+    let is_bare_name =
+        *target == Target::Nothing && !value.starts_with('/') && !value.contains(':');
     match name {
         "OCL_ICD_VENDORS" if *target == Target::File || is_bare_name => {
             let finding = about_variable(facts, Id::VariableMisread, name, variable)

@@ -2,9 +2,9 @@
 
 use super::{LoaderFile, Windows};
 use crate::host::Host;
-use cl_collect::home;
 use cl_collect::windows::ffi::system::system_folder;
 use cl_collect::windows::{Data, DisplayDevice, Registration, dll, registry};
+use cl_collect::{Environment, home};
 use cl_machine::{Gpu, Inventory, System, Vendor};
 
 const VERSION_KEY: &str = r"HKLM\SOFTWARE\Microsoft\Windows NT\CurrentVersion";
@@ -41,7 +41,7 @@ fn gpu(device: &DisplayDevice) -> Option<Gpu> {
     })
 }
 
-pub fn add_facts(host: &mut Host, _machine: &Inventory) {
+pub fn add_facts(host: &mut Host, _: &Environment, _: &Inventory) {
     host.windows = Some(facts());
 }
 

@@ -46,11 +46,16 @@ fn judge_gpu(facts: &Facts, device: &DisplayDevice, vendor: Vendor) -> Option<Fi
             .fix(fix);
         return Some(finding);
     }
-    if facts.machine.gpus().any(|gpu| gpu.vendor() == vendor) {
+    // Microsoft's compatibility pack lists every GPU, and gives it its maker's id.
+    let mut listed =
+        facts.machine.pairs().filter(|(platform, it)| it.layered_on(platform).is_none());
+    if listed
+        .any(|(_, it)| it.vendor() == vendor && facts.machine.gpus().any(|gpu| gpu.id == it.id))
+    {
         return None;
     }
     let Some(driver) = device.driver() else {
-        let seen = format!("{name} names no OpenCL driver, and no platform lists it");
+        let seen = format!("{name} names no OpenCL driver, and no platform of {vendor}'s lists it");
         let finding = Finding::new(Id::GpuWithoutDriver, seen)
             .about(Subject::Search)
             .may_mean("it runs on Microsoft's basic driver, or on one that came without OpenCL")
@@ -59,7 +64,7 @@ fn judge_gpu(facts: &Facts, device: &DisplayDevice, vendor: Vendor) -> Option<Fi
     };
     let mut drivers = facts.machine.drivers.iter();
     let index = drivers.position(|known| known.name.eq_ignore_ascii_case(&driver.library));
-    let seen = format!("{name} names {}, but no platform lists it", driver.library);
+    let seen = format!("{name} names {}, but no platform of {vendor}'s lists it", driver.library);
     let finding = Finding::new(Id::GpuNotListed, seen)
         .about(index.map_or(Subject::Search, Subject::Driver))
         .may_mean("its driver is damaged, or is left over from another version")

@@ -1,7 +1,7 @@
 //! The GPUs that the Linux kernel knows of, from `/sys` and `/dev`.
 
 use super::{entries, file_name, read_text};
-use crate::known_driver::{Family, KNOWN_DRIVERS};
+use crate::knowledge::{Family, KNOWN_DRIVERS};
 use cl_machine::{Gpu, Vendor};
 use std::path::Path;
 
@@ -18,7 +18,7 @@ const DISPLAY_ONLY: [u32; 11] =
 const DISPLAY_ONLY_MODELS: [(u32, u32); 3] = [(0x1002, 0x4752), (0x1002, 0x5159), (0x1002, 0x515e)];
 
 /// Parts of a GPU's `compatible` strings in a device tree.
-const COMPATIBLE: [(&str, Vendor); 11] = [
+const COMPATIBLE: [(&str, Vendor); 16] = [
     ("arm,mali-bifrost", Vendor::Arm),
     ("arm,mali-midgard", Vendor::Arm),
     ("arm,mali-t", Vendor::Arm),
@@ -30,6 +30,12 @@ const COMPATIBLE: [(&str, Vendor); 11] = [
     ("img,img-", Vendor::Imagination),
     ("img,gpu", Vendor::Imagination),
     ("vivante,gc", Vendor::Vivante),
+    // Jetson boards.
+    ("nvidia,gk20a", Vendor::Nvidia),
+    ("nvidia,gm20b", Vendor::Nvidia),
+    ("nvidia,gp10b", Vendor::Nvidia),
+    ("nvidia,gv11b", Vendor::Nvidia),
+    ("nvidia,ga10b", Vendor::Nvidia),
 ];
 /// A GPU's helpers have devices of their own, with names like the GPU's.
 const NOT_A_GPU: [&str; 3] = ["-gmu", "-smmu", "-rgmu"];
@@ -80,8 +86,9 @@ fn platform_gpu(folder: &Path) -> Option<Gpu> {
     }
     let vendor = match COMPATIBLE.iter().find(|(part, _)| compatible.contains(part)) {
         Some(&(_, vendor)) => vendor,
-        None if file_name(folder)?.ends_with(".gpu") => Vendor::Other,
-        None => return None,
+        None if !file_name(folder)?.ends_with(".gpu") => return None,
+        None if compatible.starts_with("nvidia,") => Vendor::Nvidia,
+        None => Vendor::Other,
     };
     // The strings end in NUL, and the most exact one is first.
     gpu_at(folder, vendor, compatible.split('\0').next()?.into())

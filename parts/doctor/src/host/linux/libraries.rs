@@ -1,34 +1,65 @@
 //! Finding libraries on disk, in the folders where the dynamic linker would.
 
 use super::{entries, file_name, read_text};
+use crate::knowledge::makers_folders;
+use cl_collect::{Environment, variable_in};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-const USUAL_FOLDERS: [&str; 4] = ["/usr/lib64", "/usr/lib", "/usr/local/lib", "/opt/rocm/lib"];
+const USUAL_FOLDERS: [&str; 3] = ["/usr/lib64", "/usr/lib", "/usr/local/lib"];
 
 pub struct SearchPath {
     folders: Vec<PathBuf>,
+    /// Where drivers' makers install them. The linker does not look there by itself.
+    makers: Vec<PathBuf>,
 }
 
 impl SearchPath {
-    pub fn new() -> Self {
+    pub fn new(environment: &Environment) -> Self {
         let mut folders = Vec::new();
-        if let Some(list) = env::var_os("LD_LIBRARY_PATH") {
-            folders.extend(env::split_paths(&list));
+        if let Some(list) = variable_in(environment, "LD_LIBRARY_PATH") {
+            folders.extend(env::split_paths(list));
         }
         for file in entries(Path::new("/etc/ld.so.conf.d")) {
             let text = read_text(&file).unwrap_or_default();
             let lines = text.lines().map(str::trim);
             folders.extend(lines.filter(|line| line.starts_with('/')).map(PathBuf::from));
         }
+        // A container's runtime may run `ldconfig` on folders that no file names.
+        let cache = fs::read("/etc/ld.so.cache").unwrap_or_default();
+        for path in cache.split(|&byte| byte == 0).filter(|string| string.starts_with(b"/")) {
+            if let Some((folder, _)) = str::from_utf8(path).ok().and_then(|it| it.rsplit_once('/'))
+                && !folders.iter().any(|known| known.as_os_str() == folder)
+            {
+                folders.push(folder.into());
+            }
+        }
         folders.extend(USUAL_FOLDERS.map(PathBuf::from));
-        Self { folders }
+        Self { folders, makers: makers_folders().into_iter().flat_map(matching).collect() }
     }
 
     /// Each copy of this file that this process could load.
     pub fn copies(&self, file: &str) -> impl Iterator<Item = PathBuf> {
-        self.folders.iter().map(move |folder| folder.join(file)).filter(|path| has_our_width(path))
+        copies_in(&self.folders, file)
+    }
+
+    /// The first copy of a driver's file, on the search path or off it.
+    pub fn installed(&self, file: &str) -> Option<PathBuf> {
+        self.copies(file).chain(copies_in(&self.makers, file)).next()
+    }
+
+    /// A copy of `file` that has the symbol version which it lacks. `driver` may come with one.
+    pub fn newer_copy(&self, file: &str, version: &str, driver: &Path) -> Option<PathBuf> {
+        let name = file_name(Path::new(file))?;
+        let beside = Vec::from_iter(driver.ancestors().skip(1).take(2).map(Path::to_owned));
+        let version = format!("\0{version}\0");
+        let has_version = |copy: &PathBuf| {
+            let code = fs::read(copy).unwrap_or_default();
+            code.windows(version.len()).any(|bytes| bytes == version.as_bytes())
+        };
+        let mut copies = copies_in(&beside, &name).chain(self.copies(&name));
+        copies.find(|copy| copy.is_absolute() && copy != Path::new(file) && has_version(copy))
     }
 
     /// The distinct copies of the OpenCL library, apart from the one at `loaded`.
@@ -44,6 +75,25 @@ impl SearchPath {
         }
         others
     }
+}
+
+fn copies_in(folders: &[PathBuf], file: &str) -> impl Iterator<Item = PathBuf> {
+    folders.iter().map(move |folder| folder.join(file)).filter(|path| has_our_width(path))
+}
+
+/// The paths that fit a pattern in which a name may end in `*`.
+fn matching(pattern: &str) -> Vec<PathBuf> {
+    let mut paths = vec![PathBuf::from("/")];
+    for name in pattern.split('/').skip(1) {
+        match name.strip_suffix('*') {
+            Some(start) => {
+                paths = paths.iter().flat_map(|folder| entries(folder)).collect();
+                paths.retain(|path| file_name(path).is_some_and(|name| name.starts_with(start)));
+            }
+            None => paths.iter_mut().for_each(|path| path.push(name)),
+        }
+    }
+    paths
 }
 
 /// A 64-bit host often has 32-bit copies too. An ELF file's fifth byte tells them apart.

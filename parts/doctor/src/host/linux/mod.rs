@@ -5,62 +5,87 @@ mod libraries;
 #[cfg(test)]
 mod tests;
 
-use super::{Host, Linux, Node, Nvidia, SYSTEM_FOLDER, Sandbox};
-use crate::known_driver::KNOWN_DRIVERS;
+use super::{Host, Linux, Node, Nvidia, SYSTEM_FOLDER, Sandbox, is_nvidia_card};
+use crate::knowledge::{Distribution, KNOWN_DRIVERS, KnownDriver};
+use crate::rules::lacking_version;
 use cl_collect::os::icd_files;
-use cl_collect::{Loader, home, os};
+use cl_collect::{Environment, Loader, home, os};
 use cl_info::icd_loader_oclicd::VENDOR;
-use cl_machine::{Inventory, System};
+use cl_machine::{Cause, Inventory, Library, System};
 use libraries::SearchPath;
-use std::fs;
+use rustix::process::{getegid, geteuid, getgroups};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::{env, fs};
 
 /// The files by which each sandbox is known. A pod has a container's too, so it comes earlier.
-const SANDBOX_FILES: [(&str, Sandbox); 5] = [
+const SANDBOX_FILES: [(&str, Sandbox); 6] = [
+    ("meta/snap.yaml", Sandbox::Snap),
     (".flatpak-info", Sandbox::Flatpak),
     ("var/run/secrets/kubernetes.io", Sandbox::Kubernetes),
     (".singularity.d", Sandbox::Apptainer),
+    ("run/.containerenv", Sandbox::Podman),
     (".dockerenv", Sandbox::Container),
-    ("run/.containerenv", Sandbox::Container),
 ];
+
+/// The id that a user namespace shows for any group that is not its own.
+const UNMAPPED: u32 = 65534;
 
 pub fn system() -> System {
     system_at(Path::new("/"))
 }
 
-pub fn add_facts(host: &mut Host, machine: &Inventory) {
-    host.linux = Some(facts(Path::new("/"), &host.system, machine));
+pub fn add_facts(host: &mut Host, environment: &Environment, machine: &Inventory) {
+    host.linux = Some(facts(Path::new("/"), &host.system, environment, machine));
 }
 
 fn system_at(root: &Path) -> System {
-    let release = read_text(&root.join("etc/os-release")).unwrap_or_default();
-    let name = release.lines().find_map(|line| line.strip_prefix("PRETTY_NAME="));
     System {
-        name: name.unwrap_or("Linux").trim_matches(['"', '\'']).into(),
+        name: os_release(root, "PRETTY_NAME").unwrap_or_else(|| "Linux".into()),
         kernel: read_text(&root.join("proc/sys/kernel/osrelease")),
         gpus: gpus::find(root),
         ..System::as_built()
     }
 }
 
-fn facts(root: &Path, system: &System, machine: &Inventory) -> Linux {
+fn os_release(root: &Path, key: &str) -> Option<String> {
+    let files = ["etc/os-release", "usr/lib/os-release"];
+    let text = files.iter().find_map(|file| read_text(&root.join(file)))?;
+    let value = text.lines().find_map(|line| line.strip_prefix(key)?.strip_prefix('='))?;
+    Some(value.trim().trim_matches(['"', '\'']).into())
+}
+
+fn distribution(root: &Path) -> Distribution {
+    let id = os_release(root, "ID").unwrap_or_default();
+    // Debian's unstable has no number.
+    let is_sid = os_release(root, "PRETTY_NAME").is_some_and(|name| name.ends_with("/sid"));
+    let release = os_release(root, "VERSION_ID").or(is_sid.then(|| "sid".into()));
+    // openSUSE's are such as `opensuse-leap`.
+    let id = if id.starts_with("opensuse") { "opensuse".into() } else { id };
+    Distribution { id, release: release.unwrap_or_default() }
+}
+
+fn facts(root: &Path, system: &System, environment: &Environment, machine: &Inventory) -> Linux {
     let shown = |path: &Path| home::hide(&path.to_string_lossy());
     let loader_path = home::restore(&machine.loader.name);
-    let loader =
-        Loader { path: &loader_path, vendor: Some(machine.loader.answers.text(VENDOR).into()) };
+    let loader = Loader {
+        path: &loader_path,
+        vendor: Some(machine.loader.answers.text(VENDOR).into()),
+        environment,
+    };
     let registered = icd_files::registered_in(&loader, Path::new(SYSTEM_FOLDER));
 
-    let search_path = SearchPath::new();
+    let search_path = SearchPath::new(environment);
     let other_loaders = search_path.other_loaders(Path::new(&loader_path));
     let mut installed_drivers = Vec::new();
-    for driver in KNOWN_DRIVERS {
-        let library = driver.files.iter().find_map(|file| search_path.copies(file).next());
+    for driver in KNOWN_DRIVERS.iter() {
+        let library = driver.files.iter().find_map(|file| search_path.installed(file));
         installed_drivers.extend(library.as_deref().map(shown));
     }
     let nvidia_library = search_path.copies("libnvidia-opencl.so.1").next();
 
     Linux {
+        distribution: distribution(root),
         sandbox: sandbox(root),
         looks_in: shown(&icd_files::looks_in(&loader)),
         prefix: icd_files::conda_prefix(&loader).map(shown),
@@ -71,27 +96,47 @@ fn facts(root: &Path, system: &System, machine: &Inventory) -> Linux {
             .map(|entry| entry.library)
             .collect(),
         installed_drivers,
+        better_copies: (machine.drivers.iter().enumerate())
+            .filter_map(|(index, it)| Some((index, shown(&better_copy(it, &search_path)?))))
+            .collect(),
+        lacks_unversioned_loader: search_path.copies("libOpenCL.so").next().is_none(),
         nodes: nodes(root, system),
         nvidia: nvidia(root, nvidia_library.as_deref()),
     }
 }
 
+fn better_copy(driver: &Library, search_path: &SearchPath) -> Option<PathBuf> {
+    let path = PathBuf::from(home::restore(&driver.name));
+    match driver.causes.first()? {
+        Cause::LibraryMissing { .. } => {
+            let usual = KnownDriver::find(&driver.name).into_iter().flat_map(|it| &it.files);
+            let name = file_name(&path)?;
+            [&*name].into_iter().chain(usual.copied()).find_map(|file| search_path.installed(file))
+        }
+        Cause::DependencyMissing { error } => {
+            let (file, version) = lacking_version(error)?;
+            search_path.newer_copy(&home::restore(file), version, &path)
+        }
+        _ => None,
+    }
+}
+
 fn sandbox(root: &Path) -> Option<Sandbox> {
-    if std::env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
+    if env::var_os("KUBERNETES_SERVICE_HOST").is_some() {
         return Some(Sandbox::Kubernetes);
     }
-    let (_, sandbox) = SANDBOX_FILES.iter().find(|(file, _)| root.join(file).exists())?;
-    Some(*sandbox)
+    if let Some((_, sandbox)) = SANDBOX_FILES.iter().find(|(file, _)| root.join(file).exists()) {
+        return Some(*sandbox);
+    }
+    let groups = read_text(&root.join("proc/self/cgroup"))?;
+    let is_service = |line: &str| line.contains("/system.slice/") && line.ends_with(".service");
+    groups.lines().any(is_service).then_some(Sandbox::Service)
 }
 
 fn nvidia(root: &Path, library: Option<&Path>) -> Nvidia {
     let banner = read_text(&root.join("proc/driver/nvidia/version")).unwrap_or_default();
     let mut words = banner.split_whitespace();
-    let nodes = entries(&root.join("dev"));
-    let is_a_gpus =
-        |name: &String| name.strip_prefix("nvidia").is_some_and(|rest| rest.parse::<u8>().is_ok());
     Nvidia {
-        gpu_nodes: nodes.iter().filter_map(|path| file_name(path)).filter(is_a_gpus).count(),
         has_uvm: root.join("sys/module/nvidia_uvm").exists()
             || root.join("dev/nvidia-uvm").exists(),
         module_version: words.find(|word| libraries::is_nvidia_version(word)).map(String::from),
@@ -100,8 +145,11 @@ fn nvidia(root: &Path, library: Option<&Path>) -> Nvidia {
 }
 
 fn nodes(root: &Path, system: &System) -> Vec<Node> {
+    let in_dev = entries(&root.join("dev")).into_iter().filter_map(|path| file_name(&path));
+    let in_dev = Vec::from_iter(in_dev.map(|name| format!("/dev/{name}")));
     let mut paths = vec!["/dev/dxg"];
-    paths.extend(KNOWN_DRIVERS.iter().flat_map(|driver| driver.nodes));
+    paths.extend(in_dev.iter().map(String::as_str).filter(|path| is_nvidia_card(path)));
+    paths.extend(KNOWN_DRIVERS.iter().flat_map(|driver| &driver.nodes));
     paths.extend(system.gpus.iter().flatten().filter_map(|gpu| gpu.render_node.as_deref()));
     paths.into_iter().filter_map(|path| node(root, path)).collect()
 }
@@ -109,19 +157,31 @@ fn nodes(root: &Path, system: &System) -> Vec<Node> {
 fn node(root: &Path, path: &str) -> Option<Node> {
     let file = root.join(path.trim_start_matches('/'));
     let metadata = file.metadata().ok()?;
-    let group_id = metadata.gid().to_string();
+    let mut own_groups = getgroups().unwrap_or_default().into_iter().chain([getegid()]);
+    let own_bits = if metadata.uid() == geteuid().as_raw() {
+        0o600
+    } else if own_groups.any(|group| group.as_raw() == metadata.gid()) && metadata.gid() != UNMAPPED
+    {
+        0o060
+    } else {
+        0o006
+    };
+    // A line of this file is `name:password:id:members`.
+    let (groups, id) = (read_text(&root.join("etc/group")), metadata.gid().to_string());
+    let mut lines =
+        groups.iter().flat_map(|text| text.lines()).map(|it| Vec::from_iter(it.split(':')));
+    let group = lines.find(|fields| fields.len() == 4 && fields[2] == id);
+    let is_member =
+        |members: &str| env::var("USER").is_ok_and(|user| members.split(',').any(|it| it == user));
     Some(Node {
         path: path.into(),
-        group: group_name(root, &group_id).unwrap_or(group_id),
+        group: group.as_ref().map_or(&*id, |fields| fields[0]).into(),
         mode: metadata.mode() & 0o777,
         refusal: os::may_read_and_write(&file).err().map(|error| error.to_string()),
+        is_open_by_mode: metadata.mode() & own_bits == own_bits
+            || (geteuid().is_root() && metadata.gid() != UNMAPPED),
+        lists_user: group.is_some_and(|fields| is_member(fields[3])),
     })
-}
-
-fn group_name(root: &Path, id: &str) -> Option<String> {
-    let groups = read_text(&root.join("etc/group"))?;
-    let line = groups.lines().find(|line| line.split(':').nth(2) == Some(id))?;
-    line.split(':').next().map(String::from)
 }
 
 pub fn read_text(file: &Path) -> Option<String> {

@@ -3,7 +3,9 @@
 use crate::advice::Advice;
 use crate::facts::Facts;
 use crate::finding::Finding;
+use crate::host::Linux;
 use crate::id::Id;
+use crate::rules::kernel_side;
 use cl_machine::{BackendError, OtherBackend, Vendor};
 
 /// NVIDIA's OpenCL driver does not load CUDA's library, so a wrong copy silences only the witness.
@@ -38,6 +40,7 @@ pub fn explain(
             .means(format!("{library} is the CUDA toolkit's stub, which is only for linking"))
             .fix(WRONG_COPY)
             .only_a_clue(),
+        BackendError::CUDA_ERROR_NO_DEVICE => no_device(finding, facts),
         BackendError::CUDA_ERROR_SYSTEM_NOT_READY => finding
             .may_mean("the fabric manager, which GPUs that share an NVSwitch need, is not running")
             .fix(
@@ -73,18 +76,37 @@ pub fn explain(
             .means("the GPU has hung or dropped off the bus")
             .fix(format!("reboot, and look in {log} for the reason")),
         BackendError::ZE_RESULT_ERROR_UNINITIALIZED => finding
-            .may_mean("Level Zero has no driver for this GPU, or cannot reach it either")
+            .may_mean("Level Zero has no driver for this GPU, or that driver fails for a reason that it hides")
             .fix(format!("look in {log} for errors of the GPU's kernel driver"))
             .only_a_clue(),
         _ => unexplained(finding, vendor, facts),
     }
 }
 
+/// CUDA has started, so the kernel's driver works.
+fn no_device(finding: Finding, facts: &Facts) -> Finding {
+    let finding = match facts.linux().and_then(|linux| kernel_side::no_card(facts, linux)) {
+        Some(node) => finding.may_mean(format!("this process was given no card: {}", node.seen)).fix(node.fix),
+        None => finding
+            .may_mean("this job or container was given no card, or the card is in MIG mode with no instance")
+            .fix("see what `nvidia-smi -L` lists here, and ask for a GPU or a MIG instance"),
+    };
+    finding.only_a_clue()
+}
+
 /// The witness fails too, but does not say why.
 pub fn unexplained(finding: Finding, vendor: Vendor, facts: &Facts) -> Finding {
+    let log = facts.os.system_log();
+    let fix = if facts.linux().is_some_and(Linux::is_container) {
+        format!(
+            "see that the container is given the GPU; on the host, look in {log} for that driver's errors"
+        )
+    } else {
+        format!("look in {log} for that driver's errors, and reboot if it has any")
+    };
     finding
         .may_mean(format!("the fault is below OpenCL, in the GPU or in {vendor}'s kernel driver"))
-        .fix(format!("look in {} for that driver's errors, and reboot", facts.os.system_log()))
+        .fix(fix)
         .only_a_clue()
 }
 

@@ -9,7 +9,7 @@ use super::gpus;
 use crate::facts::{Facts, describe, device_title};
 use crate::finding::{Finding, Subject};
 use crate::id::{Id, Role};
-use crate::known_driver::{Family, KNOWN_DRIVERS, KnownDriver};
+use crate::knowledge::{Family, KNOWN_DRIVERS, KnownDriver};
 use cl_machine::{BackendError, Cause, Device, FailedCall, OtherBackend, Reason, Vendor};
 use errors::{explain, unexplained};
 
@@ -60,13 +60,16 @@ fn sees_gpu(findings: &mut Vec<Finding>, gpu: &Device, vendor: Vendor, facts: &F
          driver or in its registration",
     );
     let known = own_driver(vendor);
+    let mut on_disk = facts.linux().into_iter().flat_map(|linux| &linux.installed_drivers);
+    let install = match on_disk.find(|library| known.is(library)) {
+        Some(library) => format!("have the loader find an .icd file that names {library}"),
+        None => format!("install {}", facts.distribution().software(known.software)),
+    };
     match facts.machine.drivers.iter().find(|driver| known.is(&driver.name)) {
         Some(driver) => finding.fix(fix_for_this_model.unwrap_or_else(|| {
             format!("reinstall {} in the same version as the {api} driver", driver.name)
         })),
-        None => finding
-            .about(Subject::Search)
-            .fix(format!("install {vendor}'s OpenCL driver, or register it if it is installed")),
+        None => finding.about(Subject::Search).fix(install),
     }
 }
 
