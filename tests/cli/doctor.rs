@@ -110,3 +110,68 @@ fn a_plain_run_with_no_device_ends_by_pointing_to_the_doctor() {
 fn no_library_is_named() {
     assert_eq!(problems(&Rig::without_opencl())[0], "no-library");
 }
+
+#[test]
+fn a_file_or_a_folder_may_be_named_without_from() {
+    let rig = Rig::new();
+    rig.file("fleet/a.json", one_gpu().to_string());
+    rig.file("fleet/b.json", dump([]).to_string());
+    assert_eq!(
+        rig.run(&words("doctor fleet/a.json")),
+        rig.run(&words("doctor --from fleet/a.json"))
+    );
+    let all = rig.run(&words("doctor --json fleet")).json(1);
+    assert_eq!(
+        [&all["healthy"], &all["files"][0]["healthy"], &all["files"][1]["healthy"]],
+        [false, true, false]
+    );
+    assert_has(&rig.run(&words("doctor fleet")).exits(1), "b.json\n");
+    rig.run(&words("doctor fleet/a.json -- true")).refuses("cannot be used with");
+}
+
+#[test]
+fn a_broken_rule_of_the_specification_is_one_note_for_equal_devices() {
+    let gpu = with(device("Zephyr 9", "GPU"), json!({"CL_DEVICE_MAX_COMPUTE_UNITS": 0}));
+    let machine = dump([platform("Acme CL", [gpu.clone(), gpu])]);
+    let diagnosis = from(&machine, &words("doctor --json")).json(0);
+    let findings = diagnosis["findings"].as_array().unwrap().iter();
+    let notes = Vec::from_iter(findings.filter(|each| each["id"] == "spec-violated"));
+    assert!(notes.len() == 1 && notes[0]["severity"] == "note", "{diagnosis:#}");
+    assert_has(notes[0]["seen"].as_str().unwrap(), "CL_DEVICE_MAX_COMPUTE_UNITS");
+}
+
+#[test]
+fn what_a_report_shows_of_its_own_failure_is_a_problem() {
+    for (field, id) in [("failed_build", "build-failed"), ("aborted", "driver-crashed")] {
+        let mut machine = one_gpu();
+        machine["import"] = json!({"format": "clinfo", field: "its own words"});
+        let finding = &from(&machine, &words("doctor --json")).json(1)["findings"][0];
+        assert_eq!((&finding["id"], &finding["quotes"]), (&json!(id), &json!(["its own words"])));
+    }
+}
+
+#[test]
+fn what_a_report_does_not_tell_gets_no_verdict() {
+    let rig = Rig::new();
+    let rows =
+        [("Number of platforms", "1"), ("  Platform Name", "Acme"), ("Number of devices", "2")];
+    rig.file(
+        "cut.txt",
+        String::from_iter(rows.map(|(label, value)| format!("{label:50}{value}\n"))),
+    );
+    rig.file("list.txt", "Platform #0: NVIDIA CUDA\n `-- Device #0: NVIDIA Zephyr\n");
+    for file in ["cut.txt", "list.txt"] {
+        let report = rig.run(&["doctor", "--filter", "gpu", file]).exits(0);
+        assert_has(&report, "No problem was found (0 notes), but no kernel ran");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_context_that_hangs_is_the_drivers_fault_and_not_an_unavailable_device() {
+    let rig = Rig::replaying(&one_gpu(), "context hang");
+    let diagnosis = rig.run(&words("doctor --all --json --timeout 1 -d 0:0")).json(1);
+    assert!(!diagnosis.to_string().contains("device-unavailable"), "{diagnosis:#}");
+    assert_has(&diagnosis["findings"][0].to_string(), "--timeout");
+    assert_eq!(diagnosis["usable_devices"], 0);
+}

@@ -218,6 +218,10 @@ impl Id {
         TABLE[self as usize].meaning
     }
 
+    pub(crate) fn is_about_program(self) -> bool {
+        self.name().starts_with("program-")
+    }
+
     pub(crate) fn severity(self) -> Severity {
         TABLE[self as usize].severity
     }

@@ -151,6 +151,11 @@ fn starts_with_any(name: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| name.starts_with(start))
 }
 
+/// Python's wheels give their copy a name such as `libOpenCL-a5a9c2e2.so.1.0.0`.
+pub fn is_loader(library: &str) -> bool {
+    stem(library).split('-').next() == Some("libOpenCL")
+}
+
 /// A library's file name without `.so` and its version, which identifies it under any path.
 pub fn stem(library: &str) -> &str {
     let file = library.rsplit(['/', '\\']).next().unwrap_or(library);

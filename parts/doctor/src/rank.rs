@@ -60,7 +60,7 @@ fn sort_and_fold(mut findings: Vec<Finding>, facts: &Facts) -> Vec<Finding> {
             !finding.is_problem(),
             !finding.needs_fix,
             // The user asked about the program.
-            finding.id > Id::ProgramFailed || finding.role == Role::Clue,
+            !finding.id.is_about_program() || finding.role == Role::Clue,
             is_aside,
             finding.role,
             finding.guess,

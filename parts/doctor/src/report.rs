@@ -77,7 +77,7 @@ impl Diagnosis {
         let (mut brief, mut harmless) = (Vec::new(), 0);
         for group in self.findings().chunk_by(|_, next| next.explained_by.is_some()) {
             let leader = &group[0];
-            if length == Length::Full || leader.is_problem() || leader.id <= Id::ProgramFailed {
+            if length == Length::Full || leader.is_problem() || leader.id.is_about_program() {
                 add_finding(page, leader, &group[1..]);
             } else if leader.needs_fix {
                 brief.push(leader);
@@ -90,7 +90,7 @@ impl Diagnosis {
             add_brief_note(page, note);
         }
         if harmless > 0 {
-            let line = format!("-v shows {} that no one has to act on.", counted(harmless, "note"));
+            let line = format!("Notes that need no fix (-v shows them): {harmless}");
             page.line(Text::public(line).tone(Tone::Faint));
         }
         page.line(self.verdict());

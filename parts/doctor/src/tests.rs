@@ -1,9 +1,11 @@
 //! The rules on hosts that a test machine cannot be turned into.
 
+mod advice;
 mod witness;
 
 use crate::Diagnosis;
 use crate::host::{Host, Linux, Node, SYSTEM_FOLDER, Sandbox, Target, Variable};
+use crate::knowledge::Distribution;
 use cl_machine::{
     Call, Cause, Ending, Fault, Gpu, Inventory, Library, LoadedWith, Os, Selector, System, Thread,
     Vendor,
@@ -46,8 +48,9 @@ impl Case {
 
     fn of(machine: Inventory) -> Self {
         let system = System { os: Os::Linux, gpus: Some(Vec::new()), ..System::as_built() };
+        let distribution = Distribution { id: "debian".into(), release: "sid".into() };
         let host = Host {
-            linux: Some(Linux { looks_in: SYSTEM_FOLDER.into(), ..Linux::default() }),
+            linux: Some(Linux { looks_in: SYSTEM_FOLDER.into(), distribution, ..Linux::default() }),
             ..Host::new(system)
         };
         Self { machine, host, selector: Selector::new() }
@@ -77,7 +80,7 @@ impl Case {
             path: path.into(),
             group: "video".into(),
             mode: 0o660,
-            refusal: None,
+            ..Node::default()
         };
         self.linux(|linux| linux.nodes.extend(paths.iter().map(node)))
     }
@@ -163,10 +166,10 @@ fn a_gpu_with_no_driver_is_told_its_generations_package() {
     let intel = |id| Case::with_drivers(&[]).gpu(Vendor::Intel, id, Some("i915")).nodes(&[RENDER]);
     let tiger_lake = intel(0x9a49).has_cause("gpu-without-driver", "intel-opencl-icd");
     assert!(!tiger_lake.findings[0].fix.contains("legacy"));
-    intel(0x5917).has_cause("gpu-without-driver", "intel-opencl-icd-legacy1");
+    intel(0x5917).has_cause("gpu-without-driver", "intel-opencl-icd-legacy)");
 
     let kaby_lake = Case::with_drivers(&[INTEL]).gpu(Vendor::Intel, 0x5917, Some("i915"));
-    kaby_lake.nodes(&[RENDER]).has_cause("gpu-not-listed", "install intel-opencl-icd-legacy1");
+    kaby_lake.nodes(&[RENDER]).has_cause("gpu-not-listed", "intel-opencl-icd-legacy)");
 }
 
 #[test]
@@ -198,6 +201,8 @@ fn a_missing_node_gets_the_fix_for_its_sandbox() {
         (Some(Sandbox::Kubernetes), "nvidia.com/gpu"),
         (Some(Sandbox::Flatpak), "--device=all"),
         (Some(Sandbox::Apptainer), "--nv"),
+        (Some(Sandbox::Podman), "--device nvidia.com/gpu=all"),
+        (Some(Sandbox::Service), "PrivateDevices"),
     ] {
         let case = Case::with_drivers(&[NVIDIA]).nvidia_gpu().linux(|linux| {
             linux.nodes.remove(0);
@@ -285,12 +290,19 @@ fn a_gpu_that_is_not_listed_is_a_problem_unless_the_selection_excludes_it() {
 fn one_missing_gpu_of_two_is_a_problem_unless_it_was_kept_back() {
     let two_cards = |nodes| {
         let case = Case::of(Inventory::sample()).nvidia_gpu().nvidia_gpu();
-        case.linux(|linux| linux.nvidia.gpu_nodes = nodes)
+        case.nodes(&["/dev/nvidia0", "/dev/nvidia1"][..nodes])
     };
     let diagnosis = two_cards(2).has_cause("gpu-not-listed", "dmesg");
     assert_eq!(diagnosis.findings[0].seen, "this machine has 2 NVIDIA GPUs, and OpenCL lists 1");
     assert!(two_cards(1).diagnose().is_healthy());
-    assert!(two_cards(2).variable("CUDA_VISIBLE_DEVICES", "1").diagnose().is_healthy());
+    let masked = |nodes, mask| two_cards(nodes).variable("CUDA_VISIBLE_DEVICES", mask);
+    assert!(masked(2, "1").diagnose().is_healthy() && masked(2, "0,7,1").diagnose().is_healthy());
+    masked(2, "0,1,2,3").has_cause("gpu-not-listed", "dmesg");
+    assert!(masked(1, "0,1,2,3").diagnose().verbose().to_string().contains("names 4 GPUs"));
+
+    let beside = |module| Case::of(Inventory::sample()).nvidia_gpu().nodes(&["/dev/nvidia0"]).gpu(Vendor::Nvidia, 1, module);
+    beside(None).has_cause("kernel-module-missing", "0000:03:00.0 in dmesg");
+    assert!(beside(Some("vfio-pci")).diagnose().is_healthy());
 }
 
 #[test]

@@ -80,3 +80,38 @@ fn a_kernel_that_computes_something_else_fails() {
     let rig = alone(POCL).with("POCL_EXTRA_BUILD_FLAGS", "-Dget_group_id=get_global_offset");
     assert_has(&rig.run(&words("check --run")).exits(1), "elements wrong");
 }
+
+#[test]
+#[ignore = "needs PoCL and a C compiler"]
+fn equal_devices_share_one_compilation() {
+    let rig = alone(POCL).with("POCL_DEVICES", "pthread pthread pthread basic");
+    let source = r#"#include <stdio.h>
+        #include <string.h>
+        static void *ours[256], **theirs;
+        static void *from_source(void *context, unsigned count, void *texts, void *sizes, void *code) {
+            FILE *log = fopen("sources", "a");
+            fputs("compiled\n", log), fclose(log);
+            return ((__typeof__(from_source) *)theirs[26])(context, count, texts, sizes, code);
+        }
+        int clGetLayerInfo(unsigned key, size_t size, unsigned *value, size_t *needed) {
+            if (key != 0x4240) return -30;
+            if (needed) *needed = sizeof *value;
+            if (value) *value = 100;
+            return 0;
+        }
+        int clInitLayer(unsigned count, void **target, unsigned *filled, void ***table) {
+            theirs = target, ours[26] = from_source, *filled = count, *table = ours;
+            return 0;
+        }"#;
+    rig.file("layer.c", source);
+    rig.run_program("cc", &words("-shared -fPIC layer.c -o liblayer.so")).exits(0);
+    let rig = rig.with("OPENCL_LAYERS", "./liblayer.so");
+    rig.run(&words("check --run --count 4")).exits(0);
+    assert_eq!(std::fs::read_to_string(rig.path("sources")).unwrap().lines().count(), 2);
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn workers_start_when_the_program_was_named_to_the_dynamic_linker() {
+    alone(POCL).run_program("/lib64/ld-linux-x86-64.so.2", &[CLI, "check", "--run"]).exits(0);
+}

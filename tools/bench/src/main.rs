@@ -71,7 +71,15 @@ fn doctor(caches: &Path) -> Result {
     let cases = [Case::bare("one-kernel"), Case::ours("doctor --filter 0")];
     let cases =
         cases.map(|case| case.with("XDG_CACHE_HOME", caches).with("CUDA_CACHE_PATH", caches));
-    side_by_side("Proving that a device computes", &cases, 21)
+    side_by_side("Proving that a device computes", &cases, 21)?;
+
+    // PoCL's names for its CPU device are `pthread` up to release 3, and `cpu` after that.
+    let name = env::var("POCL_DEVICES").unwrap_or_else(|_| "pthread".into());
+    let cases = [1, 8].map(|count| {
+        let case = Case::ours("doctor").with("POCL_DEVICES", vec![&*name; count].join(" "));
+        case.noting(&format!("{count} of PoCL's devices"))
+    });
+    side_by_side("Equal devices", &cases, 7)
 }
 
 fn dumps(folder: &Path) -> Result {

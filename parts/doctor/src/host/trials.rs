@@ -4,7 +4,7 @@
 
 use super::linker_trace::{Process, Trace};
 use super::{Host, MissingLibrary, Trial};
-use crate::knowledge::{Family, KnownDriver, is_optional, stem};
+use crate::knowledge::{Family, KnownDriver, is_loader, is_optional, stem};
 use cl_collect::{Choice, Drivers, Job, Request, home, in_parallel};
 use cl_machine::{Cause, Device, Inventory, Library, Selector, Status};
 use std::collections::BTreeMap;
@@ -78,7 +78,7 @@ fn add_missing(missing: &mut Vec<MissingLibrary>, process: &Process, known: Opti
     for attempt in process.attempts.iter().filter(|attempt| attempt.path.is_none()) {
         let (name, wanted_by) = (&attempt.name, &attempt.wanted_by);
         // The program and the loader look for drivers, which other checks cover.
-        let is_a_drivers = wanted_by.contains(".so") && !stem(wanted_by).starts_with("libOpenCL");
+        let is_a_drivers = wanted_by.contains(".so") && !is_loader(wanted_by);
         let has_fallback =
             || process.attempts.iter().any(|it| it.path.is_some() && stem(&it.name) == stem(name));
         let is_needed =

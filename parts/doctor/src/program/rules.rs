@@ -113,7 +113,8 @@ fn fails_only_there(facts: &Facts, process: &str, driver: &Driver) -> Finding {
         driver.at_fault.as_deref().unwrap_or_default(),
     );
     let seen = format!("{} loads for the doctor, but not in {process}: {error}", driver.library);
-    let finding = Finding::new(Id::ProgramDriverFailed, seen);
+    // With this driver, the program would not miss those that its variables hide.
+    let finding = Finding::new(Id::ProgramDriverFailed, seen).about(Subject::Search);
     match (&driver.working_copy, &driver.brought_by) {
         (Some(copy), _) if !file.contains('/') => {
             let folder = copy.rsplit_once('/').map_or(".", |(folder, _)| folder);

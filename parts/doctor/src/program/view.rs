@@ -4,9 +4,10 @@ use super::run::{self, Run};
 use super::{Driver, Launcher, Program};
 use crate::host::linker_trace::{Attempt, Process, Trace};
 use crate::host::{self, Host};
-use crate::knowledge::{KnownDriver, stem};
+use crate::knowledge::{KnownDriver, is_loader, stem};
 use cl_collect::{Environment, Job, Request, home, os};
 use cl_machine::{Cause, Ending, Inventory, Kind, Library, Status};
+use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs, io};
@@ -32,13 +33,13 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
     note_loader(&process, &own, &mut program);
     let variables = run.environments.get(&(process.id, process.program.clone()));
     program.variables_seen = variables.is_some();
-    let mut changes = variables.map(|theirs| changes_to(theirs)).unwrap_or_default();
+    let mut changes = variables.map(changes_to).unwrap_or_default();
     // No program but this one reads it.
     changes.push(("OPENCL_DYLIB_PATH".into(), None));
 
     let mut setting = changes.clone();
     let loader = process.loaded(is_loader);
-    setting.push(("OPENCL_DYLIB_PATH".into(), loader.map(OsString::from)));
+    setting.push(("OPENCL_DYLIB_PATH".into(), loader.map(|path| plain(path).into())));
     let (mut machine, mut workers) = traced_inventory(job, &setting)?;
     let tried = drivers_in(&process, &own, &machine);
 
@@ -87,9 +88,13 @@ fn ended(command: &[OsString], run: &Run) -> Program {
     }
 }
 
-/// Python's wheels give their copy a name such as `libOpenCL-a5a9c2e2.so.1.0.0`.
-fn is_loader(library: &str) -> bool {
-    stem(library).split('-').next() == Some("libOpenCL")
+/// The linker keeps the `..` of a search path such as `$ORIGIN/../lib`.
+fn plain(path: &str) -> String {
+    let without_dots = || {
+        let (folder, file) = path.rsplit_once('/').filter(|_| path.contains("/../"))?;
+        Some(format!("{}/{file}", fs::canonicalize(folder).ok()?.display()))
+    };
+    without_dots().unwrap_or_else(|| path.into())
 }
 
 fn is_driver(library: &str, machine: &Inventory) -> bool {
@@ -121,7 +126,7 @@ fn choose_process(run: &Run, own: &Inventory, program: &mut Program) -> Option<P
 
 fn note_loader(process: &Process, own: &Inventory, program: &mut Program) {
     program.process = Some(home::hide(&process.program));
-    program.loader = process.loaded(is_loader).map(home::hide);
+    program.loader = process.loaded(is_loader).map(|path| home::hide(&plain(path)));
     program.own_loader = (own.loader.status != Status::LoadFailed).then(|| own.loader.name.clone());
     for attempt in process.attempts.iter().filter(|it| is_loader(&it.name) && !it.is_loaded) {
         let name = home::hide(&attempt.name);
@@ -135,7 +140,7 @@ fn note_loader(process: &Process, own: &Inventory, program: &mut Program) {
 }
 
 /// What turns this process's variables into `theirs`, apart from those that made the trace.
-fn changes_to(theirs: &std::collections::HashMap<OsString, OsString>) -> Changes {
+fn changes_to(theirs: &HashMap<OsString, OsString>) -> Changes {
     let unset = env::vars_os().filter(|(name, _)| !theirs.contains_key(name));
     let set = theirs.iter().filter(|(name, value)| env::var_os(name).as_ref() != Some(value));
     let mut changes = Changes::from_iter(unset.map(|(name, _)| (name, None)));
@@ -200,7 +205,7 @@ fn are_registered(process: &Process, tried: &[usize], machine: &Inventory) -> bo
 /// helper is one that it merely probes for.
 fn fate(process: &Process, root: usize, machine: &Inventory, workers: &[Process]) -> Driver {
     let copy_in = |process: &Process, library: &str| {
-        process.loaded(|name| stem(name) == stem(library)).map(home::hide)
+        process.loaded(|name| stem(name) == stem(library)).map(|path| home::hide(&plain(path)))
     };
     let in_workers = |library: &str| workers.iter().find_map(|worker| copy_in(worker, library));
     let attempts = process.attempts_under(root);

@@ -107,13 +107,10 @@ fn nvidias_modules(linux: &Linux) -> Option<Finding> {
     {
         let seen =
             format!("NVIDIA's kernel module is version {module}, and its OpenCL library {library}");
-        let fix = match linux.is_container() {
-            false => format!(
-                "reboot if the driver was just updated; otherwise install its libraries in version {module}"
-            ),
-            true => format!(
-                "use NVIDIA's libraries in the host's version, {module}, in place of those in here"
-            ),
+        let fix = if linux.is_container() {
+            format!("use NVIDIA's libraries in the host's version, {module}, in place of those in here")
+        } else {
+            format!("reboot if the driver was just updated; otherwise install its libraries in version {module}")
         };
         let finding = Finding::new(Id::KernelModuleMismatch, seen)
             .means("the library works only with the kernel module of its own version")

@@ -55,8 +55,7 @@ pub fn judge(facts: &Facts, witnesses: &[OtherBackend]) -> Vec<Finding> {
     let mut findings = Vec::from_iter(RULES.iter().flat_map(|rule| rule(facts)));
     // Where a loader looks is beside the point for a program that chooses its drivers itself.
     if facts.program().is_some_and(|program| program.steers_itself) {
-        findings.retain(|it| {
-            it.id == Id::ProgramMissesDevice || !it.subjects.contains(&Subject::Search)
+        findings.retain(|it| it.id.is_about_program() || !it.subjects.contains(&Subject::Search)
         });
     }
     witness::weigh(&mut findings, witnesses, facts);

@@ -1,6 +1,7 @@
 //! What the word of CUDA or Level Zero changes.
 
 use super::{Case, INTEL, NVIDIA, RENDER};
+use crate::host::Sandbox;
 use cl_info::types::ErrorCode;
 use cl_machine::{
     Answers, Backend, BackendError, Cause, Device, FailedCall, Kind, Library, OtherBackend,
@@ -62,7 +63,7 @@ fn each_known_error_of_cuda_leads_with_its_own_fix() {
     for (code, id, fix) in [
         (34, "backend-failed", "off the library path"),
         (46, "backend-failed", "compute mode"),
-        (100, "backend-failed", "dmesg"),
+        (100, "backend-failed", "MIG"),
         (102, "backend-failed", "licence"),
         (802, "backend-failed", "nvidia-fabricmanager"),
         (803, "kernel-module-mismatch", "reboot"),
@@ -70,7 +71,7 @@ fn each_known_error_of_cuda_leads_with_its_own_fix() {
         (805, "backend-failed", "nvidia-cuda-mps-control"),
         (999, "backend-failed", "dmesg"),
     ] {
-        let failing = nvidia().witness(Backend::Cuda, BackendError::check(Backend::Cuda, code));
+        let failing = nvidia().nodes(&["/dev/nvidia0"]).witness(Backend::Cuda, BackendError::check(Backend::Cuda, code));
         failing.has_cause(id, fix);
     }
 }
@@ -85,7 +86,7 @@ fn a_vague_error_gives_way_to_a_cause_that_was_seen() {
     let kaby_lake = Case::with_drivers(&[INTEL]).gpu(Vendor::Intel, 0x5917, Some("i915"));
     let no_driver = Err(BackendError::ZE_RESULT_ERROR_UNINITIALIZED);
     let kaby_lake = kaby_lake.nodes(&[RENDER]).witness(Backend::LevelZero, no_driver);
-    kaby_lake.has_cause("gpu-not-listed", "intel-opencl-icd-legacy1");
+    kaby_lake.has_cause("gpu-not-listed", "intel-opencl-icd-legacy");
 }
 
 #[test]
@@ -116,4 +117,34 @@ fn cuda_on_a_machine_with_no_gpu_is_no_finding() {
         let diagnosis = case.witness(Backend::Cuda, Err(error)).has_cause("no-icd-files", "pocl");
         assert_eq!(diagnosis.findings.len(), 1);
     }
+}
+
+#[test]
+fn a_container_that_was_given_no_card_is_not_told_to_reboot() {
+    let case = nvidia().linux(|linux| linux.sandbox = Some(Sandbox::Container));
+    let case = case.witness(Backend::Cuda, Err(BackendError::CUDA_ERROR_NO_DEVICE));
+    assert!(!case.has_cause("node-missing", "--gpus all").to_json().contains("reboot"));
+}
+
+#[test]
+fn a_witness_backs_the_command_that_registers_a_driver_even_under_a_variable() {
+    let case = Case::with_drivers(&[]).nvidia_gpu().on_disk(NVIDIA);
+    let case = case.linux(|linux| linux.system_drivers.push("libpocl.so.2".into()));
+    let case = case.variable("OCL_ICD_VENDORS", "").witness(Backend::Cuda, Ok(()));
+    case.has_cause("driver-not-registered", "sudo tee");
+}
+
+#[test]
+fn a_jetson_is_not_told_to_install_the_driver_for_cards() {
+    let mut case = Case::with_drivers(&[]).gpu(Vendor::Nvidia, 0, Some("gk20a"));
+    case.host.system.gpus.as_mut().unwrap()[0].model = "nvidia,ga10b".into();
+    let diagnosis = case.witness(Backend::Cuda, Ok(())).has_cause("gpu-without-driver", "use CUDA");
+    assert!(!diagnosis.to_json().contains("nvidia-opencl-icd"));
+}
+
+#[test]
+fn nvidias_driver_is_known_under_its_name_on_windows() {
+    let mut case = Case::with_drivers(&[r"C:\Windows\System32\nvopencl64.dll"]);
+    (case.host.linux, case.host.system.gpus) = (None, None);
+    case.witness(Backend::Cuda, Ok(())).has_cause("gpu-seen-by-backend", "reinstall C:");
 }

@@ -6,11 +6,11 @@ use crate::real::*;
 use crate::rig::*;
 
 const CLANGS_HEADERS: &str = "/usr/lib/llvm-*/lib/clang/*/include";
-const NO_DEVICE: &str = r#"FAILS="clGetDeviceIDs""#;
+pub const NO_DEVICE: &str = r#"FAILS="clGetDeviceIDs""#;
 
 /// Checks that `id` comes first and explains every other problem, and returns that finding.
 #[track_caller]
-fn cause_of(world: &World, command: &str, id: &str) -> Json {
+pub fn cause_of(world: &World, command: &str, id: &str) -> Json {
     let diagnosis = world.run(&format!("{command} --json")).json(1);
     let findings = diagnosis["findings"].as_array().unwrap();
     let is_cause = |each: &&Json| each["severity"] == "problem" && each["explained_by"].is_null();
@@ -20,12 +20,12 @@ fn cause_of(world: &World, command: &str, id: &str) -> Json {
 }
 
 #[track_caller]
-fn cause(world: &World, id: &str) -> Json {
+pub fn cause(world: &World, id: &str) -> Json {
     cause_of(world, "doctor", id)
 }
 
 #[track_caller]
-fn assert_says(finding: &Json, field: &str, part: &str) {
+pub fn assert_says(finding: &Json, field: &str, part: &str) {
     assert_has(&finding[field].to_string(), part);
 }
 

@@ -1,6 +1,9 @@
 //! Causes of missing devices, reproduced through real loaders.
 
+mod advice;
 mod causes;
+mod peers;
+mod programs;
 mod verdicts;
 mod world;
 

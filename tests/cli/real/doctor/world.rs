@@ -28,11 +28,13 @@ mount -n --rbind dev /dev
 mount -n --bind sys/bus /sys/bus
 mount -n --bind sys/module /sys/module
 mount -n --bind vendors /etc/OpenCL/vendors
+eval "$STEPS"
 exec "$@""#;
 
 pub struct World {
     pub rig: Rig,
     hidden: Vec<String>,
+    steps: Vec<String>,
 }
 
 impl World {
@@ -44,7 +46,13 @@ impl World {
         }
         let (home, cache) = (rig.path("home"), rig.path("home/.cache"));
         let rig = rig.with("HOME", home).with("XDG_CACHE_HOME", cache);
-        Self { rig, hidden: DEBIANS_DRIVERS.map(String::from).into() }
+        Self { rig, hidden: DEBIANS_DRIVERS.map(String::from).into(), steps: Vec::new() }
+    }
+
+    /// Runs a shell command in the namespace before each run.
+    pub fn after(mut self, command: &str) -> Self {
+        self.steps.push(command.into());
+        self
     }
 
     pub fn with(self, variable: &str, value: impl AsRef<OsStr>) -> Self {
@@ -112,6 +120,7 @@ impl World {
     pub fn run(&self, line: &str) -> Run {
         let mut command = self.rig.command("unshare");
         command.args(["--map-root-user", "--mount", "sh", "-c", ENTER, "sh", CLI]);
+        command.env("STEPS", self.steps.join("\n"));
         command.args(words(line)).env("HIDDEN", self.hidden.join(" "));
         self.rig.outcome(command.output().unwrap())
     }

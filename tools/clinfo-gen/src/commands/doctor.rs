@@ -1,9 +1,12 @@
 //! `doctor`: whether the devices work, and if not, why.
 
 use crate::options::Selection;
-use crate::output::{Output, Screen, Stop};
-use crate::source::{Request, SourceOptions};
+use crate::output::{Output, Screen, Status, Stop};
+use crate::source::{Files, Request, SourceOptions};
 use cl_doctor::Diagnosis;
+use cl_info::printable;
+use cl_machine::json;
+use serde::Serialize;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -17,9 +20,9 @@ Examples:
   clinfo-gen doctor --format markdown";
 
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
 pub struct Doctor {
-    /// A dump or a saved report to judge, as with --from
+    /// Dumps, saved reports or folders of them to judge, as with --from
     #[arg(value_name = "FILE", conflicts_with_all = ["sample", "or_sample"])]
     files: Vec<PathBuf>,
 
@@ -61,21 +64,70 @@ enum Format {
     Json,
 }
 
+#[derive(Serialize)]
+struct Many {
+    healthy: bool,
+    files: Vec<Entry>,
+}
+
+#[derive(Serialize)]
+struct Entry {
+    file: String,
+    #[serde(flatten)]
+    diagnosis: Diagnosis,
+}
+
 impl Doctor {
     pub fn run(mut self, screen: Screen) -> Result<Output, Stop> {
         self.source.from.append(&mut self.files);
         let mut request = Request::new(self.selection.selector()?, self.all);
         request.test_kernel = !self.no_run;
         request.is_diagnosis = true;
+        if let Some(files) = self.source.many()? {
+            return Ok(self.judge_each(&files.allowing_notes(), &request, screen));
+        }
         let diagnosis = self.diagnose(&request)?;
-        let format = if self.json { Some(Format::Json) } else { self.format };
-        let text = match format {
+        Ok(Output::answer(diagnosis.is_healthy(), self.render(&diagnosis, screen)))
+    }
+
+    fn format(&self) -> Option<Format> {
+        if self.json { Some(Format::Json) } else { self.format }
+    }
+
+    fn render(&self, diagnosis: &Diagnosis, screen: Screen) -> String {
+        match self.format() {
             Some(Format::Json) => diagnosis.to_json(),
             Some(Format::Markdown) => diagnosis.to_markdown(),
             None if self.verbose => screen.render(diagnosis.verbose()),
-            None => screen.render(&diagnosis),
+            None => screen.render(diagnosis),
+        }
+    }
+
+    /// A report for each file. It is healthy if all are.
+    fn judge_each(&self, files: &Files, request: &Request, screen: Screen) -> Output {
+        let (mut reports, mut entries, mut healthy) = (Vec::new(), Vec::new(), true);
+        let tally = files.read_each(|file, machine| {
+            let diagnosis = Diagnosis::from_dump(machine, &request.selector);
+            healthy &= diagnosis.is_healthy();
+            match self.format() {
+                Some(Format::Json) => entries.push(Entry { file: file.into(), diagnosis }),
+                // A file's name may be a host's, which a report for sharing leaves out.
+                Some(Format::Markdown) => reports.push(self.render(&diagnosis, screen)),
+                None => reports.push(format!(
+                    "{}\n{}",
+                    printable(file),
+                    self.render(&diagnosis, screen)
+                )),
+            }
+        });
+        let status = tally.status(if healthy { Status::Done } else { Status::No });
+        let text = match self.format() {
+            Some(Format::Json) => {
+                json::pretty(&Many { healthy: status == Status::Done, files: entries })
+            }
+            _ => reports.join("\n"),
         };
-        Ok(Output::answer(diagnosis.is_healthy(), text))
+        Output { text, status, is_result: tally.read > 0 }
     }
 
     fn diagnose(&self, request: &Request) -> Result<Diagnosis, Stop> {

@@ -63,7 +63,7 @@ impl SourceOptions {
         if self.names_many() {
             return Err(Stop::unusable(
                 "this shows one machine, so it takes no folder and no second --from or FILE; \
-                 for many, use list, get, check, diff or compare",
+                 for many, use list, doctor, get, check, diff or compare",
             ));
         }
         Ok(match self.from.first() {

@@ -77,6 +77,7 @@ fn the_gpus_of_arm_boards_are_found() {
     assert_eq!(board("3d00000.gpu", "qcom,adreno-635.0\0qcom,adreno\0")[0].0, Vendor::Qualcomm);
     assert_eq!(board("fec00000.v3d", "brcm,2711-v3d\0")[0].0, Vendor::Broadcom);
     assert_eq!(board("3d6a000.gmu", "qcom,adreno-gmu-635.0\0qcom,adreno-gmu\0"), []);
+    assert_eq!(board("17000000.ga10b", "nvidia,ga10b\0"), [(Vendor::Nvidia, "nvidia,ga10b".into())]);
     assert_eq!(board("6f200000.display", "arm,mali-dp650\0"), []);
 }
 
@@ -99,4 +100,16 @@ fn nvidias_versions_are_read() {
     let found = nvidia(root.path(), Some(&link));
     assert_eq!(found.module_version.as_deref(), Some("565.77"));
     assert_eq!(found.library_version.as_deref(), Some("580.178.04"));
+}
+
+#[test]
+fn a_distribution_is_known_by_its_id_and_its_release() {
+    for (text, id, release) in [
+        ("VERSION_ID=\"13\"\r\nID=debian", "debian", "13"),
+        ("PRETTY_NAME=\"Debian GNU/Linux forky/sid\"\nID=debian", "debian", "sid"),
+        ("ID_LIKE=suse\nID='opensuse-tumbleweed'", "opensuse", ""),
+    ] {
+        let found = distribution(root_with(&[("usr/lib/os-release", text)]).path());
+        assert_eq!((&*found.id, &*found.release), (id, release));
+    }
 }

@@ -1,0 +1,168 @@
+//! `doctor -- PROGRAM`, on a small program that can be made to go wrong in each way.
+
+use super::advice::driver_with_a_versioned_part;
+use super::causes::assert_says;
+use super::world::{World, build_sick_driver};
+use crate::rig::*;
+use serde_json::{Value as Json, json};
+
+fn with_app(world: World) -> World {
+    let source = repository().join("tests/fixtures/opencl_app.c");
+    world.rig.run_program("cc", &[source.to_str().unwrap(), "-o", "app"]).exits(0);
+    world
+}
+
+fn healthy() -> World {
+    with_app(World::new().sick_driver("libsick.so", &["COMPUTES"]))
+}
+
+/// The diagnosis, once its first finding is seen to be `id`.
+#[track_caller]
+fn leads_with(world: &World, program: &str, id: &str, status: i32) -> Json {
+    let diagnosis = world.run(&format!("doctor --json -- {program}")).json(status);
+    assert_eq!(diagnosis["findings"][0]["id"], id, "{diagnosis:#}");
+    diagnosis
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_program_is_followed_through_wrappers_and_into_the_background() {
+    let world = healthy();
+    for script in ["exec APP", "APP; true", "(sleep 0.2; APP) &"] {
+        world.rig.file("wrapper", script.replace("APP", "./app libOpenCL.so.1 call"));
+        let run = world.run("doctor --json -- sh wrapper");
+        assert_eq!(run.stderr, "1 platforms\n");
+        let diagnosis = run.json(0);
+        let program = &diagnosis["program"];
+        assert_eq!(
+            (&program["command"], &program["status"]),
+            (&json!(["sh", "wrapper"]), &json!(0))
+        );
+        assert_says(program, "loader", "/libOpenCL.so.1");
+        let driver =
+            json!({"library": "libsick.so", "loaded": true, "error": null, "at_fault": null});
+        assert_eq!((&program["drivers"], &program["differences"]), (&json!([driver]), &json!([])));
+        assert_eq!(diagnosis["tested_devices"], 1);
+    }
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_library_that_the_program_loaded_first_is_named_and_the_fix_works() {
+    let world = with_app(World::new());
+    let driver = driver_with_a_versioned_part(&world);
+    let (world, program) = (world.registered(&driver), "./app old/libpart.so libOpenCL.so.1 call");
+    world.run("doctor").exits(0);
+    let diagnosis = leads_with(&world, program, "program-driver-failed", 1);
+    assert_eq!(diagnosis["program"]["drivers"][0]["at_fault"], "old/libpart.so");
+    assert_eq!(diagnosis["findings"][0]["fix"], "run the program with LD_PRELOAD=libpart.so");
+    assert_eq!(diagnosis["usable_devices"], 0);
+
+    let newer = world.rig.path("libpart.so");
+    let mended = world.with("LD_PRELOAD", newer).run(&format!("doctor -- {program}"));
+    assert_has(&mended.exits(0), "Healthy");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_driver_that_loads_only_in_the_program_is_neither_broken_nor_healthy() {
+    let world = with_app(World::new());
+    let (driver, old) = (driver_with_a_versioned_part(&world), world.rig.path("old"));
+    let world = world.registered(&driver).with("LD_LIBRARY_PATH", old);
+    world.run("doctor").exits(1);
+    let report = world.run("doctor -- ./app ./libpart.so libOpenCL.so.1 call").exits(0);
+    assert_has(&report, "but the program's own devices could not be tested");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_name_that_the_program_looks_for_in_vain_is_the_problem() {
+    let world = healthy();
+    let diagnosis = leads_with(&world, "./app libOpenCL.so call", "program-lacks-library", 1);
+    assert_eq!(diagnosis["program"]["looked_for"], json!(["libOpenCL.so"]));
+    assert_says(&diagnosis["findings"][0], "fix", "ln -s");
+    world.run("doctor -- ./app libOpenCL.so libOpenCL.so.1 call").exits(0);
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn the_variables_of_a_wrapper_are_judged() {
+    let world = healthy();
+    let program = "env OCL_ICD_VENDORS=/absent ./app libOpenCL.so.1 call";
+    let diagnosis = leads_with(&world, program, "variable-points-nowhere", 1);
+    assert_says(&diagnosis["program"], "differences", "./app has OCL_ICD_VENDORS=/absent");
+
+    // No trace shows that a driver lists nothing, so this needs a run in the program's setting.
+    let hides = r#"FAILS=(getenv("CUDA_VISIBLE_DEVICES") ? "clGetDeviceIDs" : "")"#;
+    let world =
+        World::new().sick_driver("libnvidia-opencl.so.1", &["VENDOR=0x10de", "COMPUTES", hides]);
+    let world = with_app(world.pci_gpu("10de:2335", "nvidia").node("nvidiactl").node("nvidia-uvm"));
+    world.run("doctor").exits(0);
+    leads_with(&world, "env CUDA_VISIBLE_DEVICES= ./app libOpenCL.so.1 call", "gpu-masked", 1);
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_program_that_steers_its_loader_is_judged_by_the_drivers_that_it_tried() {
+    let world = healthy();
+    let cpu = build_sick_driver(&world.rig, "libcpu.so", &["TYPE=CL_DEVICE_TYPE_CPU", "COMPUTES"]);
+    let program = format!("./app OCL_ICD_VENDORS={cpu} libOpenCL.so.1 call");
+    let diagnosis = leads_with(&world, &program, "program-misses-device", 1);
+    assert_eq!(diagnosis["devices"][0]["filter"], "opencl:cpu:0");
+    world.run(&format!("doctor --filter cpu -- {program}")).exits(0);
+
+    let program = "./app OCL_ICD_VENDORS=home libOpenCL.so.1 call";
+    leads_with(&world, program, "program-tries-no-driver", 1);
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_program_that_shows_nothing_or_fails_is_not_called_healthy() {
+    let world = healthy();
+    world.rig.file("idle.c", "int main(void) { return 0; }");
+    world.rig.run_program("cc", &words("-static idle.c -o static")).exits(0);
+    world.rig.file("fails", "./app libOpenCL.so.1 call; exit 3");
+    for (program, id) in [
+        ("./app", "program-without-opencl"),
+        ("./static", "program-not-seen"),
+        ("./app libOpenCL.so.1", "program-tries-no-driver"),
+        ("sh fails", "program-failed"),
+    ] {
+        leads_with(&world, program, id, 0);
+        assert_has(&world.run(&format!("doctor -- {program}")).exits(0), "No problem was found");
+    }
+    world.run("doctor -- ./absent").refuses("cannot run ./absent");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_sandbox_gets_the_command_that_runs_the_doctor_inside() {
+    let world = healthy();
+    for (command, fix) in [
+        (
+            "flatpak run org.example.App",
+            "/.var/app/org.example.App/clinfo-gen org.example.App doctor",
+        ),
+        ("snap run example", "snap run --shell example"),
+        ("podman run image", "podman run --rm -v"),
+        ("systemctl restart boinc", "systemctl edit --runtime boinc"),
+    ] {
+        std::fs::copy("/bin/true", world.rig.path(words(command)[0])).unwrap();
+        let diagnosis = leads_with(&world, &format!("./{command}"), "program-not-seen", 0);
+        assert_says(&diagnosis["findings"][0], "fix", fix);
+    }
+}
+
+#[test]
+#[ignore = "needs a loader and a C compiler"]
+fn an_interrupt_ends_the_program_and_still_gives_the_report() {
+    let world = healthy();
+    let script = format!(
+        "OCL_ICD_VENDORS=$PWD/libsick.so '{CLI}' doctor -d 0:0 --json -- ./app libOpenCL.so.1 call wait &
+         until [ -e waiting ]; do sleep 0.05; done; kill -INT $!; wait $!"
+    );
+    let diagnosis = world.rig.run_program("sh", &["-c", &script]).json(0);
+    let program = &diagnosis["program"];
+    assert_eq!((&program["status"], &program["interrupted"]), (&json!(130), &json!(true)));
+    assert_eq!(diagnosis["tested_devices"], 1);
+}
