@@ -300,7 +300,13 @@ fn one_missing_gpu_of_two_is_a_problem_unless_it_was_kept_back() {
     masked(2, "0,1,2,3").has_cause("gpu-not-listed", "dmesg");
     assert!(masked(1, "0,1,2,3").diagnose().verbose().to_string().contains("names 4 GPUs"));
 
-    let beside = |module| Case::of(Inventory::sample()).nvidia_gpu().nodes(&["/dev/nvidia0"]).gpu(Vendor::Nvidia, 1, module);
+    let beside = |module| {
+        Case::of(Inventory::sample()).nvidia_gpu().nodes(&["/dev/nvidia0"]).gpu(
+            Vendor::Nvidia,
+            1,
+            module,
+        )
+    };
     beside(None).has_cause("kernel-module-missing", "0000:03:00.0 in dmesg");
     assert!(beside(Some("vfio-pci")).diagnose().is_healthy());
 }

@@ -2,7 +2,7 @@
 
 use super::session::Session;
 use super::test_programs::TestPrograms;
-use super::{kernel_test, objects};
+use super::{build, kernel_test, objects};
 use crate::event::{Event, Phase, Place};
 use crate::ffi::Device;
 use crate::reporter::Reporter;
@@ -37,6 +37,9 @@ fn work_on_one(reporter: &Reporter, place: Place, device: Device, programs: &Tes
     if plan.request.tests_kernel && !plan.done.contains(&(place, Phase::KernelTest)) {
         kernel_test::run(&Session::new(reporter, place, device), programs);
         reporter.report(Event::Done(place, Phase::KernelTest));
+    }
+    if let Some(order) = &plan.request.build {
+        build::run(&Session::new(reporter, place, device), order);
     }
     if plan.request.makes_objects() && !plan.done.contains(&(place, Phase::Objects)) {
         objects::make_and_ask(&Session::new(reporter, place, device));

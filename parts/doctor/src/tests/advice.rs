@@ -48,7 +48,9 @@ fn a_full_gpu_is_not_told_to_update_its_driver() {
 
 #[test]
 fn an_adreno_is_not_sent_to_the_package_that_cannot_serve_it() {
-    for (has_adreno, fix) in [(true, "LD_LIBRARY_PATH=/vendor/lib64"), (false, "opencl-vendor-driver")] {
+    for (has_adreno, fix) in
+        [(true, "LD_LIBRARY_PATH=/vendor/lib64"), (false, "opencl-vendor-driver")]
+    {
         let mut case = Case::with_drivers(&[]);
         let vendor_libraries = vec!["/vendor/lib64/libOpenCL.so".into()];
         case.host.android = Some(Android { vendor_libraries, has_adreno, ..Android::default() });

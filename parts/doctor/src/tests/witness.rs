@@ -71,7 +71,9 @@ fn each_known_error_of_cuda_leads_with_its_own_fix() {
         (805, "backend-failed", "nvidia-cuda-mps-control"),
         (999, "backend-failed", "dmesg"),
     ] {
-        let failing = nvidia().nodes(&["/dev/nvidia0"]).witness(Backend::Cuda, BackendError::check(Backend::Cuda, code));
+        let failing = nvidia()
+            .nodes(&["/dev/nvidia0"])
+            .witness(Backend::Cuda, BackendError::check(Backend::Cuda, code));
         failing.has_cause(id, fix);
     }
 }

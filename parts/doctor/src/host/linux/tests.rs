@@ -77,7 +77,10 @@ fn the_gpus_of_arm_boards_are_found() {
     assert_eq!(board("3d00000.gpu", "qcom,adreno-635.0\0qcom,adreno\0")[0].0, Vendor::Qualcomm);
     assert_eq!(board("fec00000.v3d", "brcm,2711-v3d\0")[0].0, Vendor::Broadcom);
     assert_eq!(board("3d6a000.gmu", "qcom,adreno-gmu-635.0\0qcom,adreno-gmu\0"), []);
-    assert_eq!(board("17000000.ga10b", "nvidia,ga10b\0"), [(Vendor::Nvidia, "nvidia,ga10b".into())]);
+    assert_eq!(
+        board("17000000.ga10b", "nvidia,ga10b\0"),
+        [(Vendor::Nvidia, "nvidia,ga10b".into())]
+    );
     assert_eq!(board("6f200000.display", "arm,mali-dp650\0"), []);
 }
 
