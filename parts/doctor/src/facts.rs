@@ -59,8 +59,9 @@ impl<'a> Facts<'a> {
     pub fn may_hide_devices(&self) -> bool {
         let has_untyped = self.machine.devices().any(|device| device.id.class.is_none());
         let is_unselected = self.has_selector && self.selected.devices().next().is_none();
+        let asks_for_type = self.wants_gpu || !self.selector.reads_names();
         self.is_partial()
-            || (self.machine.import.is_some() && has_untyped && is_unselected && self.takes_any_gpu)
+            || (self.machine.import.is_some() && has_untyped && is_unselected && asks_for_type)
             || self.program().is_some_and(Program::has_unknown_devices)
     }
 

@@ -2,7 +2,7 @@
 
 use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
-use crate::id::{Id, Role, Severity};
+use crate::id::{Role, Severity};
 use crate::{program, rules};
 use cl_machine::{OtherBackend, Vendor};
 

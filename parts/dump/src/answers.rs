@@ -155,6 +155,10 @@ impl Answers {
         self.known.insert(id, answer);
     }
 
+    pub fn remove(&mut self, id: u32) {
+        self.known.remove(&id);
+    }
+
     pub fn clear(&mut self) {
         self.known.clear();
         self.foreign = Foreign::default();

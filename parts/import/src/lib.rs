@@ -74,7 +74,7 @@ fn read_report(lines: &[lines::Line]) -> Result<Option<Dump>, Error> {
     };
     for read in readers {
         if let Some(dump) = read(lines).map_err(Error::invalid_data)? {
-            return Ok(Some(dump));
+            return Ok(Some(clinfo::stale_row::forget(dump)));
         }
     }
     Ok(None)

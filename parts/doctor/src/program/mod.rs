@@ -10,6 +10,7 @@ mod rules;
 mod run;
 mod view;
 
+use cl_machine::Vendor;
 use launcher::Launcher;
 pub use rules::{failed_all_the_same, judge};
 use serde::Serialize;
@@ -51,9 +52,9 @@ pub struct Program {
     /// The OpenCL library of the doctor's own process.
     #[serde(skip)]
     own_loader: Option<String>,
-    /// The drivers that have devices for the doctor and none for it, and whether a GPU is lost.
+    /// The drivers that have devices for the doctor and none for it, each with its GPUs' vendor.
     #[serde(skip)]
-    lost: Vec<(String, bool)>,
+    lost: Vec<(String, Option<Vendor>)>,
     /// Whether it tried other drivers than its loader and the variables that were seen lead to.
     #[serde(skip)]
     pub steers_itself: bool,

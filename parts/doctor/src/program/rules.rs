@@ -7,7 +7,7 @@ use crate::finding::{Finding, Subject};
 use crate::id::Id;
 use crate::knowledge::stem;
 use crate::rules::{needs_newer_copy, provide_unversioned_loader};
-use cl_machine::{Cause, Os};
+use cl_machine::{Cause, Os, Vendor};
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
     let Some(program) = facts.program() else { return Vec::new() };
@@ -26,9 +26,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
             findings.push(finding.about_all(facts.subjects_of_driver(index)));
         }
     }
-    findings.extend(
-        program.lost.iter().map(|(driver, has_gpu)| lost(facts, process, driver, *has_gpu)),
-    );
+    findings.extend(program.lost.iter().map(|(driver, gpu)| lost(facts, process, driver, *gpu)));
     findings.extend(tries_no_driver(facts, program, process));
     findings
 }
@@ -145,7 +143,7 @@ fn loads_only_there(process: &str, driver: &Driver) -> Finding {
         .fix("to test them, add the folder of the program's libraries to LD_LIBRARY_PATH")
 }
 
-fn lost(facts: &Facts, process: &str, library: &str, has_gpu: bool) -> Finding {
+fn lost(facts: &Facts, process: &str, library: &str, gpu: Option<Vendor>) -> Finding {
     let seen = format!("{library} has devices for the doctor, and none for {process}");
     let index = facts.machine.drivers.iter().position(|it| stem(&it.name) == stem(library));
     let finding = Finding::new(Id::ProgramMissesDevice, seen)
@@ -155,7 +153,8 @@ fn lost(facts: &Facts, process: &str, library: &str, has_gpu: bool) -> Finding {
             "the program's loader, or a variable that it or its wrapper sets, keeps them from it",
         )
         .fix("see what the rows `Differs` name, and the program's own settings");
-    if has_gpu && facts.takes_any_gpu { finding.always_a_problem() } else { finding }
+    let is_wanted = gpu.is_some_and(|vendor| facts.selector.takes_any_gpu_of(vendor));
+    if is_wanted { finding.always_a_problem() } else { finding }
 }
 
 /// A loader loads its drivers at the first call, and no trace shows whether one was made.

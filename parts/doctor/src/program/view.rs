@@ -6,7 +6,7 @@ use crate::host::linker_trace::{Attempt, Process, Trace};
 use crate::host::{self, Host};
 use crate::knowledge::{KnownDriver, is_loader, stem};
 use cl_collect::{Environment, Job, Request, home, os};
-use cl_machine::{Cause, Ending, Inventory, Kind, Library, Status};
+use cl_machine::{Cause, Device, Ending, Inventory, Kind, Library, Status};
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::Path;
@@ -288,8 +288,8 @@ fn compare(own: &Inventory, machine: &Inventory, changes: &Environment, program:
         // A program that was cut short may not have come to it.
         let is_cut_short = tried.is_none() && (program.signal.is_some() || program.interrupted);
         if !has_devices && !is_cut_short {
-            let has_gpu = own.gpus().any(|gpu| own.devices_of(index).any(|it| it.id == gpu.id));
-            program.lost.push((driver.name.clone(), has_gpu));
+            let gpu = own.gpus().find(|gpu| own.devices_of(index).any(|it| it.id == gpu.id));
+            program.lost.push((driver.name.clone(), gpu.map(Device::vendor)));
         }
         differences.push(format!("{} has devices for the doctor, but {difference}", driver.name));
     }

@@ -4,6 +4,7 @@
 mod generated;
 pub(crate) mod json;
 mod spelling;
+pub(crate) mod stale_row;
 pub(crate) mod text;
 
 // Whoever writes clinfo's formats goes by the same words.
