@@ -170,7 +170,7 @@ fn the_order_is_that_of_the_names_however_long_each_file_takes() {
 #[test]
 fn a_second_file_is_refused_where_only_one_can_be_shown() {
     let rig = fleet();
-    for command in ["", "--json", "doctor", "-l"] {
+    for command in ["", "--json", "-l"] {
         for from in ["--from fleet", "--from fleet/new.json --from fleet/old.json"] {
             rig.run(&words(&format!("{command} {from}"))).refuses("no second --from");
         }

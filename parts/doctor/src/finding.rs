@@ -143,6 +143,11 @@ impl Finding {
         Self { severity: Severity::Problem, ..self }
     }
 
+    /// Makes it a problem only if it could be why a device is missing.
+    pub(super) fn only_a_suspect(self) -> Self {
+        Self { severity: Severity::Suspect, ..self }
+    }
+
     /// Lets another finding explain it, although its id usually names a cause.
     pub(super) fn only_a_clue(self) -> Self {
         Self { role: Role::Clue, ..self }

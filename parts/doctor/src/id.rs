@@ -108,7 +108,7 @@ ids! {
     IcdEmpty = "icd-empty", Problem, Cause,
         "An `.icd` file is empty.";
     IcdUnreadable = "icd-unreadable", Problem, Cause,
-        "An `.icd` file cannot be read.";
+        "An `.icd` file, or its folder, cannot be read.";
     IcdStrayCharacters = "icd-stray-characters", Problem, Cause,
         "An `.icd` file has a CR, a BOM or a space beside the library's name.";
     LibraryMissing = "library-missing", Problem, Cause,
@@ -116,7 +116,7 @@ ids! {
     DependencyMissing = "dependency-missing", Problem, Cause,
         "A library that a driver is linked against is absent or too old.";
     WrongMachineType = "wrong-machine-type", Problem, Cause,
-        "A DLL is built for another processor, as a 32-bit one is for a 64-bit program.";
+        "A library is built for another processor, as a 32-bit one is for a 64-bit program.";
     NotAnIcd = "not-an-icd", Problem, Cause,
         "A registered library is not an OpenCL driver.";
     LoadFailed = "load-failed", Problem, Cause,

@@ -46,7 +46,9 @@ pub fn load_cause(library: &str, error: &libloading::Error) -> Cause {
         format!("library \"{library}\" not found"),
         format!("dlopen({library}, "),
     ];
-    if says(&UNRESOLVED) {
+    if says(&["wrong ELF class"]) {
+        Cause::WrongMachine { error }
+    } else if says(&UNRESOLVED) {
         Cause::DependencyMissing { error }
     } else if !says(&ABSENT) {
         Cause::LoadFailed { error }

@@ -59,7 +59,7 @@ pub struct Trial {
     pub at_unload: Option<Fault>,
     /// What it printed, with its error messages turned on.
     pub messages: Vec<String>,
-    /// The libraries that it tried to open once it was running, and that were not found.
+    /// The libraries that it tried to open once it was running, and that did not load.
     pub missing_libraries: Vec<MissingLibrary>,
 }
 
@@ -69,6 +69,8 @@ pub struct MissingLibrary {
     pub wanted_by: String,
     /// True if `wanted_by` is linked against it. A library that is opened by name may be optional.
     pub is_linked: bool,
+    /// Why it did not load, if it is there.
+    pub error: Option<String>,
 }
 
 #[derive(Debug)]
@@ -85,6 +87,8 @@ pub struct Linux {
     pub sandbox: Option<Sandbox>,
     /// Where the loader looks for `.icd` files.
     pub looks_in: String,
+    /// Why this user cannot list that folder, if it is there.
+    pub folder_refusal: Option<String>,
     /// The conda environment that the loader belongs to.
     pub prefix: Option<String>,
     /// The copies of the OpenCL library on the search path, other than the one that was loaded.

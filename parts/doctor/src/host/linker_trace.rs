@@ -40,6 +40,8 @@ pub struct Attempt {
     /// The file that the search ended at.
     pub path: Option<String>,
     pub is_loaded: bool,
+    /// Whether its `dlopen` came back from the initialisers.
+    pub has_returned: bool,
     /// The linker's complaint about a version or a symbol. A `dlopen` and the libraries that it
     /// brings in stand or fall together, and the first of them has the complaint.
     pub error: Option<String>,
@@ -145,6 +147,12 @@ fn read(id: u32, trace: &str, exists: &dyn Fn(&str) -> bool) -> Vec<Process> {
             cursor.end_search(attempts, &|_| true);
         } else if message.starts_with("calling init: ") || message.starts_with("opening file=") {
             cursor.end_search(attempts, exists);
+            if let Some((path, _)) =
+                message.strip_prefix("opening file=").and_then(|it| it.rsplit_once(" ["))
+            {
+                let opened = attempts.iter_mut().rfind(|it| it.path.as_deref() == Some(path));
+                opened.into_iter().for_each(|attempt| attempt.has_returned = true);
+            }
             let Some(group) = cursor.group.take() else { continue };
             for attempt in attempts[group..].iter_mut().filter(|it| it.group == group) {
                 attempt.is_loaded = attempt.path.is_some();

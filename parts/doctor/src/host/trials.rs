@@ -70,24 +70,25 @@ fn run_traced(job: Job, driver: &str, request: Request, selector: Selector) -> i
     Ok(trial)
 }
 
-/// Adds the libraries that the driver needs, and that were not found under any version.
+/// Adds the libraries that the driver needs, and that did not load under any version.
 ///
 /// Drivers probe for many libraries that they do without. So of those that a well-known driver opens
 /// by name, only the ones count that it is known to need.
 fn add_missing(missing: &mut Vec<MissingLibrary>, process: &Process, known: Option<&KnownDriver>) {
-    for attempt in process.attempts.iter().filter(|attempt| attempt.path.is_none()) {
+    for attempt in process.attempts.iter().filter(|it| it.path.is_none() || it.error.is_some()) {
         let (name, wanted_by) = (&attempt.name, &attempt.wanted_by);
         // The program and the loader look for drivers, which other checks cover.
         let is_a_drivers = wanted_by.contains(".so") && !is_loader(wanted_by);
         let has_fallback =
-            || process.attempts.iter().any(|it| it.path.is_some() && stem(&it.name) == stem(name));
+            || process.attempts.iter().any(|it| it.is_loaded && stem(&it.name) == stem(name));
         let is_needed =
             attempt.is_linked || (known.is_none_or(|known| known.needs(name)) && !has_fallback());
         let is_probe = is_optional(&process.attempts[attempt.group].name);
         let is_listed = missing.iter().any(|other| stem(&other.name) == stem(name));
         if is_a_drivers && is_needed && !is_probe && !is_listed {
             let (name, wanted_by) = (home::hide(name), home::hide(wanted_by));
-            missing.push(MissingLibrary { name, wanted_by, is_linked: attempt.is_linked });
+            let error = attempt.error.as_deref().map(home::hide);
+            missing.push(MissingLibrary { name, wanted_by, is_linked: attempt.is_linked, error });
         }
     }
 }

@@ -75,6 +75,9 @@ pub struct Driver {
     /// The copy that the doctor's worker loaded in its place.
     #[serde(skip)]
     working_copy: Option<String>,
+    /// Whether the program failed while the driver's initialisers ran.
+    #[serde(skip)]
+    has_ended_it: bool,
     /// Whether it loads in a worker that has the program's loader and variables.
     #[serde(skip)]
     loads_in_worker: bool,

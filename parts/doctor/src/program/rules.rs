@@ -114,6 +114,9 @@ fn fails_only_there(facts: &Facts, process: &str, driver: &Driver) -> Finding {
     // With this driver, the program would not miss those that its variables hide.
     let finding = Finding::new(Id::ProgramDriverFailed, seen).about(Subject::Search);
     match (&driver.working_copy, &driver.brought_by) {
+        _ if driver.has_ended_it => finding
+            .may_mean("the program and the driver each bring a copy of one library, such as LLVM")
+            .fix("read what the program printed, and use a build of it, or a driver, without that copy"),
         (Some(copy), _) if !file.contains('/') => {
             let folder = copy.rsplit_once('/').map_or(".", |(folder, _)| folder);
             finding

@@ -60,6 +60,14 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
     let host = host::gather(Some(job), &changes, &mut machine)?;
 
     program.drivers = tried.iter().map(|&root| fate(&process, root, &machine, &workers)).collect();
+    if let Some(last) = tried.last().map(|&root| &process.attempts[root])
+        && program.has_failed()
+        && (last.is_loaded && !last.is_linked && !last.has_returned)
+        && let Some(driver) = program.drivers.last_mut()
+    {
+        (driver.loaded, driver.has_ended_it) = (false, true);
+        driver.error = Some("the program ended while it was being loaded".into());
+    }
     drop_drivers_that_failed(&program, &mut machine);
     compare(&own, &machine, &changes, &mut program);
     Ok((machine, Host { program: Some(program), ..host }))

@@ -1,7 +1,7 @@
 //! Devices that are listed, and that are unavailable or fail the test kernel.
 
 use super::faults::works_alone;
-use super::idle::{INSTALL_THE_MISSING, list_missing};
+use super::idle::{list_missing, provide_missing};
 use crate::advice::Advice;
 use crate::facts::{Facts, device_title, why_unavailable};
 use crate::finding::{Finding, Remedy, Subject};
@@ -102,7 +102,7 @@ fn failed(facts: &Facts, platform: &Platform, device: &Device) -> Option<Finding
         if let Some(missing) = list_missing(&alone.missing_libraries) {
             finding = finding
                 .may_mean(format!("the driver needs a library that it failed to open: {missing}"))
-                .fix(INSTALL_THE_MISSING)
+                .fix(provide_missing(facts, &alone.missing_libraries))
                 .remedy(Remedy::InstallMissingLibrary);
         }
     }
@@ -173,7 +173,7 @@ fn is_out_of_memory(step: TestStep, call: &FailedCall) -> bool {
     match call.failure.code() {
         Some(ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE) => true,
         Some(ErrorCode::OUT_OF_HOST_MEMORY | ErrorCode::OUT_OF_RESOURCES) => {
-            matches!(step, TestStep::Context | TestStep::Buffers)
+            matches!(step, TestStep::Context | TestStep::Queue | TestStep::Buffers)
         }
         _ => false,
     }

@@ -8,8 +8,9 @@ use crate::facts::{Facts, describe, registered_by};
 use crate::finding::{Finding, Subject};
 use crate::id::Id;
 use crate::knowledge::stem;
-use cl_machine::{Cause, Library, RegisteredBy, Status};
+use cl_machine::{Cause, Library, Os, RegisteredBy, Status};
 
+pub const FROM_ONE_RELEASE: &str = "install the driver and its libraries from one release, and keep other copies off the library path";
 const DROPPED: &str = "the loader drops the driver without a word";
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
@@ -88,6 +89,15 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
         Some(Cause::DependencyMissing { error }) => {
             lacks_dependency(facts, driver, &seen, error, copy)
         }
+        // On Linux, programs of both widths read one folder.
+        Some(Cause::WrongMachine { .. }) if facts.os == Os::Linux => {
+            Finding::new(Id::WrongMachineType, &seen)
+                .means(
+                    "it is, or it needs, a library for programs of the other width, 32 or 64 bits",
+                )
+                .fix("if a device is missing, install the driver's build for this width too")
+                .only_a_suspect()
+        }
         Some(Cause::WrongMachine { .. }) => failed(Id::WrongMachineType, DROPPED),
         _ => failed(Id::LoadFailed, DROPPED),
     };
@@ -129,7 +139,7 @@ fn lacks_dependency(
     if error.contains("undefined symbol") {
         return finding
             .may_mean("a library that the driver needs is there, but in another version than it was built for")
-            .fix("install the driver and its libraries from one release, and keep other copies off the library path");
+            .fix(FROM_ONE_RELEASE);
     }
     finding
         .means("the driver is there, but a library that it needs is absent")

@@ -89,7 +89,8 @@ fn look_into(facts: &Facts, index: usize, finding: Finding) -> Vec<Finding> {
             .fix("mend what the driver complains of")
             .with_output(facts, printed)
     };
-    let helper = alone.and_then(|alone| helper_missing(&driver.name, &alone.missing_libraries));
+    let helper =
+        alone.and_then(|alone| helper_missing(facts, &driver.name, &alone.missing_libraries));
     let mut findings = vec![finding];
     findings.extend(helper.map(|helper| helper.about_all(subjects)));
     findings
@@ -107,24 +108,33 @@ fn with_plain_fix(facts: &Facts, finding: Finding) -> Finding {
     finding.fix(fix)
 }
 
-fn helper_missing(driver: &str, missing: &[MissingLibrary]) -> Option<Finding> {
+fn helper_missing(facts: &Facts, driver: &str, missing: &[MissingLibrary]) -> Option<Finding> {
     let seen = format!("{driver} failed to open {}", list_missing(missing)?);
     let finding = Finding::new(Id::HelperMissing, seen)
         .may_mean("the driver is installed, but lists no device without it")
-        .fix(INSTALL_THE_MISSING)
+        .fix(provide_missing(facts, missing))
         .remedy(Remedy::InstallMissingLibrary);
     Some(finding)
 }
 
-pub const INSTALL_THE_MISSING: &str =
-    "install the package that has the missing library, or add its folder to LD_LIBRARY_PATH";
+pub fn provide_missing(facts: &Facts, missing: &[MissingLibrary]) -> String {
+    let Some(error) = missing.iter().find_map(|library| library.error.as_deref()) else {
+        return "install the package that has the missing library, or add its folder to LD_LIBRARY_PATH".into();
+    };
+    match drivers::lacking_version(error) {
+        Some((file, _)) => drivers::needs_newer_copy(facts, file, None),
+        None => drivers::FROM_ONE_RELEASE.into(),
+    }
+}
 
 /// Drivers try many optional libraries, so those are left out where a required one is missing.
 pub fn list_missing(missing: &[MissingLibrary]) -> Option<String> {
     let has_required = missing.iter().any(|library| library.is_linked);
     let mut items = Vec::new();
-    for MissingLibrary { name, wanted_by, is_linked } in missing {
-        if *is_linked {
+    for MissingLibrary { name, wanted_by, is_linked, error } in missing {
+        if let Some(error) = error {
+            items.push(format!("{name} ({error})"));
+        } else if *is_linked {
             items.push(format!("{name} (which {wanted_by} needs)"));
         } else if !has_required {
             items.push(name.clone());

@@ -18,10 +18,24 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     if let Some(linux) = facts.linux()
         && facts.has_loader()
     {
+        if let Some(refusal) = &linux.folder_refusal {
+            return vec![closed_folder(facts, &linux.looks_in, refusal)];
+        }
         findings.extend(hidden(facts, linux));
         findings.extend(unregistered(facts, linux));
     }
     findings
+}
+
+fn closed_folder(facts: &Facts, folder: &str, refusal: &str) -> Finding {
+    Finding::new(Id::IcdUnreadable, format!("{folder} cannot be read: {refusal}"))
+        .about(Subject::Search)
+        .about_all(facts.gpus().iter().map(|gpu| Subject::Gpus(gpu.vendor)))
+        .means("the loader finds none of the drivers that are registered there")
+        .fix(format!(
+            "see that all may read it and its parents: namei -l {}",
+            facts.os.quoted(folder)
+        ))
 }
 
 fn hidden(facts: &Facts, linux: &Linux) -> Option<Finding> {

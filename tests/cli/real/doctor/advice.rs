@@ -69,8 +69,8 @@ fn all_builds_a_kernel_that_reads_an_image() {
     let world = World::new().sick_driver("libsick.so", &["COMPUTES", refuses]);
     world.run("doctor").exits(0);
     let diagnosis = world.run("doctor --all --json").json(1);
-    assert_eq!(diagnosis["findings"][0]["id"], "build-failed");
-    assert_says(&diagnosis["findings"][0], "seen", "reads an image");
+    assert_eq!(diagnosis["devices"][0]["stopped_at"], "build");
+    assert_says(&diagnosis, "findings", "for a kernel that reads an image failed");
 }
 
 #[test]
@@ -190,4 +190,24 @@ fn known_traps_get_a_note() {
         "seen",
         "OCL_ICD_FILENAMES put it there",
     );
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_helper_that_is_too_old_is_not_called_absent() {
+    let world = World::new();
+    let (helper, old) = (driver_with_a_versioned_part(&world), world.rig.path("old"));
+    let macros = [&format!("HELPER=\"{helper}\""), r#"HELPER_FOR="clGetDeviceIDs""#];
+    let world = world.sick_driver("libfront.so", &macros).with("LD_LIBRARY_PATH", old);
+    assert_says(&cause(&world, "helper-missing"), "fix", "update old/libpart.so");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_driver_for_programs_of_the_other_width_is_a_problem_only_if_a_device_is_missing() {
+    let world = World::new().sick_driver("lib32.so", &[]);
+    // The fifth byte of a library is its width.
+    shell(&world, r"printf '\1' | dd of=lib32.so bs=1 seek=4 conv=notrunc");
+    cause(&world, "wrong-machine-type");
+    assert_has(&world.sick_driver("lib64.so", &["COMPUTES"]).run("doctor").exits(0), "Healthy");
 }

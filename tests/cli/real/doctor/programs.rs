@@ -166,3 +166,20 @@ fn an_interrupt_ends_the_program_and_still_gives_the_report() {
     assert_eq!((&program["status"], &program["interrupted"]), (&json!(130), &json!(true)));
     assert_eq!(diagnosis["tested_devices"], 1);
 }
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_program_that_dies_while_a_driver_loads_has_that_driver_named() {
+    let world = with_app(World::new());
+    let clash = r#"#include <stdlib.h>
+        __attribute__((constructor)) static void clash(void) { if (getenv("OWN_LLVM")) abort(); }"#;
+    world.rig.file("clash.h", clash);
+    let fixture = repository().join("tests/fixtures/sick_driver.c");
+    let build = words("-shared -fPIC -Wl,-Bsymbolic -DCOMPUTES -include clash.h -o libsick.so");
+    world.rig.run_program("cc", &[&build[..], &[fixture.to_str().unwrap()]].concat()).exits(0);
+    let world = world.registered("./libsick.so");
+    let diagnosis =
+        leads_with(&world, "./app OWN_LLVM=1 libOpenCL.so.1 call", "program-driver-failed", 1);
+    assert_says(&diagnosis["findings"][0], "seen", "the program ended while");
+    assert_eq!(diagnosis["program"]["status"], 134);
+}

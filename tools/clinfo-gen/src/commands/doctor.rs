@@ -10,6 +10,9 @@ use serde::Serialize;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+const USAGE: &str = "clinfo-gen doctor [OPTIONS] [FILE]...
+       clinfo-gen doctor [OPTIONS] -- <PROGRAM>...";
+
 const EXAMPLES: &str = "\
 Examples:
   # Does my GPU work, and if not, why?
@@ -21,6 +24,7 @@ Examples:
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, mut_arg("from", SourceOptions::taking_many))]
+#[command(override_usage = USAGE)]
 pub struct Doctor {
     /// Dumps, saved reports or folders of them to judge, as with --from
     #[arg(value_name = "FILE", conflicts_with_all = ["sample", "or_sample"])]

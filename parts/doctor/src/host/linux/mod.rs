@@ -13,10 +13,11 @@ use cl_collect::{Environment, Loader, home, os};
 use cl_info::icd_loader_oclicd::VENDOR;
 use cl_machine::{Cause, Inventory, Library, System};
 use libraries::SearchPath;
+use rustix::io::Errno;
 use rustix::process::{getegid, geteuid, getgroups};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::{env, fs};
+use std::{env, fs, io};
 
 /// The files by which each sandbox is known. A pod has a container's too, so it comes earlier.
 const SANDBOX_FILES: [(&str, Sandbox); 6] = [
@@ -88,6 +89,9 @@ fn facts(root: &Path, system: &System, environment: &Environment, machine: &Inve
         distribution: distribution(root),
         sandbox: sandbox(root),
         looks_in: shown(&icd_files::looks_in(&loader)),
+        folder_refusal: (icd_files::looks_in(&loader).read_dir().err())
+            .filter(|error| error.kind() == io::ErrorKind::PermissionDenied)
+            .map(|error| error.to_string()),
         prefix: icd_files::conda_prefix(&loader).map(shown),
         other_loaders: other_loaders.iter().map(|path| shown(path)).collect(),
         system_drivers: registered
@@ -157,15 +161,16 @@ fn nodes(root: &Path, system: &System) -> Vec<Node> {
 fn node(root: &Path, path: &str) -> Option<Node> {
     let file = root.join(path.trim_start_matches('/'));
     let metadata = file.metadata().ok()?;
+    let refusal = os::may_read_and_write(&file).err();
     let mut own_groups = getgroups().unwrap_or_default().into_iter().chain([getegid()]);
-    let own_bits = if metadata.uid() == geteuid().as_raw() {
-        0o600
-    } else if own_groups.any(|group| group.as_raw() == metadata.gid()) && metadata.gid() != UNMAPPED
-    {
-        0o060
-    } else {
-        0o006
+    let own_bits = match metadata.gid() {
+        UNMAPPED => 0o006,
+        _ if metadata.uid() == geteuid().as_raw() => 0o600,
+        id if own_groups.any(|group| group.as_raw() == id) => 0o060,
+        _ => 0o006,
     };
+    // The kernel looks at the mode first, and gives this error only after that.
+    let is_past_the_mode = refusal.as_ref().and_then(Errno::from_io_error) == Some(Errno::PERM);
     // A line of this file is `name:password:id:members`.
     let (groups, id) = (read_text(&root.join("etc/group")), metadata.gid().to_string());
     let mut lines =
@@ -177,9 +182,8 @@ fn node(root: &Path, path: &str) -> Option<Node> {
         path: path.into(),
         group: group.as_ref().map_or(&*id, |fields| fields[0]).into(),
         mode: metadata.mode() & 0o777,
-        refusal: os::may_read_and_write(&file).err().map(|error| error.to_string()),
-        is_open_by_mode: metadata.mode() & own_bits == own_bits
-            || (geteuid().is_root() && metadata.gid() != UNMAPPED),
+        refusal: refusal.map(|error| error.to_string()),
+        is_open_by_mode: is_past_the_mode || metadata.mode() & own_bits == own_bits,
         lists_user: group.is_some_and(|fields| is_member(fields[3])),
     })
 }
