@@ -154,6 +154,8 @@ fn read(id: u32, trace: &str, exists: &dyn Fn(&str) -> bool) -> Vec<Process> {
                 opened.into_iter().for_each(|attempt| attempt.has_returned = true);
             }
             let Some(group) = cursor.group.take() else { continue };
+            // A file that was loaded already is opened under its first name.
+            attempts[group].has_returned = message.starts_with("opening file=");
             for attempt in attempts[group..].iter_mut().filter(|it| it.group == group) {
                 attempt.is_loaded = attempt.path.is_some();
             }

@@ -1,15 +1,16 @@
 //! Running a program under the dynamic linker's trace, until it ends or the user ends it.
 
 use super::Launcher;
-use crate::host::linker_trace::Trace;
+use crate::host::linker_trace::{Process, Trace};
 use cl_collect::Job;
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::io;
 use std::process::{Child, Command, ExitStatus};
 
-/// The variables that each program was started with, by its process's id and its name.
-pub type Environments = HashMap<(u32, String), HashMap<OsString, OsString>>;
+/// The variables that each program was started with, by its process's id and its name. Each is
+/// `NAME=value` and a NUL.
+pub type Environments = HashMap<(u32, String), Vec<u8>>;
 
 pub struct Run {
     pub status: ExitStatus,
@@ -17,6 +18,45 @@ pub struct Run {
     /// `None` where none was attempted.
     pub trace: Option<Trace>,
     pub environments: Environments,
+}
+
+impl Run {
+    /// The variables that `process` was started with. `command` is what was run.
+    pub fn variables(
+        &self,
+        process: &Process,
+        command: &[OsString],
+    ) -> Option<HashMap<OsString, OsString>> {
+        let Some(list) = self.environments.get(&(process.id, process.program.clone())) else {
+            return as_given(command, &process.program);
+        };
+        Some(list.split(|&byte| byte == 0).filter_map(assignment).collect())
+    }
+}
+
+/// The variables of `program`, if `command` starts it directly or through `env`. These are known
+/// however soon it ends.
+fn as_given(command: &[OsString], program: &str) -> Option<HashMap<OsString, OsString>> {
+    let mut variables = HashMap::from_iter(std::env::vars_os());
+    let mut words = command.iter().peekable();
+    while words.next_if(|word| *word == "env" || *word == "/usr/bin/env").is_some() {
+        while let Some(word) = words.next_if(|word| word.as_encoded_bytes().contains(&b'=')) {
+            let entry = assignment(word.as_encoded_bytes())
+                .filter(|_| !word.to_string_lossy().starts_with('-'));
+            variables.extend([entry?]);
+        }
+    }
+    (words.next()? == program).then_some(variables)
+}
+
+/// Reads `NAME=value`.
+fn assignment(entry: &[u8]) -> Option<(OsString, OsString)> {
+    #[cfg(unix)]
+    let text = |bytes: &[u8]| std::os::unix::ffi::OsStringExt::from_vec(bytes.into());
+    #[cfg(not(unix))]
+    let text = |bytes| String::from_utf8_lossy(bytes).into_owned().into();
+    let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
+    Some((text(name), text(&value[1..])))
 }
 
 /// What the program prints goes to stderr, so that stdout has only the report.
@@ -45,11 +85,11 @@ mod linux {
     use crate::host::linux::{entries, file_name, read_text};
     use cl_collect::os::Interrupts;
     use rustix::fs::inotify;
-    use rustix::process::{Pid, Signal, getpid, kill_process};
+    use rustix::process::{Pid, Signal, getpid, kill_process, setpriority_process};
     use std::mem::MaybeUninit;
     use std::os::fd::OwnedFd;
-    use std::os::unix::ffi::OsStringExt;
     use std::path::Path;
+    use std::sync::Barrier;
     use std::time::Duration;
     use std::{fs, thread};
 
@@ -72,15 +112,22 @@ mod linux {
             let flags = inotify::WatchFlags::MODIFY;
             Some((inotify::add_watch(&events, trace.folder.path(), flags).ok()?, events))
         });
+        let is_ready = Barrier::new(2);
         let (outcome, environments) = thread::scope(|scope| {
-            let reader = watch.as_ref().map(|(_, events)| scope.spawn(|| environments(events)));
+            let reader = scope.spawn(|| {
+                // A small program lives for a millisecond. Only a privileged user gets this.
+                let _ = setpriority_process(None, -20);
+                is_ready.wait();
+                watch.as_ref().map(|(_, events)| environments(events)).unwrap_or_default()
+            });
+            is_ready.wait();
             let interrupts = Interrupts::catch();
             let outcome = start(words, trace.as_ref()).and_then(|it| wait(it, &interrupts, job));
             if let Some((watch, events)) = &watch {
                 let _ = inotify::remove_watch(events, *watch);
             }
             let outcome = outcome.map(|status| (status, interrupts.has_come()));
-            (outcome, reader.and_then(|reader| reader.join().ok()).unwrap_or_default())
+            (outcome, reader.join().unwrap_or_default())
         });
         let (status, is_interrupted) = outcome?;
         let mut run = Run { status, is_interrupted, trace, environments };
@@ -153,23 +200,13 @@ mod linux {
         }
     }
 
-    type Entry = ((u32, String), HashMap<OsString, OsString>);
-
     /// `None` once the process has ended.
-    fn environment_of(id: u32) -> Option<Entry> {
+    fn environment_of(id: u32) -> Option<((u32, String), Vec<u8>)> {
         let read = |file| fs::read(format!("/proc/{id}/{file}")).ok().filter(|it| !it.is_empty());
         let (line, list) = (read("cmdline")?, read("environ")?);
-        // A process that is in the middle of an `exec` shows only a part of its variables.
-        if read("cmdline")? != line || !list.ends_with(b"\0") {
-            return None;
-        }
         let program = String::from_utf8_lossy(line.split(|&byte| byte == 0).next()?).into_owned();
-        let variables = list.split(|&byte| byte == 0).filter_map(|entry| {
-            let (name, value) = entry.split_at(entry.iter().position(|&byte| byte == b'=')?);
-            Some((OsString::from_vec(name.into()), OsString::from_vec(value[1..].into())))
-        });
-        let variables = HashMap::from_iter(variables);
-        // A program that sets its title, as Chromium does, writes over them.
-        variables.contains_key(&OsString::from("LD_DEBUG")).then_some(((id, program), variables))
+        // A process that ends, or sets its title as Chromium does, leaves only a part of them.
+        let is_whole = list.ends_with(b"\0") && read("cmdline")? == line;
+        is_whole.then_some(((id, program), list))
     }
 }

@@ -31,9 +31,9 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
         return Ok((machine, Host { program: Some(program), ..host }));
     };
     note_loader(&process, &own, &mut program);
-    let variables = run.environments.get(&(process.id, process.program.clone()));
+    let variables = run.variables(&process, command);
     program.variables_seen = variables.is_some();
-    let mut changes = variables.map(changes_to).unwrap_or_default();
+    let mut changes = variables.as_ref().map(changes_to).unwrap_or_default();
     // No program but this one reads it.
     changes.push(("OPENCL_DYLIB_PATH".into(), None));
 

@@ -34,5 +34,8 @@ fn condas_pyopencl_does_not_see_the_systems_drivers() {
 #[test]
 #[ignore = "needs hashcat and PoCL"]
 fn hashcat_is_healthy_although_the_first_name_that_it_tries_is_absent() {
-    assert_has(&alone(POCL).run(&words("doctor -- hashcat -I")).exits(0), "Healthy");
+    assert_has(
+        &alone(POCL).run(&words("doctor -- hashcat --session doctor -I")).exits(0),
+        "Healthy",
+    );
 }
