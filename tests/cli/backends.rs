@@ -22,7 +22,7 @@ fn machine(opencl: &Json, cuda: Option<&str>, level_zero: Option<&str>) -> Rig {
     rig.with("LD_LIBRARY_PATH", folder)
 }
 
-fn cuda_device(dump: &Json) -> &Json {
+fn backend_device(dump: &Json) -> &Json {
     &dump["backends"][0]["platforms"][0]["devices"][0]
 }
 
@@ -47,7 +47,7 @@ fn cudas_answers_are_those_of_opencl_on_the_same_card() {
     let dump = rig.run(&words("--backend cuda --json")).json(0);
     assert_fits_schema(&dump);
     let opencl = &dump["platforms"][0]["devices"][0]["info"];
-    let cuda = cuda_device(&dump)["info"].as_object().unwrap();
+    let cuda = backend_device(&dump)["info"].as_object().unwrap();
     let mut differing = Vec::new();
     for (key, value) in cuda {
         if opencl[key] != *value {
@@ -107,7 +107,7 @@ fn a_crash_a_hang_or_an_error_costs_only_the_keys_of_that_function() {
     assert_eq!(run.status, 3, "{run}");
     assert_fits_schema(&dump);
 
-    let gpu = cuda_device(&dump);
+    let gpu = backend_device(&dump);
     assert_eq!(gpu["info"]["CL_DEVICE_NAME"], "NVIDIA H200");
     assert_eq!(gpu["errors"]["CL_DEVICE_UUID"], "CUDA_ERROR_12345");
     assert_eq!(gpu["errors"]["CL_DEVICE_WARP_SIZE_NV"], "crashed: SIGSEGV in cuDeviceGetAttribute");
@@ -165,4 +165,14 @@ fn the_doctor_calls_a_witness_when_opencl_has_no_gpu() {
     assert_has(&finding("", "gpu-seen-by-backend"), "CUDA lists cuda:gpu:0 (NVIDIA H200)");
     assert_has(&finding("cuInit-returns 802", "backend-failed"), "nvidia-fabricmanager");
     assert_has(&finding("cuInit segfault", "backend-failed"), "SIGSEGV in cuInit");
+}
+
+#[test]
+fn level_zeros_compute_units_are_the_true_count_where_the_driver_gives_it() {
+    let units = |faults| {
+        let dump =
+            machine(&one_gpu(), None, Some(faults)).run(&words("--backend level_zero --json"));
+        backend_device(&dump.json(0))["info"]["CL_DEVICE_MAX_COMPUTE_UNITS"].clone()
+    };
+    assert_eq!([units(""), units("eu-count 448")], [512, 448]);
 }

@@ -175,3 +175,15 @@ fn a_context_that_hangs_is_the_drivers_fault_and_not_an_unavailable_device() {
     assert_has(&diagnosis["findings"][0].to_string(), "--timeout");
     assert_eq!(diagnosis["usable_devices"], 0);
 }
+
+#[test]
+fn a_device_with_no_compiler_is_expected_to_fail_clinfos_build() {
+    for (has_compiler, status) in [(false, 0), (true, 1)] {
+        let fpga =
+            with(device("Zephyr", "GPU"), json!({"CL_DEVICE_COMPILER_AVAILABLE": has_compiler}));
+        let mut machine = dump([platform("Acme CL", [fpga])]);
+        machine["import"] =
+            json!({"format": "clinfo", "failed_build": "<build program : error -3>"});
+        from(&machine, &["doctor"]).exits(status);
+    }
+}

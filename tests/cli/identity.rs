@@ -155,6 +155,14 @@ fn one_card_is_marked_but_cards_that_differ_only_by_domain_are_not() {
         )
     };
     assert_eq!(marks(vec![at_khr(0), at_khr(1)], vec![at_khr(1)]), ["same card as opencl:gpu:1"]);
+    // The tiles of one card share its address.
+    let tile = |number: u8| {
+        with(
+            at_khr(0),
+            json!({"CL_DEVICE_UUID": format!("00000000-0000-0000-0000-00000000000{number}")}),
+        )
+    };
+    assert_eq!(marks(vec![tile(1), tile(2)], vec![tile(2)]), ["same card as opencl:gpu:1"]);
     assert_eq!(marks(vec![at_khr(0)], vec![at_amd()]), ["probably the same card as opencl:gpu:0"]);
     assert_eq!(marks(vec![at_khr(0), at_khr(1)], vec![at_amd(), at_amd()]), [""; 0]);
 }
