@@ -84,12 +84,12 @@ fn launcher_of(program: &OsString) -> Option<Launcher> {
 
 fn ended(command: &[OsString], run: &Run) -> Program {
     #[cfg(unix)]
-    let number = std::os::unix::process::ExitStatusExt::signal(&run.status);
+    let number = std::os::unix::process::ExitStatusExt::signal(&run.status).unwrap_or_default();
     #[cfg(not(unix))]
-    let number = None::<i32>;
+    let number = 0;
     Program {
         command: command.iter().map(|word| home::hide(&word.to_string_lossy())).collect(),
-        status: run.status.code().unwrap_or(128 + number.unwrap_or_default()),
+        status: run.status.code().unwrap_or(128 + number),
         interrupted: run.is_interrupted,
         signal: if let Ending::Signal(name) = os::ending(run.status) { Some(name) } else { None },
         ..Program::default()
