@@ -87,3 +87,14 @@ fn a_listed_gpu_and_a_variable_that_is_read_need_nothing() {
     host.variables.insert("OCL_ICD_FILENAMES", variable);
     assert_eq!(causes(Inventory::sample(), host), [""; 0]);
 }
+
+#[test]
+fn the_compatibility_pack_does_not_stand_for_a_gpus_own_driver() {
+    let dump = r#"{"format": 1, "registry": "", "source": "live", "drivers": [],
+        "platforms": [{"index": 0, "driver": null, "info": {"CL_PLATFORM_NAME": "OpenCLOn12"},
+        "devices": [{"index": 0, "info": {"CL_DEVICE_TYPE": ["CL_DEVICE_TYPE_GPU"], "CL_DEVICE_VENDOR_ID": 4318}}]}]}"#;
+    let machine = Inventory::read(dump.as_bytes()).unwrap();
+    assert_eq!(machine.gpus().next().unwrap().vendor(), cl_machine::Vendor::Nvidia);
+    let causes = causes(machine, host(vec![geforce(None)]));
+    assert!(causes.len() == 1 && causes[0].starts_with("gpu-without-driver"), "{causes:?}");
+}
