@@ -60,8 +60,8 @@ pub enum Subject {
 /// A fix as a value. Findings about one subject that have the same remedy are one problem.
 #[derive(Debug, Clone, PartialEq)]
 pub enum Remedy {
-    /// The fix of the driver's complaint with this position in the table.
-    Complaint(usize),
+    /// The fix of the driver's complaint with this name in `knowledge.txt`.
+    Complaint(&'static str),
     /// The usual advice for a device that fails the test in this way.
     FailedTest(Id),
     InstallMissingLibrary,
@@ -141,6 +141,11 @@ impl Finding {
     /// Makes it a problem even beside a usable device.
     pub(super) fn always_a_problem(self) -> Self {
         Self { severity: Severity::Problem, ..self }
+    }
+
+    /// Makes it a problem only if it could be why a device is missing.
+    pub(super) fn only_a_suspect(self) -> Self {
+        Self { severity: Severity::Suspect, ..self }
     }
 
     /// Lets another finding explain it, although its id usually names a cause.

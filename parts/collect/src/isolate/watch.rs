@@ -69,7 +69,7 @@ pub fn watch(
 ) -> io::Result<Watched> {
     let mut command = job.command();
     let compiles = job.request.tests_kernel || job.request.build.is_some();
-    let cache = if compiles { caches::divert(&mut command) } else { None };
+    let cache = if compiles { caches::divert(&mut command, job.environment) } else { None };
     let folders = cache.iter().map(|cache| cache.path()).chain(job.scratch);
     plan.scratch = folders.filter_map(|folder| folder.to_str()).map(str::to_owned).collect();
     let mut child = Child::spawn(command)?;
@@ -172,6 +172,7 @@ impl Watcher<'_> {
                 self.child.tell(&self.chosen);
                 self.under_way.clear();
             }
+            Event::Waiting(place) => _ = self.under_way.remove(&Some(*place)),
             Event::Done(place, phase) => {
                 self.plan.done.insert((*place, *phase));
                 self.under_way.remove(&Some(*place));
