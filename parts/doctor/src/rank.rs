@@ -85,7 +85,18 @@ fn sort_and_fold(mut findings: Vec<Finding>, facts: &Facts) -> Vec<Finding> {
 fn explains(leader: &Finding, finding: &Finding) -> bool {
     let is_related = leader.subjects.iter().any(|subject| finding.subjects.contains(subject));
     let has_same_fix = leader.remedy.is_some() && leader.remedy == finding.remedy;
-    is_related && leader.needs_fix && (finding.role == Role::Clue || has_same_fix)
+    // Two drivers may serve one kind of device, and fail for reasons of their own.
+    let drivers = |finding: &Finding| {
+        Vec::from_iter(
+            finding.subjects.iter().filter(|it| matches!(it, Subject::Driver(_))).cloned(),
+        )
+    };
+    let (ours, theirs) = (drivers(leader), drivers(finding));
+    let is_of_other_driver =
+        !ours.is_empty() && !theirs.is_empty() && !ours.iter().any(|it| theirs.contains(it));
+    is_related
+        && leader.needs_fix
+        && (has_same_fix || finding.role == Role::Clue && !is_of_other_driver)
 }
 
 /// On a machine with a GPU, a fault in a driver for some other device is not what the user is after.

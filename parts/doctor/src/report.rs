@@ -172,19 +172,34 @@ fn add_program(page: &mut Section, program: &Program) {
     }
     let Some(process) = &program.process else { return };
     let loader = match &program.loader {
+        Some(loader) if program.differences.is_empty() => {
+            format!("{process} took {loader}, and nothing differs from the doctor")
+        }
         Some(loader) => format!("{process} took {loader}"),
+        None if program.loader_error.is_some() => {
+            format!("{process} could not load its OpenCL library")
+        }
         None if program.drivers.is_empty() => {
             format!("{process} looked for {} in vain", program.looked_for.join(" and "))
         }
         None => format!("{process} loads drivers itself"),
     };
     page.row("In the program", loader);
-    for driver in &program.drivers {
-        let fate = driver.error.as_deref().unwrap_or("loaded");
-        page.row("", format!("{}: {fate}", driver.library));
+    let loaded = program.drivers.iter().filter(|driver| driver.loaded);
+    let loaded = Vec::from_iter(loaded.map(|driver| driver.library.as_str()));
+    if !loaded.is_empty() {
+        page.row("", format!("loaded: {}", loaded.join(", ")));
     }
-    if program.differences.is_empty() && program.loader.is_some() {
-        page.row("", "that is as in the doctor's own process");
+    for driver in &program.drivers {
+        if let Some(error) = &driver.error {
+            page.row("", format!("{}: {error}", driver.library));
+        }
+    }
+    if !program.passed_over.is_empty() {
+        page.row(
+            "Not judged",
+            format!("{}, which also looked for OpenCL", program.passed_over.join(", ")),
+        );
     }
 }
 

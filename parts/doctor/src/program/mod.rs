@@ -48,7 +48,13 @@ pub struct Program {
     launcher: Option<Launcher>,
     /// Why an OpenCL library that it found did not load.
     #[serde(skip)]
-    loader_error: Option<String>,
+    pub loader_error: Option<String>,
+    /// Why a process could not start or load a module, if another library than OpenCL's is at fault.
+    #[serde(skip)]
+    other_error: Option<String>,
+    /// The other programs that looked for OpenCL, and were not judged.
+    #[serde(skip)]
+    pub passed_over: Vec<String>,
     /// The OpenCL library of the doctor's own process.
     #[serde(skip)]
     own_loader: Option<String>,

@@ -46,6 +46,11 @@ fn not_seen(facts: &Facts, program: &Program) -> Finding {
         Finding::new(Id::ProgramNotSeen, seen)
             .means("this report is only about the doctor's own process")
     };
+    if let Some(error) = program.other_error.as_ref().filter(|_| program.has_failed()) {
+        return Finding::new(Id::ProgramFailed, error.clone())
+            .means("the program failed before it came to OpenCL")
+            .fix("install a fitting copy of that library, or add its folder to LD_LIBRARY_PATH");
+    }
     if let Some(launcher) = program.launcher {
         let finding =
             unseen(format!("the program runs {}, where the doctor cannot look", launcher.place()));
@@ -88,7 +93,8 @@ fn no_loader(facts: &Facts, program: &Program, process: &str) -> Finding {
     };
     if let Some(error) = &program.loader_error {
         return finding(format!("{process} cannot load {names}: {error}"))
-            .fix(format!("give it a loader that fits it; the doctor's own is {own}"));
+            .means("the OpenCL library that the program finds first does not fit it")
+            .fix(format!("update that library, or take it off the program's search path; the doctor's own is {own}"));
     }
     let finding = finding(format!("{process} looked for {names} in vain; the doctor has {own}"));
     let file = own.rsplit('/').next().unwrap_or(own);
@@ -133,9 +139,10 @@ fn fails_only_there(facts: &Facts, process: &str, driver: &Driver) -> Finding {
             .fix(needs_newer_copy(facts, file, Some(copy))),
         (None, _) => finding
             .may_mean(
-                "the program is built for another kind of machine, or has a library that clashes",
+                "the program has too little address space, is built for another kind of machine, \
+                 or has a library that clashes",
             )
-            .fix("install a build of the driver that fits the program, such as a 32-bit one"),
+            .fix("see whether `ulimit -v` limits it, and whether `file` shows the same machine for both"),
     }
 }
 

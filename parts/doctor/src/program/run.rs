@@ -39,7 +39,7 @@ impl Run {
 fn as_given(command: &[OsString], program: &str) -> Option<HashMap<OsString, OsString>> {
     let mut variables = HashMap::from_iter(std::env::vars_os());
     let mut words = command.iter().peekable();
-    while words.next_if(|word| *word == "env" || *word == "/usr/bin/env").is_some() {
+    while words.next_if(|word| is_env(word)).is_some() {
         while let Some(word) = words.next_if(|word| word.as_encoded_bytes().contains(&b'=')) {
             let entry = assignment(word.as_encoded_bytes())
                 .filter(|_| !word.to_string_lossy().starts_with('-'));
@@ -47,6 +47,10 @@ fn as_given(command: &[OsString], program: &str) -> Option<HashMap<OsString, OsS
         }
     }
     (words.next()? == program).then_some(variables)
+}
+
+fn is_env(word: &OsString) -> bool {
+    word == "env" || word == "/usr/bin/env"
 }
 
 /// Reads `NAME=value`.
@@ -63,7 +67,15 @@ fn assignment(entry: &[u8]) -> Option<(OsString, OsString)> {
 fn start(words: &[OsString], trace: Option<&Trace>) -> io::Result<Child> {
     let (program, arguments) = words.split_first().ok_or(io::ErrorKind::InvalidInput)?;
     let mut command = Command::new(program);
-    command.args(arguments).stdout(io::stderr()).envs(trace.iter().flat_map(|it| it.variables()));
+    let (variables, mut arguments) =
+        (trace.iter().flat_map(|it| it.variables()), arguments.to_vec());
+    // `env -i` would drop the variables that make the trace.
+    if is_env(program) && arguments.first().is_some_and(|first| first == "-i") {
+        let assignments =
+            variables.clone().map(|(name, value)| [name.as_ref(), value].join("=".as_ref()));
+        arguments.splice(1..1, assignments);
+    }
+    command.args(arguments).stdout(io::stderr()).envs(variables);
     command.spawn().map_err(|error| {
         io::Error::new(error.kind(), format!("cannot run {}: {error}", program.display()))
     })

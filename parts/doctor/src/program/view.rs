@@ -25,7 +25,7 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
 
     let listing = Request { kinds: Kind::BASIC.into(), ..Request::default() };
     let own = Job { request: &listing, ..job }.whole_inventory()?;
-    let Some(process) = choose_process(&run, &own, &mut program) else {
+    let Some(process) = choose_process(&run, command, &own, &mut program) else {
         let mut machine = job.whole_inventory()?;
         let host = host::gather(Some(job), &[], &mut machine)?;
         return Ok((machine, Host { program: Some(program), ..host }));
@@ -37,15 +37,34 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
     // No program but this one reads it.
     changes.push(("OPENCL_DYLIB_PATH".into(), None));
 
-    let mut setting = changes.clone();
+    // Its variables may have paths that start from the folder that a script has entered.
+    let folder =
+        changes.iter().find(|(name, _)| name == "PWD").and_then(|(_, folder)| folder.as_ref());
+    let own_folder = env::current_dir()
+        .ok()
+        .filter(|_| folder.is_some_and(|it| env::set_current_dir(it).is_ok()));
+    let found = examine_process(job, &process, &own, &changes, program);
+    own_folder.map_or(Ok(()), env::set_current_dir)?;
+    found
+}
+
+/// `own` is what the doctor sees, and `changes` turn its variables into those of `process`.
+fn examine_process(
+    job: Job,
+    process: &Process,
+    own: &Inventory,
+    changes: &Environment,
+    mut program: Program,
+) -> io::Result<(Inventory, Host)> {
+    let mut setting = changes.to_vec();
     let loader = process.loaded(is_loader);
     setting.push(("OPENCL_DYLIB_PATH".into(), loader.map(|path| plain(path).into())));
     let (mut machine, mut workers) = traced_inventory(job, &setting)?;
-    let tried = drivers_in(&process, &own, &machine);
+    let tried = drivers_in(process, own, &machine);
 
     // The trace is the truth. A program may set variables itself, or have a loader built in.
     let folder = tempfile::tempdir()?;
-    program.steers_itself = !tried.is_empty() && !are_registered(&process, &tried, &machine);
+    program.steers_itself = !tried.is_empty() && !are_registered(process, &tried, &machine);
     if program.steers_itself {
         for (number, &root) in tried.iter().enumerate() {
             let file = folder.path().join(format!("{number}.icd"));
@@ -57,9 +76,9 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
         machine.drivers.iter_mut().for_each(|driver| driver.registered_by = None);
     }
     let job = Job { environment: &setting, ..job };
-    let host = host::gather(Some(job), &changes, &mut machine)?;
+    let host = host::gather(Some(job), changes, &mut machine)?;
 
-    program.drivers = tried.iter().map(|&root| fate(&process, root, &machine, &workers)).collect();
+    program.drivers = tried.iter().map(|&root| fate(process, root, &machine, &workers)).collect();
     if let Some(last) = tried.last().map(|&root| &process.attempts[root])
         && program.has_failed()
         && (last.is_loaded && !last.is_linked && !last.has_returned)
@@ -69,7 +88,7 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
         driver.error = Some("the program ended while it was being loaded".into());
     }
     drop_drivers_that_failed(&program, &mut machine);
-    compare(&own, &machine, &changes, &mut program);
+    compare(own, &machine, changes, &mut program);
     Ok((machine, Host { program: Some(program), ..host }))
 }
 
@@ -110,26 +129,60 @@ fn is_driver(library: &str, machine: &Inventory) -> bool {
 }
 
 /// Of the processes that look for OpenCL, the last of those that have the most to tell: one in
-/// which a driver fails, then one that tries drivers, then one that gets no loader.
-fn choose_process(run: &Run, own: &Inventory, program: &mut Program) -> Option<Process> {
+/// which a driver fails, then one that other variables steer, then one that tries drivers, then one
+/// that gets no loader.
+fn choose_process(
+    run: &Run,
+    command: &[OsString],
+    own: &Inventory,
+    program: &mut Program,
+) -> Option<Process> {
     let mut chosen = None;
     for process in run.trace.iter().flat_map(Trace::processes) {
         let name = home::hide(&process.program);
         program.launcher = program.launcher.or(Launcher::of(&name));
         if program.traced.len() < MAX_NAMED && !program.traced.contains(&name) {
-            program.traced.push(name);
+            program.traced.push(name.clone());
+        }
+        if let Some(error) = fault_of_other_library(&process) {
+            program.other_error = Some(home::hide(&format!("{name}: {error}")));
+            continue;
         }
         let drivers = drivers_in(&process, own, own);
         if drivers.is_empty() && !process.attempts.iter().any(|it| is_loader(&it.name)) {
             continue;
         }
         let has_failure = drivers.iter().any(|&root| !process.attempts[root].is_loaded);
-        let weight = (has_failure, !drivers.is_empty(), process.loaded(is_loader).is_none());
+        let changes = run.variables(&process, command).as_ref().map(changes_to).unwrap_or_default();
+        let is_steered =
+            changes.iter().any(|(name, _)| host::steering_variables().any(|it| name == it));
+        if program.passed_over.len() <= MAX_NAMED && !program.passed_over.contains(&name) {
+            program.passed_over.push(name);
+        }
+        let weight =
+            (has_failure, is_steered, !drivers.is_empty(), process.loaded(is_loader).is_none());
         if chosen.as_ref().is_none_or(|(heaviest, _)| weight >= *heaviest) {
             chosen = Some((weight, process));
         }
     }
-    chosen.map(|(_, process)| process)
+    let (_, process) = chosen?;
+    program.passed_over.retain(|name| *name != home::hide(&process.program));
+    Some(process)
+}
+
+/// Why the process did not start, or got no loader, if that is the fault of some other library.
+fn fault_of_other_library(process: &Process) -> Option<String> {
+    if process.loaded(is_loader).is_some() {
+        return None;
+    }
+    let mut found_loaders =
+        process.attempts.iter().filter(|it| is_loader(&it.name) && it.path.is_some());
+    let failed =
+        process.attempts.first().filter(|first| !first.is_loaded).or(found_loaders.next())?;
+    let group = || process.attempts.iter().filter(|it| it.group == failed.group);
+    let has_cause = group().any(|it| it.path.is_none() || it.error.is_some());
+    let (error, file) = why_not(process, failed);
+    (has_cause && !is_loader(&file)).then_some(error)
 }
 
 fn note_loader(process: &Process, own: &Inventory, program: &mut Program) {
@@ -263,7 +316,7 @@ fn why_not(process: &Process, attempt: &Attempt) -> (String, String) {
         }
         None => {
             let file = attempt.path.clone().unwrap_or_default();
-            (format!("{file} does not load, and may be built for another kind of machine"), file)
+            (format!("{file} is found, and does not load"), file)
         }
     }
 }

@@ -4,6 +4,7 @@ use crate::advice::Advice;
 use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
 use crate::id::Id;
+use crate::knowledge::{Family, KnownDriver};
 
 const VARIABLE: &str = "RUSTICL_ENABLE";
 
@@ -52,7 +53,10 @@ pub fn not_enabled(facts: &Facts) -> Option<Finding> {
     if is_enabled(&FOR_THE_CPU) {
         return None;
     }
-    if facts.needs_cpu_device() {
+    // Where PoCL should serve the CPU, its failure is what matters.
+    let is_pocl =
+        |library: &str| KnownDriver::find(library).is_some_and(|it| it.family == Family::Pocl);
+    if facts.needs_cpu_device() && !facts.machine.drivers.iter().any(|it| is_pocl(&it.name)) {
         return Some(finding.about(Subject::Cpu).fix(facts.os.set(VARIABLE, FOR_THE_CPU[0])));
     }
     Some(finding.needs_no_fix("rusticl has no GPU to add on this machine"))

@@ -170,3 +170,11 @@ fn the_list_in_opencl_dylib_path_is_judged_as_it_is_read() {
     assert_names(notes("/etc/passwd"), "variable-ignored");
     assert_names(notes("/gone/libOpenCL.so"), "variable-points-nowhere");
 }
+
+#[test]
+#[ignore = "needs PoCL and rusticl"]
+fn one_drivers_failure_does_not_explain_anothers() {
+    let rig = in_order(Rig::new(), &[POCL, RUSTICL]).with("POCL_CACHE_DIR", "/proc/absent");
+    let first = &rig.run(&["doctor", "--json"]).json(1)["findings"][0];
+    assert_has(first["fix"].as_str().unwrap(), "POCL_CACHE_DIR");
+}

@@ -92,6 +92,16 @@ fn the_variables_of_a_wrapper_are_judged() {
     let diagnosis = leads_with(&world, program, "variable-points-nowhere", 1);
     assert_says(&diagnosis["program"], "differences", "./app has OCL_ICD_VENDORS=/absent");
 
+    for script in ["OCL_ICD_VENDORS=/absent APP; APP", "APP; OCL_ICD_VENDORS=/absent APP"] {
+        world.rig.file("wrapper", script.replace("APP", "./app libOpenCL.so.1 call"));
+        leads_with(&world, "sh wrapper", "variable-points-nowhere", 1);
+    }
+    leads_with(&world, &program.replace("env", "env -i"), "variable-points-nowhere", 1);
+    let driver = world.rig.path("libsick.so");
+    world.rig.file("sub/own/a.icd", format!("{}\n", driver.display()));
+    world.rig.file("wrapper", "cd sub; OCL_ICD_VENDORS=./own ../app libOpenCL.so.1 call");
+    assert_has(&world.run("doctor -- sh wrapper").exits(0), "Healthy");
+
     // No trace shows that a driver lists nothing, so this needs a run in the program's setting.
     let hides = r#"FAILS=(getenv("CUDA_VISIBLE_DEVICES") ? "clGetDeviceIDs" : "")"#;
     let world =
@@ -113,6 +123,20 @@ fn a_program_that_steers_its_loader_is_judged_by_the_drivers_that_it_tried() {
 
     let program = "./app OCL_ICD_VENDORS=home libOpenCL.so.1 call";
     leads_with(&world, program, "program-tries-no-driver", 1);
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn another_library_that_is_missing_is_not_blamed_on_opencl() {
+    let world = healthy();
+    world.rig.file("idle.c", "int main(void) { return 0; }");
+    world.rig.run_program("cc", &words("-shared idle.c -o libgone.so")).exits(0);
+    for libraries in ["-lgone -l:libOpenCL.so.1", "-l:libOpenCL.so.1 -lgone"] {
+        let command = format!("idle.c -o needy -L. -Wl,--no-as-needed {libraries}");
+        world.rig.run_program("cc", &words(&command)).exits(0);
+        let diagnosis = leads_with(&world, "./needy", "program-failed", 0);
+        assert_says(&diagnosis["findings"][0], "seen", "libgone.so");
+    }
 }
 
 #[test]
