@@ -36,7 +36,6 @@ struct Tool {
     labels: Vec<(Literal, Label)>,
     words: Vec<(Literal, Vec<Constant>)>,
     first: Vec<KeyRef>,
-    last: Vec<KeyRef>,
     unclear: Vec<(KeyRef, Option<Literal>)>,
 }
 
@@ -47,6 +46,8 @@ struct Label {
     keys: Vec<Option<KeyRef>>,
     constants: Vec<Constant>,
     rows: u32,
+    /// Its rank in the order of printing, and that of the last row that may follow it.
+    position: Option<(usize, Option<usize>)>,
 }
 
 /// A number, with the Rust name of its type unless it fits any.
@@ -87,11 +88,25 @@ pub fn resolve(spec: &spec::Clinfo, references: &References) -> Result<Clinfo> {
     Ok(clinfo)
 }
 
+/// A label's rank, and that of the next row which its platform or device always has.
+fn position(tool: &spec::Tool, text: &str) -> Option<(usize, Option<usize>)> {
+    let opens = |text: &String| match &tool.labels[text].1 {
+        spec::Label::Keys(keys) => tool.first.iter().any(|(_, key)| keys.contains(key)),
+        _ => false,
+    };
+    let rank = tool.order.iter().position(|(label, _)| label == text)?;
+    let later = tool.order.iter().enumerate().skip(rank + 1);
+    let mut of_same_object = later.take_while(|(_, (label, _))| !opens(label));
+    Some((rank, of_same_object.find(|(_, (_, is_always))| *is_always).map(|(rank, _)| rank)))
+}
+
 impl Resolver<'_> {
     fn tool(&self, tool: &spec::Tool) -> Result<Tool> {
         let mut labels = Vec::new();
         for (text, (at, label)) in &tool.labels {
-            labels.extend(self.label(label, at)?.map(|label| (text.clone().into(), label)));
+            if let Some(label) = self.label(label, at)? {
+                labels.push((text.clone().into(), Label { position: position(tool, text), ..label }));
+            }
         }
         let mut words = Vec::new();
         for (word, (at, names)) in &tool.words {
@@ -101,11 +116,11 @@ impl Resolver<'_> {
         for (at, name, platform) in &tool.unclear {
             unclear.extend(self.key(name, at)?.map(|key| (key, platform.clone().map(Into::into))));
         }
-        let keys = |names: &[(Place, String)]| -> Result<Vec<KeyRef>> {
-            names.iter().filter_map(|(at, name)| self.key(name, at).transpose()).collect()
-        };
-        let (first, last) = (keys(&tool.first)?, keys(&tool.last)?);
-        Ok(Tool { name: tool.name.to_ascii_uppercase(), labels, words, first, last, unclear })
+        let mut first = Vec::new();
+        for (at, name) in &tool.first {
+            first.extend(self.key(name, at)?);
+        }
+        Ok(Tool { name: tool.name.to_ascii_uppercase(), labels, words, first, unclear })
     }
 
     /// `None` if this revision lacks one of its keys.

@@ -20,7 +20,8 @@ pub struct Tool {
     /// The constants or numbers that each word may stand for.
     pub words: BTreeMap<String, (Place, Vec<String>)>,
     pub first: Vec<(Place, String)>,
-    pub last: Vec<(Place, String)>,
+    /// The labels that have a place, in the order of printing, and whether each is always printed.
+    pub order: Vec<(String, bool)>,
     /// A key, and the only platform on which it is unclear.
     pub unclear: Vec<(Place, String, Option<String>)>,
 }
@@ -89,24 +90,29 @@ impl Tool {
         let at = line.at.clone();
         match form {
             "first" => self.first.extend(line.rest().into_iter().map(|key| (at.clone(), key))),
-            "last" => self.last.extend(line.rest().into_iter().map(|key| (at.clone(), key))),
             "unclear" => self.unclear.push((at, line.name("the key")?, line.next())),
             "word" => {
                 let word = line.word("the word")?;
                 line::insert_once(&mut self.words, word, (at.clone(), line.rest()), &at)?;
             }
-            "skip" => {
-                for text in line.rest() {
-                    self.add_label(text, Label::Plain("Skip"), &at)?;
-                }
-            }
-            _ => self.add_label(line.word("the label")?, Label::parse(form, line)?, &at)?,
+            _ => self.add_labels(form, line)?,
         }
         Ok(())
     }
 
-    fn add_label(&mut self, text: String, label: Label, at: &Place) -> Result<()> {
-        line::insert_once(&mut self.labels, text, (at.clone(), label), at)
+    fn add_labels(&mut self, form: &str, line: &mut Line) -> Result<()> {
+        let is_always = line.flag("always");
+        let has_place =
+            !line.flag("anywhere") && !["bit", "platforms", "devices", "aside"].contains(&form);
+        let texts = if form == "skip" { line.rest() } else { vec![line.word("the label")?] };
+        for text in texts {
+            if has_place {
+                self.order.push((text.clone(), is_always));
+            }
+            let label = (line.at.clone(), Label::parse(form, line)?);
+            line::insert_once(&mut self.labels, text, label, &line.at)?;
+        }
+        Ok(())
     }
 }
 
@@ -130,6 +136,7 @@ impl Label {
             "platforms" => Label::Plain("PlatformCount"),
             "devices" => Label::Plain("DeviceCount"),
             "aside" => Label::Plain("Aside"),
+            "skip" => Label::Plain("Skip"),
             _ => return Err(line.at.error(format!("no line starts with `{form}`"))),
         })
     }

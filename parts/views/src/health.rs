@@ -1,7 +1,7 @@
 //! What the text formats say besides answers: whose machine it is, and what is wrong with it.
 
-use cl_document::{Section, Text};
-use cl_machine::{Cause, Gpu, Inventory, Library, Origin, Os, Status, System};
+use cl_document::{Section, Text, Tone};
+use cl_machine::{Cause, Gpu, Import, Inventory, Library, Origin, Os, Status, System};
 
 /// Where clinfo's values start. Scripts rely on it.
 const CLINFO_COLUMN: usize = 50;
@@ -13,6 +13,26 @@ pub fn opening(page: &mut Section, inventory: &Inventory) {
         page.line(Origin::SAMPLE_NOTICE);
     }
     page.row("Number of platforms", Text::public(inventory.platforms.len().to_string()));
+    report_notice(page, inventory);
+}
+
+/// Says so if the inventory was read from a report, and whether that was partial.
+pub fn report_notice(page: &mut Section, inventory: &Inventory) {
+    match &inventory.import {
+        Some(import) if import.is_cut_short => page.line(Import::PARTIAL_NOTICE),
+        Some(_) => page.line(Import::WHOLE_NOTICE),
+        None => {}
+    }
+}
+
+/// Ends a text that can be read back, so that a reader can tell that its end was not cut off.
+pub fn last_line(page: &mut Section) {
+    page.blank();
+    page.line(Text::from(Import::LAST_LINE).tone(Tone::Faint));
+}
+
+fn is_partial(inventory: &Inventory) -> bool {
+    inventory.import.as_ref().is_some_and(|import| import.is_cut_short)
 }
 
 pub fn problems(page: &mut Section, inventory: &Inventory) {
@@ -34,13 +54,14 @@ pub fn problems(page: &mut Section, inventory: &Inventory) {
     if inventory.provisional && !inventory.platforms.is_empty() {
         page.section("Each driver was asked alone, so the numbering of platforms is provisional.");
     }
-    if inventory.platforms.is_empty() && !inventory.has_gaps() && !inventory.is_selection {
+    let tells_all = !inventory.has_gaps() && !inventory.is_selection && !is_partial(inventory);
+    if inventory.platforms.is_empty() && tells_all {
         no_platform(page, inventory);
     }
 }
 
 pub fn closing(page: &mut Section, inventory: &Inventory) {
-    if inventory.devices().next().is_none() {
+    if inventory.devices().next().is_none() && !is_partial(inventory) {
         page.section("No OpenCL device was found. `clinfo-gen doctor` says why.");
     }
 }

@@ -26,6 +26,7 @@ type Formats<'a> = BTreeMap<(&'a str, &'a str), String>;
 /// [`Kind::ImageFormats`]. It takes `{:#}` and a width as [`overview`](crate::overview) does.
 pub fn image_formats(inventory: &Inventory) -> impl Display {
     let mut page = Document::new("Image formats");
+    crate::health::report_notice(&mut page, inventory);
     if inventory.origin == Origin::Sample {
         page.line(Origin::SAMPLE_NOTICE);
     }

@@ -36,6 +36,7 @@ pub fn every_key(page: &mut Section, inventory: &Inventory) {
         platform(page, each);
     }
     health::closing(page, inventory);
+    health::last_line(page);
 }
 
 fn section(page: &mut Section, title: impl Into<Text>) -> &mut Section {

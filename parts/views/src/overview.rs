@@ -42,6 +42,7 @@ fn document(inventory: &Inventory, width: Option<usize>) -> Document {
     }
     libraries(&mut page, inventory);
     health::closing(&mut page, inventory);
+    health::last_line(&mut page);
     page
 }
 

@@ -1,6 +1,7 @@
 //! Reading what `clinfo --json` saved.
 
 use super::spelling::{self, NO_ITEM, abi};
+use crate::pasted::marks::is_escaped;
 use cl_dump::schema::{Device, Dump, Library, Object, Platform};
 use cl_dump::{Answer, Answers, Import, Kind, Origin, Pairs, ReportFormat, limits};
 use cl_info::{KeyInfo, ValueKind, Version, device, platform};
@@ -158,9 +159,16 @@ fn answer(key: &KeyInfo, field: &Field) -> Option<Answer> {
             if key.value_kind() == ValueKind::Other {
                 return spelling::bytes_or_address(key, text);
             }
+            if is_escaped(text) {
+                return None;
+            }
             &text.as_str().into()
         }
         Field::Plain(json) if spelling::is_never_empty(key) && json[0] == NO_ITEM => &json!([]),
+        // Each SPIR-V capability has its name before its number.
+        Field::Plain(Json::Array(items)) if !key.number_names().is_empty() => {
+            &items.iter().filter(|item| !item.is_string()).cloned().collect()
+        }
         Field::Plain(json) => json,
     };
     Answer::from_json(key, json, abi())

@@ -1,6 +1,7 @@
 //! Reading the values that all of clinfo's formats write alike.
 
 use super::generated::NEVER_EMPTY;
+use crate::pasted::marks::{is_damaged, is_verbatim};
 use cl_dump::{Answer, Failure};
 use cl_info::types::{DeviceTopologyAmd, ErrorCode};
 use cl_info::{Abi, KeyInfo, ValueKind};
@@ -27,10 +28,14 @@ pub fn flags_in_dump(bits: u64) -> Json {
     json!([format!("{bits:#x}")])
 }
 
-/// From such as `<printDeviceInfo:1: get CL_DEVICE_NAME : error -30>`. The failure of another step,
-/// such as building a kernel, is not the key's.
+/// From such as `<printDeviceInfo:1: get CL_DEVICE_NAME : error -30>`, or our `<error: CL_…>`. The
+/// failure of another step, such as building a kernel, is not the key's.
 pub fn failure(text: &str) -> Option<Failure> {
-    let (step, code) = text.strip_prefix('<')?.strip_suffix('>')?.rsplit_once(" : error ")?;
+    let text = text.strip_prefix('<')?.strip_suffix('>').filter(|text| !text.contains('<'))?;
+    if let Some(failure) = text.strip_prefix("error: ") {
+        return Failure::try_from(failure.to_owned()).ok().filter(|_| !is_damaged(failure));
+    }
+    let (step, code) = text.rsplit_once(" : error ")?;
     let code = code.parse().ok().filter(|&code| code != 0 && step.contains("get "))?;
     Some(ErrorCode::from_raw(code).into())
 }
@@ -40,11 +45,12 @@ pub fn is_failed_build(text: &str) -> bool {
     text.starts_with('<') && text.ends_with('>') && text.contains("build program : error ")
 }
 
-/// Reads a UUID, a LUID or a PCI address.
+/// Reads a UUID, a LUID, a handle or a PCI address.
 pub fn bytes_or_address(key: &KeyInfo, text: &str) -> Option<Answer> {
     let Some((domain, [bus, device, function])) = pci_address(text) else {
-        let digits = text.replace('-', "");
-        return Answer::from_json(key, &digits.into(), abi()).filter(|_| !text.is_empty());
+        let json = if text == "null" { Json::Null } else { text.replace('-', "").into() };
+        return Answer::from_json(key, &json, abi())
+            .filter(|_| !text.is_empty() && is_verbatim(key, text));
     };
     let of_khronos = json!({"pci_domain": domain, "pci_bus": bus, "pci_device": device, "pci_function": function});
     let of_amd = json!({"type": DeviceTopologyAmd::TYPE_PCIE_AMD, "bus": bus, "device": device, "function": function});

@@ -1,7 +1,6 @@
-//! Finding JSON within a pasted text, and mending it.
+//! Finding a dump or clinfo's JSON within a pasted text.
 
 use super::lines::Line;
-use super::wrapping::Margin;
 
 pub struct Found {
     pub text: String,
@@ -9,23 +8,30 @@ pub struct Found {
     pub is_cut_short: bool,
 }
 
-/// The first JSON object that has a list of platforms, or that starts like a dump.
-pub fn find(lines: &[Line]) -> Option<Found> {
-    let mut at = 0;
-    while let Some(line) = lines.get(at) {
-        if !line.text.trim_start().starts_with('{') {
-            at += 1;
-            continue;
+/// Whether a text is surely a line of a dump or of clinfo's JSON.
+pub fn is_row(text: &str) -> bool {
+    let text = text.trim_start();
+    text.starts_with(['{', '"']) && (text.contains("\"CL_") || text.contains("\"platforms\""))
+}
+
+/// Each JSON object that starts a line, and has a list of platforms or starts like a dump.
+pub fn find(mut lines: &[Line]) -> Vec<Found> {
+    let mut found = Vec::new();
+    while let Some(start) = lines.iter().position(|line| line.text.trim_start().starts_with('{')) {
+        let (object, rest) = lines[start..].split_at(extent(&lines[start..]));
+        lines = rest;
+        let mut text = Vec::from_iter(object.iter().map(|line| &*line.text)).join("\n");
+        // `cat` of files that lack a final newline puts several on a line.
+        while text.contains("\"platforms\"") || text.contains("\"pointer_bits\"") {
+            let (object, rest) = close(text);
+            found.push(object);
+            text = rest;
+            if !text.starts_with('{') || found.len() > crate::MOST_REPORTS {
+                break;
+            }
         }
-        let length = extent(&lines[at..]);
-        let object = &lines[at..at + length];
-        let names = ["\"platforms\"", "\"registry\""];
-        if object.iter().any(|line| names.iter().any(|name| line.text.contains(name))) {
-            return Some(close(join(object)));
-        }
-        at += length;
     }
-    None
+    found
 }
 
 /// Follows the strings and brackets of JSON.
@@ -58,68 +64,52 @@ impl Scanner {
             self.step(byte);
         }
     }
+
+    fn is_among_members(&self) -> bool {
+        !self.in_string && self.closers.last() == Some(&b'}')
+    }
 }
 
-/// How many lines the object has that the first line opens.
+/// How many lines the object has that the first line opens. A string that a wrap or a clip broke
+/// ends it, since nothing proves what is missing there.
 fn extent(lines: &[Line]) -> usize {
     let mut scanner = Scanner::default();
+    let mut expects_value = true;
     for (at, line) in lines.iter().enumerate() {
-        if at > 0 && (line.is_fence() || line.is_elision()) {
+        let text = line.text.trim();
+        let opens_another = text.starts_with('{') && scanner.is_among_members() && !expects_value;
+        if at > 0 && (line.is_fence() || line.is_elision() || opens_another) {
             return at;
         }
-        scanner.scan(&line.text);
-        if scanner.closers.is_empty() {
+        scanner.scan(text);
+        if scanner.closers.is_empty() || scanner.in_string {
             return at + 1;
         }
+        expects_value = text.ends_with(':');
     }
     lines.len()
 }
 
-/// Puts the lines together, with no break where wrapping made one.
-fn join(lines: &[Line]) -> String {
-    let width = |line: &Line| line.text.trim_end().chars().count();
-    let widest = lines.iter().map(width).max().unwrap_or_default();
-    let mut scanner = Scanner::default();
-    let mut ends_in_string = Vec::new();
-    let (mut broken, mut exact) = (0, 0);
-    for line in lines {
-        scanner.scan(&line.text);
-        ends_in_string.push(scanner.in_string);
-        broken += usize::from(scanner.in_string);
-        exact += usize::from(scanner.in_string && width(line) == widest);
-    }
-    let margin = Margin { width: widest, breaks_words: exact * 2 > broken };
-
-    let mut text = String::new();
-    for (at, line) in lines.iter().enumerate() {
-        text += &line.text;
-        if let Some(next) = lines.get(at + 1) {
-            let is_broken = ends_in_string[at] || margin.breaks_words && width(line) == widest;
-            text += if is_broken { margin.seam(&line.text, &next.text) } else { "\n" };
-        }
-    }
-    text
-}
-
-/// Drops what follows the object or, if it never ends, closes it after its last whole key.
-fn close(mut text: String) -> Found {
+/// Parts an object from what follows it or, if it never ends, closes it after its last whole key.
+fn close(mut text: String) -> (Found, String) {
     let mut scanner = Scanner::default();
     let mut last_comma = None;
     for (at, byte) in text.bytes().enumerate() {
         scanner.step(byte);
         if scanner.closers.is_empty() && byte == b'}' {
-            text.truncate(at + 1);
-            return Found { text, is_cut_short: false };
+            let rest = text.split_off(at + 1);
+            return (Found { text, is_cut_short: false }, rest);
         }
-        let is_between_members = !scanner.in_string && scanner.closers.last() == Some(&b'}');
-        if byte == b',' && is_between_members && text[at + 1..].trim_start().starts_with("\"CL_") {
+        let is_between_members = byte == b',' && scanner.is_among_members();
+        if is_between_members && text[at + 1..].trim_start().starts_with("\"CL_") {
             last_comma = Some(at);
         }
     }
-    let Some(end) = last_comma else { return Found { text, is_cut_short: false } };
-    text.truncate(end);
-    let mut scanner = Scanner::default();
-    scanner.scan(&text);
-    text.extend(scanner.closers.iter().rev().map(|&closer| char::from(closer)));
-    Found { text, is_cut_short: true }
+    if let Some(end) = last_comma {
+        text.truncate(end);
+        let mut scanner = Scanner::default();
+        scanner.scan(&text);
+        text.extend(scanner.closers.iter().rev().map(|&closer| char::from(closer)));
+    }
+    (Found { text, is_cut_short: last_comma.is_some() }, String::new())
 }

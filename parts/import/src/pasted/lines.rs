@@ -1,10 +1,10 @@
-//! The lines of a pasted text, without their quoting.
+//! The lines of a pasted text, without their colours, quoting and marks for code.
 
 use cl_dump::limits;
 use std::borrow::Cow;
 
-/// No driver may answer with more, apart from a program's source, binary or log.
-const LONGEST_VALUE: usize = 1 << 20;
+/// In bytes.
+const LONGEST_LABEL: usize = 64;
 
 /// A line that is not blank.
 #[derive(Debug, Clone)]
@@ -13,16 +13,6 @@ pub struct Line<'a> {
     pub number: u32,
     pub text: Cow<'a, str>,
     pub follows_blank: bool,
-    pub end: End,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub enum End {
-    Whole,
-    /// The file ends here with no newline, so it may have been cut within the line.
-    NoNewline,
-    /// The line fills the width at which the text was wrapped or clipped, and no rest follows.
-    AtMargin,
 }
 
 impl Line<'_> {
@@ -31,25 +21,56 @@ impl Line<'_> {
         format!("line {}", self.number)
     }
 
-    /// Whether someone put it in place of lines that they left out.
-    pub fn is_elision(&self) -> bool {
-        let text = self.text.trim_matches(|c: char| c.is_whitespace() || "[]()<>".contains(c));
-        let is_dots = text.chars().all(|c| ".…⋮ ".contains(c));
-        !text.is_empty() && is_dots || text.starts_with("...") || text.eq_ignore_ascii_case("snip")
+    /// The columns that it fills.
+    pub fn width(&self) -> usize {
+        let text = self.text.trim_end();
+        if !text.contains('\t') {
+            return text.chars().count();
+        }
+        text.chars().fold(0, |at, c| if c == '\t' { at / 8 * 8 + 8 } else { at + 1 })
     }
 
-    /// Whether a driver printed it between the rows of a report.
-    pub fn is_complaint(&self) -> bool {
+    pub fn indent(&self) -> usize {
+        self.text.len() - self.text.trim_start().len()
+    }
+
+    /// Whether a person, or `grep -A`, put it in place of lines that were left out.
+    pub fn is_elision(&self) -> bool {
+        let text = self.text.trim_matches(|c: char| c.is_whitespace() || "[]()<>-".contains(c));
+        let is_word = |word: &str| text.eq_ignore_ascii_case(word);
+        text.starts_with("...")
+            || text.starts_with('…')
+            || !text.is_empty() && text.chars().all(|c| ".⋮ ".contains(c))
+            || self.text.trim() == "--"
+            || ["snip", "snipped", "cut", "truncated", "omitted"].into_iter().any(is_word)
+    }
+
+    /// Whether a driver or a shell printed it, so that it is not the rest of a wrapped row.
+    pub fn is_message(&self) -> bool {
         let text = self.text.to_ascii_lowercase();
-        // This is how our listing has a refused key, whose label may be on the line before.
-        let is_a_value = self.text.trim_start().starts_with("error: CL_");
-        !is_a_value && ["failed:", "error:", "warning:"].iter().any(|word| text.contains(word))
+        self.is_prompt() || ["failed:", "error:", "warning:"].iter().any(|word| text.contains(word))
+    }
+
+    pub fn is_prompt(&self) -> bool {
+        self.text.split_whitespace().take(3).any(|word| word.ends_with(['$', '#']))
     }
 
     /// Whether a shell, a C library or a driver says here that the program died.
     pub fn is_crash(&self) -> bool {
-        let words = ["Aborted", "core dumped", "Segmentation fault", "Memory access fault"];
-        words.iter().any(|word| self.text.contains(word))
+        const WORDS: [&str; 8] = [
+            "aborted",
+            "abort trap",
+            "segmentation fault",
+            "bus error",
+            "illegal instruction",
+            "memory access fault",
+            "terminate called",
+            "llvm error",
+        ];
+        let text = self.text.trim().to_ascii_lowercase();
+        // Within a line, a shell names the program. Prose may be about any other.
+        let tells = |word| text.starts_with(word) || text.contains(word) && text.contains("clinfo");
+        text.contains("(core dumped)") || WORDS.into_iter().any(tells)
     }
 
     pub fn is_fence(&self) -> bool {
@@ -59,25 +80,42 @@ impl Line<'_> {
 }
 
 pub fn split(text: &str) -> Result<Vec<Line<'_>>, String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' || c == 'x');
-    limits::WORDS.check(words.filter(|word| !word.is_empty()).count())?;
+    // Two bytes make a word, and most texts are too short to need the count.
+    if limits::WORDS.check(text.len()).is_err() {
+        let words = text.split(|c: char| !c.is_alphanumeric() && c != '_' || c == 'x');
+        limits::WORDS.check(words.filter(|word| !word.is_empty()).count())?;
+    }
     let mut lines = Vec::new();
     let mut follows_blank = false;
-    for (number, line) in (1..).zip(text.split_inclusive('\n')) {
-        let bare = line.trim_end_matches(['\n', '\r']);
-        let text = without_code_marks(without_quoting(bare));
-        if text.trim().is_empty() {
-            follows_blank = true;
-            continue;
+    for (number, line) in (1..).zip(text.lines()) {
+        let text: Cow<str> = if line.contains('\x1b') || line.contains('\u{a0}') {
+            bare(&without_colours(line).replace('\u{a0}', " ")).to_owned().into()
+        } else {
+            bare(line).into()
+        };
+        let is_blank = text.trim().is_empty();
+        if !is_blank {
+            limits::LINES.check(lines.len() + 1)?;
+            lines.push(Line { number, text, follows_blank });
         }
-        limits::LINES.check(lines.len() + 1)?;
-        // A closing mark for code ends a line as surely as a newline does.
-        let is_closed = bare.len() < line.len() || !bare.ends_with(text);
-        let end = if is_closed { End::Whole } else { End::NoNewline };
-        lines.push(Line { number, text: text.into(), follows_blank, end });
-        follows_blank = false;
+        follows_blank = is_blank;
     }
     Ok(lines)
+}
+
+fn bare(line: &str) -> &str {
+    without_code_marks(without_quoting(line.trim_end_matches('\r')))
+}
+
+/// Drops each sequence such as `ESC [ 1 ; 31 m`.
+fn without_colours(line: &str) -> String {
+    let mut parts = line.split("\x1b[");
+    let mut text = parts.next().unwrap_or_default().to_owned();
+    for part in parts {
+        text += part.split_once(|c: char| c.is_ascii_alphabetic()).map_or("", |(_, rest)| rest);
+    }
+    // `tput sgr0` ends a colour with this too.
+    text.replace("\x1b(B", "")
 }
 
 fn without_quoting(mut line: &str) -> &str {
@@ -87,50 +125,40 @@ fn without_quoting(mut line: &str) -> &str {
     line
 }
 
-/// People put the marks for code on the first and last lines of a report, and not around them.
+/// People put the marks for code on the lines of a report, and not around them.
 fn without_code_marks(mut line: &str) -> &str {
     for tag in ["<pre>", "<code>"] {
         line = line.strip_prefix(tag).unwrap_or(line);
     }
-    for tag in ["<br>", "</pre>", "</code>"] {
+    for tag in ["<br>", "<br/>", "<br />", "</pre>", "</code>"] {
         line = line.strip_suffix(tag).unwrap_or(line);
     }
+    if !line.contains('`') {
+        return line;
+    }
     let unopened = line.trim_start().strip_prefix('`').unwrap_or(line);
-    let inner = unopened.trim_matches('`');
+    let inner = unopened.trim_end().strip_suffix('`').unwrap_or(unopened).trim_matches('`');
     // A fence has one word at most, and `clinfo -l` draws its tree with a backtick.
     let is_marked = inner.trim().contains([' ', '\t']) && !inner.starts_with("--");
     if is_marked && !inner.contains('`') { inner } else { line }
 }
 
-/// Whether a text can be taken for a driver's own, and was not shortened, redacted or garbled.
-pub fn is_verbatim(text: &str) -> bool {
-    const MARKS: [&str; 11] = [
-        "redacted",
-        "(name)",
-        "(uuid)",
-        "(address)",
-        "(secret)",
-        "xxxx",
-        "***",
-        "...",
-        "…",
-        "\u{fffd}",
-        " : error ",
-    ];
-    if text.len() > LONGEST_VALUE {
-        return false;
-    }
-    let lower = text.to_ascii_lowercase();
-    let is_within =
-        |open, close| text.starts_with(open) && text.find(close) == Some(text.len() - 1);
-    let is_placeholder = text.starts_with('<') || is_within('[', ']') || is_within('(', ')');
-    // A word in a list of extensions that is no name comes from a line that strayed into it.
-    let has_stray_word =
-        text.starts_with("cl_") && text.split_whitespace().any(|word| !word.contains('_'));
-    !is_placeholder && !has_stray_word && !MARKS.iter().any(|mark| lower.contains(mark))
-}
-
-/// Whether a value is small enough to be parsed.
-pub fn is_of_sane_length(text: &str) -> bool {
-    text.len() <= LONGEST_VALUE
+/// Parts a row into what `find` makes of its label, and its value. The label ends at the first tab
+/// or two spaces. Without `needs_gap` it may end at any space, as where a web page collapsed them.
+pub fn split_row<T>(
+    line: &str,
+    needs_gap: bool,
+    find: impl Fn(&str) -> Option<T>,
+) -> Option<(T, &str)> {
+    let line = line.trim_start();
+    let bytes = line.as_bytes();
+    let is_gap = |&at: &usize| match bytes.get(at) {
+        Some(b' ') => matches!(bytes.get(at + 1), None | Some(b' ' | b'\t')),
+        Some(b'\t') | None => true,
+        _ => false,
+    };
+    let gap = (1..=bytes.len().min(LONGEST_LABEL)).find(is_gap);
+    let last_space = if needs_gap { 0 } else { gap.unwrap_or(bytes.len().min(LONGEST_LABEL)) };
+    let spaces = (0..last_space).rev().filter(|&at| bytes[at] == b' ');
+    gap.into_iter().chain(spaces).find_map(|end| Some((find(&line[..end])?, line[end..].trim())))
 }

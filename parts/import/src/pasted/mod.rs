@@ -1,5 +1,10 @@
-//! Undoing what happens to text on its way through a terminal, a mail or a bug tracker.
+//! What happens to text on its way through a terminal, a log, a mail or a bug tracker.
+//!
+//! `lines` and `prefix` undo what loses nothing. `evidence` and `marks` tell which values the rest
+//! has spared. `json` finds JSON among the lines.
 
+pub mod evidence;
 pub mod json;
 pub mod lines;
-pub mod wrapping;
+pub mod marks;
+pub mod prefix;

@@ -1,6 +1,6 @@
 //! Reading many files side by side, in a stable order and in little memory.
 
-use super::notices;
+use super::notices::{self, WholeReports};
 use crate::output::{Progress, Status, Stop, is_quiet, say, say_error};
 use cl_machine::{Error, ErrorKind, Inventory};
 use std::collections::HashSet;
@@ -71,12 +71,13 @@ impl Files {
     pub fn read_each(&self, mut visit: impl FnMut(&str, Inventory)) -> Tally {
         let mut tally = Tally::default();
         let mut progress = Progress::new(self.len(), !is_quiet());
+        let mut whole_reports = WholeReports::default();
         read_in_order(&self.files, |file, outcome| {
             let name = file.path.to_string_lossy();
             match outcome {
                 Ok(machine) => {
-                    let import = machine.import.iter().map(ToString::to_string);
-                    for notice in import.chain(notices::faults(&machine)) {
+                    let import = machine.import.as_ref().and_then(|it| whole_reports.add(&name, it));
+                    for notice in import.into_iter().chain(notices::faults(&machine)) {
                         progress.erase();
                         say(&format!("{name}: {notice}"));
                     }
@@ -100,6 +101,7 @@ impl Files {
             progress.advance();
         });
         progress.erase();
+        whole_reports.say();
         if tally.read + tally.unreadable == 0 && !self.files.is_empty() {
             say_error("no file holds a dump or a report");
             tally.unreadable = 1;

@@ -1,7 +1,7 @@
 //! What stderr says of a machine. Most formats have no place for it, and may be going to a script.
 
 use crate::output::{Screen, say, say_lines};
-use cl_machine::{Backend, Inventory, Status};
+use cl_machine::{Backend, Import, Inventory, Status};
 use cl_views::summary;
 
 pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
@@ -52,6 +52,38 @@ pub fn say_why_backends_are_empty(inventory: &Inventory, wanted: &[Backend]) {
         if is_empty && !found.library.status.is_fault() {
             let reasons = found.library.detail().into_iter().map(|reason| format!(": {reason}"));
             say(&format!("{title} has no device{}", String::from_iter(reasons)));
+        }
+    }
+}
+
+/// The files that were read whole, which share one notice.
+#[derive(Default)]
+pub struct WholeReports {
+    /// What is said if the first stays the only one.
+    first: Option<String>,
+    count: usize,
+    unread_rows: usize,
+}
+
+impl WholeReports {
+    /// Returns the file's own notice, if it needs one.
+    pub fn add(&mut self, file: &str, import: &Import) -> Option<String> {
+        if import.is_cut_short || import.other_reports > 0 {
+            return Some(import.to_string());
+        }
+        self.first.get_or_insert_with(|| format!("{file}: {import}"));
+        self.count += 1;
+        self.unread_rows = self.unread_rows.saturating_add(import.unread_count);
+        None
+    }
+
+    pub fn say(self) {
+        let Self { first, count, unread_rows } = self;
+        let rows = if unread_rows == 1 { "row" } else { "rows" };
+        match first {
+            Some(notice) if count == 1 => say(&notice),
+            Some(_) => say(&format!("{count} reports were read whole; {unread_rows} {rows} not understood")),
+            None => {}
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What the labels and words of each clinfo mean. The tables are generated from
 //! `spec/clinfo/labels.txt`.
 
+use crate::pasted::evidence::Position;
 use cl_dump::Kind;
 use cl_info::{Command, KeyInfo, Names};
 
@@ -31,6 +32,10 @@ impl Field {
 
     const fn new(kind: Kind, command: &Command, id: u32) -> Self {
         Self { kind, key: command.key(id).expect("the generator has checked each key") }
+    }
+
+    pub fn is_list(self) -> bool {
+        self.key.is_list() || self.key.separator().is_some()
     }
 
     /// Whether clinfo prints it among a device's rows.
@@ -78,18 +83,24 @@ pub enum Constant {
 /// One of the programs that are named clinfo. Its three tables are sorted by their texts.
 #[derive(Debug)]
 pub struct Tool {
-    pub labels: &'static [(&'static str, Label)],
+    pub labels: &'static [(&'static str, Label, Option<Position>)],
     /// The C name of each key is a label too, for `--raw`.
     pub c_names: &'static [(&'static str, Label)],
     pub words: &'static [(&'static str, &'static [Constant])],
     pub first: &'static [&'static str],
-    pub last: &'static [&'static str],
     pub unclear: &'static [(&'static str, Option<&'static str>)],
 }
 
 impl Tool {
-    pub fn label(&self, text: &str) -> Option<&Label> {
-        find(self.labels, text).or_else(|| find(self.c_names, text))
+    pub fn label(&self, text: &str) -> Option<(&Label, Option<Position>)> {
+        let index = self.labels.binary_search_by_key(&text, |(text, ..)| text).ok()?;
+        let (_, label, position) = &self.labels[index];
+        Some((label, *position))
+    }
+
+    /// A key's C name, or a count such as `#DEVICES`.
+    pub fn raw_label(&self, text: &str) -> Option<&Label> {
+        find(self.c_names, text).or_else(|| Some(self.label(text)?.0))
     }
 
     /// The number that a word stands for, in a value whose constants are `names`.
@@ -108,11 +119,6 @@ impl Tool {
     /// Whether the key's row opens a platform or a device.
     pub fn is_first(&self, key: &KeyInfo) -> bool {
         self.first.contains(&key.name())
-    }
-
-    /// Whether a whole report can end with the key's row.
-    pub fn is_last(&self, key: &KeyInfo) -> bool {
-        self.last.contains(&key.name())
     }
 
     /// Whether the tool hides a part of the key's value. An unknown platform could be any.

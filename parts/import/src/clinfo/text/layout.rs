@@ -2,14 +2,10 @@
 
 use super::labels::{Label, Tool};
 use crate::clinfo::generated::{AMD, CLINFO};
+use crate::pasted::evidence::Position;
+use crate::pasted::lines::{Line, split_row};
 use cl_dump::ReportFormat;
 use cl_info::{device, platform};
-
-/// How far from its label the value starts, in the rows that name the devices of a NULL platform.
-/// Other names are indented less, and so padded more.
-const NESTED_LABEL_WIDTH: usize = 46;
-/// In words.
-const LONGEST_LABEL: usize = 9;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Layout {
@@ -25,29 +21,47 @@ pub enum Layout {
 #[derive(Debug, Clone, Copy)]
 pub struct Row<'a> {
     pub label: &'static Label,
-    /// Without the space before it.
+    pub position: Option<Position>,
+    /// Without the spaces around it.
     pub value: &'a str,
     pub owner: Owner<'a>,
-    /// How sure it is that the line is clinfo's, from 1 to `SURE`.
+    /// How sure it is that the line is clinfo's, from 0 to `SURE`.
     pub certainty: u8,
 }
 
 pub const SURE: u8 = 3;
 
-/// What a row belongs to, in the layouts that say so on each line.
+/// What a row belongs to, in the layouts that say so on each line. A platform is told by its
+/// suffix or its number, where the line has either.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Owner<'a> {
     Unstated,
     /// The row stands above a platform's devices.
-    Heading,
-    Device {
-        platform: &'a str,
-        number: usize,
-    },
+    Heading { platform: &'a str },
+    Device { platform: &'a str, number: usize },
+}
+
+/// Whether a text is likely a row, in any layout.
+pub fn is_row(text: &str) -> bool {
+    Layout::ALL.iter().any(|layout| layout.row(text).is_some_and(|row| row.certainty > 1))
 }
 
 impl Layout {
-    pub const ALL: [Self; 5] = [Self::Columns, Self::Collapsed, Self::Raw, Self::List, Self::Amd];
+    const ALL: [Self; 5] = [Self::Columns, Self::Raw, Self::Amd, Self::List, Self::Collapsed];
+
+    /// The layout that explains the most of the lines, and how many.
+    pub fn likeliest(lines: &[Line]) -> (Self, usize) {
+        let mut best = (Self::Columns, 0);
+        for layout in Self::ALL {
+            let rows = lines.iter().filter_map(|line| layout.row(&line.text));
+            let count = rows.filter(|row| row.certainty > 0).count();
+            // `Collapsed` takes prose for rows more easily, so it needs a clear lead.
+            if count > best.1 * if layout == Self::Collapsed { 2 } else { 1 } {
+                best = (layout, count);
+            }
+        }
+        best
+    }
 
     pub fn format(self) -> ReportFormat {
         match self {
@@ -62,93 +76,89 @@ impl Layout {
         if self == Self::Amd { &AMD } else { &CLINFO }
     }
 
+    /// Whether each line says which platform and device it is about.
+    pub fn states_owners(self) -> bool {
+        matches!(self, Self::Raw | Self::List)
+    }
+
     pub fn row(self, line: &str) -> Option<Row<'_>> {
         let line = line.trim_start();
         match self {
-            Self::Columns => in_columns(line),
-            Self::Collapsed => collapsed(line),
+            Self::Columns => in_columns(line, true),
+            Self::Collapsed => in_columns(line, false),
             Self::Raw => raw(line),
             Self::List => in_list(line),
             Self::Amd => after_colon(line),
         }
     }
+
+    /// Whether a value has swallowed the row after it, as when a newline was lost.
+    pub fn has_row_within(self, value: &str) -> bool {
+        let layout = if self == Self::Columns { Self::Collapsed } else { self };
+        // Names have words such as `Global`, which are labels too.
+        let least_certainty = if layout == Self::Collapsed { 2 } else { 0 };
+        let end = value.char_indices().nth(300).map_or(value.len(), |(at, _)| at);
+        let mut starts = value[..end].char_indices().filter(|&(at, c)| {
+            !c.is_lowercase() && c != '_' || at == 0 || value[..at].ends_with(' ')
+        });
+        starts.any(|(at, c)| {
+            c != ' ' && layout.row(&value[at..end]).is_some_and(|it| it.certainty >= least_certainty)
+        })
+    }
 }
 
 impl<'a> Row<'a> {
     fn new(label: &'static Label, value: &'a str, certainty: u8) -> Self {
-        Self { label, value: value.trim_start(), owner: Owner::Unstated, certainty }
+        Self { label, position: None, value: value.trim(), owner: Owner::Unstated, certainty }
     }
 
     /// A row with a label for people. Other programs' output and prose may have the short ones.
-    fn labelled(tool: &'static Tool, label: &str, value: &'a str) -> Option<Self> {
-        let known = tool.label(label).filter(|_| !is_raw_label(label))?;
-        let certainty = match known {
-            Label::PlatformCount if value.trim().parse::<u32>().is_err() => return None,
-            Label::PlatformCount => SURE,
-            _ if label.contains(' ') => 2,
-            _ => 1,
-        };
-        Some(Self::new(known, value, certainty))
+    fn labelled(tool: &'static Tool, text: &str) -> Option<Self> {
+        let (label, position) = tool.label(text).filter(|_| !text.starts_with('#'))?;
+        Some(Self { position, ..Self::new(label, "", if text.contains(' ') { 2 } else { 1 }) })
     }
-}
 
-fn is_raw_label(label: &str) -> bool {
-    label.starts_with("CL_") || label.starts_with('#')
-}
-
-/// The calls that clinfo tries on a NULL platform.
-fn null_platform_call(line: &str) -> Option<Row<'_>> {
-    let (function, _) = line.split_once("(NULL,")?;
-    (function.starts_with("cl") && !function.contains(' ')).then(|| Row::new(&Label::Aside, "", 2))
-}
-
-/// The row whose label is the first words of `line`, as many as make a label that `accepts`.
-fn longest_label(line: &str, accepts: impl Fn(&str) -> bool) -> Option<Row<'_>> {
-    let mut found = null_platform_call(line);
-    let (mut label, mut rest) = (String::new(), line);
-    for word in line.split_whitespace().take(LONGEST_LABEL) {
-        label.extend([if label.is_empty() { "" } else { " " }, word]);
-        rest = &rest.trim_start()[word.len()..];
-        if accepts(rest) {
-            found = Row::labelled(&CLINFO, &label, rest).or(found);
+    fn with_value(self, value: &'a str) -> Option<Self> {
+        let value = value.trim();
+        match self.label {
+            Label::PlatformCount if value.parse::<u32>().is_err() => None,
+            Label::PlatformCount => Some(Self { value, certainty: SURE, ..self }),
+            // Each of Intel's queue families has a row with the label of a table.
+            Label::Table { .. } if value.starts_with(char::is_alphabetic) => None,
+            _ => Some(Self { value, ..self }),
         }
     }
-    found
 }
 
-fn in_columns(line: &str) -> Option<Row<'_>> {
-    let is_gap = |rest: &str| {
-        let mut next = rest.chars();
-        rest.starts_with('\t') || next.by_ref().take(2).all(char::is_whitespace)
-    };
-    let row = longest_label(line, is_gap)?;
-    let opens = row.label.field().is_some_and(|field| CLINFO.is_first(field.key));
-    if opens && line.len() - row.value.len() == NESTED_LABEL_WIDTH {
-        return Some(Row::new(&Label::Skip, "", row.certainty));
+fn in_columns(line: &str, needs_gap: bool) -> Option<Row<'_>> {
+    if line.starts_with("cl") && line.split_once("(NULL,").is_some_and(|it| !it.0.contains(' ')) {
+        return Some(Row::new(&Label::Aside, "", 2));
     }
-    Some(row)
-}
-
-fn collapsed(line: &str) -> Option<Row<'_>> {
-    longest_label(line, |_| true)
+    if let Some((row, value)) = split_row(line, needs_gap, |text| Row::labelled(&CLINFO, text)) {
+        return row.with_value(value);
+    }
+    // One old label has a tab before its vendor's name.
+    let (start, rest) = line.split_once("(Intel)")?;
+    Row::labelled(&CLINFO, &format!("{} (Intel)", start.trim_end()))?.with_value(rest)
 }
 
 /// Such as `[AMD/0]  CL_DEVICE_NAME  Hawaii`. The rows that describe a platform have no prefix.
 fn raw(line: &str) -> Option<Row<'_>> {
     let (owner, rest) = match line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
         Some((prefix, rest)) => match prefix.rsplit_once('/')? {
-            (_, "*") => (Owner::Heading, rest),
-            (platform, number) => (Owner::Device { platform, number: number.parse().ok()? }, rest),
+            (platform, "*") => (Owner::Heading { platform }, rest.trim_start()),
+            (platform, number) => {
+                (Owner::Device { platform, number: number.parse().ok()? }, rest.trim_start())
+            }
         },
         None => (Owner::Unstated, line),
     };
-    let rest = rest.trim_start();
-    let (name, value) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
-    if !is_raw_label(name) {
+    if !rest.starts_with("CL_") && !rest.starts_with('#') {
         return None;
     }
+    let (name, value) = rest.split_once(char::is_whitespace).unwrap_or((rest, ""));
     // clinfo ends one name in lower case.
-    let label = CLINFO.label(name).or_else(|| CLINFO.label(&name.to_ascii_uppercase()))?;
+    let label = CLINFO.raw_label(name).or_else(|| CLINFO.raw_label(&name.to_ascii_uppercase()))?;
     let is_of_device = label.field().is_some_and(|field| field.is_of_device());
     if is_of_device != matches!(owner, Owner::Device { .. }) {
         return None;
@@ -162,19 +172,19 @@ fn in_list(line: &str) -> Option<Row<'_>> {
     let (place, name) = line.split_once(':').filter(|(_, name)| name.starts_with(' '))?;
     let number = |text: &str| text.parse::<usize>().ok();
     let device_in_tree = place.trim_start_matches(['`', '+']).strip_prefix("-- Device #");
-    let (owner, certainty) = if let Some(index) = place.strip_prefix("Platform #") {
-        (Owner::Heading, if number(index)? == 0 { SURE } else { 2 })
+    let (owner, certainty) = if let Some(platform) = place.strip_prefix("Platform #") {
+        (Owner::Heading { platform }, if number(platform)? == 0 { SURE } else { 2 })
     } else if let Some(index) = device_in_tree {
         (Owner::Device { platform: "", number: number(index)? }, 2)
     } else if let Some((platform, index)) = place.split_once('.') {
         number(platform)?;
-        let number = number(index)?;
-        (Owner::Device { platform, number }, if place == "0.0" { 2 } else { 0 })
+        (Owner::Device { platform, number: number(index)? }, if index == "0" { 2 } else { 0 })
     } else {
-        (Owner::Heading, u8::from(number(place)? == 0))
+        (Owner::Heading { platform: place }, u8::from(number(place)? == 0))
     };
-    let key = if owner == Owner::Heading { platform::NAME.info() } else { device::NAME.info() };
-    Some(Row { owner, ..Row::new(CLINFO.label(key.name())?, name, certainty) })
+    let is_heading = matches!(owner, Owner::Heading { .. });
+    let key = if is_heading { platform::NAME.info() } else { device::NAME.info() };
+    Some(Row { owner, ..Row::new(CLINFO.raw_label(key.name())?, name, certainty) })
 }
 
 fn after_colon(line: &str) -> Option<Row<'_>> {
@@ -187,9 +197,8 @@ fn after_colon(line: &str) -> Option<Row<'_>> {
         _ => {}
     }
     let Some((label, value)) = line.split_once(':') else {
-        let heading = Row::labelled(&AMD, line.trim_end(), "")?;
-        return matches!(heading.label, Label::Skip).then_some(heading);
+        return Row::labelled(&AMD, line.trim_end()).filter(|row| matches!(row.label, Label::Skip));
     };
     let without_index = label.split_once('[').map_or(label, |(label, _)| label);
-    Row::labelled(&AMD, without_index.trim_end(), value)
+    Row::labelled(&AMD, without_index.trim_end())?.with_value(value)
 }

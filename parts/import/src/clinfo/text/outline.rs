@@ -1,211 +1,183 @@
-//! Sorting a report's keys into platforms and devices.
-//!
-//! Both programs first describe each platform, and then have a section for each, which repeats its
-//! name and lists its devices. Any part may be missing.
+//! Sorting a report's rows into platforms and devices. Any part may be missing.
 
-use super::labels::{Field, Label};
-use super::layout::{Owner, Row};
-use crate::clinfo::spelling::abi;
-use cl_dump::schema::{Device, Object, Platform};
-use cl_dump::{Answer, Answers, Kind, limits};
-use cl_info::{device, platform};
+use super::labels::Label;
+use super::layout::{Layout, Owner};
+use super::report::{FIRST_HEADING, Report, Role};
+use crate::pasted::evidence::Census;
+use cl_dump::limits;
+use std::ops::Range;
 
-/// How far to look for a section's description. No machine has more platforms.
-const MOST_PLATFORMS: usize = 64;
+/// Everything is known by the indices of its rows.
+#[derive(Default)]
+pub struct Outline {
+    pub platform_count: Option<usize>,
+    pub descriptions: Vec<Range<usize>>,
+    pub sections: Vec<Section>,
+}
 
 #[derive(Default)]
-pub struct Outline<'a> {
-    pub platform_count: Option<usize>,
-    descriptions: Vec<Answers>,
-    sections: Vec<Section>,
-    /// How many devices all sections have.
-    devices: usize,
-    /// The labels that the latest description or device has had.
-    labels: Vec<&'static Label>,
-    /// What `--raw` or `-l` put before the latest device.
-    latest_owner: Option<Owner<'a>>,
+pub struct Section {
+    pub heading: Option<usize>,
+    pub device_count: Option<usize>,
+    pub devices: Vec<Range<usize>>,
 }
 
-struct Section {
-    /// The platform's name, at most.
-    heading: Answers,
-    device_count: Option<usize>,
-    devices: Vec<Device>,
-}
-
-fn new_answers(kind: Kind) -> Answers {
-    Answers::new(Some(kind), abi())
-}
-
-fn name(platform: &Answers) -> Option<&Answer> {
-    platform.get(platform::NAME.info().id())
-}
-
-impl<'a> Outline<'a> {
-    /// Whether a platform's name, which no more of its keys follow, heads a section.
-    pub fn expects_section_of(&self, platform: &str) -> bool {
-        let is_named = |answers: &Answers| answers.text(platform::NAME) == platform;
-        let named = self.descriptions.iter().take(MOST_PLATFORMS).filter(|d| name(d).is_some());
-        let starts_again = self.descriptions.first().is_some_and(is_named)
-            && !self.descriptions.last().is_some_and(is_named);
-        !self.sections.is_empty() || self.platform_count == Some(named.count()) || starts_again
-    }
-
-    pub fn open_section(&mut self) -> Result<(), String> {
-        let heading = new_answers(Kind::Platform);
-        self.sections.push(Section { heading, device_count: None, devices: Vec::new() });
-        self.latest_owner = None;
-        limits::PLATFORMS.check(self.sections.len())
-    }
-
-    pub fn name_section(&mut self, name: Answer) {
-        if let Some(section) = self.sections.last_mut() {
-            section.heading.insert(platform::NAME.info().id(), name);
-        }
-    }
-
-    /// The name of the platform whose devices are being listed, or nothing.
-    pub fn platform_name(&self) -> &str {
-        self.sections.last().map_or("", |section| section.heading.text(platform::NAME))
-    }
-
-    pub fn count_devices(&mut self, count: usize) -> Result<(), String> {
-        let is_fresh = |last: &Section| last.device_count.is_none() && last.devices.is_empty();
-        if !self.sections.last().is_some_and(is_fresh) {
-            self.open_section()?;
-        }
-        if let Some(section) = self.sections.last_mut() {
-            section.device_count = Some(count);
-        }
-        Ok(())
-    }
-
-    pub fn latest_device(&self) -> Option<&Device> {
-        self.sections.last()?.devices.last()
-    }
-
-    /// Opens the next platform or device, if the row cannot belong to the latest one.
-    pub fn make_room(&mut self, row: Row<'a>, field: Field, is_first: bool) -> Result<(), String> {
-        let is_repeated = self.labels.iter().any(|label| std::ptr::eq(*label, row.label));
-        let opens = match row.owner {
-            Owner::Device { .. } => is_repeated || self.latest_owner != Some(row.owner),
-            _ => is_repeated || is_first,
-        };
-        if field.kind == Kind::Platform && (opens || self.descriptions.is_empty()) {
-            self.descriptions.push(new_answers(Kind::Platform));
-        } else if field.is_of_device() && (opens || self.latest_device().is_none()) {
-            self.open_device(row.owner)?;
-        } else {
-            if !is_repeated {
-                self.labels.push(row.label);
+impl Outline {
+    pub fn new(report: &Report) -> Result<Self, String> {
+        let mut outline = Self::default();
+        let mut devices = 0;
+        for (at, entry) in report.entries.iter().enumerate() {
+            match entry.role {
+                Role::PlatformCount => outline.platform_count = report.count(at),
+                Role::Heading => {
+                    outline.sections.push(Section { heading: Some(at), ..Section::default() });
+                }
+                Role::DeviceCount => {
+                    let is_headed = |last: &Section| last.heading == at.checked_sub(1);
+                    let is_new = !outline.sections.last().is_some_and(is_headed);
+                    outline.section(is_new || !report.evidence.adjoins(at)).device_count =
+                        report.count(at);
+                }
+                Role::Description => outline.add_to_description(report, at),
+                Role::Device => devices += usize::from(outline.add_to_device(report, at)),
+                Role::Detail => extend(outline.latest_device(), at),
+                Role::Aside | Role::Loader => {}
             }
-            return Ok(());
+            limits::PLATFORMS.check(outline.sections.len().max(outline.descriptions.len()))?;
+            limits::DEVICES.check(devices)?;
         }
-        self.labels = vec![row.label];
-        limits::PLATFORMS.check(self.descriptions.len())
+        Ok(outline)
     }
 
-    fn open_device(&mut self, owner: Owner<'a>) -> Result<(), String> {
-        // `--prop` prints no headings, so only the prefixes show where a platform ends.
-        let is_of_next_platform = match (self.latest_owner, owner) {
+    fn section(&mut self, is_new: bool) -> &mut Section {
+        if is_new || self.sections.is_empty() {
+            self.sections.push(Section::default());
+        }
+        self.sections.last_mut().expect("there is one by now")
+    }
+
+    fn latest_device(&mut self) -> Option<&mut Range<usize>> {
+        self.sections.last_mut()?.devices.last_mut()
+    }
+
+    fn add_to_description(&mut self, report: &Report, at: usize) {
+        let is_repeated = self.descriptions.last().is_some_and(|rows| repeats(report, rows, at));
+        // The raw formats have no fixed first row.
+        let opens_raw = report.layout == Layout::Raw && (is_repeated || report.evidence.follows_blank(at));
+        if report.opens(at) || opens_raw || self.descriptions.is_empty() {
+            self.descriptions.push(at..at + 1);
+        } else if !is_repeated {
+            extend(self.descriptions.last_mut(), at);
+        }
+    }
+
+    /// Returns whether the row opens a device.
+    fn add_to_device(&mut self, report: &Report, at: usize) -> bool {
+        let latest = self.latest_device().cloned();
+        let is_repeated = latest.as_ref().is_some_and(|rows| repeats(report, rows, at));
+        let owner = report.entries[at].row.owner;
+        let earlier = at.checked_sub(1).map(|before| report.entries[before].row.owner);
+        let is_of_another = owner != Owner::Unstated && (is_repeated || earlier != Some(owner));
+        if latest.is_some() && !report.opens(at) && !is_of_another {
+            if !is_repeated {
+                extend(self.latest_device(), at);
+            }
+            return false;
+        }
+        // `--prop` and grep print no headings, so only the prefixes show where a platform ends.
+        let is_of_next_platform = match (earlier, owner) {
+            (Some(Owner::Heading { platform: before }), Owner::Device { platform, .. }) => {
+                !platform.is_empty() && platform != before
+            }
             (
-                Some(Owner::Device { platform: before, number: earlier }),
+                Some(Owner::Device { platform: before, number: previous }),
                 Owner::Device { platform, number },
-            ) => platform != before || number <= earlier,
+            ) => platform != before || number <= previous || is_last_branch(report, at - 1),
             _ => false,
         };
-        if self.sections.is_empty() || is_of_next_platform {
-            self.open_section()?;
-        }
-        self.latest_owner = Some(owner);
-        if let Some(Section { devices, .. }) = self.sections.last_mut() {
-            devices.push(Device::new(devices.len(), new_answers(Kind::Device)));
-        }
-        self.devices += 1;
-        limits::DEVICES.check(self.devices)
+        self.section(is_of_next_platform).devices.push(at..at + 1);
+        true
     }
 
-    /// Adds a key to the latest platform or device.
-    pub fn insert(&mut self, field: Field, answer: Answer) {
-        if let Some(answers) = self.latest_answers(field.kind) {
-            answers.insert(field.key.id(), answer);
+    pub fn census(&self, report: &Report) -> Census {
+        let is_full = |section: &Section| section.device_count == Some(section.devices.len());
+        let is_short = |section: &Section| section.device_count > Some(section.devices.len());
+        let lacks_some =
+            self.platform_count > Some(self.sections.len()) || self.sections.iter().any(is_short);
+        if self.platform_count == Some(self.sections.len()) && self.sections.iter().all(is_full) {
+            Census::Complete
+        } else if lacks_some && has_end(report) {
+            Census::Thinned
+        } else {
+            Census::Open
         }
     }
 
-    fn latest_answers(&mut self, kind: Kind) -> Option<&mut Answers> {
-        if kind == Kind::Platform {
-            return self.descriptions.last_mut();
-        }
-        let device = self.sections.last_mut()?.devices.last_mut()?;
-        if kind == Kind::Device {
-            return Some(&mut device.answers);
-        }
-        if device.objects.0.is_empty() {
-            device.objects.push(kind.name(), Object::new(new_answers(kind)));
-        }
-        Some(&mut device.objects.0[0].1.answers)
-    }
-
-    /// Whether it has all that its counts announce. Both programs end a device with its extensions.
-    pub fn is_whole(&self) -> bool {
-        let has_end =
-            |device: &Device| device.answers.get(device::EXTENSIONS.info().id()).is_some();
-        let is_whole = |section: &Section| {
-            section.device_count == Some(section.devices.len())
-                && section.devices.iter().all(has_end)
-        };
-        self.platform_count == Some(self.sections.len()) && self.sections.iter().all(is_whole)
-    }
-
-    pub fn into_platforms(mut self) -> Vec<Platform> {
-        // The rest of a description that has lost its name could be any platform's.
-        if self.descriptions.len() + self.sections.len() > 1 {
-            self.descriptions.retain(|description| name(description).is_some());
-        }
-        // Where the head is missing, so are the first descriptions, and the last ones pair up.
-        let from_the_end =
-            self.platform_count.is_none() && self.descriptions.len() < self.sections.len();
-        if from_the_end {
-            self.descriptions.reverse();
-            self.sections.reverse();
-        }
-        let mut platforms = pair_up(self.descriptions, self.sections);
-        if from_the_end {
-            platforms.reverse();
-        }
-        for (index, platform) in platforms.iter_mut().enumerate() {
-            platform.index = index;
-            for device in &mut platform.devices {
-                device.answers.hide_what_is_not_valid();
+    /// Takes each device out of its section unless it is proven to be that platform's.
+    pub fn detach_strangers(&mut self, report: &Report, census: Census) {
+        let has_every_section = self.platform_count == Some(self.sections.len());
+        for mut section in std::mem::take(&mut self.sections) {
+            let mut proven = section.device_count.unwrap_or(usize::MAX).min(section.devices.len());
+            if !has_every_section && let Some(heading) = section.heading {
+                // What grep kept of each device, it kept of each heading too.
+                let is_uniform = report.evidence.is_grepped()
+                    && section.devices.iter().all(|it| it.len() == section.devices[0].len());
+                let joins = |&row: &usize| match is_uniform {
+                    true => report.evidence.adjoins(row),
+                    false => report.evidence.belongs(row, census),
+                };
+                let end = section.devices.last().map_or(0, |rows| rows.start + 1);
+                let first_break = (heading + 1..end).find(|row| !joins(row)).unwrap_or(end);
+                proven = proven.min(section.devices.partition_point(|it| it.start < first_break));
+            }
+            let strangers = section.devices.split_off(proven);
+            self.sections.push(section);
+            // With every section there, more devices than announced were pasted twice.
+            if !strangers.is_empty() && !has_every_section {
+                self.sections.push(Section { devices: strangers, ..Section::default() });
             }
         }
-        platforms
+    }
+
+    /// `clinfo -l` has no counts, but numbers that leave none out, and a last branch.
+    pub fn is_whole_list(&self, report: &Report) -> bool {
+        let owner = |at: usize| report.entries[at].row.owner;
+        let is_whole = |(index, section): (usize, &Section)| {
+            let has_number = |(index, rows): (usize, &Range<usize>)| {
+                matches!(owner(rows.start), Owner::Device { number, .. } if number == index)
+            };
+            section.heading.map(owner) == Some(Owner::Heading { platform: &index.to_string() })
+                && section.devices.iter().enumerate().all(has_number)
+                && !section.devices.last().is_some_and(|rows| branch(report, rows.start) == Some('+'))
+        };
+        owner(0) == FIRST_HEADING && self.sections.iter().enumerate().all(is_whole)
     }
 }
 
-/// Gives each section the next description that has its name.
-fn pair_up(descriptions: Vec<Answers>, sections: Vec<Section>) -> Vec<Platform> {
-    let is_one_to_one = descriptions.len() == sections.len();
-    let mut descriptions = descriptions.into_iter();
-    let mut platforms = Vec::new();
-    let mut add = |answers, devices| platforms.push(Platform::new(0, answers, devices));
-    for section in sections {
-        let fits = |description: &Answers| match name(&section.heading) {
-            Some(heading) => name(description) == Some(heading),
-            None => is_one_to_one,
-        };
-        let Some(skipped) = descriptions.as_slice().iter().take(MOST_PLATFORMS).position(fits)
-        else {
-            add(section.heading, section.devices);
-            continue;
-        };
-        for description in descriptions.by_ref().take(skipped) {
-            add(description, Vec::new());
-        }
-        add(descriptions.next().unwrap_or(section.heading), section.devices);
+pub fn has_end(report: &Report) -> bool {
+    report.entries.last().is_some_and(|last| matches!(last.role, Role::Aside | Role::Loader))
+}
+
+/// The sign with which the tree of `clinfo -l` starts a device's line.
+pub fn branch(report: &Report, at: usize) -> Option<char> {
+    report.evidence.lines(at)[0].text.trim_start().chars().next()
+}
+
+fn is_last_branch(report: &Report, at: usize) -> bool {
+    branch(report, at) == Some('`')
+}
+
+/// Adds the row, unless one was left out before it.
+fn extend(rows: Option<&mut Range<usize>>, at: usize) {
+    if let Some(rows) = rows.filter(|rows| rows.end == at) {
+        rows.end += 1;
     }
-    for description in descriptions {
-        add(description, Vec::new());
-    }
-    platforms
+}
+
+/// Whether one of `rows` has the label of the row `at`, which a platform or device has once.
+fn repeats(report: &Report, rows: &Range<usize>, at: usize) -> bool {
+    let label = report.entries[at].row.label;
+    let mut recent = report.entries[rows.clone()].iter().rev().take(report.layout.tool().c_names.len());
+    !matches!(label, Label::Items { .. })
+        && recent.any(|entry| std::ptr::eq(entry.row.label, label))
 }

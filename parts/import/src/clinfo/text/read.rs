@@ -1,239 +1,226 @@
-//! From the lines of a text to the dump that its report describes.
+//! From a report's rows to the dump that it describes.
 
-use super::labels::{Field, Label};
-use super::layout::{Layout, Owner, Row};
-use super::outline::Outline;
-use super::rows::{self, Entry};
-use crate::clinfo::spelling::abi;
-use crate::pasted::lines::{End, Line};
-use crate::pasted::wrapping::{Shape, unwrap};
-use cl_dump::schema::{Dump, Library};
-use cl_dump::{Answer, Answers, Import, Kind};
-use cl_info::{Value, platform};
+use super::labels::Label;
+use super::layout::Layout;
+use super::outline::{Outline, Section, has_end};
+use super::report::{Report, Role, reports};
+use super::rows::{self, Reading};
+use crate::Found;
+use crate::clinfo::spelling::{abi, is_failed_build};
+use crate::pasted::evidence::Census;
+use crate::pasted::lines::Line;
+use cl_dump::schema::{Device, Dump, Library, Object, Platform};
+use cl_dump::{Answers, Import, Kind};
+use cl_info::{device, platform};
+use std::collections::HashMap;
+use std::ops::Range;
 
-/// How many of the lines are rows of the layout that has the most.
-pub fn count_rows(lines: &[Line]) -> usize {
-    likeliest_layouts(lines).first().map_or(0, |&(_, count)| count)
-}
-
-fn likeliest_layouts(lines: &[Line]) -> Vec<(Layout, usize)> {
-    let count =
-        |layout: Layout| lines.iter().filter(|line| layout.row(&line.text).is_some()).count();
-    let mut layouts = Layout::ALL.map(|layout| (layout, count(layout))).to_vec();
-    // `Collapsed` takes prose for rows more easily, so it needs a clear lead.
-    layouts.sort_by_key(|&(layout, count)| {
-        std::cmp::Reverse(if layout == Layout::Collapsed { count / 2 } else { count })
-    });
-    layouts.retain(|&(_, count)| count > 0);
-    layouts
-}
-
-/// The longest report in the text, or `None` if it has none.
-pub fn read(lines: &[Line]) -> Result<Option<Dump>, String> {
-    for (layout, _) in likeliest_layouts(lines) {
-        let lines = unwrap(lines, |line| match layout.row(line) {
-            Some(row) if row.value.is_empty() && row.label.field().is_some() => Shape::Label,
-            Some(_) => Shape::Row,
-            None => Shape::Other,
-        });
-        let entries = rows::entries(layout, &lines);
-        let (overviews, reports): (Vec<_>, Vec<_>) =
-            rows::reports(&entries).partition(|report| is_our_overview(report));
-        if reports.is_empty() && !overviews.is_empty() {
-            return Err(
-                "this is clinfo-gen's overview, which rounds its values; on that machine, \
-                 run `clinfo-gen --json` or `clinfo-gen --all`"
-                    .into(),
-            );
-        }
-        // Of several that are as long, this is the first.
-        let Some(&longest) = reports.iter().rev().max_by_key(|report| report.len()) else {
-            continue;
+/// Each report among the lines.
+pub fn read(layout: Layout, lines: &[Line]) -> Result<Vec<Found>, String> {
+    let mut found = Vec::new();
+    for report in reports(layout, lines) {
+        let mut reader = Reader {
+            report: &report,
+            import: Import::new(layout.format()),
+            is_read: vec![false; report.entries.len()],
+            has_answers: false,
         };
-        let mut reader = Reader::new(layout);
-        reader.read(longest)?;
-        let end = longest.last().map_or(0, |entry| entry.line.number);
-        let after = lines.iter().filter(|line| line.number > end).take(4);
-        let crashes = Vec::from_iter(after.filter(|line| line.is_crash()).map(|it| it.text.trim()));
-        reader.import.aborted = (!crashes.is_empty()).then(|| crashes.join("\n"));
-        for other in reports.iter().filter(|&&report| !std::ptr::eq(report, longest)) {
-            reader.import.pass_over(&other[0].line.place(), "another report starts here");
-        }
-        if let Some(dump) = reader.finish(longest) {
-            return Ok(Some(dump));
+        let outline = Outline::new(&report)?;
+        let is_counted = outline.platform_count.is_some();
+        let dump = reader.dump(outline);
+        // Otherwise the rows were only words that look like labels.
+        if reader.has_answers || is_counted {
+            found.push(Found { dump, lines: report.lines.clone(), has_end: has_end(&report) });
+            crate::check_count(found.len())?;
         }
     }
-    Ok(None)
-}
-
-/// It has many of clinfo's labels, but also a filter string above each device.
-fn is_our_overview(report: &[Entry]) -> bool {
-    report.iter().any(|entry| {
-        let line = entry.line.text.trim();
-        entry.row.is_none() && line.starts_with("Device ") && line.contains("(opencl:")
-    })
+    Ok(found)
 }
 
 struct Reader<'a> {
-    layout: Layout,
+    report: &'a Report<'a>,
     import: Import,
-    dump: Dump,
-    outline: Outline<'a>,
-    /// Within the part on the NULL platform, or on devices that the machine does not have.
-    is_aside: bool,
+    /// Whether each row has been accounted for.
+    is_read: Vec<bool>,
     has_answers: bool,
 }
 
-impl<'a> Reader<'a> {
-    fn new(layout: Layout) -> Self {
-        Self {
-            layout,
-            import: Import::new(layout.format()),
-            dump: Dump::empty(),
-            outline: Outline::default(),
-            is_aside: false,
-            has_answers: false,
-        }
-    }
+fn new_answers(kind: Kind) -> Answers {
+    Answers::new(Some(kind), abi())
+}
 
-    fn read(&mut self, mut entries: &[Entry<'a>]) -> Result<(), String> {
-        while let Some(entry) = entries.first() {
-            let lines = match entry.row {
-                Some(row) => self.read_row(row, entries)?,
-                None => self.pass_over(entry.line),
-            };
-            entries = &entries[lines..];
-        }
-        Ok(())
-    }
+fn name(platform: &Answers) -> &str {
+    platform.text(platform::NAME)
+}
 
-    /// Returns the number of lines that it took, which is one.
-    fn pass_over(&mut self, line: &Line) -> usize {
-        self.import.is_cut_short |= line.is_elision() || line.end != End::Whole;
-        self.import.pass_over(&line.place(), line.text.trim());
-        1
-    }
+impl Reader<'_> {
+    fn dump(&mut self, mut outline: Outline) -> Dump {
+        let report = self.report;
+        let census = outline.census(report);
+        let is_listed_whole = report.layout == Layout::List && outline.is_whole_list(report);
+        let has_every_description = outline.platform_count == Some(outline.descriptions.len());
+        outline.detach_strangers(report, census);
 
-    /// Reads the row that is the first of `entries`, and returns the number of lines that it took.
-    fn read_row(&mut self, row: Row<'a>, entries: &[Entry<'a>]) -> Result<usize, String> {
-        let count = row.value.trim_end().parse().ok();
-        match (row.label, row.label.field(), count) {
-            (_, Some(field), _) => return self.read_keys(row, field, entries),
-            (Label::PlatformCount, _, Some(_)) => self.outline.platform_count = count,
-            (Label::DeviceCount, _, Some(count)) => self.outline.count_devices(count)?,
-            (Label::Aside, ..) => self.is_aside = true,
-            (Label::Skip, ..) => {}
-            (Label::Bit(_), ..) if self.is_aside => {}
-            _ => return Ok(self.pass_over(entries[0].line)),
-        }
-        Ok(1)
-    }
-
-    fn read_keys(
-        &mut self,
-        row: Row<'a>,
-        field: Field,
-        entries: &[Entry<'a>],
-    ) -> Result<usize, String> {
-        let (tool, line) = (self.layout.tool(), entries[0].line);
-        let is_heading = self.is_heading(row, field, entries);
-        self.is_aside &= !is_heading;
-        if self.is_aside && field.kind != Kind::Loader {
-            return Ok(1);
-        }
-
-        if crate::clinfo::spelling::is_failed_build(row.value.trim_end()) {
-            self.import.failed_build = Some(row.value.trim_end().into());
-            return Ok(1);
-        }
-        let reading = rows::read(tool, row, entries, self.announced_length(row));
-        let is_clear = self.has_its_end(row, field, line)
-            && !tool.is_unclear(field.key, self.outline.platform_name());
-        // A table that has no rows hides nothing.
-        let answers = reading.answers.filter(|answers| is_clear || answers.is_empty());
-        let is_first = tool.is_first(field.key) && self.layout != Layout::Raw;
-        if is_heading {
-            self.outline.open_section()?;
-        } else if answers.is_some() || is_first {
-            self.outline.make_room(row, field, is_first)?;
-        }
-        match answers {
-            Some(answers) => self.keep(answers, is_heading)?,
-            None => _ = self.pass_over(line),
-        }
-        Ok(reading.lines)
-    }
-
-    fn keep(&mut self, answers: Vec<(Field, Answer)>, is_heading: bool) -> Result<(), String> {
-        for (field, answer) in answers {
-            self.has_answers = true;
-            if is_heading {
-                self.outline.name_section(answer);
-            } else if field.kind == Kind::Loader {
-                let blank = || Library::new("unknown", Answers::new(Some(Kind::Loader), abi()));
-                self.dump.loader.get_or_insert_with(blank).answers.insert(field.key.id(), answer);
-            } else {
-                self.outline.insert(field, answer);
+        let mut dump = Dump::empty();
+        let mut descriptions = Vec::new();
+        for mut rows in outline.descriptions {
+            // Raw rows have no order that would show where one platform's end.
+            if report.layout == Layout::Raw && !has_every_description {
+                rows.end = rows.start + 1;
             }
+            let census = if has_every_description { Census::Complete } else { Census::Open };
+            descriptions.push(self.answers(Kind::Platform, rows, census, "").0);
         }
-        Ok(())
-    }
-
-    /// Whether the row is the platform's name above its devices.
-    fn is_heading(&self, row: Row, field: Field, entries: &[Entry]) -> bool {
-        if field.kind != Kind::Platform || field.key.id() != platform::NAME.info().id() {
-            return false;
-        }
-        if self.layout == Layout::Raw || self.layout == Layout::List {
-            return row.owner == Owner::Heading;
-        }
-        let next = entries[1..].iter().find_map(|entry| entry.row).map(|next| next.label);
-        match next.and_then(Label::field) {
-            _ if matches!(next, Some(Label::DeviceCount)) => true,
-            _ if self.is_aside => false,
-            Some(next) if next.is_of_device() => true,
-            Some(next) if next.kind == Kind::Platform && next.key.id() != field.key.id() => false,
-            _ => self.outline.expects_section_of(row.value.trim_end()),
-        }
-    }
-
-    /// How many items the device has said that this row's list has.
-    fn announced_length(&self, row: Row) -> Option<usize> {
-        let Label::Items { count, .. } = row.label else { return None };
-        match self.outline.latest_device()?.answers.value(count.key)? {
-            Value::Integer(length) => usize::try_from(*length).ok(),
-            _ => None,
-        }
-    }
-
-    /// Whether the value is known not to have been cut off.
-    fn has_its_end(&self, row: Row, field: Field, line: &Line) -> bool {
-        match line.end {
-            End::Whole => true,
-            End::AtMargin => false,
-            // An editor may save a whole report with no newline. AMD ends its lists with a space.
-            End::NoNewline => {
-                let is_open_list = field.key.split("").is_some() && !row.value.ends_with(' ');
-                self.layout == Layout::List
-                    || self.layout.tool().is_last(field.key) && !is_open_list
-            }
-        }
-    }
-
-    /// `None` if the rows gave nothing, and so were only words that look like labels.
-    fn finish(mut self, report: &[Entry]) -> Option<Dump> {
-        if !self.has_answers && self.outline.platform_count.is_none() {
-            return None;
-        }
-        self.import.is_cut_short |= if self.layout == Layout::List {
-            // The tree has another branch for a platform's last device.
-            let ends_early = report.last()?.line.text.trim_start().starts_with('+');
-            ends_early || report[0].row?.owner != Owner::Heading
+        let sections = outline.sections.into_iter().map(|section| self.section(section, census));
+        let sections = Vec::from_iter(sections);
+        let is_unbroken = !report.evidence.has_gaps() && !report.evidence.is_excerpt();
+        let pairing = if has_every_description && (census == Census::Complete || is_unbroken && census == Census::Open) {
+            Pairing::InOrder
+        } else if has_every_description || is_unbroken && has_end(report) {
+            Pairing::ByName
         } else {
-            !self.outline.is_whole()
+            Pairing::None
         };
-        self.dump.platforms = self.outline.into_platforms();
-        self.dump.import = Some(self.import);
-        Some(self.dump)
+        dump.platforms = pair_up(descriptions, sections, pairing);
+
+        if let Some(start) = report.entries.iter().position(|entry| entry.role == Role::Loader) {
+            let (answers, _) =
+                self.answers(Kind::Loader, start..report.entries.len(), Census::Complete, "");
+            dump.loader = Some(Library::new("unknown", answers));
+        }
+        self.pass_over_the_rest();
+        // Both programs end a device with its extensions.
+        let has_its_end = |it: &Device| it.answers.get(device::EXTENSIONS.info().id()).is_some();
+        let mut devices = dump.platforms.iter().flat_map(|platform| &platform.devices);
+        let is_whole = is_listed_whole || census == Census::Complete && devices.all(has_its_end);
+        self.import.is_cut_short |= !is_whole || report.evidence.is_excerpt();
+        dump.import = Some(self.import.clone());
+        dump
     }
+
+    fn section(&mut self, section: Section, census: Census) -> Platform {
+        let heading = section.heading.map_or(0..0, |at| at..at + 1);
+        let (answers, _) = self.answers(Kind::Platform, heading, census, "");
+        let mut devices = Vec::new();
+        for (index, rows) in section.devices.into_iter().enumerate() {
+            let (mut own, of_kernel) = self.answers(Kind::Device, rows, census, name(&answers));
+            own.hide_what_is_not_valid();
+            let mut device = Device::new(index, own);
+            if !of_kernel.is_empty() {
+                device.objects.push(Kind::WorkGroup.name(), Object::new(of_kernel));
+            }
+            devices.push(device);
+        }
+        Platform::new(0, answers, devices)
+    }
+
+    /// What the rows say of one platform, device or loader, and what they say of a kernel.
+    fn answers(
+        &mut self,
+        kind: Kind,
+        rows: Range<usize>,
+        census: Census,
+        platform: &str,
+    ) -> (Answers, Answers) {
+        let report = self.report;
+        let (mut own, mut of_kernel) = (new_answers(kind), new_answers(Kind::WorkGroup));
+        let end = rows.clone().skip(1).find(|&row| !report.evidence.belongs(row, census));
+        let (mut at, end) = (rows.start, end.unwrap_or(rows.end));
+        while at < end {
+            let row = report.entries[at].row;
+            let (reading, length) = rows::read(report, at..end, &own);
+            match reading {
+                _ if is_failed_build(row.value) => self.import.failed_build = Some(row.value.into()),
+                Reading::Answers(answers) => {
+                    for (field, answer) in answers {
+                        if report.layout.tool().is_unclear(field.key, platform) {
+                            self.pass_over(&report.evidence.lines(at)[0]);
+                            continue;
+                        }
+                        let answers = if field.kind == kind { &mut own } else { &mut of_kernel };
+                        answers.insert(field.key.id(), answer);
+                        self.has_answers = true;
+                    }
+                }
+                Reading::Inexact | Reading::Damaged => {
+                    self.import.is_cut_short |= matches!(reading, Reading::Damaged);
+                    self.pass_over(&report.evidence.lines(at)[0]);
+                }
+            }
+            self.is_read[at..at + length].fill(true);
+            at += length;
+        }
+        (own, of_kernel)
+    }
+
+    fn pass_over(&mut self, line: &Line) {
+        self.import.pass_over(&line.place(), line.text.trim());
+    }
+
+    /// Lists the rows that could be any platform's or device's, and the lines that are no rows.
+    fn pass_over_the_rest(&mut self) {
+        let Report { entries, evidence, .. } = self.report;
+        for (at, entry) in entries.iter().enumerate() {
+            let has_keys = entry.row.label.field().is_some() || matches!(entry.row.label, Label::Bit(_));
+            if has_keys && !self.is_read[at] && entry.role != Role::Aside {
+                self.import.is_cut_short = true;
+                self.pass_over(&evidence.lines(at)[0]);
+            }
+            if at + 1 < entries.len() {
+                for line in evidence.strays(at) {
+                    self.pass_over(line);
+                }
+            }
+        }
+    }
+}
+
+/// What proves which description is a section's. Two platforms may have one name.
+#[derive(PartialEq)]
+enum Pairing {
+    InOrder,
+    ByName,
+    None,
+}
+
+/// Gives each section its platform's description, and adds the platforms that have no section.
+fn pair_up(descriptions: Vec<Answers>, mut sections: Vec<Platform>, pairing: Pairing) -> Vec<Platform> {
+    let mut pairs = descriptions.iter().zip(&sections);
+    let agree = |a: &str, b: &str| a == b || a.is_empty() || b.is_empty();
+    if pairing == Pairing::InOrder && pairs.all(|(a, b)| agree(name(a), name(&b.answers))) {
+        sections.resize_with(sections.len().max(descriptions.len()), Platform::default);
+        for (section, description) in sections.iter_mut().zip(descriptions) {
+            section.answers = description;
+        }
+    } else {
+        // Each name's first description, and how many have it.
+        let mut described: HashMap<&str, (usize, usize)> = HashMap::new();
+        for (index, description) in descriptions.iter().enumerate() {
+            described.entry(name(description)).or_insert((index, 0)).1 += 1;
+        }
+        described.remove("");
+        let mut headed: HashMap<String, usize> = HashMap::new();
+        for section in &sections {
+            *headed.entry(name(&section.answers).into()).or_default() += 1;
+        }
+        for section in &mut sections {
+            let title = name(&section.answers);
+            if let (Some(&(index, 1)), Some(1)) = (described.get(title), headed.get(title))
+                && pairing != Pairing::None
+            {
+                section.answers = descriptions[index].clone();
+            }
+        }
+        // A section that has lost its name could be that of any description.
+        if !headed.contains_key("") {
+            let alone = described.iter().filter(|(title, _)| !headed.contains_key(**title));
+            let platform = |index: usize| Platform::new(0, descriptions[index].clone(), Vec::new());
+            sections.extend(alone.map(|(_, &(index, _))| platform(index)));
+            sections.sort_by_key(|it| described.get(name(&it.answers)).map(|&(index, _)| index));
+        }
+    }
+    for (index, platform) in sections.iter_mut().enumerate() {
+        platform.index = index;
+    }
+    sections
 }

@@ -1,92 +1,115 @@
-//! Finding a report's rows in a text, and reading the keys that each row gives.
+//! Reading the keys that a row gives, where there is evidence that its value is whole.
 
 use super::labels::{Field, Label, Tool, number_of_constant};
-use super::layout::{Layout, Row, SURE};
+use super::layout::{Layout, Row};
+use super::outline::branch;
+use super::report::{Report, Role};
 use super::values;
-use crate::clinfo::spelling::{self, abi};
-use crate::pasted::lines::{End, Line, is_of_sane_length};
-use cl_dump::Answer;
-use cl_info::ValueKind;
+use crate::clinfo::spelling::{self, NOTHING, abi};
+use crate::pasted::marks::{LONGEST_VALUE, is_damaged};
+use cl_dump::{Answer, Answers};
+use cl_info::{Extension, KeyInfo, Value, ValueKind, device};
+use cl_keys::KeyPolicy;
 use serde_json::Value as Json;
+use std::ops::Range;
 
-/// A line, and the row that it is, if it is one.
-pub struct Entry<'a> {
-    pub line: &'a Line<'a>,
-    pub row: Option<Row<'a>>,
+pub enum Reading {
+    Answers(Vec<(Field, Answer)>),
+    /// The row is as the program printed it, but does not state a key exactly.
+    Inexact,
+    /// Nothing proves the row whole.
+    Damaged,
 }
 
-pub fn entries<'a>(layout: Layout, lines: &'a [Line<'a>]) -> Vec<Entry<'a>> {
-    lines.iter().map(|line| Entry { line, row: layout.row(&line.text) }).collect()
-}
-
-/// Each report in a text, without the prose and the other programs' output around it.
-pub fn reports<'e, 'a>(entries: &'e [Entry<'a>]) -> impl Iterator<Item = &'e [Entry<'a>]> {
-    let opens_report =
-        |entry: &Entry| entry.row.is_some_and(|row| matches!(row.label, Label::PlatformCount));
-    entries.chunk_by(move |_, next| !opens_report(next)).filter_map(trimmed)
-}
-
-/// From the first to the last run of rows that is surely clinfo's.
-fn trimmed<'e, 'a>(entries: &'e [Entry<'a>]) -> Option<&'e [Entry<'a>]> {
-    let (mut start, mut end, mut at) = (None, 0, 0);
-    for run in entries.chunk_by(|a, b| a.row.is_some() && b.row.is_some()) {
-        let rows = run.iter().filter_map(|entry| entry.row);
-        if rows.map(|row| usize::from(row.certainty)).sum::<usize>() >= SURE.into() {
-            start.get_or_insert(at);
-            end = at + run.len();
-        }
-        at += run.len();
-    }
-    Some(&entries[start?..end])
-}
-
-/// What a row gives, with the lines below it that belong to it.
-pub struct Reading {
-    /// `None` if it was not understood.
-    pub answers: Option<Vec<(Field, Answer)>>,
-    pub lines: usize,
-}
-
-/// Reads the row that is the first of `entries`. `length` is how many items an `Items` row needs.
-pub fn read(tool: &Tool, row: Row, entries: &[Entry], length: Option<usize>) -> Reading {
-    let value = row.value.trim_end();
-    let one_line = |answers| Reading { answers, lines: 1 };
-    let only = |field: Field, answer: Option<Answer>| Some(vec![(field, answer?)]);
-    if !is_of_sane_length(value) {
-        return one_line(None);
-    }
-    if let Some(field) = row.label.field()
-        && let Some(failure) = spelling::failure(value)
-    {
+/// Reads the first of `rows`, and says how many it took. `earlier` has the device's keys so far.
+pub fn read(report: &Report, rows: Range<usize>, earlier: &Answers) -> (Reading, usize) {
+    let (at, tool) = (rows.start, report.layout.tool());
+    let Row { label, value, .. } = report.entries[at].row;
+    let Some(field) = label.field() else {
+        let is_title = matches!(label, Label::Skip);
+        return (if is_title { Reading::Answers(Vec::new()) } else { Reading::Inexact }, 1);
+    };
+    let only = |answer: Option<Answer>| Some(vec![(field, answer?)]);
+    if let Some(failure) = spelling::failure(value) {
         // In a row of several keys, the error does not tell which one failed.
-        let is_single = !matches!(row.label, Label::Keys(fields) if fields.len() > 1);
-        return one_line(only(field, is_single.then(|| failure.into())));
+        let is_single = !matches!(label, Label::Keys(fields) if fields.len() > 1);
+        let answers = only(is_single.then(|| failure.into()));
+        return (answers.map_or(Reading::Inexact, Reading::Answers), 1);
     }
-    match *row.label {
-        Label::Keys(fields) => match fields[..] {
-            // The value may be on the next line, with too little to show that it was wrapped.
-            [Some(_)] if value.is_empty() && is_followed_by_stray_text(entries) => one_line(None),
-            [Some(field)] if field.key.value_kind() == ValueKind::NameVersion => {
-                let (text, lines) = with_items_below(row, entries);
-                let answer = text.and_then(|text| values::answer(tool, field.key, &text));
-                Reading { answers: only(field, answer), lines }
-            }
-            [Some(field)] => one_line(only(field, values::answer(tool, field.key, value))),
-            _ => one_line(compound(tool, fields, value)),
-        },
-        Label::Table { field, rows } => table(tool, field, rows, value, entries),
-        Label::Items { field, .. } => items(field, length, entries),
-        Label::Ranges(field) => {
-            let mask = values::mask(value);
-            one_line(only(field, mask.and_then(|m| values::answer_from_number(field.key, m))))
+    let mut text = value.to_owned();
+    for item in &report.evidence.lines(at)[1..] {
+        text.extend(["\n", item.text.trim()]);
+    }
+    let answers = match *label {
+        _ if text.len() > LONGEST_VALUE => None,
+        Label::Table { rows: needed, .. } => return table(report, rows, field, needed),
+        Label::Items { count, .. } => return items(report, rows, field, earlier.value(count.key)),
+        Label::Keys([_]) => only(values::answer(tool, field.key, &text)),
+        Label::Keys(fields) => compound(tool, fields, value),
+        Label::Ranges(_) => {
+            only(values::mask(value).and_then(|mask| values::answer_from_number(field.key, mask)))
         }
-        Label::Pci { bus, slot, domain } => one_line(nvidia_address(value, [bus, slot, domain])),
-        _ => one_line(None),
-    }
+        Label::Pci { bus, slot, domain } => nvidia_address(value, [bus, slot, domain]),
+        _ => None,
+    };
+    // Any other type would not have parsed with a second row in it.
+    let is_free = answers.is_none() || matches!(field.key.value_kind(), ValueKind::Text | ValueKind::Other);
+    let reading = match answers {
+        _ if is_free && report.layout.has_row_within(value) => Reading::Damaged,
+        _ if !is_proven(report, at, field.key, &text, earlier) => Reading::Damaged,
+        Some(answers) => Reading::Answers(answers),
+        None if is_damaged(value) => Reading::Damaged,
+        None => Reading::Inexact,
+    };
+    (reading, 1)
 }
 
-fn is_followed_by_stray_text(entries: &[Entry]) -> bool {
-    entries.get(1).is_some_and(|next| next.row.is_none() && !next.line.follows_blank)
+/// Whether the value is known not to have lost its end.
+fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &Answers) -> bool {
+    let evidence = &report.evidence;
+    if text == NOTHING || values::proves_itself(key, text) {
+        return true;
+    }
+    if text.is_empty() && !evidence.may_be_empty(at) {
+        return false;
+    }
+    if at + 1 == report.entries.len() {
+        return evidence.has_its_end(at) && ends_report(report, key, text, earlier);
+    }
+    if key.value_kind() == ValueKind::NameVersion && report.layout != Layout::Raw {
+        return evidence.is_whole_list(at);
+    }
+    // A clip between two names shows only in the list below, which has more of them.
+    let was_clipped = key.versioned_twin().is_some()
+        && key.has_own_rows()
+        && evidence.is_at_margin(at)
+        && evidence.lines(at + 1).len() > text.split_whitespace().count().max(1);
+    evidence.is_whole(at) && !was_clipped
+}
+
+/// Whether the report's last row is one with which the program ends, and has its usual form.
+fn ends_report(report: &Report, key: &KeyInfo, text: &str, earlier: &Answers) -> bool {
+    let at = report.entries.len() - 1;
+    if report.layout == Layout::List {
+        return branch(report, at) != Some('+');
+    }
+    if report.entries[at].role == Role::Loader {
+        let version = text.strip_prefix("OpenCL ").map(str::as_bytes);
+        return key.id() == cl_info::icd_loader_oclicd::OCL_VERSION.info().id()
+            && matches!(version, Some([b'0'..=b'9', b'.', b'0'..=b'9']));
+    }
+    let extensions = device::EXTENSIONS.info();
+    if key.unversioned_twin().is_some_and(|twin| twin.id() == extensions.id()) {
+        // It has as many items as the plain list, and the last has all of its version.
+        let names = earlier.text(device::EXTENSIONS).split_whitespace().count();
+        let last_version = text.rsplit_once("0x").map_or("", |(_, version)| version);
+        return text.matches("0x").count() == names && last_version.len() >= 6;
+    }
+    // clinfo goes on to the versions if the device has any, and AMD's program never does.
+    let is_last = report.layout == Layout::Amd
+        || !report.evidence.has_gaps() && earlier.get(device::NUMERIC_VERSION.info().id()).is_none();
+    let last_name = text.split_whitespace().next_back().and_then(Extension::named);
+    key.id() == extensions.id() && is_last && last_name.is_some()
 }
 
 fn compound(tool: &Tool, fields: &[Option<Field>], text: &str) -> Option<Vec<(Field, Answer)>> {
@@ -103,60 +126,47 @@ fn compound(tool: &Tool, fields: &[Option<Field>], text: &str) -> Option<Vec<(Fi
     Some(answers)
 }
 
-/// The text of a list that has a line for each item, if its end is seen, and its number of lines.
-fn with_items_below(row: Row, entries: &[Entry]) -> (Option<String>, usize) {
-    let is_item = |entry: &&Entry| {
-        let text = entry.line.text.trim();
-        // A wrapped item leaves its name or its version alone on a line.
-        entry.row.is_none() && (text.ends_with(')') || text.split_whitespace().nth(2).is_none())
-    };
-    let below: Vec<_> = entries[1..].iter().take_while(is_item).collect();
-    let mut text = row.value.trim().to_owned();
-    for entry in &below {
-        text.extend([" ", entry.line.text.trim()]);
-    }
-    // `--raw` has all of the items on the one line.
-    let has_end = below.len() + 1 < entries.len() || text.contains(":0x");
-    ((has_end && is_of_sane_length(&text)).then_some(text), below.len() + 1)
-}
-
-fn table(tool: &Tool, field: Field, needed: u32, remark: &str, entries: &[Entry]) -> Reading {
-    let (mut stated, mut set, mut lines) = (0_u64, 0, 1);
-    for entry in &entries[1..] {
-        let Some((bit, is_set)) = bit_in_table(tool, field, entry) else { break };
+fn table(report: &Report, rows: Range<usize>, field: Field, needed: u32) -> (Reading, usize) {
+    let (mut stated, mut set, mut length) = (0_u64, 0, 1);
+    for at in rows.clone().skip(1).take_while(|&at| report.evidence.adjoins(at)) {
+        let row = report.entries[at].row;
+        let Some((bit, is_set)) = bit_in_table(report.layout.tool(), field, row) else { break };
+        if stated & bit != 0 {
+            break;
+        }
         stated |= bit;
         set |= if is_set { bit } else { 0 };
-        lines += 1;
+        length += 1;
     }
-    let answers = if stated.count_ones() >= needed {
-        values::answer_from_number(field.key, set).map(|answer| vec![(field, answer)])
-    } else {
-        // clinfo prints no table for a precision that the device lacks, whatever the key says.
-        (remark == spelling::NOTHING).then(Vec::new)
-    };
-    Reading { answers, lines }
+    // clinfo prints no table for a precision that the device lacks, whatever the key says.
+    if report.entries[rows.start].row.value == NOTHING {
+        return (Reading::Answers(Vec::new()), length);
+    }
+    let answer = values::answer_from_number(field.key, set).filter(|_| stated.count_ones() >= needed);
+    (answer.map_or(Reading::Damaged, |answer| Reading::Answers(vec![(field, answer)])), length)
 }
 
-fn bit_in_table(tool: &Tool, field: Field, entry: &Entry) -> Option<(u64, bool)> {
-    let row = entry.row?;
+fn bit_in_table(tool: &Tool, field: Field, row: Row) -> Option<(u64, bool)> {
     let (Label::Bit(constants), ValueKind::Flags(names)) = (row.label, field.key.value_kind())
     else {
         return None;
     };
     let bit = number_of_constant(constants, Some(names))?.try_into().ok()?;
-    Some((bit, values::truth(tool, row.value.trim_end())?))
+    Some((bit, values::truth(tool, row.value)?))
 }
 
-fn items(field: Field, length: Option<usize>, entries: &[Entry]) -> Reading {
+/// Rows such as `Max work items[0]`, of which the device has announced `count`.
+fn items(report: &Report, rows: Range<usize>, field: Field, count: Option<&Value>) -> (Reading, usize) {
     let mut numbers = Vec::new();
-    for entry in entries.iter().take_while(|entry| entry.line.end == End::Whole) {
-        let Some(Row { label: Label::Items { .. }, value, .. }) = entry.row else { break };
-        numbers.push(value.trim_end().parse::<u64>().map_or(Json::Null, Json::from));
+    for at in rows {
+        let Row { label: Label::Items { .. }, value, .. } = report.entries[at].row else { break };
+        let number = value.parse::<u64>().ok().filter(|_| report.evidence.is_whole(at));
+        numbers.push(number.map_or(Json::Null, Json::from));
     }
-    let lines = numbers.len().max(1);
-    let is_whole = length == Some(numbers.len());
-    let answer = Answer::from_json(field.key, &numbers.into(), abi()).filter(|_| is_whole);
-    Reading { answers: answer.map(|answer| vec![(field, answer)]), lines }
+    let length = numbers.len();
+    let answer = Answer::from_json(field.key, &numbers.into(), abi())
+        .filter(|_| count == Some(&Value::Integer(length as i128)));
+    (answer.map_or(Reading::Damaged, |answer| Reading::Answers(vec![(field, answer)])), length)
 }
 
 /// Undoes what clinfo did: it takes NVIDIA's slot for a device and a function, and prints a

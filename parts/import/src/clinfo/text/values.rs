@@ -2,13 +2,13 @@
 
 use super::labels::Tool;
 use crate::clinfo::spelling::{self, NOTHING, abi};
-use crate::pasted::lines::is_verbatim;
+use crate::pasted::marks::{is_damaged, is_verbatim};
 use cl_dump::Answer;
-use cl_info::{KeyInfo, ValueKind, Version};
+use cl_info::{KeyInfo, Unit, ValueKind, Version};
 use serde_json::{Value as Json, json};
 
 /// Those that leave the number as the driver gave it, unlike `GiB`.
-const UNITS: [&str; 8] = ["bytes", "bits", "pixels", "images", "MHz", "Mhz", "ns", "C"];
+const UNITS: [&str; 9] = ["bytes", "bits", "pixels", "images", "MHz", "Mhz", "ns", "°C", " C"];
 
 pub fn answer(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Answer> {
     let text = if text == NOTHING { "" } else { text };
@@ -19,6 +19,18 @@ pub fn answer(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Answer> {
         _ => scalar(tool, key, text)?,
     };
     Answer::from_json(key, &json, abi())
+}
+
+/// Whether the text would not have this form if it had been cut.
+pub fn proves_itself(key: &KeyInfo, text: &str) -> bool {
+    match key.value_kind() {
+        _ if key.is_list() => false,
+        ValueKind::Bool => !text.is_empty(),
+        ValueKind::Number | ValueKind::Version => {
+            text.ends_with(')') || UNITS.iter().any(|unit| text.ends_with(unit))
+        }
+        _ => false,
+    }
 }
 
 /// From a number that was worked out of a row.
@@ -58,9 +70,9 @@ pub fn truth(tool: &Tool, text: &str) -> Option<bool> {
 fn scalar(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Json> {
     let to_json = |number| serde_json::Number::from_i128(number).map(Json::Number);
     match key.value_kind() {
-        ValueKind::Text => is_verbatim(text).then(|| text.into()),
+        ValueKind::Text => is_verbatim(key, text).then(|| text.into()),
         ValueKind::Bool => truth(tool, text).map(Json::Bool),
-        ValueKind::Number => to_json(number(text)?),
+        ValueKind::Number => to_json(quantity(key, text)?),
         ValueKind::Version => version(without_remark(text)),
         ValueKind::Enum(names) => {
             let unnamed = text.split_once("<unknown> (").and_then(|(_, n)| n.strip_suffix(')'));
@@ -80,6 +92,10 @@ fn scalar(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Json> {
 fn list(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Json> {
     let items: Vec<&str> = if text.is_empty() {
         Vec::new()
+    } else if !key.number_names().is_empty() && text.ends_with(')') {
+        // Such as `Kernel (6), Int64 (11)`.
+        let numbers = text.split_terminator(')').map(|item| Some(item.split_once('(')?.1));
+        numbers.collect::<Option<_>>()?
     } else if text.contains([',', '|']) {
         text.split([',', '|']).map(str::trim).collect()
     } else if key.value_kind() == ValueKind::Number && text.contains(' ') {
@@ -97,36 +113,51 @@ fn list(tool: &Tool, key: &KeyInfo, text: &str) -> Option<Json> {
     items.map(|item| scalar(tool, key, item)).collect()
 }
 
-/// From items such as `OpenCL C  0x402000 (1.2.0)` or, in `--raw`, `OpenCL C:0x402000`.
+/// From lines such as `OpenCL C  0x402000 (1.2.0)` or, in `--raw`, `OpenCL C:0x402000` and so on.
 fn names_with_versions(text: &str) -> Option<Json> {
-    let mut items = Vec::new();
-    let mut name = Vec::new();
-    for word in text.split_inclusive(')').flat_map(str::split_whitespace) {
-        if is_remark(word) && name.is_empty() {
-            continue;
+    let mut pairs = Vec::new();
+    if text.ends_with(')') {
+        for line in text.lines() {
+            pairs.push(line.rsplit_once('(')?.0.trim_end().rsplit_once([' ', '\t'])?);
         }
-        let (end_of_name, number) = word.rsplit_once(':').unwrap_or(("", word));
-        if number != "0" && !number.starts_with("0x") {
-            name.push(word);
-            continue;
+    } else {
+        let mut rest = text;
+        while !rest.is_empty() {
+            let (name, after) = rest.split_once(':')?;
+            let (number, after) = after.split_once(' ').unwrap_or((after, ""));
+            pairs.push((name, number));
+            rest = after;
         }
-        name.push(end_of_name);
-        let whole_name = name.join(" ");
-        // The longest has two words, as in `OpenCL C`.
-        if whole_name.trim().is_empty() || whole_name.split_whitespace().count() > 2 {
-            return None;
-        }
-        items.push(json!({"name": whole_name.trim(), "version": version(number)?}));
-        name.clear();
     }
-    name.is_empty().then_some(Json::Array(items))
+    let item = |(name, number): (&str, &str)| {
+        // The longest has two words, as in `OpenCL C`.
+        let is_name = matches!(name.split_whitespace().count(), 1 | 2) && !is_damaged(name);
+        let version = version(number).filter(|_| is_name && number.starts_with('0'))?;
+        Some(json!({"name": name.trim(), "version": version}))
+    };
+    pairs.into_iter().map(item).collect()
 }
 
 fn version(text: &str) -> Option<Json> {
     Some(Version::from_raw(number(text)?.try_into().ok()?).to_string().into())
 }
 
-/// From such as `65536 (64KiB)`, `1000MHz`, `0x10de` or AMD's `10deh`.
+/// A number that agrees with its rounded form, as in `65536 (64KiB)`, or has a name.
+fn quantity(key: &KeyInfo, text: &str) -> Option<i128> {
+    if let Some(&(number, _)) = key.number_names().iter().find(|(_, name)| *name == text) {
+        return Some(number.into());
+    }
+    let is_in_kib = key.unit() == Some(Unit::Kibibytes);
+    let exact = without_remark(text);
+    let number = number(exact.strip_suffix(" KiB").filter(|_| is_in_kib).unwrap_or(exact))?;
+    let Some(rounded) = text[exact.len()..].trim().strip_suffix("iB)") else { return Some(number) };
+    let power = "KMGTPE".find(rounded.chars().last()?)? + usize::from(!is_in_kib);
+    let rounded: f64 = rounded.get(1..rounded.len() - 1)?.trim().parse().ok()?;
+    let ratio = rounded * 1024_f64.powi(power as i32) / number as f64;
+    (0.98..1.02).contains(&ratio).then_some(number)
+}
+
+/// From such as `1000MHz`, `0x10de` or AMD's `10deh`.
 fn number(text: &str) -> Option<i128> {
     let text = without_remark(text);
     if let Some(hex) = text.strip_prefix("0x").or(text.strip_suffix('h')) {

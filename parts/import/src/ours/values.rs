@@ -1,11 +1,15 @@
-//! Reading what the listing has for a key, and its table of image formats.
+//! Reading what the listing and the overview have for a key, and the table of image formats.
 
-use crate::clinfo::abi;
-use crate::pasted::lines::{is_of_sane_length, is_verbatim};
+use crate::clinfo::text::values as clinfo_values;
+use crate::clinfo::{CLINFO, abi};
+use crate::pasted::marks::{is_damaged, is_verbatim};
 use cl_dump::{Answer, Failure, ImageFormats};
 use cl_info::types::{ChannelOrder, ChannelType, MemFlags, MemObjectType};
-use cl_info::{KeyInfo, Value};
+use cl_info::{KeyInfo, Value, ValueKind, device};
+use cl_keys::KeyPolicy;
 
+/// What the overview has for an empty text or list.
+pub const NONE: &str = "(none)";
 /// The listing shows no more of a malformed answer.
 const MOST_RAW_BYTES: usize = 64;
 /// Room for every name that the registry has.
@@ -13,25 +17,48 @@ const LONGEST_LINE_OF_FORMATS: usize = 2000;
 /// Real drivers have a few dozen.
 const MOST_ROWS_OF_FORMATS: usize = 2000;
 
-pub fn answer(key: &KeyInfo, text: &str) -> Option<Answer> {
-    if !is_of_sane_length(text) {
-        return None;
-    }
+/// From the listing, which has each value exactly.
+pub fn exact(key: &KeyInfo, text: &str) -> Option<Answer> {
     if text.starts_with("error: ") || text.starts_with("not asked") {
         return failed_answer(text);
     }
     let value = key.value_from_text(text)?;
-    if matches!(value, Value::Text(_)) && !is_verbatim(text) {
-        return None;
-    }
-    key.encode(&value, abi(), |_| Some(1))?;
+    let is_sound = if matches!(value, Value::Text(_)) { is_verbatim(key, text) } else { !is_damaged(text) };
+    key.encode(&value, abi(), |_| Some(1)).filter(|_| is_sound)?;
     Some(Answer { outcome: Ok(value), raw: None })
+}
+
+/// Whether the overview states the key exactly. It has labels for constants, sorts lists of names,
+/// and leaves out those of a platform's extensions that its devices have.
+pub fn is_in_overview(key: &KeyInfo) -> bool {
+    match key.value_kind() {
+        ValueKind::Text if key.separator().is_some() => key.id() == device::EXTENSIONS.info().id(),
+        ValueKind::Text | ValueKind::Number | ValueKind::Bool | ValueKind::Version => {
+            !key.is_always_shown()
+        }
+        _ => key.id() == device::TYPE.info().id(),
+    }
+}
+
+/// From the overview, which spells numbers as clinfo does.
+pub fn readable(key: &KeyInfo, text: &str) -> Option<Answer> {
+    if let Some(fault) = failure(text).filter(Failure::is_fault) {
+        return Some(fault.into());
+    }
+    match key.value_kind() {
+        _ if text.is_empty() => None,
+        _ if key.is_list() => clinfo_values::answer(&CLINFO, key, if text == NONE { "" } else { text }),
+        ValueKind::Text if text == NONE => exact(key, ""),
+        ValueKind::Text | ValueKind::Version => exact(key, text),
+        _ => clinfo_values::answer(&CLINFO, key, text),
+    }
 }
 
 pub fn failure(text: &str) -> Option<Failure> {
     let text = text.strip_prefix("error: ").unwrap_or(text);
     let failure = text.split_once(" (though ").map_or(text, |(failure, _)| failure);
-    Failure::try_from(failure.to_owned()).ok()
+    let is_one_name = !failure.starts_with("CL_") || !failure.contains(' ');
+    Failure::try_from(failure.to_owned()).ok().filter(|_| is_one_name && !is_damaged(failure))
 }
 
 fn failed_answer(text: &str) -> Option<Answer> {
@@ -96,6 +123,11 @@ impl FormatTable {
         self.end_row(Column::ImageTypes);
         self.rows
     }
+}
+
+/// Whether the line starts as those of the table of image formats do.
+pub fn is_of_formats(line: &str) -> bool {
+    line.split_whitespace().next().is_some_and(|word| full_name(word.trim_end_matches(':')).is_some())
 }
 
 /// Puts back the prefix that the listing leaves out.
