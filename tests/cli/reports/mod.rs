@@ -1,6 +1,9 @@
-//! Reading reports. `real` has the real clinfo's, and those that people posted.
+//! Reading reports. `evidence` has each kind of damage by example, and `properties` at random.
+//! `real` has the real clinfo's, and those that people posted.
 
+mod evidence;
 mod pasting;
+mod properties;
 #[cfg(target_os = "linux")]
 mod real;
 
@@ -32,24 +35,27 @@ fn device_info(text: &str) -> Json {
 fn device_with(rows: &[(&str, &str)]) -> String {
     let rows = [("Device Name", "Zephyr 9"), ("Device Vendor", "Acme")].iter().chain(rows);
     let rows = rows.chain(&[("Device Extensions", "cl_khr_icd")]);
-    rows.map(|(label, value)| format!("  {label:46}  {value}\n")).collect()
+    let rows = String::from_iter(rows.map(|(label, value)| format!("  {label:46}  {value}\n")));
+    format!("Number of platforms  1\nNumber of devices  1\n{rows}\nNULL platform behavior\n")
 }
 
-fn every_kind_of_report() -> Vec<(ReportFormat, String)> {
+/// Each with the name of its test in `properties`.
+fn every_kind_of_report() -> Vec<(&'static str, ReportFormat, String)> {
     let sample = Inventory::sample();
     let machine = read(recorded(&MACHINE).to_string());
     let keys = format::ClinfoKeys::default();
-    let one_line: Json = format::clinfo_json(&machine, &keys).to_string().parse().unwrap();
     vec![
-        (ReportFormat::Clinfo, CLINFO.into()),
-        (ReportFormat::ClinfoRaw, CLINFO_RAW.into()),
-        (ReportFormat::AmdClinfo, AMD.into()),
-        (ReportFormat::ClinfoList, format::clinfo_list(&machine, false).to_string()),
-        (ReportFormat::ClinfoList, format::clinfo_list(&machine, true).to_string()),
-        (ReportFormat::ClinfoJson, format::clinfo_list_json(&machine).to_string()),
-        (ReportFormat::ClinfoJson, one_line.to_string().replace(',', ", ") + "\n"),
-        (ReportFormat::Listing, format::listing(&sample).to_string()),
-        (ReportFormat::Markdown, format::markdown(&sample).to_string()),
+        ("clinfo", ReportFormat::Clinfo, CLINFO.into()),
+        ("clinfo_raw", ReportFormat::ClinfoRaw, CLINFO_RAW.into()),
+        ("amd_clinfo", ReportFormat::AmdClinfo, AMD.into()),
+        ("clinfo_list", ReportFormat::ClinfoList, format::clinfo_list(&machine, false).to_string()),
+        ("clinfo_raw_list", ReportFormat::ClinfoList, format::clinfo_list(&machine, true).to_string()),
+        ("clinfo_json", ReportFormat::ClinfoJson, format::clinfo_json(&machine, &keys).to_string()),
+        ("overview", ReportFormat::Overview, format::overview(&machine).to_string()),
+        ("narrow_overview", ReportFormat::Overview, format!("{:80}", format::overview(&machine))),
+        ("listing", ReportFormat::Listing, format::listing(&machine).to_string()),
+        ("markdown", ReportFormat::Markdown, format::markdown(&sample).to_string()),
+        ("dump", ReportFormat::Dump, sample.to_json()),
     ]
 }
 
@@ -136,7 +142,7 @@ fn what_is_not_stated_exactly_is_left_out_and_listed() {
     ]);
     let run = run_on(&text, "--json -v");
     assert_has(&run.stderr, "read as clinfo's report; cut short; 6 rows not understood");
-    assert_has(&run.stderr, "line 3: Global memory size");
+    assert_has(&run.stderr, "line 5: Global memory size");
     let dump = run.json(0);
     let device = &dump["platforms"][0]["devices"][0];
     assert_eq!(device["info"].as_object().unwrap().len(), 3);
@@ -146,20 +152,18 @@ fn what_is_not_stated_exactly_is_left_out_and_listed() {
 }
 
 #[test]
-fn a_report_reads_the_same_however_it_arrives() {
-    let mut faults = Vec::new();
-    for (format, text) in every_kind_of_report() {
-        let import = read(&text).import.unwrap();
-        assert_eq!((&import.format, import.is_cut_short), (&format, false));
-        faults.extend(faults_on_arrival(&format!("{format:?}"), &text));
+fn each_format_is_told_from_the_others_and_is_whole() {
+    for (name, format, text) in every_kind_of_report() {
+        let Some(import) = read(&text).import else { continue };
+        assert_eq!((import.format, import.is_cut_short, import.other_reports), (format, false, 0), "{name}");
     }
-    assert!(faults.is_empty(), "{}", faults.join("\n"));
+    let names = format::clinfo_list_json(&Inventory::sample()).to_string();
+    assert_eq!(read(format!("Mine:\n{names}")).devices().next().unwrap().name(), "NVIDIA H200");
 }
 
 #[test]
-fn a_dump_reads_the_same_however_it_arrives() {
+fn a_dump_that_lost_its_end_gives_its_first_keys() {
     let dump = Inventory::sample().to_json();
-    assert_eq!(faults_on_arrival("dump", &dump), [""; 0]);
     let pasted = read(format!("Mine starts so:\n```\n{}\n```\n", &dump[..9000]));
     assert!(pasted.import.as_ref().unwrap().is_cut_short);
     assert_eq!(invented(&facts(&pasted), &facts(&Inventory::sample())), [""; 0]);
@@ -216,13 +220,58 @@ fn a_crash_is_still_one_in_the_listing() {
 }
 
 #[test]
-fn our_raw_output_is_read_and_our_overview_refused() {
+fn our_raw_output_is_read() {
     let machine = read(recorded(&MACHINE).to_string());
     let raw = format::clinfo_raw(&machine, &format::ClinfoKeys::default()).to_string();
     let read = facts(&read(raw));
     assert!(read.len() > 230);
     assert_eq!(invented(&read, &facts(&machine)), [""; 0]);
-    run_on(&format::overview(&machine).to_string(), "").refuses("run `clinfo-gen --json` or");
+
+    let sample = Inventory::sample();
+    let keys = format::ClinfoKeys::default().with_refused();
+    let info = &run_on(&format::clinfo_raw(&sample, &keys).to_string(), "--json").json(0)["platforms"][0]["devices"][0];
+    assert_eq!(info["errors"]["CL_DEVICE_PARENT_DEVICE_EXT"], "CL_INVALID_VALUE");
+    assert_eq!(info["info"].get("CL_DEVICE_PARENT_DEVICE"), Some(&Json::Null));
+}
+
+#[test]
+fn our_overview_gives_its_texts_numbers_truths_and_extensions() {
+    let machine = read(recorded(&["nvidia-h200", "pocl-3.1", "oclgrind"]).to_string());
+    for width in [0, 60, 80, 120] {
+        let report = read(format!("{:width$}", format::overview(&machine)));
+        let import = report.import.as_ref().unwrap();
+        assert_eq!((import.is_cut_short, &import.unread_rows[..]), (false, &[][..]), "{width}");
+        let (read, truth) = (facts(&report), facts(&machine));
+        assert_eq!(invented(&read, &truth), [""; 0]);
+        for place in ["0:0", "1:0", "2:0"] {
+            for key in words("NAME TYPE EXTENSIONS GLOBAL_MEM_SIZE MAX_WORK_ITEM_SIZES NATIVE_VECTOR_WIDTH_INT AVAILABLE") {
+                assert!(read.contains_key(&format!("{place} CL_DEVICE_{key}")), "{width}: {place} {key}");
+            }
+        }
+    }
+}
+
+#[test]
+fn rows_that_clinfo_has_gained_give_their_keys() {
+    let info = device_info(&device_with(&[
+        ("Supported queue properties for command buffer", ""),
+        ("Out-of-order execution", "No"),
+        ("Profiling", "Yes"),
+        ("SPIR-V extended instruction sets", "OpenCL.std"),
+        ("SPIR-V extensions", "SPV_KHR_linkonce_odr, SPV_KHR_expect_assume"),
+        ("SPIR-V capabilities", "Kernel (6), <unknown> (16), Int64 (11)"),
+    ]));
+    for (key, value) in [
+        ("COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR", json!(["CL_QUEUE_PROFILING_ENABLE"])),
+        ("SPIRV_EXTENDED_INSTRUCTION_SETS", json!(["OpenCL.std"])),
+        ("SPIRV_EXTENSIONS", json!(["SPV_KHR_linkonce_odr", "SPV_KHR_expect_assume"])),
+        ("SPIRV_CAPABILITIES", json!([6, 16, 11])),
+    ] {
+        assert_eq!(info[format!("CL_DEVICE_{key}")], value, "{key}");
+    }
+    let device = json!({"CL_DEVICE_SPIRV_CAPABILITIES_KHR": ["Kernel", 6, "Int64", 11]});
+    let file = json!({"platforms": [{}], "devices": [{"online": [device]}]});
+    assert_eq!(device_info(&file.to_string())["CL_DEVICE_SPIRV_CAPABILITIES"], json!([6, 11]));
 }
 
 #[test]
@@ -257,17 +306,8 @@ fn a_property_that_fits_no_word_is_left_out() {
     assert_eq!((invented(&read, &whole).len(), read.len()), (0, whole.len() - 1));
 }
 
-/// The facts without their places, which change when the head is lost.
-fn unplaced(facts: Facts) -> std::collections::BTreeSet<(String, String)> {
-    let key = |place: String| place.rsplit(' ').next().unwrap().to_owned();
-    facts.into_iter().map(|(place, value)| (key(place), value)).collect()
-}
-
-static REPORTS: std::sync::LazyLock<Vec<(String, Facts)>> = std::sync::LazyLock::new(|| {
-    let reports = every_kind_of_report().into_iter();
-    // A name in the list has no end that would show where it was cut.
-    let reports = reports.filter(|(format, _)| *format != ReportFormat::ClinfoList);
-    reports.map(|(_, text)| (text.clone(), facts(&read(text)))).collect()
+static REPORTS: std::sync::LazyLock<Vec<String>> = std::sync::LazyLock::new(|| {
+    every_kind_of_report().into_iter().map(|(_, _, text)| text).collect()
 });
 
 proptest! {
@@ -280,27 +320,14 @@ proptest! {
     })]
 
     #[test]
-    fn a_cut_invents_nothing(which: prop::sample::Index, cut: prop::sample::Index) {
-        let (text, whole) = which.get(&REPORTS);
-        let (head, tail) = text.as_bytes().split_at(cut.index(text.len()));
-        if let Ok(report) = Inventory::read(head) {
-            prop_assert_eq!(invented(&facts(&report), whole), [""; 0]);
-        }
-        if let Ok(report) = Inventory::read(tail) {
-            let extra = &unplaced(facts(&report)) - &unplaced(whole.clone());
-            prop_assert!(extra.is_empty(), "{extra:?}");
-        }
-    }
-
-    #[test]
-    fn damage_gives_a_dump_or_a_refusal(
+    fn random_bytes_give_a_dump_or_a_refusal(
         which: prop::sample::Index,
         edits in prop::collection::vec(
             (any::<prop::sample::Index>(), 0..400_usize, "[ -~\t\né…]{0,4}"),
             1..30,
         ),
     ) {
-        let mut bytes = which.get(&REPORTS).0.clone().into_bytes();
+        let mut bytes = which.get(&REPORTS).clone().into_bytes();
         for (at, length, text) in edits {
             let start = at.index(bytes.len() + 1);
             bytes.splice(start..bytes.len().min(start + length), text.bytes());

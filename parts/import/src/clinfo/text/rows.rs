@@ -74,7 +74,7 @@ fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &An
         return false;
     }
     if at + 1 == report.entries.len() {
-        return evidence.has_its_end(at) && ends_report(report, key, text, earlier);
+        return ends_report(report, key, text, earlier);
     }
     if key.value_kind() == ValueKind::NameVersion && report.layout != Layout::Raw {
         return evidence.is_whole_list(at);
@@ -90,13 +90,16 @@ fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &An
 /// Whether the report's last row is one with which the program ends, and has its usual form.
 fn ends_report(report: &Report, key: &KeyInfo, text: &str, earlier: &Answers) -> bool {
     let at = report.entries.len() - 1;
-    if report.layout == Layout::List {
-        return branch(report, at) != Some('+');
-    }
     if report.entries[at].role == Role::Loader {
         let version = text.strip_prefix("OpenCL ").map(str::as_bytes);
         return key.id() == cl_info::icd_loader_oclicd::OCL_VERSION.info().id()
             && matches!(version, Some([b'0'..=b'9', b'.', b'0'..=b'9']));
+    }
+    if !report.evidence.has_its_end(at) {
+        return false;
+    }
+    if report.layout == Layout::List {
+        return branch(report, at) != Some('+');
     }
     let extensions = device::EXTENSIONS.info();
     if key.unversioned_twin().is_some_and(|twin| twin.id() == extensions.id()) {
