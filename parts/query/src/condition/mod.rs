@@ -12,7 +12,7 @@ use crate::check::Unmet;
 use crate::property::{Property, Scope};
 use cl_info::{KeyInfo, ValueKind};
 use cl_machine::{Answer, Answers, Device, Error, Platform};
-use extension::ExtensionName;
+pub use extension::ExtensionName;
 use image_format::ImageFormat;
 use key_pair::KeyPair;
 use key_test::KeyTest;
@@ -184,8 +184,16 @@ impl Condition {
         self.tests().any(|test| matches!(test, Test::ImageFormat(_)))
     }
 
+    /// Whether it has a bare word that is no known extension, and does not even start like one.
+    #[doc(hidden)]
+    pub fn has_stray_word(&self) -> bool {
+        self.tests()
+            .any(|test| matches!(test, Test::Extension(it) if !ExtensionName::could_be(it.name())))
+    }
+
     /// Whether it compares this key.
-    pub(crate) fn names(&self, key: &KeyInfo) -> bool {
+    #[doc(hidden)]
+    pub fn names(&self, key: &KeyInfo) -> bool {
         self.tests().any(|test| test.subject() == key.name())
     }
 
