@@ -67,6 +67,7 @@ impl Diagnosis {
         for &checks in &self.skipped {
             page.row("Not checked", checks);
         }
+        health::report_notice(page, &self.inventory);
 
         let (mut brief, mut harmless) = (Vec::new(), Vec::new());
         for group in self.findings().chunk_by(|_, next| next.explained_by.is_some()) {

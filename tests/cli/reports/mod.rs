@@ -36,7 +36,7 @@ fn device_with(rows: &[(&str, &str)]) -> String {
     let rows = [("Device Name", "Zephyr 9"), ("Device Vendor", "Acme")].iter().chain(rows);
     let rows = rows.chain(&[("Device Extensions", "cl_khr_icd")]);
     let rows = String::from_iter(rows.map(|(label, value)| format!("  {label:46}  {value}\n")));
-    format!("Number of platforms  1\nNumber of devices  1\n{rows}\nNULL platform behavior\n")
+    format!("Number of platforms  1\nNumber of devices  1\n{rows}NULL platform behavior\n")
 }
 
 /// Each with the name of its test in `properties`.

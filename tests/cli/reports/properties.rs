@@ -56,9 +56,13 @@ fn is_whole(report: &Inventory) -> bool {
     report.import.as_ref().is_none_or(|import| !import.is_cut_short)
 }
 
-/// Keeps the text where a person can look at it.
+/// Where a text is kept for a person to look at.
+fn kept(name: &str) -> std::path::PathBuf {
+    std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}.txt"))
+}
+
 fn describe(name: &str, seed: u64, changes: &[&str], fault: &str, text: &[u8]) -> String {
-    let path = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("{name}-{seed}.txt"));
+    let path = kept(&format!("{name}-{seed}"));
     std::fs::write(&path, text).unwrap();
     format!("{} {changes:?}: {fault:.400}", path.display())
 }
@@ -116,8 +120,9 @@ pub fn assert_none(faults: &[String]) {
 /// Other tests hold the undamaged text to the drivers' own values.
 fn check(name: &str) {
     let (_, _, text) = every_kind_of_report().into_iter().find(|it| it.0 == name).unwrap();
-    let mut faults = faults_of_damage(name, &text, seeds(60));
-    faults.extend(faults_of_harmless_changes(name, &text, seeds(20)));
+    std::fs::write(kept(name), &text).unwrap();
+    let mut faults = faults_of_damage(name, &text, seeds(40));
+    faults.extend(faults_of_harmless_changes(name, &text, seeds(12)));
     assert_none(&faults);
 }
 

@@ -104,10 +104,14 @@ impl Table {
         }
         let title = |key: &KeyInfo| key.section().map(|(title, _)| title);
         let gated = Vec::from_iter(keys.iter().filter(|it| it.gates_section()).map(|it| title(it)));
-        // The overview leaves out what a driver refuses, which is no key of OpenCL 1.0.
-        let is_always = |key: &KeyInfo| {
-            let has_row = !gated.contains(&title(key)) && key.table_cell().is_none();
-            style == Style::Listing || key.since() == Some((1, 0)) && has_row
+        let is_always = |key: &KeyInfo| match style {
+            // Another release may lack an extension's key.
+            Style::Listing => key.since().is_some(),
+            // It leaves out what a driver refuses, which is no key of OpenCL 1.0.
+            Style::Overview => {
+                let has_row = !gated.contains(&title(key)) && key.table_cell().is_none();
+                key.since() == Some((1, 0)) && has_row
+            }
         };
         let mut until = None;
         for (index, &key) in keys.iter().enumerate().rev() {

@@ -234,7 +234,8 @@ impl<'a> Reader<'a> {
     /// Whether the value is known not to have lost its end.
     fn is_proven(&self, at: usize, key: &KeyInfo, text: &str) -> bool {
         let evidence = &self.evidence;
-        if [values::NONE, "error: CL_INVALID_VALUE"].contains(&text) || proves_itself(key, text) {
+        let is_closed = proves_itself(key, text) && values::failure(text).is_none();
+        if is_closed || [values::NONE, "error: CL_INVALID_VALUE"].contains(&text) {
             return true;
         }
         let is_one_word = matches!(key.value_kind(), ValueKind::Number | ValueKind::Version | ValueKind::Enum(_))

@@ -138,7 +138,7 @@ impl<'a> Evidence<'a> {
     /// Whether rows were picked one by one, by grep or by hand. That keeps each line whole, while
     /// a deletion may start within a row.
     fn is_picked(&self) -> bool {
-        self.gap_count * 16 > self.spans.len() && (self.gap_count >= 3 || !self.has_blanks)
+        self.gap_count * 16 > self.spans.len() && (self.gap_count >= 2 || !self.has_blanks)
     }
 
     /// Whether no deletion stands between a row and the one before it.

@@ -86,19 +86,26 @@ pub fn split(text: &str) -> Result<Vec<Line<'_>>, String> {
         limits::WORDS.check(words.filter(|word| !word.is_empty()).count())?;
     }
     let mut lines = Vec::new();
-    let mut follows_blank = false;
+    // How many empty lines stand before each line.
+    let mut blanks = vec![0_u8];
     for (number, line) in (1..).zip(text.lines()) {
         let text: Cow<str> = if line.contains('\x1b') || line.contains('\u{a0}') {
             bare(&without_colours(line).replace('\u{a0}', " ")).to_owned().into()
         } else {
             bare(line).into()
         };
-        let is_blank = text.trim().is_empty();
-        if !is_blank {
+        if text.trim().is_empty() {
+            blanks[lines.len()] = blanks[lines.len()].saturating_add(1);
+        } else {
             limits::LINES.check(lines.len() + 1)?;
-            lines.push(Line { number, text, follows_blank });
+            lines.push(Line { number, text, follows_blank: false });
+            blanks.push(0);
         }
-        follows_blank = is_blank;
+    }
+    // Some editors and chats double every newline.
+    let is_doubled = lines.len() > 2 && !blanks[1..lines.len()].contains(&0);
+    for (line, count) in lines.iter_mut().zip(blanks) {
+        line.follows_blank = count > u8::from(is_doubled);
     }
     Ok(lines)
 }

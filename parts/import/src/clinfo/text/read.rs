@@ -133,7 +133,9 @@ impl Reader<'_> {
                 _ if is_failed_build(row.value) => self.import.failed_build = Some(row.value.into()),
                 Reading::Answers(answers) => {
                     for (field, answer) in answers {
-                        if report.layout.tool().is_unclear(field.key, platform) {
+                        // A LUID is stale memory, unless another key says that it is valid.
+                        let may_be_stale = field.key.prerequisite().is_some_and(|id| own.get(id).is_none());
+                        if may_be_stale || report.layout.tool().is_unclear(field.key, platform) {
                             self.pass_over(&report.evidence.lines(at)[0]);
                             continue;
                         }
@@ -213,10 +215,15 @@ fn pair_up(descriptions: Vec<Answers>, mut sections: Vec<Platform>, pairing: Pai
         }
         // A section that has lost its name could be that of any description.
         if !headed.contains_key("") {
-            let alone = described.iter().filter(|(title, _)| !headed.contains_key(**title));
-            let platform = |index: usize| Platform::new(0, descriptions[index].clone(), Vec::new());
-            sections.extend(alone.map(|(_, &(index, _))| platform(index)));
-            sections.sort_by_key(|it| described.get(name(&it.answers)).map(|&(index, _)| index));
+            for (index, description) in descriptions.iter().enumerate() {
+                let title = name(description);
+                if described.get(title).is_some_and(|it| it.0 == index) && !headed.contains_key(title) {
+                    sections.push(Platform::new(0, description.clone(), Vec::new()));
+                }
+            }
+            if headed.iter().all(|(title, &count)| count == 1 && described.contains_key(&**title)) {
+                sections.sort_by_key(|it| described.get(name(&it.answers)).map(|it| it.0));
+            }
         }
     }
     for (index, platform) in sections.iter_mut().enumerate() {
