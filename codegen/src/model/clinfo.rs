@@ -105,7 +105,8 @@ impl Resolver<'_> {
         let mut labels = Vec::new();
         for (text, (at, label)) in &tool.labels {
             if let Some(label) = self.label(label, at)? {
-                labels.push((text.clone().into(), Label { position: position(tool, text), ..label }));
+                labels
+                    .push((text.clone().into(), Label { position: position(tool, text), ..label }));
             }
         }
         let mut words = Vec::new();

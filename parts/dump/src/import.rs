@@ -67,7 +67,8 @@ pub enum ReportFormat {
 impl Import {
     /// The lines with which a view says that it shows a report.
     pub const WHOLE_NOTICE: &str = "This is read from a whole report. What it omits is unknown.";
-    pub const PARTIAL_NOTICE: &str = "This is read from a partial report. What it omits is unknown.";
+    pub const PARTIAL_NOTICE: &str =
+        "This is read from a partial report. What it omits is unknown.";
     /// The last line of the overview and of the listing, which proves the rows before it whole.
     pub const LAST_LINE: &str = "End of the report.";
 
@@ -97,11 +98,17 @@ impl fmt::Display for Import {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let extent = if self.is_cut_short { "cut short" } else { "whole" };
         let rows = if self.unread_count == 1 { "row" } else { "rows" };
-        write!(f, "read as {}; {extent}; {} {rows} not understood", self.format, self.unread_count)?;
+        write!(
+            f,
+            "read as {}; {extent}; {} {rows} not understood",
+            self.format, self.unread_count
+        )?;
         match self.other_reports {
             0 => Ok(()),
             1 => write!(f, "; the file has another dump or report, which was not read"),
-            count => write!(f, "; the file has {count} other dumps or reports, which were not read"),
+            count => {
+                write!(f, "; the file has {count} other dumps or reports, which were not read")
+            }
         }
     }
 }

@@ -115,7 +115,9 @@ impl Choice {
         let is_ours = json.text.contains("\"pointer_bits\"") || json.text.contains("\"drivers\"");
         match outcome {
             // A dump that starts its file was not cut by a person, but by a run that failed.
-            Ok(_) if opens_file && json.is_cut_short && is_ours => self.formats.push(ReportFormat::Dump),
+            Ok(_) if opens_file && json.is_cut_short && is_ours => {
+                self.formats.push(ReportFormat::Dump)
+            }
             Ok(dump) if is_ours || !dump.platforms.is_empty() || json.text.contains("CL_") => {
                 self.add(dump, usize::MAX);
             }
@@ -134,7 +136,8 @@ impl Choice {
 
     /// Reads the lines in the layout that explains the most of them, and then those around that.
     fn add_text(&mut self, lines: &[Line], layouts: usize) -> Result<(), String> {
-        let ((layout, of_clinfo), (style, of_ours)) = (Layout::likeliest(lines), ours::likeliest(lines));
+        let ((layout, of_clinfo), (style, of_ours)) =
+            (Layout::likeliest(lines), ours::likeliest(lines));
         let found = match layouts {
             0 => Vec::new(),
             _ if of_ours > of_clinfo => Vec::from_iter(ours::read(style, lines)?),
@@ -160,10 +163,15 @@ impl Choice {
             let import = dump.import.get_or_insert(Import::new(ReportFormat::Dump));
             import.other_reports = self.formats.len() - 1;
             // One of the same kind is of another machine or another run, whose devices are left out.
-            import.is_cut_short |= self.formats.iter().filter(|it| **it == import.format).count() > 1;
+            import.is_cut_short |=
+                self.formats.iter().filter(|it| **it == import.format).count() > 1;
         }
         // These lines stand before the count of platforms, or outside the fence.
-        if let Some(Import { format: format @ (ReportFormat::Listing | ReportFormat::Overview), .. }) = &mut dump.import {
+        if let Some(Import {
+            format: format @ (ReportFormat::Listing | ReportFormat::Overview),
+            ..
+        }) = &mut dump.import
+        {
             if text.contains("<summary>Every key") {
                 *format = ReportFormat::Markdown;
             }

@@ -24,7 +24,9 @@ fn report(names: &[&str]) -> String {
     let mut text = row("Number of platforms", "1") + &row("  Platform Name", "Acme");
     text += &(row("  Platform Vendor", "Acme") + "\n" + &row("  Platform Name", "Acme"));
     text += &row("Number of devices", &names.len().to_string());
-    for (name, (memory, extensions)) in names.iter().zip([("8589934592", EXTENSIONS), ("1073741824", "cl_khr_icd")]) {
+    for (name, (memory, extensions)) in
+        names.iter().zip([("8589934592", EXTENSIONS), ("1073741824", "cl_khr_icd")])
+    {
         text.extend([
             row("  Device Name", name),
             row("  Device Vendor", "Acme"),
@@ -69,7 +71,10 @@ fn the_small_report_is_whole() {
     let text = report(&["Zephyr", "Breeze"]);
     assert!(!is_partial(&text));
     assert_eq!(value(&text, "CL_DEVICE_GLOBAL_MEM_SIZE"), 8_u64 << 30);
-    assert_eq!((has(&text, "__opencl_c_images"), has(&text, "cl_khr_fp16")), (Some(true), Some(false)));
+    assert_eq!(
+        (has(&text, "__opencl_c_images"), has(&text, "cl_khr_fp16")),
+        (Some(true), Some(false))
+    );
 }
 
 #[test]
@@ -93,14 +98,20 @@ fn the_row_at_a_cut_is_unknown_whatever_follows_it() {
 #[test]
 fn a_size_that_agrees_with_its_rounded_form_needs_no_more_evidence() {
     let start = before(&report(&["Zephyr"]), "8589934592").to_owned();
-    assert_eq!(value(&(start.clone() + "8589934592 (8GiB)"), "CL_DEVICE_GLOBAL_MEM_SIZE"), 8_u64 << 30);
+    assert_eq!(
+        value(&(start.clone() + "8589934592 (8GiB)"), "CL_DEVICE_GLOBAL_MEM_SIZE"),
+        8_u64 << 30
+    );
     assert_eq!(value(&(start + "858993 (8GiB)"), "CL_DEVICE_GLOBAL_MEM_SIZE"), Json::Null);
 }
 
 #[test]
 fn rows_after_a_deletion_stay_with_a_device_only_if_no_other_could_have_them() {
     let deleted = |text: &str, mark: &str| {
-        let (first, last) = (text.find("  Global memory size").unwrap(), text.rfind("  Global memory size").unwrap());
+        let (first, last) = (
+            text.find("  Global memory size").unwrap(),
+            text.rfind("  Global memory size").unwrap(),
+        );
         [&text[..first], mark, &text[last..]].concat()
     };
     for mark in ["...\n", ""] {
@@ -133,9 +144,17 @@ fn clipped_and_wrapped_lines_are_unknown_and_the_others_are_read() {
     let text = lines_with(&report(&["Zephyr"]), |line| !line.ends_with(")\n"));
     for width in [100, 120, 160] {
         let clipped = |mark: &str| {
-            each_line(&text, |line| if line.len() > width { line[..width].to_owned() + mark } else { line.into() })
+            each_line(&text, |line| {
+                if line.len() > width { line[..width].to_owned() + mark } else { line.into() }
+            })
         };
-        for text in [clipped(""), clipped(">"), clipped("$"), from_terminal(&text, width), from_mail(&text, width)] {
+        for text in [
+            clipped(""),
+            clipped(">"),
+            clipped("$"),
+            from_terminal(&text, width),
+            from_mail(&text, width),
+        ] {
             assert_eq!((has(&text, "cl_khr_fp64"), is_partial(&text)), (None, true), "{text}");
             assert_eq!(value(&text, "CL_DRIVER_VERSION"), "550.54.14");
         }
@@ -156,7 +175,10 @@ fn escaped_text_is_not_taken_for_the_drivers() {
 #[test]
 fn no_value_swallows_the_row_after_it() {
     let text = report(&["Zephyr"]).replace("Zephyr\n", "Zephyr      ").replace("14\n", "14");
-    assert_eq!([value(&text, "CL_DEVICE_NAME"), value(&text, "CL_DRIVER_VERSION")], [Json::Null, Json::Null]);
+    assert_eq!(
+        [value(&text, "CL_DEVICE_NAME"), value(&text, "CL_DRIVER_VERSION")],
+        [Json::Null, Json::Null]
+    );
     assert!(is_partial(&text));
 }
 
@@ -169,8 +191,14 @@ fn repeated_names_are_no_more_devices() {
 #[test]
 fn marks_for_code_and_other_json_make_no_difference() {
     let text = report(&["Zephyr"]);
-    let marked = each_line(&text, |line| if line.is_empty() { line.into() } else { format!("  `{line}`   ") });
-    for changed in [marked, format!("{{ \"registry\": \"local\" }}\n{text}"), format!("{{ oops\n{text}")] {
+    let marked =
+        each_line(
+            &text,
+            |line| if line.is_empty() { line.into() } else { format!("  `{line}`   ") },
+        );
+    for changed in
+        [marked, format!("{{ \"registry\": \"local\" }}\n{text}"), format!("{{ oops\n{text}")]
+    {
         assert_same_facts(&facts(&read(&changed)), &facts(&read(&text)), &changed);
     }
 }
@@ -220,7 +248,10 @@ fn a_failed_build_and_an_abort_are_kept() {
     let error = "<getWGsizes:1954: build program : error -6>";
     let start = before(&report(&["Zephyr"]), "  Global memory").to_owned();
     let json = json!({"platforms": [{}], "devices": [{"online": [{"CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE": error}]}]});
-    for text in [start.clone() + &row("  Preferred work group size multiple (kernel)", error), json.to_string()] {
+    for text in [
+        start.clone() + &row("  Preferred work group size multiple (kernel)", error),
+        json.to_string(),
+    ] {
         assert_eq!(read(text).import.unwrap().failed_build.as_deref(), Some(error));
     }
     let crash = "Memory access fault by GPU node-1 on address 0x1000.\nAborted (core dumped)";

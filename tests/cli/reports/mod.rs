@@ -49,7 +49,11 @@ fn every_kind_of_report() -> Vec<(&'static str, ReportFormat, String)> {
         ("clinfo_raw", ReportFormat::ClinfoRaw, CLINFO_RAW.into()),
         ("amd_clinfo", ReportFormat::AmdClinfo, AMD.into()),
         ("clinfo_list", ReportFormat::ClinfoList, format::clinfo_list(&machine, false).to_string()),
-        ("clinfo_raw_list", ReportFormat::ClinfoList, format::clinfo_list(&machine, true).to_string()),
+        (
+            "clinfo_raw_list",
+            ReportFormat::ClinfoList,
+            format::clinfo_list(&machine, true).to_string(),
+        ),
         ("clinfo_json", ReportFormat::ClinfoJson, format::clinfo_json(&machine, &keys).to_string()),
         ("overview", ReportFormat::Overview, format::overview(&machine).to_string()),
         ("narrow_overview", ReportFormat::Overview, format!("{:80}", format::overview(&machine))),
@@ -155,7 +159,11 @@ fn what_is_not_stated_exactly_is_left_out_and_listed() {
 fn each_format_is_told_from_the_others_and_is_whole() {
     for (name, format, text) in every_kind_of_report() {
         let Some(import) = read(&text).import else { continue };
-        assert_eq!((import.format, import.is_cut_short, import.other_reports), (format, false, 0), "{name}");
+        assert_eq!(
+            (import.format, import.is_cut_short, import.other_reports),
+            (format, false, 0),
+            "{name}"
+        );
     }
     let names = format::clinfo_list_json(&Inventory::sample()).to_string();
     assert_eq!(read(format!("Mine:\n{names}")).devices().next().unwrap().name(), "NVIDIA H200");
@@ -229,7 +237,8 @@ fn our_raw_output_is_read() {
 
     let sample = Inventory::sample();
     let keys = format::ClinfoKeys::default().with_refused();
-    let info = &run_on(&format::clinfo_raw(&sample, &keys).to_string(), "--json").json(0)["platforms"][0]["devices"][0];
+    let info = &run_on(&format::clinfo_raw(&sample, &keys).to_string(), "--json").json(0)["platforms"]
+        [0]["devices"][0];
     assert_eq!(info["errors"]["CL_DEVICE_PARENT_DEVICE_EXT"], "CL_INVALID_VALUE");
     assert_eq!(info["info"].get("CL_DEVICE_PARENT_DEVICE"), Some(&Json::Null));
 }
@@ -244,8 +253,13 @@ fn our_overview_gives_its_texts_numbers_truths_and_extensions() {
         let (read, truth) = (facts(&report), facts(&machine));
         assert_eq!(invented(&read, &truth), [""; 0]);
         for place in ["0:0", "1:0", "2:0"] {
-            for key in words("NAME TYPE EXTENSIONS GLOBAL_MEM_SIZE MAX_WORK_ITEM_SIZES NATIVE_VECTOR_WIDTH_INT AVAILABLE") {
-                assert!(read.contains_key(&format!("{place} CL_DEVICE_{key}")), "{width}: {place} {key}");
+            for key in words(
+                "NAME TYPE EXTENSIONS GLOBAL_MEM_SIZE MAX_WORK_ITEM_SIZES NATIVE_VECTOR_WIDTH_INT AVAILABLE",
+            ) {
+                assert!(
+                    read.contains_key(&format!("{place} CL_DEVICE_{key}")),
+                    "{width}: {place} {key}"
+                );
             }
         }
     }

@@ -35,9 +35,10 @@ pub fn facts(inventory: &Inventory) -> Facts {
 /// Text cannot show the spaces around a value, and the overview sorts a list of names.
 pub fn spelling(key: &KeyInfo, answer: &Answer) -> String {
     let Ok(Value::Text(text)) = answer.value() else { return answer.to_string() };
-    key.split(text).map_or_else(|| text.trim().into(), |items| {
-        Vec::from_iter(BTreeSet::from_iter(items)).join(" ")
-    })
+    key.split(text).map_or_else(
+        || text.trim().into(),
+        |items| Vec::from_iter(BTreeSet::from_iter(items)).join(" "),
+    )
 }
 
 /// The facts of `part` that `whole` lacks, or has with another value.
@@ -133,17 +134,24 @@ const PREFIXES: [&str; 8] = [
 
 /// `text` after some of the changes that lose nothing, and their names.
 pub fn harmlessly_changed(text: &str, dice: &mut Dice) -> (Vec<u8>, Vec<&'static str>) {
-    const OTHER_TOOL: &str = "Agent 2\n  Name:    other\n  Uuid:    GPU-XX\n  Device Type:    GPU\n";
+    const OTHER_TOOL: &str =
+        "Agent 2\n  Name:    other\n  Uuid:    GPU-XX\n  Device Type:    GPU\n";
     type Change = fn(&str, &mut Dice) -> String;
     let changes: [(&str, Change); 12] = [
         ("tabs as spaces", |text, _| each_line(text, without_tabs)),
         ("trailing spaces lost", |text, _| each_line(text, |line| line.trim_end().into())),
         ("indented", |text, _| each_line(text, |line| format!("    {line}"))),
         ("coloured", |text, _| {
-            each_line(text, |line| format!("\x1b[1m{}\x1b[0m", line.replace("ev", "\x1b[01;31m\x1b[Kev")))
+            each_line(text, |line| {
+                format!("\x1b[1m{}\x1b[0m", line.replace("ev", "\x1b[01;31m\x1b[Kev"))
+            })
         }),
-        ("after JSON", |text, _| format!("{{ \"registry\": \"a\", \"platforms\": [\"b\"] }}\n{text}")),
-        ("between prompts", |text, _| format!("me@box:~$ clinfo\nlibEGL warning: none\n{text}me@box:~$ \n")),
+        ("after JSON", |text, _| {
+            format!("{{ \"registry\": \"a\", \"platforms\": [\"b\"] }}\n{text}")
+        }),
+        ("between prompts", |text, _| {
+            format!("me@box:~$ clinfo\nlibEGL warning: none\n{text}me@box:~$ \n")
+        }),
         ("logged", |text, dice| {
             let (prefix, mut count) = (dice.pick(&PREFIXES), 0);
             each_line(text, |line| {
@@ -179,8 +187,26 @@ pub fn harmlessly_changed(text: &str, dice: &mut Dice) -> (Vec<u8>, Vec<&'static
 
 /// What `grep` is asked for: labels, and words that values have too.
 const PATTERNS: [&str; 20] = [
-    "Name", "NAME", "Device", "Platform", "Version", "version", "Driver", "Number of", "memory", "Max",
-    "Type", "OpenCL", "Extensions", "EXTENSIONS", "khr", "fp64", "size", "SIZE", "NV", "#",
+    "Name",
+    "NAME",
+    "Device",
+    "Platform",
+    "Version",
+    "version",
+    "Driver",
+    "Number of",
+    "memory",
+    "Max",
+    "Type",
+    "OpenCL",
+    "Extensions",
+    "EXTENSIONS",
+    "khr",
+    "fp64",
+    "size",
+    "SIZE",
+    "NV",
+    "#",
 ];
 
 /// `text` after one or more kinds of damage, and their names.
@@ -198,11 +224,14 @@ pub fn damaged(text: &str, dice: &mut Dice) -> (String, Vec<&'static str>) {
         }),
         ("joined", |text, dice| {
             let (padding, rate) = (dice.pick(&["", " ", "      "]), 2 + dice.below(30));
-            let join = |line: &str| format!("{line}{}", if dice.one_in(rate) { padding } else { "\n" });
+            let join =
+                |line: &str| format!("{line}{}", if dice.one_in(rate) { padding } else { "\n" });
             text.lines().map(join).collect()
         }),
         ("escaped", escaped),
-        ("wrapped", |text, dice| dice.pick(&[from_terminal, from_mail])(text, 60 + dice.below(100))),
+        ("wrapped", |text, dice| {
+            dice.pick(&[from_terminal, from_mail])(text, 60 + dice.below(100))
+        }),
         ("elided", |text, dice| {
             let start = any_place(text, dice);
             let end = start + any_line(&text[start..], dice);
@@ -225,25 +254,33 @@ pub fn damaged(text: &str, dice: &mut Dice) -> (String, Vec<&'static str>) {
 }
 
 fn any_line(text: &str, dice: &mut Dice) -> usize {
-    text.as_bytes()[..dice.below(text.len())].iter().rposition(|&c| c == b'\n').map_or(0, |at| at + 1)
+    text.as_bytes()[..dice.below(text.len())]
+        .iter()
+        .rposition(|&c| c == b'\n')
+        .map_or(0, |at| at + 1)
 }
 
 /// The start of a line, or as often a place within one.
 fn any_place(text: &str, dice: &mut Dice) -> usize {
     let lengths = Vec::from_iter(text.split_inclusive('\n').map(str::len));
     let line = dice.below(lengths.len());
-    let within = if dice.one_in(2) { 0 } else { dice.below(lengths.get(line).copied().unwrap_or(0)) };
+    let within =
+        if dice.one_in(2) { 0 } else { dice.below(lengths.get(line).copied().unwrap_or(0)) };
     let at = lengths[..line].iter().sum::<usize>() + within;
     (0..=at).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)
 }
 
-/// Up to 40 whole rows, with no mark in their place. JSON would stay valid.
+/// Up to 40 whole rows, with no mark in their place. JSON and a list would stay sound.
 fn rows_deleted(text: &str, dice: &mut Dice) -> String {
     let lines = Vec::from_iter(text.split_inclusive('\n'));
     let starts_row = |at: &usize| lines.get(*at).is_none_or(|line| !line.starts_with("      "));
     let start = (dice.below(lines.len())..).find(starts_row).unwrap();
     let end = (start + 1 + dice.below(40)..).find(starts_row).unwrap().min(lines.len());
-    if text.starts_with('{') { text.into() } else { lines[..start].concat() + &lines[end..].concat() }
+    if text.starts_with('{') || is_list(text) {
+        text.into()
+    } else {
+        lines[..start].concat() + &lines[end..].concat()
+    }
 }
 
 fn escaped(text: &str, dice: &mut Dice) -> String {
@@ -281,7 +318,11 @@ fn clipped(text: &str, dice: &mut Dice) -> String {
     let (text, width) = (each_line(text, without_tabs), 52 + dice.below(110));
     let is_long = |line: &&str| line.trim_end().chars().count() > width;
     let kept = |line: &str| String::from_iter(line.chars().take(width));
-    let rows = text.lines().filter(is_long).map(kept).filter(|row| row.starts_with(' ') && row.contains("   "));
+    let rows = text
+        .lines()
+        .filter(is_long)
+        .map(kept)
+        .filter(|row| row.starts_with(' ') && row.contains("   "));
     let values = BTreeSet::from_iter(rows.map(|row| row.chars().skip(50).collect::<String>()));
     let shows = values.iter().filter(|value| !value.ends_with([' ', ')'])).count() >= 3;
     let mark = if shows && dice.one_in(2) { "" } else { dice.pick(&[">", "$"]) };

@@ -15,7 +15,8 @@ pub fn seeds(usual: u64) -> std::ops::Range<u64> {
 fn wrong_answer(part: &Answers, whole: &Answers) -> Option<String> {
     part.iter().find_map(|(key, answer)| {
         let is_true = |truth| truth == answer || spelling(key, truth) == spelling(key, answer);
-        (!whole.get(key.id()).is_some_and(is_true)).then(|| format!("{}: {answer:.200}", key.name()))
+        (!whole.get(key.id()).is_some_and(is_true))
+            .then(|| format!("{}: {answer:.200}", key.name()))
     })
 }
 
@@ -26,10 +27,12 @@ fn untruth(read: &Inventory, truth: &Inventory) -> Option<String> {
         let mut faults = Vec::new();
         let is_true = left.any(|(true_platform, true_device)| {
             let wrong_object = device.objects.iter().find_map(|object| {
-                let Some(whole) = true_device.objects.iter().find(|it| it.kind == object.kind) else {
+                let Some(whole) = true_device.objects.iter().find(|it| it.kind == object.kind)
+                else {
                     return Some(format!("the object {}", object.kind));
                 };
-                let has_other_formats = !object.formats.is_empty() && object.formats != whole.formats;
+                let has_other_formats =
+                    !object.formats.is_empty() && object.formats != whole.formats;
                 wrong_answer(&object.answers, &whole.answers)
                     .or(has_other_formats.then(|| "image formats".into()))
             });
@@ -40,7 +43,10 @@ fn untruth(read: &Inventory, truth: &Inventory) -> Option<String> {
             fault.is_none()
         });
         if !is_true {
-            return Some(format!("device {}:{} is none of the machine's: {faults:?}", platform.index, device.index));
+            return Some(format!(
+                "device {}:{} is none of the machine's: {faults:?}",
+                platform.index, device.index
+            ));
         }
     }
     let is_true = |platform: &&Platform| {
@@ -68,8 +74,12 @@ fn describe(name: &str, seed: u64, changes: &[&str], fault: &str, text: &[u8]) -
 }
 
 /// A line for each seed whose damage to `text` gives something untrue.
-pub fn faults_of_damage(name: &str, text: &str, seeds: std::ops::Range<u64>) -> Vec<String> {
-    let truth = read(text);
+pub fn faults_of_damage(
+    name: &str,
+    text: &str,
+    truth: &Inventory,
+    seeds: std::ops::Range<u64>,
+) -> Vec<String> {
     // A list has no count, so nothing tells of platforms after the last that it shows.
     let has_count = truth.import.as_ref().is_none_or(|it| it.format != ReportFormat::ClinfoList);
     let mut faults = Vec::new();
@@ -77,7 +87,7 @@ pub fn faults_of_damage(name: &str, text: &str, seeds: std::ops::Range<u64>) -> 
         let (damaged, kinds) = damaged(text, &mut Dice::new(seed));
         let Ok(report) = Inventory::read(damaged.as_bytes()) else { continue };
         let lacks_devices = report.devices().count() < truth.devices().count();
-        let fault = untruth(&report, &truth)
+        let fault = untruth(&report, truth)
             .or((lacks_devices && has_count && is_whole(&report)).then(|| "called whole".into()));
         faults.extend(fault.map(|fault| describe(name, seed, &kinds, &fault, damaged.as_bytes())));
     }
@@ -85,7 +95,11 @@ pub fn faults_of_damage(name: &str, text: &str, seeds: std::ops::Range<u64>) -> 
 }
 
 /// A line for each seed whose harmless changes to `text` change what it is read as.
-pub fn faults_of_harmless_changes(name: &str, text: &str, seeds: std::ops::Range<u64>) -> Vec<String> {
+pub fn faults_of_harmless_changes(
+    name: &str,
+    text: &str,
+    seeds: std::ops::Range<u64>,
+) -> Vec<String> {
     let summary = |report: &Inventory| {
         let import = report.import.as_ref().map(|it| (it.format.clone(), it.other_reports));
         let counts = |answers: &Answers| answers.iter().count();
@@ -94,7 +108,13 @@ pub fn faults_of_harmless_changes(name: &str, text: &str, seeds: std::ops::Range
             counts(&device.answers) + objects.sum::<usize>()
         });
         let platforms = Vec::from_iter(report.platforms.iter().map(|it| counts(&it.answers)));
-        (import, is_whole(report), counts(&report.loader.answers), platforms, Vec::from_iter(devices))
+        (
+            import,
+            is_whole(report),
+            counts(&report.loader.answers),
+            platforms,
+            Vec::from_iter(devices),
+        )
     };
     let truth = read(text);
     let mut faults = Vec::new();
@@ -107,21 +127,32 @@ pub fn faults_of_harmless_changes(name: &str, text: &str, seeds: std::ops::Range
             }
             Ok(report) => untruth(&report, &truth),
         };
-        faults.extend(fault.map(|fault| describe(&format!("{name}-harmless"), seed, &changes, &fault, &bytes)));
+        faults
+            .extend(fault.map(|fault| {
+                describe(&format!("{name}-harmless"), seed, &changes, &fault, &bytes)
+            }));
     }
     faults
 }
 
 #[track_caller]
 pub fn assert_none(faults: &[String]) {
-    assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults[..faults.len().min(12)].join("\n"));
+    assert!(
+        faults.is_empty(),
+        "{} faults:\n{}",
+        faults.len(),
+        faults[..faults.len().min(12)].join("\n")
+    );
 }
 
 /// Other tests hold the undamaged text to the drivers' own values.
 fn check(name: &str) {
     let (_, _, text) = every_kind_of_report().into_iter().find(|it| it.0 == name).unwrap();
     std::fs::write(kept(name), &text).unwrap();
-    let mut faults = faults_of_damage(name, &text, seeds(40));
+    // A few rows of an overview can pass for clinfo's, and then give more keys than all of it.
+    let truth =
+        if name.ends_with("overview") { read(recorded(&MACHINE).to_string()) } else { read(&text) };
+    let mut faults = faults_of_damage(name, &text, &truth, seeds(40));
     faults.extend(faults_of_harmless_changes(name, &text, seeds(12)));
     assert_none(&faults);
 }
@@ -136,6 +167,15 @@ macro_rules! for_each_format {
 }
 
 for_each_format!(
-    clinfo, clinfo_raw, amd_clinfo, clinfo_list, clinfo_raw_list, clinfo_json, overview, narrow_overview,
-    listing, markdown, dump
+    clinfo,
+    clinfo_raw,
+    amd_clinfo,
+    clinfo_list,
+    clinfo_raw_list,
+    clinfo_json,
+    overview,
+    narrow_overview,
+    listing,
+    markdown,
+    dump
 );

@@ -84,11 +84,12 @@ fn posted_reports_lose_nothing_to_harmless_changes_and_gain_nothing_from_damage(
     for name in names_of_posted_reports() {
         let text = posted(&format!("public-reports/{name}")).replace('\r', "");
         // The changes start from what the program printed, without the post around it.
-        let lines = text.split_inclusive('\n').filter(|line| !["```", "~~~"].contains(&line.trim()));
+        let lines =
+            text.split_inclusive('\n').filter(|line| !["```", "~~~"].contains(&line.trim()));
         let text = String::from_iter(lines.map(|line| line.trim_start_matches(['>', '`'])));
         faults.extend(faults_of_harmless_changes(&name, &text, seeds(10)));
         if !read(&text).import.unwrap().is_cut_short {
-            faults.extend(faults_of_damage(&name, &text, seeds(20)));
+            faults.extend(faults_of_damage(&name, &text, &read(&text), seeds(20)));
         }
     }
     assert_none(&faults);

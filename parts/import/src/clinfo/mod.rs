@@ -7,7 +7,7 @@ mod spelling;
 pub(crate) mod text;
 
 // Whoever writes clinfo's formats goes by the same words.
-pub use generated::{HIGH_FIRST, NAMES_UNDER};
 pub(crate) use generated::CLINFO;
+pub use generated::{HIGH_FIRST, NAMES_UNDER};
 pub(crate) use spelling::abi;
 pub use spelling::{NO_ITEM, NOTHING, PCI, is_never_empty};

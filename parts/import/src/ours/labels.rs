@@ -62,15 +62,18 @@ pub fn find(style: Style, line: &str) -> Option<(&'static [Meaning], &str)> {
 
 /// Whether a value has swallowed the row or the heading after it, as when a newline was lost.
 pub fn has_row_within(style: Style, value: &str) -> bool {
-    let is_row = |rest: &str| {
-        find(style, rest).is_some_and(|(_, value)| rest.trim_end().len() - value.len() > 12)
-            || Heading::parse(rest, style).is_some()
-            || ["devices ", "Number of devices"].iter().any(|label| rest.starts_with(label))
+    // Each row is indented, and no value of ours has two spaces before a label or a title.
+    let is_row = |part: &str| {
+        let part = part.trim();
+        !part.is_empty() && (find(style, part).is_some() || is_title(part) || part == "devices")
     };
-    let starts = value.match_indices(' ').map(|(at, _)| &value[at + 1..]);
-    let mut rests = starts.chain([value]).filter(|rest| !rest.starts_with(' '));
-    value.split("  ").skip(1).any(|last| !last.trim().is_empty() && is_title(last))
-        || rests.any(|rest| is_row(&rest[..rest.char_indices().nth(200).map_or(rest.len(), |it| it.0)]))
+    let is_heading = |(at, _): (usize, &str)| {
+        Heading::parse(&value[at..], style).is_some() || value[at..].starts_with("Number of")
+    };
+    value.split("  ").skip(1).any(is_row)
+        || value.match_indices(['D', 'E', 'L', 'N', 'P']).take(200).any(is_heading)
+        // The row after an empty value is taken for the value.
+        || value.contains("  ") && find(style, value).is_some()
 }
 
 pub fn start(style: Style, kind: Kind) -> Position {

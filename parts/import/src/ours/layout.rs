@@ -31,11 +31,23 @@ pub enum Heading<'a> {
     /// What went wrong with a library, before any keys.
     Problem(Role, &'a str, Status),
     Library(Role, &'a str, Status),
-    Platform { index: usize, driver: Option<usize> },
-    Device { platform: usize, index: usize, filter: &'a str },
-    Object { device: (usize, usize), kind: &'a str },
+    Platform {
+        index: usize,
+        driver: Option<usize>,
+    },
+    Device {
+        platform: usize,
+        index: usize,
+        filter: &'a str,
+    },
+    Object {
+        device: (usize, usize),
+        kind: &'a str,
+    },
     /// Each row below it is an object that could not be made.
-    NotMade { device: (usize, usize) },
+    NotMade {
+        device: (usize, usize),
+    },
     /// One such row, with the reason for its value. Any keys of the object follow it.
     Unmade(Kind),
     End,
@@ -98,7 +110,12 @@ impl<'a> Heading<'a> {
 }
 
 /// `Driver 0: libx.so (crashed)`, `Driver libx.so crashed` or, in the overview, `Loader libx.so`.
-fn library<'a>(role: Role, line: &'a str, after_role: &'a str, style: Style) -> Option<Heading<'a>> {
+fn library<'a>(
+    role: Role,
+    line: &'a str,
+    after_role: &'a str,
+    style: Style,
+) -> Option<Heading<'a>> {
     for (outcome, status) in OUTCOMES {
         if let Some(title) = line.strip_suffix(')').and_then(|l| l.strip_suffix(outcome)) {
             let (_, name) = title.strip_suffix(" (")?.split_once(": ")?;
@@ -172,6 +189,7 @@ pub fn entries<'a>(
             let seam = if entry.value.is_empty() || is_unspaced { "" } else { " " };
             entry.value.extend([seam, line.text.trim()]);
             span.lines.end += 1;
+            span.is_joined |= labels::has_row_within(style, line.text.trim());
             continue;
         }
         let Some((item, step, value)) = row(style, heading, &line.text) else { continue };
@@ -179,13 +197,20 @@ pub fn entries<'a>(
             heading = Some(next);
         }
         column = match item {
-            Item::Heading(Heading::Unmade(_)) | Item::Key(_) | Item::Misplaced | Item::DevicesError | Item::RegisteredBy | Item::Printed => {
-                Some(value_column(line, value))
-            }
+            Item::Heading(Heading::Unmade(_))
+            | Item::Key(_)
+            | Item::Misplaced
+            | Item::DevicesError
+            | Item::RegisteredBy
+            | Item::Printed => Some(value_column(line, value)),
             _ => None,
         };
         entries.push(Entry { item, value: value.into() });
-        spans.push(Span { lines: at..at + 1, step });
+        spans.push(Span {
+            lines: at..at + 1,
+            step,
+            is_joined: labels::has_row_within(style, value),
+        });
         if matches!(item, Item::Heading(Heading::End)) {
             break;
         }
@@ -198,7 +223,11 @@ fn value_column(line: &Line, value: &str) -> usize {
 }
 
 /// What a line is below this heading, with its step in the order and its value.
-fn row<'a>(style: Style, heading: Option<Heading>, line: &'a str) -> Option<(Item<'a>, Step, &'a str)> {
+fn row<'a>(
+    style: Style,
+    heading: Option<Heading>,
+    line: &'a str,
+) -> Option<(Item<'a>, Step, &'a str)> {
     let opens = |next: Heading<'a>, value| {
         let position = next.kind().map_or(Position::CLOSED, |kind| labels::start(style, kind));
         Some((Item::Heading(next), Step::Opens(position), value))
@@ -221,7 +250,7 @@ fn row<'a>(style: Style, heading: Option<Heading>, line: &'a str) -> Option<(Ite
         (Heading::Platform { .. }, "Listing them failed") => Some(Item::DevicesError),
         (Heading::Library(..), "registered by") => Some(Item::RegisteredBy),
         (Heading::Library(..), "printed") => Some(Item::Printed),
-        (Heading::NotMade { .. } | Heading::Unmade(_), _) => {
+        (Heading::NotMade { .. } | Heading::Unmade(_), _) if line.contains("  ") => {
             Some(Item::Heading(Heading::Unmade(Kind::from_name(label)?)))
         }
         _ => None,

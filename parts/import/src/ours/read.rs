@@ -1,6 +1,6 @@
 //! From the headings and rows of a listing or an overview to a dump.
 
-use super::labels::{self, Style};
+use super::labels::Style;
 use super::layout::{self, Entry, Heading, Item, Role};
 use super::values::{self, FormatTable};
 use crate::Found;
@@ -35,7 +35,8 @@ pub fn read(style: Style, lines: &[Line]) -> Result<Option<Found>, String> {
         }
     }
     limits::HEADINGS.check(blocks.len())?;
-    let format = if style == Style::Listing { ReportFormat::Listing } else { ReportFormat::Overview };
+    let format =
+        if style == Style::Listing { ReportFormat::Listing } else { ReportFormat::Overview };
     let mut reader = Reader {
         style,
         entries: &entries,
@@ -65,8 +66,8 @@ pub fn read(style: Style, lines: &[Line]) -> Result<Option<Found>, String> {
     dump.provisional = has_line("Each driver was asked alone");
     dump.import = Some(import);
     // One or two labels alone may be prose, and a Markdown report has its problems twice.
-    let is_report = key_count > if implied.is_some() { 2 } else { 0 }
-        || has_end && census == Census::Complete;
+    let is_report =
+        key_count > if implied.is_some() { 2 } else { 0 } || has_end && census == Census::Complete;
     Ok(is_report.then_some(Found { dump, lines: own_lines, has_end }))
 }
 
@@ -101,10 +102,13 @@ impl<'a> Reader<'a> {
                     let is_count = |&at: &usize| matches!(self.entries[at].item, Item::DeviceCount);
                     let has_failed = |at: usize| self.entries[at].value.starts_with("error: ");
                     let count = rows.clone().find(is_count);
-                    let count = count.and_then(|at| if has_failed(at) { Some(0) } else { self.count(at) });
+                    let count =
+                        count.and_then(|at| if has_failed(at) { Some(0) } else { self.count(at) });
                     platforms.push((index, count, 0));
                 }
-                (Heading::Device { platform, .. }, Some((index, _, found))) if *index == platform => {
+                (Heading::Device { platform, .. }, Some((index, _, found)))
+                    if *index == platform =>
+                {
                     *found += 1;
                 }
                 (Heading::Device { .. }, _) => platforms.push((usize::MAX, None, 1)),
@@ -128,7 +132,9 @@ impl<'a> Reader<'a> {
         match self.entries.last().map(|entry| entry.item) {
             Some(Item::Heading(Heading::End)) => true,
             Some(Item::Key(key)) => self.style == Style::Listing && is_last_key(key),
-            Some(Item::DeviceCount | Item::Heading(Heading::Unmade(_))) => self.style == Style::Listing,
+            Some(Item::DeviceCount | Item::Heading(Heading::Unmade(_))) => {
+                self.style == Style::Listing
+            }
             _ => false,
         }
     }
@@ -139,7 +145,8 @@ impl<'a> Reader<'a> {
         let is_counted = matches!(heading, Heading::Platform { .. } | Heading::Device { .. });
         let census = if is_counted { self.census } else { Census::Open };
         let is_foreign = |&at: &usize| {
-            at > 0 && !self.evidence.belongs(at, census) || matches!(self.entries[at].item, Item::Misplaced)
+            at > 0 && !self.evidence.belongs(at, census)
+                || matches!(self.entries[at].item, Item::Misplaced)
         };
         let end = rows.clone().find(is_foreign).unwrap_or(rows.end);
         let (own, title) = (rows.start..end, rows.start.saturating_sub(1));
@@ -216,9 +223,7 @@ impl<'a> Reader<'a> {
             Style::Overview if values::is_in_overview(key) => values::readable(key, text),
             Style::Overview => return None,
         };
-        let is_free = matches!(key.value_kind(), ValueKind::Text | ValueKind::Other);
-        let may_be_joined = is_free || !answer.as_ref().is_some_and(|it| it.value().is_ok());
-        if may_be_joined && labels::has_row_within(self.style, text)
+        if self.evidence.is_joined(at)
             || !self.is_proven(at, key, text)
             || answer.is_none() && is_damaged(text) && !key.name().starts_with("CL_PROGRAM_")
         {
@@ -238,30 +243,39 @@ impl<'a> Reader<'a> {
         if is_closed || [values::NONE, "error: CL_INVALID_VALUE"].contains(&text) {
             return true;
         }
-        let is_one_word = matches!(key.value_kind(), ValueKind::Number | ValueKind::Version | ValueKind::Enum(_))
-            && !key.is_list()
-            && !text.contains(' ');
+        let is_one_word =
+            matches!(key.value_kind(), ValueKind::Number | ValueKind::Version | ValueKind::Enum(_))
+                && !key.is_list()
+                && !text.contains(' ');
         if !is_one_word {
             // We may have wrapped it.
             return evidence.is_whole_list(at) && (!text.is_empty() || evidence.may_be_empty(at));
         }
         // A whole text has gaps too, where a key was not known.
         let is_intact = self.census == Census::Complete && self.has_end() && !evidence.is_excerpt();
-        evidence.is_whole(at) || is_intact && at + 1 < self.entries.len() && evidence.has_its_end(at)
+        evidence.is_whole(at)
+            || is_intact && at + 1 < self.entries.len() && evidence.has_its_end(at)
     }
 
     /// The values of those of `rows` that are such an item.
-    fn value_of(&self, rows: Range<usize>, is_wanted: fn(&Item) -> bool) -> impl Iterator<Item = &'a str> + use<'a> {
+    fn value_of(
+        &self,
+        rows: Range<usize>,
+        is_wanted: fn(&Item) -> bool,
+    ) -> impl Iterator<Item = &'a str> + use<'a> {
         self.entries[rows].iter().filter(move |it| is_wanted(&it.item)).map(|it| &*it.value)
     }
 
     /// The overview has no other word on a library that failed.
     fn problem(&mut self, role: Role, name: &str, status: Status, title: usize) -> bool {
         let lines = self.evidence.strays(title).iter().take_while(|line| !line.follows_blank);
-        let is_detail =
-            |line: &&str| !line.starts_with("registered by ") && !line.starts_with("it last printed: ");
-        let detail = Vec::from_iter(lines.map(|line| line.text.trim()).filter(is_detail)).join("\n");
-        let library = Library { status, detail: Some(detail), ..Library::new(name, Answers::default()) };
+        let is_detail = |line: &&str| {
+            !line.starts_with("registered by ") && !line.starts_with("it last printed: ")
+        };
+        let detail =
+            Vec::from_iter(lines.map(|line| line.text.trim()).filter(is_detail)).join("\n");
+        let library =
+            Library { status, detail: Some(detail), ..Library::new(name, Answers::default()) };
         if self.style == Style::Overview {
             self.add_library(role, library);
         } else {
@@ -270,12 +284,23 @@ impl<'a> Reader<'a> {
         true
     }
 
-    fn library(&mut self, role: Role, name: &str, status: Status, answers: Answers, rows: Range<usize>) -> bool {
+    fn library(
+        &mut self,
+        role: Role,
+        name: &str,
+        status: Status,
+        answers: Answers,
+        rows: Range<usize>,
+    ) -> bool {
         let mut library = Library { status, ..Library::new(name, answers) };
         library.detail = self.problems.remove(&(role, name.to_owned())).flatten();
-        library.registered_by =
-            self.value_of(rows.clone(), |it| matches!(it, Item::RegisteredBy)).next().map(Into::into);
-        library.messages.extend(self.value_of(rows, |it| matches!(it, Item::Printed)).map(Into::into));
+        library.registered_by = self
+            .value_of(rows.clone(), |it| matches!(it, Item::RegisteredBy))
+            .next()
+            .map(Into::into);
+        library
+            .messages
+            .extend(self.value_of(rows, |it| matches!(it, Item::Printed)).map(Into::into));
         self.add_library(role, library);
         true
     }
@@ -284,25 +309,38 @@ impl<'a> Reader<'a> {
         match role {
             // In the overview, the keys of a loader that failed come after its problem.
             Role::Loader => match &mut self.dump.loader {
- Some(loader) => loader.answers = library.answers,
- None => self.dump.loader = Some(library),
- },
+                Some(loader) => loader.answers = library.answers,
+                None => self.dump.loader = Some(library),
+            },
             Role::Layer => self.dump.layers.push(library),
             Role::Driver => self.dump.drivers.push(library),
         }
     }
 
-    fn platform(&mut self, index: usize, driver: Option<usize>, answers: Answers, rows: Range<usize>) -> bool {
+    fn platform(
+        &mut self,
+        index: usize,
+        driver: Option<usize>,
+        answers: Answers,
+        rows: Range<usize>,
+    ) -> bool {
         let is_next = self.dump.platforms.last().is_none_or(|last| last.index < index);
         let devices_error = self
             .value_of(rows, |it| matches!(it, Item::DeviceCount | Item::DevicesError))
             .filter(|text| text.parse::<usize>().is_err())
             .find_map(values::failure);
         // An excerpt may have lost a driver, so that the number would name another.
-        let is_listed = |&driver: &usize| driver < self.dump.drivers.len() && !self.evidence.is_excerpt();
+        let is_listed =
+            |&driver: &usize| driver < self.dump.drivers.len() && !self.evidence.is_excerpt();
         let driver = driver.filter(is_listed);
         if is_next {
-            self.dump.platforms.push(Platform { index, driver, answers, devices_error, devices: Vec::new() });
+            self.dump.platforms.push(Platform {
+                index,
+                driver,
+                answers,
+                devices_error,
+                devices: Vec::new(),
+            });
         }
         is_next
     }
@@ -310,7 +348,9 @@ impl<'a> Reader<'a> {
     fn device(&mut self, platform: usize, mut device: Device, filter: &str) -> bool {
         let platforms = &mut self.dump.platforms;
         // The text does not say enough of another backend's library to bring it back.
-        if !filter.starts_with(Backend::OpenCl.name()) && (!filter.is_empty() || self.announced <= Some(platform)) {
+        if !filter.starts_with(Backend::OpenCl.name())
+            && (!filter.is_empty() || self.announced <= Some(platform))
+        {
             platforms.pop_if(|last| last.index == platform && last.devices.is_empty());
             self.import.is_cut_short |= filter.is_empty();
             return false;
@@ -319,7 +359,9 @@ impl<'a> Reader<'a> {
             let answers = Answers::new(Some(Kind::Platform), abi());
             platforms.push(Platform::new(platform, answers, Vec::new()));
         }
-        let Some(owner) = platforms.last_mut().filter(|last| last.index == platform) else { return false };
+        let Some(owner) = platforms.last_mut().filter(|last| last.index == platform) else {
+            return false;
+        };
         let is_next = owner.devices.last().is_none_or(|last| last.index < device.index);
         if is_next {
             device.filter = filter.into();
@@ -330,7 +372,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The table, if it has all of its lines.
-    fn image_formats(&mut self, rows: Range<usize>, is_unbroken: bool) -> Vec<cl_dump::ImageFormats> {
+    fn image_formats(
+        &mut self,
+        rows: Range<usize>,
+        is_unbroken: bool,
+    ) -> Vec<cl_dump::ImageFormats> {
         let mut table = FormatTable::default();
         for at in rows.filter(|&at| matches!(self.entries[at].item, Item::ImageFormats)) {
             let is_whole = is_unbroken && self.evidence.is_whole_list(at);
@@ -342,9 +388,15 @@ impl<'a> Reader<'a> {
         table.into_rows()
     }
 
-    fn object(&mut self, (platform, index): (usize, usize), kind: Option<Kind>, object: Object) -> bool {
+    fn object(
+        &mut self,
+        (platform, index): (usize, usize),
+        kind: Option<Kind>,
+        object: Object,
+    ) -> bool {
         let owner = self.dump.platforms.last_mut().filter(|last| last.index == platform);
-        let device = owner.and_then(|owner| owner.devices.last_mut()).filter(|it| it.index == index);
+        let device =
+            owner.and_then(|owner| owner.devices.last_mut()).filter(|it| it.index == index);
         let (Some(device), Some(kind)) = (device, kind) else { return false };
         let is_new = device.objects.0.iter().all(|(other, _)| other != kind.name());
         if is_new {

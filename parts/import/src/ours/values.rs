@@ -23,7 +23,8 @@ pub fn exact(key: &KeyInfo, text: &str) -> Option<Answer> {
         return failed_answer(text);
     }
     let value = key.value_from_text(text)?;
-    let is_sound = if matches!(value, Value::Text(_)) { is_verbatim(key, text) } else { !is_damaged(text) };
+    let is_sound =
+        if matches!(value, Value::Text(_)) { is_verbatim(key, text) } else { !is_damaged(text) };
     key.encode(&value, abi(), |_| Some(1)).filter(|_| is_sound)?;
     Some(Answer { outcome: Ok(value), raw: None })
 }
@@ -47,7 +48,9 @@ pub fn readable(key: &KeyInfo, text: &str) -> Option<Answer> {
     }
     match key.value_kind() {
         _ if text.is_empty() => None,
-        _ if key.is_list() => clinfo_values::answer(&CLINFO, key, if text == NONE { "" } else { text }),
+        _ if key.is_list() => {
+            clinfo_values::answer(&CLINFO, key, if text == NONE { "" } else { text })
+        }
         ValueKind::Text if text == NONE => exact(key, ""),
         ValueKind::Text | ValueKind::Version => exact(key, text),
         _ => clinfo_values::answer(&CLINFO, key, text),
@@ -127,7 +130,9 @@ impl FormatTable {
 
 /// Whether the line starts as those of the table of image formats do.
 pub fn is_of_formats(line: &str) -> bool {
-    line.split_whitespace().next().is_some_and(|word| full_name(word.trim_end_matches(':')).is_some())
+    line.split_whitespace()
+        .next()
+        .is_some_and(|word| full_name(word.trim_end_matches(':')).is_some())
 }
 
 /// Puts back the prefix that the listing leaves out.

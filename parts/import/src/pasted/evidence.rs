@@ -51,6 +51,8 @@ pub enum Step {
 pub struct Span {
     pub lines: Range<usize>,
     pub step: Step,
+    /// Whether its value has swallowed another row, as when a newline was lost.
+    pub is_joined: bool,
 }
 
 /// Whether a report has the platforms and devices that it announces.
@@ -70,7 +72,9 @@ pub struct Evidence<'a> {
     /// Whether rows are missing before each row, by the order.
     gaps: Vec<bool>,
     gap_count: usize,
-    /// Whether an elision stands before each row.
+    /// Whether each row goes back in the order, and so is about something else.
+    reversals: Vec<bool>,
+    /// Whether an elision, or a line of several rows, stands before each row.
     elisions: Vec<bool>,
     has_elisions: bool,
     /// Whether empty lines stand between some rows. grep leaves none.
@@ -83,19 +87,26 @@ pub struct Evidence<'a> {
 impl<'a> Evidence<'a> {
     /// `is_filled` says that the program wrapped its own lines, so that many reach one margin.
     pub fn new(lines: &'a [Line<'a>], spans: Vec<Span>, is_filled: bool) -> Self {
-        let (gaps, gap_count) = find_gaps(&spans);
+        let (gaps, reversals, gap_count) = find_gaps(&spans);
         let mut elisions = vec![false];
         for pair in spans.windows(2) {
             let between = &lines[pair[0].lines.end..pair[1].lines.start];
-            elisions.push(between.iter().any(Line::is_elision));
+            elisions.push(pair[0].is_joined || between.iter().any(Line::is_elision));
         }
         let after_blank = |span: &&Span| lines[span.lines.start].follows_blank;
         let blanks = spans.iter().skip(1).filter(after_blank).count();
-        let rows = spans.iter().flat_map(|span| &lines[span.lines.clone()]);
-        let margin = rows.map(Line::width).max().unwrap_or_default();
-        let body = spans.first().map_or(0, |it| it.lines.start)..spans.last().map_or(0, |it| it.lines.end);
+        let rows = Vec::from_iter(spans.iter().flat_map(|span| &lines[span.lines.clone()]));
+        let margin = rows.iter().map(|line| line.width()).max().unwrap_or_default();
+        let body =
+            spans.first().map_or(0, |it| it.lines.start)..spans.last().map_or(0, |it| it.lines.end);
+        let is_clipped = if is_filled {
+            rows.iter().any(|line| line.width() + 1 >= margin && marks::ends_abruptly(&line.text))
+        } else {
+            is_clipped(&lines[body], margin)
+        };
         Self {
-            is_clipped: is_clipped(&lines[body], margin, is_filled),
+            is_clipped,
+            reversals,
             has_elisions: elisions.contains(&true),
             has_blanks: 0 < blanks && blanks + 1 < spans.len(),
             lines,
@@ -131,6 +142,14 @@ impl<'a> Evidence<'a> {
         self.has_elisions || self.is_grepped()
     }
 
+    pub fn has_blanks(&self) -> bool {
+        self.has_blanks
+    }
+
+    pub fn is_joined(&self, row: usize) -> bool {
+        self.spans[row].is_joined
+    }
+
     pub fn is_grepped(&self) -> bool {
         self.has_gaps() && !self.has_blanks
     }
@@ -153,7 +172,8 @@ impl<'a> Evidence<'a> {
             Census::Complete => true,
             // Nothing tells where the missing ones stood.
             Census::Thinned if !self.has_elisions => self.has_gaps() && !self.gaps[row],
-            _ => self.adjoins(row) && !(self.gaps[row] && self.is_grepped()),
+            _ if self.reversals[row] || self.gaps[row] && self.is_grepped() => false,
+            _ => self.adjoins(row),
         }
     }
 
@@ -174,7 +194,7 @@ impl<'a> Evidence<'a> {
             let reach = last.width() + rest.text.split_whitespace().next().map_or(0, str::len);
             reach >= NARROWEST_WINDOW && reach * 3 / 2 >= self.margin
         };
-        !(self.is_clipped && self.is_at_margin(row))
+        !self.is_clipped(row)
             && !self.possible_rest(row).is_some_and(|rest| rest.is_elision() || was_wrapped(rest))
     }
 
@@ -184,22 +204,30 @@ impl<'a> Evidence<'a> {
         !self.is_clipped && !is_followed && self.margin > self.lines(row)[0].width() + 12
     }
 
-    /// Whether a window's edge could have ended a row.
+    pub fn is_clipped(&self, row: usize) -> bool {
+        self.is_clipped && self.is_at_margin(row)
+    }
+
+    /// Whether a window's edge could have ended a row, even within the spaces after it.
     pub fn is_at_margin(&self, row: usize) -> bool {
-        self.lines(row).iter().any(|line| line.width() + 1 >= self.margin)
+        self.lines(row)
+            .iter()
+            .any(|line| line.width().max(line.text.chars().count()) + 1 >= self.margin)
     }
 
     /// The line after a row, if it could be more of that row.
     fn possible_rest(&self, row: usize) -> Option<&'a Line<'a>> {
         let next = self.strays(row).iter().find(|line| !line.is_message())?;
         // Where every line follows an empty one, that parts nothing.
-        (!next.follows_blank || self.lines(row)[0].follows_blank && !self.has_blanks).then_some(next)
+        (!next.follows_blank || self.lines(row)[0].follows_blank && !self.has_blanks)
+            .then_some(next)
     }
 }
 
-/// Whether rows are missing before each row, and in how many places.
-fn find_gaps(spans: &[Span]) -> (Vec<bool>, usize) {
-    let (mut gaps, mut count) = (vec![false; spans.len()], 0);
+/// Whether rows are missing before each row, whether it goes back, and how many gaps there are.
+fn find_gaps(spans: &[Span]) -> (Vec<bool>, Vec<bool>, usize) {
+    let (mut gaps, mut reversals, mut count) =
+        (vec![false; spans.len()], vec![false; spans.len()], 0);
     let mut latest: Option<(usize, Position)> = None;
     for (row, span) in spans.iter().enumerate() {
         let (Step::Opens(position) | Step::Follows(position)) = span.step else { continue };
@@ -208,16 +236,17 @@ fn find_gaps(spans: &[Span]) -> (Vec<bool>, usize) {
             if !(if opens { before.may_be_last() } else { before.leads_to(position) }) {
                 // Rows that may stand anywhere could be from either side of the gap.
                 gaps[earlier + 1..=row].fill(true);
+                reversals[earlier + 1..=row].fill(!opens && position.rank <= before.rank);
                 count += 1;
             }
         }
         latest = Some((row, position));
     }
-    (gaps, count)
+    (gaps, reversals, count)
 }
 
 /// A clip shows in a line that stops short at the margin, or in different rows that all reach it.
-fn is_clipped(lines: &[Line], margin: usize, is_filled: bool) -> bool {
+fn is_clipped(lines: &[Line], margin: usize) -> bool {
     // A clip that falls on a space leaves a line one shorter.
     let at_margin = lines.iter().filter(|line| (margin..=margin + 1).contains(&(line.width() + 1)));
     let (mut labels, mut endings) = (Vec::new(), Vec::new());
@@ -227,7 +256,8 @@ fn is_clipped(lines: &[Line], margin: usize, is_filled: bool) -> bool {
         }
         // Each item of a list of versions is as long as the others.
         if !line.text.trim_end().ends_with(')') {
-            labels.push(String::from_iter(line.text.chars().take(50).filter(|c| c.is_alphabetic())));
+            labels
+                .push(String::from_iter(line.text.chars().take(50).filter(|c| c.is_alphabetic())));
             endings.push(String::from_iter(line.text.trim_end().chars().rev().take(48)));
         }
     }
@@ -237,5 +267,5 @@ fn is_clipped(lines: &[Line], margin: usize, is_filled: bool) -> bool {
         texts.len()
     };
     let enough = if margin < 100 { 3 } else { 2 };
-    !is_filled && margin <= WIDEST_WINDOW && distinct(labels).min(distinct(endings)) >= enough
+    margin <= WIDEST_WINDOW && distinct(labels).min(distinct(endings)) >= enough
 }

@@ -15,6 +15,8 @@ pub fn is_verbatim(key: &KeyInfo, text: &str) -> bool {
         is_plain && (item.contains('_') || !key.has_own_rows())
     };
     key.split(text).is_none_or(|mut items| items.all(is_name))
+        // A wider gap than any name has is the indent of a line that was joined to this one.
+        && (key.separator().is_some() || !text.contains("                "))
         && !is_replaced(text)
         && !is_damaged(text)
 }

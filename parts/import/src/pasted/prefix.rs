@@ -61,8 +61,9 @@ fn length(lines: &[Line], is_row: fn(&str) -> bool) -> usize {
     let words_before_row = |line: &Line| {
         (0..=MOST_WORDS).find(|&words| split(&line.text, words).is_some_and(|(_, it)| is_row(it)))
     };
-    let may_be_row =
-        |line: &&Line| ["evice", "latform", "CL_", "Max ", ".0: "].iter().any(|it| line.text.contains(it));
+    let may_be_row = |line: &&Line| {
+        ["evice", "latform", "CL_", "Max ", ".0: "].iter().any(|it| line.text.contains(it))
+    };
     let mut votes = [0; MOST_WORDS + 1];
     for words in lines.iter().filter(may_be_row).filter_map(words_before_row).take(VOTES) {
         votes[words] += 1;

@@ -78,7 +78,8 @@ impl Files {
             let name = file.path.to_string_lossy();
             match outcome {
                 Ok(machine) => {
-                    let import = machine.import.as_ref().and_then(|it| whole_reports.add(&name, it));
+                    let import =
+                        machine.import.as_ref().and_then(|it| whole_reports.add(&name, it));
                     for notice in import.into_iter().chain(notices::faults(&machine)) {
                         progress.erase();
                         say(&format!("{name}: {notice}"));

@@ -93,7 +93,9 @@ impl WholeReports {
         let rows = if unread_rows == 1 { "row" } else { "rows" };
         match first {
             Some(notice) if count == 1 => say(&notice),
-            Some(_) => say(&format!("{count} reports were read whole; {unread_rows} {rows} not understood")),
+            Some(_) => say(&format!(
+                "{count} reports were read whole; {unread_rows} {rows} not understood"
+            )),
             None => {}
         }
     }

@@ -37,8 +37,13 @@ pub const SURE: u8 = 3;
 pub enum Owner<'a> {
     Unstated,
     /// The row stands above a platform's devices.
-    Heading { platform: &'a str },
-    Device { platform: &'a str, number: usize },
+    Heading {
+        platform: &'a str,
+    },
+    Device {
+        platform: &'a str,
+        number: usize,
+    },
 }
 
 /// Whether a text is likely a row, in any layout.
@@ -94,16 +99,26 @@ impl Layout {
 
     /// Whether a value has swallowed the row after it, as when a newline was lost.
     pub fn has_row_within(self, value: &str) -> bool {
+        if !value.contains([' ', '\t', ':', '_']) {
+            return false;
+        }
+        // An error names its key.
+        let value =
+            value.strip_prefix('<').and_then(|it| it.split_once('>')).map_or(value, |it| it.1);
         let layout = if self == Self::Columns { Self::Collapsed } else { self };
         // Names have words such as `Global`, which are labels too.
         let least_certainty = if layout == Self::Collapsed { 2 } else { 0 };
+        // A constant may have the name of a key, but no value follows it.
+        let is_row = |row: Row| {
+            let is_constant =
+                self == Self::Raw && row.owner == Owner::Unstated && !value.contains("  ");
+            row.certainty >= least_certainty && !is_constant
+        };
         let end = value.char_indices().nth(300).map_or(value.len(), |(at, _)| at);
         let mut starts = value[..end].char_indices().filter(|&(at, c)| {
             !c.is_lowercase() && c != '_' || at == 0 || value[..at].ends_with(' ')
         });
-        starts.any(|(at, c)| {
-            c != ' ' && layout.row(&value[at..end]).is_some_and(|it| it.certainty >= least_certainty)
-        })
+        starts.any(|(at, c)| c != ' ' && layout.row(&value[at..end]).is_some_and(is_row))
     }
 }
 

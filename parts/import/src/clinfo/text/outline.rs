@@ -63,7 +63,8 @@ impl Outline {
     fn add_to_description(&mut self, report: &Report, at: usize) {
         let is_repeated = self.descriptions.last().is_some_and(|rows| repeats(report, rows, at));
         // The raw formats have no fixed first row.
-        let opens_raw = report.layout == Layout::Raw && (is_repeated || report.evidence.follows_blank(at));
+        let opens_raw =
+            report.layout == Layout::Raw && (is_repeated || report.evidence.follows_blank(at));
         if report.opens(at) || opens_raw || self.descriptions.is_empty() {
             self.descriptions.push(at..at + 1);
         } else if !is_repeated {
@@ -143,12 +144,13 @@ impl Outline {
     pub fn is_whole_list(&self, report: &Report) -> bool {
         let owner = |at: usize| report.entries[at].row.owner;
         let is_whole = |(index, section): (usize, &Section)| {
-            let has_number = |(index, rows): (usize, &Range<usize>)| {
-                matches!(owner(rows.start), Owner::Device { number, .. } if number == index)
-            };
+            let has_number = |(index, rows): (usize, &Range<usize>)| matches!(owner(rows.start), Owner::Device { number, .. } if number == index);
             section.heading.map(owner) == Some(Owner::Heading { platform: &index.to_string() })
                 && section.devices.iter().enumerate().all(has_number)
-                && !section.devices.last().is_some_and(|rows| branch(report, rows.start) == Some('+'))
+                && !section
+                    .devices
+                    .last()
+                    .is_some_and(|rows| branch(report, rows.start) == Some('+'))
         };
         owner(0) == FIRST_HEADING && self.sections.iter().enumerate().all(is_whole)
     }
@@ -177,7 +179,8 @@ fn extend(rows: Option<&mut Range<usize>>, at: usize) {
 /// Whether one of `rows` has the label of the row `at`, which a platform or device has once.
 fn repeats(report: &Report, rows: &Range<usize>, at: usize) -> bool {
     let label = report.entries[at].row.label;
-    let mut recent = report.entries[rows.clone()].iter().rev().take(report.layout.tool().c_names.len());
+    let mut recent =
+        report.entries[rows.clone()].iter().rev().take(report.layout.tool().c_names.len());
     !matches!(label, Label::Items { .. })
         && recent.any(|entry| std::ptr::eq(entry.row.label, label))
 }

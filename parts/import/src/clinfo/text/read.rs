@@ -10,7 +10,7 @@ use crate::clinfo::spelling::{abi, is_failed_build};
 use crate::pasted::evidence::Census;
 use crate::pasted::lines::Line;
 use cl_dump::schema::{Device, Dump, Library, Object, Platform};
-use cl_dump::{Answers, Import, Kind};
+use cl_dump::{Answers, Import, Kind, ReportFormat};
 use cl_info::{device, platform};
 use std::collections::HashMap;
 use std::ops::Range;
@@ -58,13 +58,15 @@ impl Reader<'_> {
         let report = self.report;
         let census = outline.census(report);
         let is_listed_whole = report.layout == Layout::List && outline.is_whole_list(report);
-        let has_every_description = outline.platform_count == Some(outline.descriptions.len());
+        // Raw rows have no order that would show where one platform's end.
+        let end = outline.descriptions.last().map_or(0, |rows| rows.end);
+        let has_every_description = outline.platform_count == Some(outline.descriptions.len())
+            && (report.layout != Layout::Raw || (1..end).all(|row| report.evidence.adjoins(row)));
         outline.detach_strangers(report, census);
 
         let mut dump = Dump::empty();
         let mut descriptions = Vec::new();
         for mut rows in outline.descriptions {
-            // Raw rows have no order that would show where one platform's end.
             if report.layout == Layout::Raw && !has_every_description {
                 rows.end = rows.start + 1;
             }
@@ -74,7 +76,9 @@ impl Reader<'_> {
         let sections = outline.sections.into_iter().map(|section| self.section(section, census));
         let sections = Vec::from_iter(sections);
         let is_unbroken = !report.evidence.has_gaps() && !report.evidence.is_excerpt();
-        let pairing = if has_every_description && (census == Census::Complete || is_unbroken && census == Census::Open) {
+        let pairing = if has_every_description
+            && (census == Census::Complete || is_unbroken && census == Census::Open)
+        {
             Pairing::InOrder
         } else if has_every_description || is_unbroken && has_end(report) {
             Pairing::ByName
@@ -130,12 +134,22 @@ impl Reader<'_> {
             let row = report.entries[at].row;
             let (reading, length) = rows::read(report, at..end, &own);
             match reading {
-                _ if is_failed_build(row.value) => self.import.failed_build = Some(row.value.into()),
+                _ if is_failed_build(row.value) => {
+                    self.import.failed_build = Some(row.value.into())
+                }
                 Reading::Answers(answers) => {
                     for (field, answer) in answers {
                         // A LUID is stale memory, unless another key says that it is valid.
-                        let may_be_stale = field.key.prerequisite().is_some_and(|id| own.get(id).is_none());
-                        if may_be_stale || report.layout.tool().is_unclear(field.key, platform) {
+                        let may_be_stale =
+                            field.key.prerequisite().is_some_and(|id| own.get(id).is_none());
+                        // Our overview has this label for the device's key, and grep hides whose it is.
+                        let may_be_ours = field.kind == Kind::WorkGroup
+                            && report.evidence.is_grepped()
+                            && report.layout.format() == ReportFormat::Clinfo;
+                        if may_be_stale
+                            || may_be_ours
+                            || report.layout.tool().is_unclear(field.key, platform)
+                        {
                             self.pass_over(&report.evidence.lines(at)[0]);
                             continue;
                         }
@@ -163,7 +177,8 @@ impl Reader<'_> {
     fn pass_over_the_rest(&mut self) {
         let Report { entries, evidence, .. } = self.report;
         for (at, entry) in entries.iter().enumerate() {
-            let has_keys = entry.row.label.field().is_some() || matches!(entry.row.label, Label::Bit(_));
+            let has_keys =
+                entry.row.label.field().is_some() || matches!(entry.row.label, Label::Bit(_));
             if has_keys && !self.is_read[at] && entry.role != Role::Aside {
                 self.import.is_cut_short = true;
                 self.pass_over(&evidence.lines(at)[0]);
@@ -186,7 +201,11 @@ enum Pairing {
 }
 
 /// Gives each section its platform's description, and adds the platforms that have no section.
-fn pair_up(descriptions: Vec<Answers>, mut sections: Vec<Platform>, pairing: Pairing) -> Vec<Platform> {
+fn pair_up(
+    descriptions: Vec<Answers>,
+    mut sections: Vec<Platform>,
+    pairing: Pairing,
+) -> Vec<Platform> {
     let mut pairs = descriptions.iter().zip(&sections);
     let agree = |a: &str, b: &str| a == b || a.is_empty() || b.is_empty();
     if pairing == Pairing::InOrder && pairs.all(|(a, b)| agree(name(a), name(&b.answers))) {
@@ -200,7 +219,7 @@ fn pair_up(descriptions: Vec<Answers>, mut sections: Vec<Platform>, pairing: Pai
         for (index, description) in descriptions.iter().enumerate() {
             described.entry(name(description)).or_insert((index, 0)).1 += 1;
         }
-        described.remove("");
+        let has_every_name = described.remove("").is_none();
         let mut headed: HashMap<String, usize> = HashMap::new();
         for section in &sections {
             *headed.entry(name(&section.answers).into()).or_default() += 1;
@@ -208,6 +227,7 @@ fn pair_up(descriptions: Vec<Answers>, mut sections: Vec<Platform>, pairing: Pai
         for section in &mut sections {
             let title = name(&section.answers);
             if let (Some(&(index, 1)), Some(1)) = (described.get(title), headed.get(title))
+                && has_every_name
                 && pairing != Pairing::None
             {
                 section.answers = descriptions[index].clone();
@@ -217,7 +237,9 @@ fn pair_up(descriptions: Vec<Answers>, mut sections: Vec<Platform>, pairing: Pai
         if !headed.contains_key("") {
             for (index, description) in descriptions.iter().enumerate() {
                 let title = name(description);
-                if described.get(title).is_some_and(|it| it.0 == index) && !headed.contains_key(title) {
+                if described.get(title).is_some_and(|it| it.0 == index)
+                    && !headed.contains_key(title)
+                {
                     sections.push(Platform::new(0, description.clone(), Vec::new()));
                 }
             }

@@ -87,7 +87,11 @@ fn entries<'a>(layout: Layout, lines: &'a [Line<'a>]) -> Vec<Entry<'a>> {
             entries.push(Entry { row, role: Role::Detail, lines: at..at + 1 });
         } else if let Some(list) = entries.last_mut()
             && list.lines.end == at
-            && list.row.label.field().is_some_and(|it| it.key.value_kind() == ValueKind::NameVersion)
+            && list
+                .row
+                .label
+                .field()
+                .is_some_and(|it| it.key.value_kind() == ValueKind::NameVersion)
             && is_versioned_item(&line.text)
         {
             list.lines.end += 1;
@@ -163,7 +167,8 @@ impl<'a> Report<'a> {
         for run in entries.chunk_by(|a, b| a.lines.end == b.lines.start) {
             let certainty: usize = run.iter().map(|entry| usize::from(entry.row.certainty)).sum();
             // A wrapped list of extensions parts the last rows from the others.
-            let goes_on = start.is_some() && run[0].row.label.field().is_some_and(|it| it.is_list());
+            let goes_on =
+                start.is_some() && run[0].row.label.field().is_some_and(|it| it.is_list());
             if certainty >= SURE.into() || goes_on {
                 start.get_or_insert(at);
                 end = at + run.len();
@@ -172,7 +177,11 @@ impl<'a> Report<'a> {
         }
         entries.truncate(end);
         entries.drain(..start?);
-        let span = |entry: &Entry| Span { lines: entry.lines.clone(), step: step(layout, entry) };
+        let span = |entry: &Entry| Span {
+            lines: entry.lines.clone(),
+            step: step(layout, entry),
+            is_joined: entry.role != Role::Aside && layout.has_row_within(entry.row.value),
+        };
         let evidence = Evidence::new(lines, entries.iter().map(span).collect(), false);
         let lines = entries.first()?.lines.start..entries.last()?.lines.end;
         Some(Self { layout, entries, evidence, lines })

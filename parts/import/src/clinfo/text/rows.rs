@@ -30,7 +30,11 @@ pub fn read(report: &Report, rows: Range<usize>, earlier: &Answers) -> (Reading,
         return (if is_title { Reading::Answers(Vec::new()) } else { Reading::Inexact }, 1);
     };
     let only = |answer: Option<Answer>| Some(vec![(field, answer?)]);
-    if let Some(failure) = spelling::failure(value) {
+    if report.evidence.is_joined(at) {
+        return (Reading::Damaged, 1);
+    }
+    // A pager's `>` may close an error too early.
+    if let Some(failure) = spelling::failure(value).filter(|_| !report.evidence.is_clipped(at)) {
         // In a row of several keys, the error does not tell which one failed.
         let is_single = !matches!(label, Label::Keys(fields) if fields.len() > 1);
         let answers = only(is_single.then(|| failure.into()));
@@ -52,10 +56,7 @@ pub fn read(report: &Report, rows: Range<usize>, earlier: &Answers) -> (Reading,
         Label::Pci { bus, slot, domain } => nvidia_address(value, [bus, slot, domain]),
         _ => None,
     };
-    // Any other type would not have parsed with a second row in it.
-    let is_free = answers.is_none() || matches!(field.key.value_kind(), ValueKind::Text | ValueKind::Other);
     let reading = match answers {
-        _ if is_free && report.layout.has_row_within(value) => Reading::Damaged,
         _ if !is_proven(report, at, field.key, &text, earlier) => Reading::Damaged,
         Some(answers) => Reading::Answers(answers),
         None if is_damaged(value) => Reading::Damaged,
@@ -77,7 +78,12 @@ fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &An
         return ends_report(report, key, text, earlier);
     }
     if key.value_kind() == ValueKind::NameVersion && report.layout != Layout::Raw {
-        return evidence.is_whole_list(at);
+        // grep can keep every row of a platform, and still only the first line of its list.
+        let plain = key.unversioned_twin().filter(|twin| twin.has_own_rows());
+        let has_every_name = plain.is_none_or(|plain| {
+            matches!(earlier.value(plain), Some(Value::Text(names)) if names.split_whitespace().count() <= text.lines().count())
+        });
+        return evidence.is_whole_list(at) && (evidence.has_blanks() || has_every_name);
     }
     // A clip between two names shows only in the list below, which has more of them.
     let was_clipped = key.versioned_twin().is_some()
@@ -110,7 +116,8 @@ fn ends_report(report: &Report, key: &KeyInfo, text: &str, earlier: &Answers) ->
     }
     // clinfo goes on to the versions if the device has any, and AMD's program never does.
     let is_last = report.layout == Layout::Amd
-        || !report.evidence.has_gaps() && earlier.get(device::NUMERIC_VERSION.info().id()).is_none();
+        || !report.evidence.has_gaps()
+            && earlier.get(device::NUMERIC_VERSION.info().id()).is_none();
     let last_name = text.split_whitespace().next_back().and_then(Extension::named);
     key.id() == extensions.id() && is_last && last_name.is_some()
 }
@@ -145,7 +152,8 @@ fn table(report: &Report, rows: Range<usize>, field: Field, needed: u32) -> (Rea
     if report.entries[rows.start].row.value == NOTHING {
         return (Reading::Answers(Vec::new()), length);
     }
-    let answer = values::answer_from_number(field.key, set).filter(|_| stated.count_ones() >= needed);
+    let answer =
+        values::answer_from_number(field.key, set).filter(|_| stated.count_ones() >= needed);
     (answer.map_or(Reading::Damaged, |answer| Reading::Answers(vec![(field, answer)])), length)
 }
 
@@ -159,7 +167,12 @@ fn bit_in_table(tool: &Tool, field: Field, row: Row) -> Option<(u64, bool)> {
 }
 
 /// Rows such as `Max work items[0]`, of which the device has announced `count`.
-fn items(report: &Report, rows: Range<usize>, field: Field, count: Option<&Value>) -> (Reading, usize) {
+fn items(
+    report: &Report,
+    rows: Range<usize>,
+    field: Field,
+    count: Option<&Value>,
+) -> (Reading, usize) {
     let mut numbers = Vec::new();
     for at in rows {
         let Row { label: Label::Items { .. }, value, .. } = report.entries[at].row else { break };
