@@ -260,12 +260,15 @@ fn any_line(text: &str, dice: &mut Dice) -> usize {
         .map_or(0, |at| at + 1)
 }
 
-/// The start of a line, or as often a place within one.
+/// The start of a line, or as often a place within one. A name in a list would look whole.
 fn any_place(text: &str, dice: &mut Dice) -> usize {
     let lengths = Vec::from_iter(text.split_inclusive('\n').map(str::len));
     let line = dice.below(lengths.len());
-    let within =
-        if dice.one_in(2) { 0 } else { dice.below(lengths.get(line).copied().unwrap_or(0)) };
+    let within = if dice.one_in(2) || is_list(text) {
+        0
+    } else {
+        dice.below(lengths.get(line).copied().unwrap_or(0))
+    };
     let at = lengths[..line].iter().sum::<usize>() + within;
     (0..=at).rev().find(|&at| text.is_char_boundary(at)).unwrap_or(0)
 }
@@ -303,7 +306,7 @@ fn tail_cut(text: &str, dice: &mut Dice) -> String {
     let row = &text[start..end];
     // These rows end a whole report, so they look whole after any name.
     let last_name = row.split_whitespace().next_back().and_then(Extension::named);
-    if last_name.is_some() && row.contains("Extensions") || is_list(text) {
+    if last_name.is_some() && row.contains("Extensions") {
         end = start;
     }
     text[..end].to_owned() + dice.pick(&["", "\n", "\n```\n", "\n\nAny ideas?\n", "\nme@box:~$ \n"])

@@ -184,7 +184,9 @@ impl<'a> Evidence<'a> {
 
     /// Whether a value that may go on in the lines below it is all there.
     pub fn is_whole_list(&self, row: usize) -> bool {
-        self.is_whole(row) && !self.is_grepped() && self.possible_rest(row).is_none()
+        // A few rows that grep kept may well have no gap between them.
+        let may_be_grepped = self.is_grepped() || !self.has_blanks && self.spans.len() < 30;
+        self.is_whole(row) && !may_be_grepped && self.possible_rest(row).is_none()
     }
 
     /// Whether a row was neither clipped nor wrapped. It may still have been cut.

@@ -21,7 +21,7 @@ pub fn is_verbatim(key: &KeyInfo, text: &str) -> bool {
         && !is_damaged(text)
 }
 
-/// Whether someone hid the value, or an error stands in its place.
+/// Whether someone hid the value, or an error or the next key stands in its place.
 fn is_replaced(text: &str) -> bool {
     const MARKS: [&str; 8] =
         ["redacted", "(name)", "(uuid)", "(address)", "(secret)", "xxxx", "**", " : error "];
@@ -30,6 +30,7 @@ fn is_replaced(text: &str) -> bool {
         |open, close| text.starts_with(open) && text.find(close) == Some(text.len() - 1);
     text.starts_with('<')
         || text.starts_with("error: ")
+        || text.starts_with("CL_")
         || is_within('[', ']')
         || is_within('(', ')')
         || MARKS.iter().any(|mark| lower.contains(mark))

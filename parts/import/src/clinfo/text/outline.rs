@@ -78,7 +78,10 @@ impl Outline {
         let is_repeated = latest.as_ref().is_some_and(|rows| repeats(report, rows, at));
         let owner = report.entries[at].row.owner;
         let earlier = at.checked_sub(1).map(|before| report.entries[before].row.owner);
-        let is_of_another = owner != Owner::Unstated && (is_repeated || earlier != Some(owner));
+        // Two platforms may have one suffix. A name that was cut may also spell an earlier one.
+        let starts_again =
+            is_repeated && (report.layout == Layout::List || report.evidence.is_whole(at));
+        let is_of_another = owner != Owner::Unstated && (starts_again || earlier != Some(owner));
         if latest.is_some() && !report.opens(at) && !is_of_another {
             if !is_repeated {
                 extend(self.latest_device(), at);

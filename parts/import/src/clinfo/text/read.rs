@@ -3,7 +3,7 @@
 use super::labels::Label;
 use super::layout::Layout;
 use super::outline::{Outline, Section, has_end};
-use super::report::{Report, Role, reports};
+use super::report::{Report, Role, is_name, reports};
 use super::rows::{self, Reading};
 use crate::Found;
 use crate::clinfo::spelling::{abi, is_failed_build};
@@ -59,9 +59,12 @@ impl Reader<'_> {
         let census = outline.census(report);
         let is_listed_whole = report.layout == Layout::List && outline.is_whole_list(report);
         // Raw rows have no order that would show where one platform's end.
-        let end = outline.descriptions.last().map_or(0, |rows| rows.end);
+        let is_intact = |rows: &Range<usize>| {
+            report.entries[rows.clone()].iter().any(|entry| is_name(&entry.row))
+                && rows.clone().all(|row| report.evidence.adjoins(row))
+        };
         let has_every_description = outline.platform_count == Some(outline.descriptions.len())
-            && (report.layout != Layout::Raw || (1..end).all(|row| report.evidence.adjoins(row)));
+            && (report.layout != Layout::Raw || outline.descriptions.iter().all(is_intact));
         outline.detach_strangers(report, census);
 
         let mut dump = Dump::empty();

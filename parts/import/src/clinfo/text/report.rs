@@ -107,7 +107,7 @@ fn is_versioned_item(line: &str) -> bool {
         && words.next().is_some_and(|word| word.starts_with('0'))
 }
 
-fn is_name(row: &Row) -> bool {
+pub fn is_name(row: &Row) -> bool {
     let names = [platform::NAME.info().id(), device::NAME.info().id()];
     row.label.field().is_some_and(|field| names.contains(&field.key.id()))
 }
