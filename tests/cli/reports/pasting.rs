@@ -326,8 +326,10 @@ fn clipped(text: &str, dice: &mut Dice) -> String {
         .filter(is_long)
         .map(kept)
         .filter(|row| row.starts_with(' ') && row.contains("   "));
-    let values = BTreeSet::from_iter(rows.map(|row| row.chars().skip(50).collect::<String>()));
-    let shows = values.iter().filter(|value| !value.ends_with([' ', ')'])).count() >= 3;
+    let rows = Vec::from_iter(rows.filter(|row| !row.ends_with([' ', ')'])));
+    let labels = BTreeSet::from_iter(rows.iter().filter_map(|row| row.trim().split("  ").next()));
+    let values = BTreeSet::from_iter(rows.iter().filter_map(|row| row.rsplit("  ").next()));
+    let shows = labels.len().min(values.len()) >= 3;
     let mark = if shows && dice.one_in(2) { "" } else { dice.pick(&[">", "$"]) };
     each_line(&text, |line| if is_long(&line) { kept(line) + mark } else { line.into() })
 }

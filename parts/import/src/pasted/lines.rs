@@ -52,7 +52,11 @@ impl Line<'_> {
     }
 
     pub fn is_prompt(&self) -> bool {
-        self.text.split_whitespace().take(3).any(|word| word.ends_with(['$', '#']))
+        // A pager also ends a clipped line with `$`.
+        let is_prompt = |word: &str| {
+            word.ends_with(['$', '#']) && (word.len() == 1 || word.contains(['@', '~', ']']))
+        };
+        self.text.split_whitespace().take(3).any(is_prompt)
     }
 
     /// Whether a shell, a C library or a driver says here that the program died.

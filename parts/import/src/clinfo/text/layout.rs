@@ -99,8 +99,15 @@ impl Layout {
 
     /// Whether a value has swallowed the row after it, as when a newline was lost.
     pub fn has_row_within(self, value: &str) -> bool {
-        if !value.contains([' ', '\t', ':', '_']) {
+        if !value.contains([' ', '\t', ':', '_', '[']) {
             return false;
+        }
+        let is_owner = |word: &str| {
+            let owner = word.split_once('[').and_then(|(_, rest)| rest.strip_suffix(']'));
+            owner.is_some_and(|owner| owner.contains('/'))
+        };
+        if self == Self::Raw && value.split(' ').any(is_owner) {
+            return true;
         }
         // An error names its key.
         let value =

@@ -127,7 +127,7 @@ impl Outline {
                 let is_uniform = report.evidence.is_grepped()
                     && section.devices.iter().all(|it| it.len() == section.devices[0].len());
                 let joins = |&row: &usize| match is_uniform {
-                    true => report.evidence.adjoins(row),
+                    true => report.evidence.adjoins(row) && !report.evidence.is_clipped(row - 1),
                     false => report.evidence.belongs(row, census),
                 };
                 let end = section.devices.last().map_or(0, |rows| rows.start + 1);

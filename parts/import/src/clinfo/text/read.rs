@@ -79,8 +79,10 @@ impl Reader<'_> {
         let sections = outline.sections.into_iter().map(|section| self.section(section, census));
         let sections = Vec::from_iter(sections);
         let is_unbroken = !report.evidence.has_gaps() && !report.evidence.is_excerpt();
+        let has_every_heading = sections.iter().all(|it| !name(&it.answers).is_empty());
         let pairing = if has_every_description
-            && (census == Census::Complete || is_unbroken && census == Census::Open)
+            && (census == Census::Complete
+                || is_unbroken && census == Census::Open && has_every_heading)
         {
             Pairing::InOrder
         } else if has_every_description || is_unbroken && has_end(report) {
