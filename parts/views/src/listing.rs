@@ -35,8 +35,8 @@ pub fn every_key(page: &mut Section, inventory: &Inventory) {
     for each in inventory.all_platforms() {
         platform(page, each);
     }
-    health::closing(page, inventory);
     health::last_line(page);
+    health::closing(page, inventory);
 }
 
 fn section(page: &mut Section, title: impl Into<Text>) -> &mut Section {

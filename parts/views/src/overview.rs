@@ -41,8 +41,8 @@ fn document(inventory: &Inventory, width: Option<usize>) -> Document {
         }
     }
     libraries(&mut page, inventory);
-    health::closing(&mut page, inventory);
     health::last_line(&mut page);
+    health::closing(&mut page, inventory);
     page
 }
 
