@@ -149,7 +149,7 @@ impl Choice {
             if let Some(import) = &mut dump.import {
                 import.aborted = crash_after(&lines[own.end - 1..], has_end);
             }
-            self.add(dump, own.len());
+            self.add(clinfo::stale_row::forget(dump), own.len());
         }
         check_count(self.formats.len())?;
         around.into_iter().try_for_each(|lines| self.add_text(lines, layouts - 1))

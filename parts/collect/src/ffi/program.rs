@@ -32,6 +32,22 @@ impl Program {
         Ok(Self { object, device: context.device })
     }
 
+    /// `binary` is what an equal device of the same driver has built.
+    pub fn from_binary(context: &Context, binary: &[u8]) -> Result<Self, Failure> {
+        let make = exported(sys::clCreateProgramWithBinary)?;
+        let release = exported(sys::clReleaseProgram).ok();
+        let (device, bytes, length) = (context.device.id(), binary.as_ptr(), binary.len());
+        // SAFETY: there is one device, the context's, and one binary with its length. The new
+        // program is ours to release.
+        let object = unsafe {
+            let id = create(|status| {
+                make(context.id(), 1, &device, &length, &bytes, null_mut(), status)
+            })?;
+            Owned::new(id, release)
+        };
+        Ok(Self { object, device: context.device })
+    }
+
     /// From SPIR-V, by the function of OpenCL 2.1 or else by that of `cl_khr_il_program`.
     pub fn from_il(context: &Context, il: &[u8], is_core: bool) -> Result<Self, Failure> {
         let make = if is_core {

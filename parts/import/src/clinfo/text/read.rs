@@ -164,7 +164,11 @@ impl Reader<'_> {
                     }
                 }
                 Reading::Inexact | Reading::Damaged => {
-                    self.import.is_cut_short |= matches!(reading, Reading::Damaged);
+                    // Our raw output may end with any key, so its last row is no sign of a cut.
+                    let may_be_last = report.layout == Layout::Raw
+                        && at + 1 == report.entries.len()
+                        && row.label.field().is_some_and(|field| !field.key.is_list());
+                    self.import.is_cut_short |= matches!(reading, Reading::Damaged) && !may_be_last;
                     self.pass_over(&report.evidence.lines(at)[0]);
                 }
             }
