@@ -35,6 +35,7 @@ pub fn every_key(page: &mut Section, inventory: &Inventory) {
     for each in inventory.all_platforms() {
         platform(page, each);
     }
+    health::last_line(page);
     health::closing(page, inventory);
 }
 
