@@ -163,7 +163,8 @@ fn clinfos_labels_become_typed_data_and_their_names_are_checked() {
     labels("tool amd\nkey 'Its \"name\"' CL_DEVICE_NAME\nword calm CL_MOOD_CALM 7\n");
     project.regen(&[], 0);
     let code = project.read(CLINFO);
-    assert_has(&code, r#"("Its \"name\"", Label::Keys(&[Some(Field::device(0x1000))]))"#);
+    assert_has(&code, r#""Its \"name\"","#);
+    assert_has(&code, "Label::Keys(&[Some(Field::device(0x1000))]),\n");
     assert_has(&code, "Constant::Of(types::DeviceMoods::NAMES, ");
     for (line, cause) in [
         ("key x CL_DEVICE_NAMES", "CL_DEVICE_NAMES is not a known key"),

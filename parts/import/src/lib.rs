@@ -186,7 +186,7 @@ impl Choice {
 /// The lines that tell of a crash, from a report's last row to the next prompt.
 fn crash_after(lines: &[Line], has_end: bool) -> Option<String> {
     // After a whole report and an empty line, a person is writing.
-    let is_of_the_run = |line: &&Line| !line.is_prompt() && !(has_end && line.follows_blank);
+    let is_of_the_run = |line: &&Line| !(line.is_prompt() || has_end && line.follows_blank);
     let after = lines[1..].iter().take(20).take_while(is_of_the_run);
     let crashes = lines[..1].iter().chain(after).filter(|line| line.is_crash());
     let texts = Vec::from_iter(crashes.map(|line| format!("{:.300}", line.text.trim())));

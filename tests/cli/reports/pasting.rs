@@ -276,7 +276,15 @@ fn any_place(text: &str, dice: &mut Dice) -> usize {
 /// Up to 40 whole rows, with no mark in their place. JSON and a list would stay sound.
 fn rows_deleted(text: &str, dice: &mut Dice) -> String {
     let lines = Vec::from_iter(text.split_inclusive('\n'));
-    let starts_row = |at: &usize| lines.get(*at).is_none_or(|line| !line.starts_with("      "));
+    // The table of image formats is one list.
+    let is_of_formats = |line: &str| {
+        ["READ_ONLY\n", "READ_WRITE\n", "ORM_INT"]
+            .iter()
+            .any(|word| line.contains(word) && !line.contains("CL_"))
+    };
+    let starts_row = |at: &usize| {
+        lines.get(*at).is_none_or(|line| !line.starts_with("      ") && !is_of_formats(line))
+    };
     let start = (dice.below(lines.len())..).find(starts_row).unwrap();
     let end = (start + 1 + dice.below(40)..).find(starts_row).unwrap().min(lines.len());
     if text.starts_with('{') || is_list(text) {
@@ -302,7 +310,7 @@ fn escaped(text: &str, dice: &mut Dice) -> String {
 
 fn tail_cut(text: &str, dice: &mut Dice) -> String {
     let mut end = any_place(text, dice);
-    let start = text[..end].rfind('\n').map_or(0, |at| at + 1);
+    let start = text[..end].trim_end().rfind('\n').map_or(0, |at| at + 1);
     let row = &text[start..end];
     // These rows end a whole report, so they look whole after any name.
     let last_name = row.split_whitespace().next_back().and_then(Extension::named);

@@ -40,7 +40,7 @@ struct Table {
 }
 
 fn table(style: Style) -> &'static Table {
-    static LISTING: LazyLock<Table> = LazyLock::new(|| Table::new(Style::Listing, &Kind::ALL));
+    static LISTING: LazyLock<Table> = LazyLock::new(|| Table::new(Style::Listing, Kind::ALL));
     static OVERVIEW: LazyLock<Table> = LazyLock::new(|| {
         Table::new(Style::Overview, &[Kind::Platform, Kind::Device, Kind::Loader, Kind::Layer])
     });

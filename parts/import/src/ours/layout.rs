@@ -251,7 +251,9 @@ fn row<'a>(
         (Heading::Library(..), "registered by") => Some(Item::RegisteredBy),
         (Heading::Library(..), "printed") => Some(Item::Printed),
         (Heading::NotMade { .. } | Heading::Unmade(_), _) if line.contains("  ") => {
-            Some(Item::Heading(Heading::Unmade(Kind::from_name(label)?)))
+            Some(Item::Heading(Heading::Unmade(
+                Kind::from_name(label).filter(|it| !Kind::BASIC.contains(it))?,
+            )))
         }
         _ => None,
     })

@@ -247,6 +247,10 @@ impl<'a> Reader<'a> {
             matches!(key.value_kind(), ValueKind::Number | ValueKind::Version | ValueKind::Enum(_))
                 && !key.is_list()
                 && !text.contains(' ');
+        // The gap may be the indent of a line that was joined to this one, and then clipped.
+        if text.contains("  ") && self.style == Style::Overview && evidence.is_at_margin(at) {
+            return false;
+        }
         if !is_one_word {
             // We may have wrapped it.
             return evidence.is_whole_list(at) && (!text.is_empty() || evidence.may_be_empty(at));

@@ -5,12 +5,16 @@
 
 use super::lines::Line;
 use super::marks;
+use cl_dump::Import;
 use std::ops::Range;
 
 /// Wider than any window.
 const WIDEST_WINDOW: usize = 400;
 /// Narrower than any window, and than the labels of most reports.
 const NARROWEST_WINDOW: usize = 48;
+
+/// In no report does a value after a short label start further right.
+const LAST_VALUE_COLUMN: usize = 60;
 
 /// A row's place in the order in which a program prints a platform or a device.
 #[derive(Debug, Clone, Copy)]
@@ -100,7 +104,11 @@ impl<'a> Evidence<'a> {
         let body =
             spans.first().map_or(0, |it| it.lines.start)..spans.last().map_or(0, |it| it.lines.end);
         let is_clipped = if is_filled {
-            rows.iter().any(|line| line.width() + 1 >= margin && marks::ends_abruptly(&line.text))
+            // A clip would halve some extension's name, but a part of a report may have none.
+            let widest = || rows.iter().filter(|line| line.width() + 1 >= margin);
+            let has_end = rows.last().is_some_and(|line| line.text.trim() == Import::LAST_LINE);
+            widest().any(|line| marks::ends_abruptly(&line.text))
+                || !has_end && !widest().any(|line| line.text.contains("cl_"))
         } else {
             is_clipped(&lines[body], margin)
         };
@@ -191,19 +199,29 @@ impl<'a> Evidence<'a> {
 
     /// Whether a row was neither clipped nor wrapped. It may still have been cut.
     pub fn has_its_end(&self, row: usize) -> bool {
-        let Some(last) = self.lines(row).last() else { return false };
-        let was_wrapped = |rest: &Line| {
-            let reach = last.width() + rest.text.split_whitespace().next().map_or(0, str::len);
-            reach >= NARROWEST_WINDOW && reach * 3 / 2 >= self.margin
-        };
         !self.is_clipped(row)
-            && !self.possible_rest(row).is_some_and(|rest| rest.is_elision() || was_wrapped(rest))
+            && !self.possible_rest(row).is_some_and(Line::is_elision)
+            && !self.is_wrapped(row)
+    }
+
+    pub fn has_wraps(&self) -> bool {
+        (0..self.spans.len()).any(|row| self.is_wrapped(row))
+    }
+
+    /// Whether the line after a row would not have had room in it.
+    fn is_wrapped(&self, row: usize) -> bool {
+        let (Some(last), Some(rest)) = (self.lines(row).last(), self.possible_rest(row)) else {
+            return false;
+        };
+        let reach = last.width() + rest.text.split_whitespace().next().map_or(0, str::len);
+        reach >= NARROWEST_WINDOW && reach * 3 / 2 >= self.margin
     }
 
     /// Whether a row has no value because there is none, and not because it went elsewhere.
     pub fn may_be_empty(&self, row: usize) -> bool {
         let is_followed = self.strays(row).first().is_some_and(|stray| !stray.follows_blank);
-        !self.is_clipped && !is_followed && self.margin > self.lines(row)[0].width() + 12
+        let had_room = self.margin > LAST_VALUE_COLUMN.max(self.lines(row)[0].width() + 12);
+        !self.is_clipped && !is_followed && had_room
     }
 
     pub fn is_clipped(&self, row: usize) -> bool {

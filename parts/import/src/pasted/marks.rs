@@ -38,8 +38,9 @@ fn is_replaced(text: &str) -> bool {
 
 /// Whether a text was shortened, garbled or escaped.
 pub fn is_damaged(text: &str) -> bool {
-    const MARKS: [&str; 8] = ["...", "…", "\u{fffd}", "\x1b", "[0m", "</", "/>", "<-"];
+    const MARKS: [&str; 9] = ["...", "…", "\u{fffd}", "\x1b", "[0m", "</", "/>", "<-", "<br"];
     MARKS.iter().any(|mark| text.contains(mark))
+        || text.trim_end_matches('b').ends_with('<')
         || has_edge_mark(text)
         || text.matches('(').count() != text.matches(')').count()
         || is_escaped(text)

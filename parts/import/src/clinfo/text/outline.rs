@@ -120,6 +120,10 @@ impl Outline {
     /// Takes each device out of its section unless it is proven to be that platform's.
     pub fn detach_strangers(&mut self, report: &Report, census: Census) {
         let has_every_section = self.platform_count == Some(self.sections.len());
+        let has_counts = report.entries.iter().any(|entry| entry.role == Role::DeviceCount);
+        let has_start =
+            |section: &Section| section.devices.first().is_some_and(|it| report.opens(it.start));
+        let has_starts = self.sections.iter().any(has_start);
         for mut section in std::mem::take(&mut self.sections) {
             let mut proven = section.device_count.unwrap_or(usize::MAX).min(section.devices.len());
             if !has_every_section && let Some(heading) = section.heading {
@@ -133,6 +137,12 @@ impl Outline {
                 let end = section.devices.last().map_or(0, |rows| rows.start + 1);
                 let first_break = (heading + 1..end).find(|row| !joins(row)).unwrap_or(end);
                 proven = proven.min(section.devices.partition_point(|it| it.start < first_break));
+                // What this section lacks and others have may have taken the next heading with it.
+                if has_counts && section.device_count.is_none()
+                    || has_starts && !has_start(&section)
+                {
+                    proven = 0;
+                }
             }
             let strangers = section.devices.split_off(proven);
             self.sections.push(section);
@@ -150,10 +160,7 @@ impl Outline {
             let has_number = |(index, rows): (usize, &Range<usize>)| matches!(owner(rows.start), Owner::Device { number, .. } if number == index);
             section.heading.map(owner) == Some(Owner::Heading { platform: &index.to_string() })
                 && section.devices.iter().enumerate().all(has_number)
-                && !section
-                    .devices
-                    .last()
-                    .is_some_and(|rows| branch(report, rows.start) == Some('+'))
+                && section.devices.last().is_none_or(|rows| branch(report, rows.start) != Some('+'))
         };
         owner(0) == FIRST_HEADING && self.sections.iter().enumerate().all(is_whole)
     }

@@ -68,17 +68,24 @@ impl Reader<'_> {
         outline.detach_strangers(report, census);
 
         let mut dump = Dump::empty();
+        let is_unbroken = !report.evidence.has_gaps() && !report.evidence.is_excerpt();
+        // One that is missing from the middle may have left its last rows to the one before it.
+        let is_only_cut = is_unbroken
+            && report.layout != Layout::Raw
+            && (outline.platform_count.is_none() || outline.sections.is_empty());
         let mut descriptions = Vec::new();
         for mut rows in outline.descriptions {
-            if report.layout == Layout::Raw && !has_every_description {
+            if !has_every_description && !is_only_cut {
                 rows.end = rows.start + 1;
             }
             let census = if has_every_description { Census::Complete } else { Census::Open };
             descriptions.push(self.answers(Kind::Platform, rows, census, "").0);
         }
         let sections = outline.sections.into_iter().map(|section| self.section(section, census));
-        let sections = Vec::from_iter(sections);
-        let is_unbroken = !report.evidence.has_gaps() && !report.evidence.is_excerpt();
+        let mut sections = Vec::from_iter(sections);
+        sections.retain(|it| {
+            census == Census::Complete || !it.answers.is_empty() || !it.devices.is_empty()
+        });
         let has_every_heading = sections.iter().all(|it| !name(&it.answers).is_empty());
         let pairing = if has_every_description
             && (census == Census::Complete
@@ -111,10 +118,14 @@ impl Reader<'_> {
         let heading = section.heading.map_or(0..0, |at| at..at + 1);
         let (answers, _) = self.answers(Kind::Platform, heading, census, "");
         let mut devices = Vec::new();
-        for (index, rows) in section.devices.into_iter().enumerate() {
+        for rows in section.devices {
             let (mut own, of_kernel) = self.answers(Kind::Device, rows, census, name(&answers));
             own.hide_what_is_not_valid();
-            let mut device = Device::new(index, own);
+            // The rest of a wrapped row can look like a device's label.
+            if own.is_empty() && census != Census::Complete {
+                continue;
+            }
+            let mut device = Device::new(devices.len(), own);
             if !of_kernel.is_empty() {
                 device.objects.push(Kind::WorkGroup.name(), Object::new(of_kernel));
             }

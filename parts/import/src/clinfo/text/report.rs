@@ -83,7 +83,11 @@ fn goes_on(reached: Option<u8>, next: Option<u8>) -> bool {
 fn entries<'a>(layout: Layout, lines: &'a [Line<'a>]) -> Vec<Entry<'a>> {
     let mut entries: Vec<Entry> = Vec::new();
     for (at, line) in lines.iter().enumerate() {
-        if let Some(row) = layout.row(&line.text) {
+        // An error names its key, so the rest of a wrapped one can look like a raw row.
+        let is_in_error =
+            at > 0 && lines[at - 1].text.rsplit_once('<').is_some_and(|it| !it.1.contains('>'));
+        let is_rest = is_in_error && layout == Layout::Raw && !line.text.trim().contains("  ");
+        if let Some(row) = layout.row(&line.text).filter(|_| !is_rest) {
             entries.push(Entry { row, role: Role::Detail, lines: at..at + 1 });
         } else if let Some(list) = entries.last_mut()
             && list.lines.end == at

@@ -83,7 +83,12 @@ fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &An
         let has_every_name = plain.is_none_or(|plain| {
             matches!(earlier.value(plain), Some(Value::Text(names)) if names.split_whitespace().count() <= text.lines().count())
         });
-        return evidence.is_whole_list(at) && (evidence.has_blanks() || has_every_name);
+        // The rest of a wrapped row can look like an item.
+        let is_name = |line: &str| line.split(' ').next().is_some_and(|word| word.contains('_'));
+        let has_only_names = !key.has_own_rows() || text.lines().all(is_name);
+        return evidence.is_whole_list(at)
+            && has_only_names
+            && (evidence.has_blanks() || has_every_name);
     }
     // A clip between two names shows only in the list below, which has more of them.
     let was_clipped = key.versioned_twin().is_some()
@@ -117,9 +122,10 @@ fn ends_report(report: &Report, key: &KeyInfo, text: &str, earlier: &Answers) ->
     // clinfo goes on to the versions if the device has any, and AMD's program never does.
     let is_last = report.layout == Layout::Amd
         || !report.evidence.has_gaps()
+            && earlier.get(device::VERSION.info().id()).is_some()
             && earlier.get(device::NUMERIC_VERSION.info().id()).is_none();
     let last_name = text.split_whitespace().next_back().and_then(Extension::named);
-    key.id() == extensions.id() && is_last && last_name.is_some()
+    key.id() == extensions.id() && is_last && last_name.is_some() && !report.evidence.has_wraps()
 }
 
 fn compound(tool: &Tool, fields: &[Option<Field>], text: &str) -> Option<Vec<(Field, Answer)>> {
