@@ -130,3 +130,12 @@ fn clinfo_lists_the_devices_of_posted_reports_through_the_replay_driver() {
         assert!(again.devices().any(|each| each.info().name().unwrap() == device));
     }
 }
+
+#[test]
+#[ignore = "needs other people's reports, in REFERENCE_DATA"]
+fn a_kernel_that_clinfo_could_not_make_is_a_failed_build_with_its_log() {
+    let report = reference_data("public-reports/amd-clover-rx7600-warnings.txt");
+    let diagnosis = Rig::new().run(&["doctor", "--json", report.to_str().unwrap()]).json(1);
+    assert_eq!(diagnosis["findings"][0]["id"], "build-failed");
+    assert_has(diagnosis["findings"][0]["fix"].as_str().unwrap(), "libclc");
+}

@@ -42,7 +42,11 @@ pub fn failure(text: &str) -> Option<Failure> {
 
 /// Whether the text is such as `<getWGsizes:1954: build program : error -6>`.
 pub fn is_failed_build(text: &str) -> bool {
-    text.starts_with('<') && text.ends_with('>') && text.contains("build program : error ")
+    text.starts_with('<')
+        && text.ends_with('>')
+        && ["build program : error ", "create kernel : error "]
+            .iter()
+            .any(|step| text.contains(step))
 }
 
 /// Reads a UUID, a LUID, a handle or a PCI address.

@@ -248,7 +248,11 @@ impl<'a> Reader<'a> {
                 && !key.is_list()
                 && !text.contains(' ');
         // The gap may be the indent of a line that was joined to this one, and then clipped.
-        if text.contains("  ") && self.style == Style::Overview && evidence.is_at_margin(at) {
+        if text.contains("  ")
+            && self.style == Style::Overview
+            && evidence.is_excerpt()
+            && evidence.is_at_margin(at)
+        {
             return false;
         }
         if !is_one_word {

@@ -15,6 +15,8 @@ use cl_info::{device, platform};
 use std::collections::HashMap;
 use std::ops::Range;
 
+const MOST_LINES_OF_LOG: usize = 10;
+
 /// Each report among the lines.
 pub fn read(layout: Layout, lines: &[Line]) -> Result<Vec<Found>, String> {
     let mut found = Vec::new();
@@ -119,10 +121,11 @@ impl Reader<'_> {
         let (answers, _) = self.answers(Kind::Platform, heading, census, "");
         let mut devices = Vec::new();
         for rows in section.devices {
+            let is_announced = self.report.opens(rows.start) || self.report.layout.states_owners();
             let (mut own, of_kernel) = self.answers(Kind::Device, rows, census, name(&answers));
             own.hide_what_is_not_valid();
             // The rest of a wrapped row can look like a device's label.
-            if own.is_empty() && census != Census::Complete {
+            if own.is_empty() && !is_announced && census != Census::Complete {
                 continue;
             }
             let mut device = Device::new(devices.len(), own);
@@ -151,7 +154,14 @@ impl Reader<'_> {
             let (reading, length) = rows::read(report, at..end, &own);
             match reading {
                 _ if is_failed_build(row.value) => {
-                    self.import.failed_build = Some(row.value.into())
+                    // clinfo prints the compiler's log just before the row.
+                    let before = at.checked_sub(1).map_or(&[][..], |it| report.evidence.strays(it));
+                    let log =
+                        before.iter().skip_while(|line| !line.text.contains("BUILD_LOG")).skip(1);
+                    let log = log
+                        .take(MOST_LINES_OF_LOG)
+                        .map(|line| format!("{:.300}\n", line.text.trim()));
+                    self.import.failed_build = Some(String::from_iter(log) + row.value);
                 }
                 Reading::Answers(answers) => {
                     for (field, answer) in answers {
