@@ -22,12 +22,13 @@ mod ours;
 mod pasted;
 
 use cl_dump::schema::{Dump, FORMAT};
-use cl_dump::{Error, ErrorKind, Import, Origin, ReportFormat, limits};
+use cl_dump::{Answers, Error, ErrorKind, Import, Origin, ReportFormat, limits};
 use clinfo::json::{Fields, File};
 use clinfo::text::Layout;
 use pasted::lines::{self, Line};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+use std::collections::HashSet;
 use std::ops::Range;
 
 const EXPECTED: &str =
@@ -49,6 +50,8 @@ struct Choice {
     /// With its number of lines, which JSON has more of than any text.
     longest: Option<(Dump, usize)>,
     formats: Vec<ReportFormat>,
+    /// Of the devices of them all.
+    names: HashSet<String>,
     /// Why some JSON that looked like ours or clinfo's could not be read.
     error: Option<Error>,
 }
@@ -101,6 +104,7 @@ fn check_count(reports: usize) -> Result<(), String> {
 impl Choice {
     fn add(&mut self, dump: Dump, length: usize) {
         self.formats.push(dump.import.as_ref().map_or(ReportFormat::Dump, |it| it.format.clone()));
+        self.names.extend(device_names(&dump));
         if self.longest.as_ref().is_none_or(|(_, longest)| length > *longest) {
             self.longest = Some((dump, length));
         }
@@ -160,8 +164,10 @@ impl Choice {
             return Err(self.error.unwrap_or_else(|| why_not_a_report(text)));
         };
         if self.formats.len() > 1 {
+            let has_other_devices = self.names.len() > device_names(&dump).len();
             let import = dump.import.get_or_insert(Import::new(ReportFormat::Dump));
             import.other_reports = self.formats.len() - 1;
+            import.is_cut_short |= has_other_devices;
             // One of the same kind is of another machine or another run, whose devices are left out.
             import.is_cut_short |=
                 self.formats.iter().filter(|it| **it == import.format).count() > 1;
@@ -181,6 +187,17 @@ impl Choice {
         }
         Ok(dump)
     }
+}
+
+fn device_names(dump: &Dump) -> HashSet<String> {
+    let key = cl_info::device::NAME;
+    let name = |answers: &Answers| {
+        // A dump's own keys are decoded later.
+        let undecoded = answers.foreign.info.0.iter().find(|(name, _)| name == key.info().name());
+        undecoded.and_then(|(_, json)| json.as_str()).unwrap_or(answers.text(key)).trim().to_owned()
+    };
+    let devices = dump.platforms.iter().flat_map(|platform| &platform.devices);
+    devices.map(|device| name(&device.answers)).filter(|name| !name.is_empty()).collect()
 }
 
 /// The lines that tell of a crash, from a report's last row to the next prompt.

@@ -282,3 +282,56 @@ fn files_that_were_read_whole_share_one_notice() {
                    clinfo-gen: 2 reports were read whole; 0 rows not understood\n";
     assert_eq!(rig.run(&words("list a.txt b.txt c.txt")).stderr, notices);
 }
+
+fn is_cut_short(text: &str) -> bool {
+    read(text).import.unwrap().is_cut_short
+}
+
+#[test]
+fn rows_that_are_missing_leave_no_report_whole_and_no_list_known() {
+    let lines = Vec::from_iter(CLINFO.split_inclusive('\n'));
+    let start = lines.iter().position(|line| line.contains("Max compute units")).unwrap();
+    for mark in ["", "[output truncated]\n", "<30 lines>\n"] {
+        assert!(is_cut_short(&(lines[..start].concat() + mark + &lines[start + 30..].concat())));
+    }
+    let outer = String::from_iter(lines.iter().copied().filter(|line| !line.starts_with("    ")));
+    assert_eq!(read(outer).devices().next().unwrap().supports("__opencl_c_images"), None);
+}
+
+#[test]
+fn two_greps_in_one_paste_invent_no_device() {
+    let text = row("  Device Name", "Zephyr") + &row("    Device Name", "Zephyr");
+    let text = text + &row("    Device Name", "Zephyr") + &row("  Driver Version", "7.1");
+    assert_eq!(read(text + &row("  Driver Version", "7.2")).devices().count(), 1);
+}
+
+#[test]
+fn a_list_that_was_shortened_is_unknown() {
+    let device = json!({"CL_DEVICE_NAME": "Zephyr", "CL_DEVICE_EXTENSIONS": "cl_khr_icd ..."});
+    let text = json!({"platforms": [{}], "devices": [{"online": [device]}]}).to_string();
+    assert!(is_cut_short(&text));
+    let halved = report(&["Zephyr", "Gale"]).replace("cl_khr_fp64\n", "cl_khr_fp\n");
+    for text in [text, halved] {
+        assert_eq!(read(text).devices().next().unwrap().supports("cl_khr_fp64"), None);
+    }
+}
+
+#[test]
+fn hosts_that_only_a_number_tells_apart_are_not_merged() {
+    let other = CLINFO.replace("NVIDIA H200", "Zephyr");
+    for names in [["[0]", "[1]"], ["[10.0.0.1]", "[10.0.0.2]"]] {
+        let pairs = CLINFO.lines().zip(other.lines());
+        let mixed =
+            String::from_iter(pairs.map(|(a, b)| format!("{} {a}\n{} {b}\n", names[0], names[1])));
+        assert_same_facts(&facts(&read(&mixed)), &facts(&read(CLINFO)), names[0]);
+        assert!(is_cut_short(&mixed));
+    }
+    assert!(is_cut_short(&format!("{CLINFO}Platform #0: Acme\n `-- Device #0: Zephyr\n")));
+}
+
+#[test]
+fn a_launchers_word_of_a_crash_is_kept() {
+    let start = String::from_iter(CLINFO.lines().take(90).map(|line| format!("0: {line}\n")));
+    let text = start + "srun: error: node1: task 0: Segmentation fault (core dumped)\n";
+    assert_has(&read(text).import.unwrap().aborted.unwrap(), "Segmentation fault");
+}

@@ -1,7 +1,7 @@
 //! Reading what `clinfo --json` saved.
 
 use super::spelling::{self, NO_ITEM, abi};
-use crate::pasted::marks::is_escaped;
+use crate::pasted::marks::{is_damaged, is_escaped, is_verbatim};
 use cl_dump::schema::{Device, Dump, Library, Object, Platform};
 use cl_dump::{Answer, Answers, Import, Kind, Origin, Pairs, ReportFormat, limits};
 use cl_info::{KeyInfo, ValueKind, Version, device, platform};
@@ -93,7 +93,7 @@ impl<H: Holder> File<H> {
         let loader = reader.answers(Kind::Loader, "loader", self.icd_loader.0)?;
         dump.loader = Some(Library::new("unknown", loader));
         dump.source = self.source.unwrap_or(Origin::Live);
-        reader.import.is_cut_short = is_cut_short;
+        reader.import.is_cut_short |= is_cut_short;
         dump.import = Some(reader.import);
         Ok(dump)
     }
@@ -138,6 +138,7 @@ impl Reader {
             if let Some(text) = json.as_str().filter(|text| spelling::is_failed_build(text)) {
                 self.import.failed_build = Some(text.into());
             } else if key.is_some() || json.as_str().and_then(spelling::failure).is_some() {
+                self.import.is_cut_short |= json.as_str().is_some_and(is_damaged);
                 self.import.pass_over(place, &format!("{name}: {:.80}", json.to_string()));
             } else {
                 unknown.insert(name, json);
@@ -159,7 +160,9 @@ fn answer(key: &KeyInfo, field: &Field) -> Option<Answer> {
             if key.value_kind() == ValueKind::Other {
                 return spelling::bytes_or_address(key, text);
             }
-            if is_escaped(text) {
+            if !is_verbatim(key, text.trim()) && key.value_kind() == ValueKind::Text
+                || is_escaped(text)
+            {
                 return None;
             }
             &text.as_str().into()

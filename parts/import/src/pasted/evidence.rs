@@ -16,6 +16,9 @@ const NARROWEST_WINDOW: usize = 48;
 /// In no report does a value after a short label start further right.
 const LAST_VALUE_COLUMN: usize = 60;
 
+/// No release of a program leaves out so many of its rows, and a person seldom cuts so often.
+const MANY_GAPS: usize = 4;
+
 /// A row's place in the order in which a program prints a platform or a device.
 #[derive(Debug, Clone, Copy)]
 pub struct Position {
@@ -93,9 +96,13 @@ impl<'a> Evidence<'a> {
     pub fn new(lines: &'a [Line<'a>], spans: Vec<Span>, is_filled: bool) -> Self {
         let (gaps, reversals, gap_count) = find_gaps(&spans);
         let mut elisions = vec![false];
-        for pair in spans.windows(2) {
+        for (pair, &has_gap) in spans.windows(2).zip(gaps.iter().skip(1)) {
             let between = &lines[pair[0].lines.end..pair[1].lines.start];
-            elisions.push(pair[0].is_joined || between.iter().any(Line::is_elision));
+            // Whatever stands in brackets where rows are missing says that they are.
+            let is_mark = |line: &Line| {
+                line.is_elision() || has_gap && line.text.trim_start().starts_with(['[', '<', '('])
+            };
+            elisions.push(pair[0].is_joined || between.iter().any(is_mark));
         }
         let after_blank = |span: &&Span| lines[span.lines.start].follows_blank;
         let blanks = spans.iter().skip(1).filter(after_blank).count();
@@ -193,7 +200,9 @@ impl<'a> Evidence<'a> {
     /// Whether a value that may go on in the lines below it is all there.
     pub fn is_whole_list(&self, row: usize) -> bool {
         // A few rows that grep kept may well have no gap between them.
-        let may_be_grepped = self.is_grepped() || !self.has_blanks && self.spans.len() < 30;
+        let may_be_grepped = self.is_grepped()
+            || self.gap_count >= MANY_GAPS
+            || !self.has_blanks && self.spans.len() < 30;
         self.is_whole(row) && !may_be_grepped && self.possible_rest(row).is_none()
     }
 

@@ -114,7 +114,7 @@ pub fn split(text: &str) -> Result<Vec<Line<'_>>, String> {
     Ok(lines)
 }
 
-fn bare(line: &str) -> &str {
+pub fn bare(line: &str) -> &str {
     without_code_marks(without_quoting(line.trim_end_matches('\r')))
 }
 

@@ -17,6 +17,7 @@ pub fn is_verbatim(key: &KeyInfo, text: &str) -> bool {
     key.split(text).is_none_or(|mut items| items.all(is_name))
         // A wider gap than any name has is the indent of a line that was joined to this one.
         && (key.separator().is_some() || !text.contains("                "))
+        && !(key.has_own_rows() && ends_abruptly(text))
         && !is_replaced(text)
         && !is_damaged(text)
 }

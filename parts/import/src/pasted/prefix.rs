@@ -2,9 +2,8 @@
 //!
 //! A prefix is a number of words: as many as most rows of a report have before them.
 
-use super::lines::Line;
-use std::borrow::Cow;
-use std::collections::HashMap;
+use super::lines::{Line, bare};
+use std::collections::{HashMap, HashSet};
 
 /// journalctl's prefix has five, and a second log may add its own.
 const MOST_WORDS: usize = 8;
@@ -18,10 +17,11 @@ pub fn streams<'a>(lines: Vec<Line<'a>>, is_row: fn(&str) -> bool) -> Vec<Vec<Li
     if words == 0 {
         return vec![lines];
     }
+    let names = words_that_name_senders(&lines, words, is_row);
     let mut senders = HashMap::new();
     let mut endings = Vec::new();
     for (prefix, rest) in lines.iter().filter_map(|line| split(&line.text, words)) {
-        let (sender, next) = (sender(prefix), senders.len());
+        let (sender, next) = (sender(prefix, &names), senders.len());
         if !senders.contains_key(&sender) && is_row(rest) {
             endings.extend(prefix.chars().last().filter(|c| ":|]".contains(*c)));
             senders.insert(sender, next);
@@ -35,14 +35,13 @@ pub fn streams<'a>(lines: Vec<Line<'a>>, is_row: fn(&str) -> bool) -> Vec<Vec<Li
     let mut latest = 0;
     for mut line in lines {
         if let Some((prefix, rest)) = split(&line.text, words) {
-            if let Some(&stream) = senders.get(&sender(prefix)) {
+            // A shell or a launcher tells of the program's crash under its own name.
+            let is_of_crash =
+                || line.is_crash() && ["clinfo", "srun"].iter().any(|it| line.text.contains(it));
+            if let Some(&stream) = senders.get(&sender(prefix, &names)) {
                 latest = stream;
-                let start = line.text.len() - rest.len();
-                line.text = match line.text {
-                    Cow::Borrowed(text) => text[start..].into(),
-                    Cow::Owned(text) => text[start..].to_owned().into(),
-                };
-            } else if prefix.ends_with(&endings[..]) && !line.is_elision() {
+                line.text = bare(rest).to_owned().into();
+            } else if prefix.ends_with(&endings[..]) && !line.is_elision() && !is_of_crash() {
                 // Another program wrote to the same log.
                 continue;
             }
@@ -84,12 +83,27 @@ fn split(line: &str, words: usize) -> Option<(&str, &str)> {
     Some((prefix, rest))
 }
 
+/// For each word of the prefix, whether it comes back after another, as no counter does.
+fn words_that_name_senders(lines: &[Line], words: usize, is_row: fn(&str) -> bool) -> Vec<bool> {
+    let rows =
+        lines.iter().filter_map(|line| split(&line.text, words)).filter(|(_, it)| is_row(it));
+    let prefixes = Vec::from_iter(rows.map(|(prefix, _)| prefix));
+    let comes_back = |place: usize| {
+        let mut seen = Vec::from_iter(prefixes.iter().map(|it| it.split_whitespace().nth(place)));
+        seen.dedup();
+        HashSet::<_>::from_iter(&seen).len() < seen.len()
+    };
+    (0..words).map(comes_back).collect()
+}
+
 /// The prefix without the digits of times and counters, which change from line to line.
-fn sender(prefix: &str) -> String {
+fn sender(prefix: &str, names: &[bool]) -> String {
     let mut sender = String::new();
-    for word in prefix.split_whitespace() {
+    for (word, &is_name) in prefix.split_whitespace().zip(names) {
         let is_time = word.as_bytes().windows(3).any(|it| it[1] == b':' && it[2].is_ascii_digit());
-        let is_counter = word.chars().all(|c| c.is_ascii_digit() || "[].,/+-".contains(c));
+        // A count of seconds may come back, if it is cut to its fraction or starts again.
+        let is_number = word.chars().all(|c| c.is_ascii_digit() || "[].,/+-".contains(c));
+        let is_counter = is_number && (!is_name || word.matches('.').count() == 1);
         sender.extend(word.chars().filter(|c| !(c.is_ascii_digit() && (is_time || is_counter))));
         sender.push(' ');
     }

@@ -136,6 +136,7 @@ fn assign_roles(layout: Layout, entries: &mut [Entry], lines: &[Line]) {
     };
     let last_of_substance = entries.iter().rposition(has_substance);
     let (mut is_aside, mut has_sections, mut has_devices) = (false, false, false);
+    let mut is_padded_in_full = false;
     for at in 0..entries.len() {
         let row = entries[at].row;
         let next = entries.get(at + 1).map(|next| (plain_role(&next.row), is_name(&next.row)));
@@ -143,7 +144,10 @@ fn assign_roles(layout: Layout, entries: &mut [Entry], lines: &[Line]) {
         if is_name(&row) && !layout.states_owners() {
             // Unless its padding says otherwise, a bare name at the end may be a repeated one.
             let padded = lines[entries[at].lines.start].text.trim().len() - row.value.len();
-            is_aside |= has_devices && Some(at) > last_of_substance && padded != LABEL_WIDTH;
+            let is_indented_more = is_padded_in_full && padded + 2 == LABEL_WIDTH;
+            is_aside |= has_devices
+                && (is_indented_more || Some(at) > last_of_substance && padded != LABEL_WIDTH);
+            is_padded_in_full |= padded == LABEL_WIDTH && role == Role::Device;
             role = match (role, next) {
                 (Role::Device, _) | (_, Some((Role::Description, false))) => role,
                 (_, Some((Role::DeviceCount | Role::Device, _))) => Role::Heading,
