@@ -312,7 +312,7 @@ fn a_list_that_was_shortened_is_unknown() {
     assert!(is_cut_short(&text));
     let halved = report(&["Zephyr", "Gale"]).replace("cl_khr_fp64\n", "cl_khr_fp\n");
     for text in [text, halved] {
-        assert_eq!(read(text).devices().next().unwrap().supports("cl_khr_fp64"), None);
+        assert!(read(text).devices().next().unwrap().info().extensions().is_err());
     }
 }
 

@@ -16,8 +16,8 @@ const NARROWEST_WINDOW: usize = 48;
 /// In no report does a value after a short label start further right.
 const LAST_VALUE_COLUMN: usize = 60;
 
-/// No release of a program leaves out so many of its rows, and a person seldom cuts so often.
-const MANY_GAPS: usize = 4;
+/// Fewer rows than this may have been picked by hand, each with all of its lines.
+const MANY_ROWS: usize = 40;
 
 /// A row's place in the order in which a program prints a platform or a device.
 #[derive(Debug, Clone, Copy)]
@@ -157,6 +157,11 @@ impl<'a> Evidence<'a> {
         self.has_elisions || self.is_grepped()
     }
 
+    /// Whether rows are missing from what is otherwise a program's whole output.
+    pub fn has_holes(&self) -> bool {
+        self.has_gaps() && self.spans.len() >= MANY_ROWS && !self.is_picked()
+    }
+
     pub fn has_blanks(&self) -> bool {
         self.has_blanks
     }
@@ -200,9 +205,7 @@ impl<'a> Evidence<'a> {
     /// Whether a value that may go on in the lines below it is all there.
     pub fn is_whole_list(&self, row: usize) -> bool {
         // A few rows that grep kept may well have no gap between them.
-        let may_be_grepped = self.is_grepped()
-            || self.gap_count >= MANY_GAPS
-            || !self.has_blanks && self.spans.len() < 30;
+        let may_be_grepped = self.is_grepped() || !self.has_blanks && self.spans.len() < 30;
         self.is_whole(row) && !may_be_grepped && self.possible_rest(row).is_none()
     }
 

@@ -111,7 +111,8 @@ impl Reader<'_> {
         let has_its_end = |it: &Device| it.answers.get(device::EXTENSIONS.info().id()).is_some();
         let mut devices = dump.platforms.iter().flat_map(|platform| &platform.devices);
         let is_whole = is_listed_whole || census == Census::Complete && devices.all(has_its_end);
-        self.import.is_cut_short |= !is_whole || !is_unbroken;
+        self.import.is_cut_short |=
+            !is_whole || report.evidence.is_excerpt() || report.evidence.has_holes();
         dump.import = Some(self.import.clone());
         dump
     }

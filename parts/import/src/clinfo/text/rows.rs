@@ -13,6 +13,9 @@ use cl_keys::KeyPolicy;
 use serde_json::Value as Json;
 use std::ops::Range;
 
+/// About as many rows as one device has.
+const NEAR: usize = 150;
+
 pub enum Reading {
     Answers(Vec<(Field, Answer)>),
     /// The row is as the program printed it, but does not state a key exactly.
@@ -86,7 +89,10 @@ fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &An
         // The rest of a wrapped row can look like an item.
         let is_name = |line: &str| line.split(' ').next().is_some_and(|word| word.contains('_'));
         let has_only_names = !key.has_own_rows() || text.lines().all(is_name);
-        return evidence.is_whole_list(at)
+        // grep can drop lines by their indent, and then no list goes on below its label.
+        let may_have_lost_lines = evidence.lines(at).len() == 1 && has_bare_table(report, at);
+        return !may_have_lost_lines
+            && evidence.is_whole_list(at)
             && has_only_names
             && (evidence.has_blanks() || has_every_name);
     }
@@ -96,6 +102,16 @@ fn is_proven(report: &Report, at: usize, key: &KeyInfo, text: &str, earlier: &An
         && evidence.is_at_margin(at)
         && evidence.lines(at + 1).len() > text.split_whitespace().count().max(1);
     evidence.is_whole(at) && !was_clipped
+}
+
+/// Whether a table that stands near this row has lost all of its own.
+fn has_bare_table(report: &Report, at: usize) -> bool {
+    let near = &report.entries[at.saturating_sub(NEAR)..report.entries.len().min(at + NEAR)];
+    near.windows(2).any(|pair| {
+        matches!(pair[0].row.label, Label::Table { .. })
+            && pair[0].row.value != NOTHING
+            && !matches!(pair[1].row.label, Label::Bit(_))
+    })
 }
 
 /// Whether the report's last row is one with which the program ends, and has its usual form.
