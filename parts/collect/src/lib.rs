@@ -56,7 +56,7 @@ pub mod os {
 pub use backends::add_backends;
 pub use collector::{Collector, adopt_workers};
 pub use isolate::{
-    Choice, Drivers, Job, allow_forks, closed_cache_folder, in_parallel, serve_if_worker,
+    Choice, Drivers, Job, closed_cache_folder, hurry_workers, in_parallel, serve_if_worker,
 };
 pub use plan::Request;
 pub use registration::{Environment, Loader, variable_in};

@@ -18,7 +18,7 @@ use std::process::ExitCode;
 fn main() -> ExitCode {
     cl_collect::serve_if_worker();
     cl_collect::adopt_workers();
-    cl_collect::allow_forks();
+    let _hurry = cl_collect::hurry_workers();
     let status = run().unwrap_or_else(|stop| {
         stop.say();
         stop.status

@@ -9,7 +9,7 @@ use std::io::{self, PipeWriter, Write};
 use std::process::{self, Command};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::thread;
 use std::time::Duration;
 
@@ -17,12 +17,35 @@ use std::time::Duration;
 /// kept from running, then counts for no more than any other.
 pub const TICK: Duration = Duration::from_millis(20);
 
-static MAY_FORK: AtomicBool = AtomicBool::new(false);
+static IS_HURRIED: AtomicBool = AtomicBool::new(false);
 
-/// Lets a worker be a fork of this process where that is safe, which starts 2 ms sooner. It is for
-/// a program that never loads a driver itself, as a fork would inherit that driver.
-pub fn allow_forks() {
-    MAY_FORK.store(true, Ordering::Relaxed);
+/// Workers that were killed, and may not have been reaped yet, each with how long to wait for that.
+static DYING: Mutex<Vec<(Child, Duration)>> = Mutex::new(Vec::new());
+
+/// Saves some milliseconds while the result lives: a worker is a fork of this process where that is
+/// safe, and one that only listed devices dies while its answers are already in use. It is for a
+/// program that never loads a driver itself, as a fork would inherit that driver.
+pub fn hurry_workers() -> Hurry {
+    IS_HURRIED.store(true, Ordering::Relaxed);
+    Hurry(())
+}
+
+/// Dropping it waits for the last workers, so that none is left as a zombie.
+#[must_use]
+pub struct Hurry(());
+
+impl Drop for Hurry {
+    fn drop(&mut self) {
+        IS_HURRIED.store(false, Ordering::Relaxed);
+        await_the_dying();
+    }
+}
+
+fn await_the_dying() {
+    let dying = std::mem::take(&mut *DYING.lock().unwrap_or_else(PoisonError::into_inner));
+    for (child, patience) in dying {
+        while let Ok(Received::Events(_)) = child.events.recv_timeout(patience) {}
+    }
 }
 
 /// A running worker. Dropping it kills it.
@@ -32,6 +55,8 @@ pub struct Child {
     to_worker: PipeWriter,
     events: Receiver<Received>,
     prints: Receiver<Printed>,
+    /// The worker's end of that pipe.
+    to_prints: PipeWriter,
     /// Set once it has exited and been reaped.
     ending: Arc<OnceLock<Ending>>,
 }
@@ -49,6 +74,7 @@ pub struct WorkerOutput {
 
 impl Child {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
+        await_the_dying();
         let (from_parent, to_worker) = io::pipe()?;
         let (event_reader, event_writer) = io::pipe()?;
         let (print_reader, print_writer) = io::pipe()?;
@@ -79,8 +105,14 @@ impl Child {
 
         let (event_sender, events) = mpsc::channel();
         let (print_sender, prints) = mpsc::channel();
-        let child =
-            Self { group: Arc::new(group), to_worker, events, prints, ending: Arc::default() };
+        let child = Self {
+            group: Arc::new(group),
+            to_worker,
+            events,
+            prints,
+            to_prints: print_writer.try_clone()?,
+            ending: Arc::default(),
+        };
         let (group, ending) = (child.group.clone(), child.ending.clone());
         let writers = [event_writer, print_writer];
         thread::Builder::new().spawn(move || await_exit(process, &group, &ending, writers))?;
@@ -110,8 +142,14 @@ impl Child {
 
     /// Ends the worker, and waits until it is reaped, so that it leaves no zombie. A wedged GPU
     /// driver can make a process unkillable, so the wait is bounded by `patience`.
-    pub fn finish(self, patience: Duration) -> WorkerOutput {
+    ///
+    /// `is_idle` says that it has finished its walk, and holds no device and no file of ours.
+    pub fn finish(mut self, patience: Duration, is_idle: bool) -> WorkerOutput {
         self.kill();
+        let may_linger = is_idle && IS_HURRIED.load(Ordering::Relaxed);
+        if may_linger {
+            mark_the_end(&mut self.to_prints);
+        }
         let mut output = WorkerOutput::default();
         let mut waited = Duration::ZERO;
         while waited < patience {
@@ -122,6 +160,9 @@ impl Child {
                 Err(RecvTimeoutError::Timeout) => waited += TICK,
                 Err(RecvTimeoutError::Disconnected) => break,
             }
+        }
+        if may_linger {
+            DYING.lock().unwrap_or_else(PoisonError::into_inner).push((self, patience));
         }
         output
     }
@@ -143,7 +184,7 @@ impl Drop for Child {
 /// A fork can stand in only for this very program, in this very environment.
 #[cfg(unix)]
 fn may_fork(command: &Command) -> bool {
-    MAY_FORK.load(Ordering::Relaxed)
+    IS_HURRIED.load(Ordering::Relaxed)
         && command.get_program() == os::this_program().get_program()
         && command.get_envs().next().is_none()
 }
@@ -162,6 +203,10 @@ fn await_exit(
     group.kill();
     group.reap();
     for mut pipe in pipes {
-        let _ = pipe.write_all(format!("\n{}\n", marks::END).as_bytes());
+        mark_the_end(&mut pipe);
     }
+}
+
+fn mark_the_end(pipe: &mut PipeWriter) {
+    let _ = pipe.write_all(format!("\n{}\n", marks::END).as_bytes());
 }

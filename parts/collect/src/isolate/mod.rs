@@ -21,7 +21,7 @@ mod worker;
 
 pub use builds::{Batch, build_all};
 pub use caches::closed_cache_folder;
-pub use child::allow_forks;
+pub use child::hurry_workers;
 pub use job::{Choice, Drivers, Job, Program, in_parallel};
 pub use whole::collect;
 pub use worker::serve_if_worker;

@@ -90,7 +90,10 @@ pub fn watch(
     let may_be_wedged = matches!(end, Ok(End::Fault(Ending::Stalled(_), _)))
         || job.cancelled.load(Ordering::Relaxed);
     let Watcher { child, has_listed, has_answered, chosen, .. } = watcher;
-    let output = child.finish(if may_be_wedged { TIME_TO_DIE } else { MIN_PROCESS_TIME });
+    let is_idle = matches!(end, Ok(End::Finished))
+        && !job.request.works_on_devices()
+        && job.scratch.is_none();
+    let output = child.finish(if may_be_wedged { TIME_TO_DIE } else { MIN_PROCESS_TIME }, is_idle);
     Ok(Watched { end: end?, output, has_listed, has_answered, chosen })
 }
 
