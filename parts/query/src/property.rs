@@ -6,7 +6,9 @@ use cl_info::{Command, Extension, KeyInfo};
 use cl_keys::KeyPolicy;
 use cl_machine::{Answers, Device, Error, Platform, Selector};
 use std::cmp::Reverse;
+use std::collections::HashMap;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 /// What may be left off a key's name, in the order in which they are tried.
 const PREFIXES: [&str; 4] = ["", "CL_DEVICE_", "CL_", "CL_PLATFORM_"];
@@ -37,6 +39,19 @@ pub enum Scope {
     Kernel,
 }
 
+/// The keys of each scope, by each of their names in upper case. The rules name thousands.
+static BY_NAME: LazyLock<[HashMap<String, Property>; 2]> = LazyLock::new(|| {
+    [Scope::Device, Scope::Kernel].map(|scope| {
+        let mut by_name = HashMap::new();
+        for property in scope.properties() {
+            for name in [property.key.name()].iter().chain(property.key.aliases()) {
+                by_name.entry(name.to_ascii_uppercase()).or_insert(property);
+            }
+        }
+        by_name
+    })
+});
+
 impl Scope {
     pub fn properties(self) -> impl Iterator<Item = Property> {
         let commands = if self == Scope::Device { &COMMANDS[..2] } else { &COMMANDS[..] };
@@ -45,10 +60,8 @@ impl Scope {
 
     pub fn property(self, name: &str) -> Option<Property> {
         let name = c_spelling(name);
-        PREFIXES.iter().find_map(|prefix| {
-            let full_name = format!("{prefix}{name}");
-            self.properties().find(|property| is_named(property.key, &full_name))
-        })
+        let by_name = if self == Scope::Device { &BY_NAME[0] } else { &BY_NAME[1] };
+        PREFIXES.iter().find_map(|prefix| by_name.get(&format!("{prefix}{name}")).copied())
     }
 
     /// The message for a name that no key has. It may offer the `others` too.
@@ -144,9 +157,4 @@ impl FromStr for Property {
     fn from_str(name: &str) -> Result<Self, Error> {
         Scope::Device.property(name).ok_or_else(|| Error::new(Scope::Device.unknown(name, &[])))
     }
-}
-
-fn is_named(key: &KeyInfo, name: &str) -> bool {
-    key.name().eq_ignore_ascii_case(name)
-        || key.aliases().iter().any(|alias| alias.eq_ignore_ascii_case(name))
 }

@@ -12,11 +12,11 @@ use std::hash::{BuildHasher, RandomState};
 
 /// Builds a file on the first device, and makes its kernels.
 pub fn build(file: &str) -> Result {
-    let source =
-        format!("// {}\n{}", RandomState::new().hash_one(()), std::fs::read_to_string(file)?);
+    let source = std::fs::read_to_string(file)?;
     let folder = std::path::absolute(file)?.with_file_name("");
     let context = Context::from_device(&first_device()?)?;
-    let options = format!("-I {}", folder.display());
+    // An option that is new in every run keeps the program out of every cache.
+    let options = format!("-I {} -DRUN={}", folder.display(), RandomState::new().hash_one(()));
     create_program_kernels(&Program::create_and_build_from_source(&context, &source, &options)?)?;
     Ok(())
 }
