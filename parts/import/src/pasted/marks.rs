@@ -14,10 +14,12 @@ pub fn is_verbatim(key: &KeyInfo, text: &str) -> bool {
         let is_plain = item.bytes().all(|c| c.is_ascii_alphanumeric() || b"_.+-".contains(&c));
         is_plain && (item.contains('_') || !key.has_own_rows())
     };
+    // A wider gap than any name has is the indent of a line that was joined to this one.
+    let is_joined = key.separator().is_none() && text.contains("                ");
+    let is_cut = key.has_own_rows() && ends_abruptly(text);
     key.split(text).is_none_or(|mut items| items.all(is_name))
-        // A wider gap than any name has is the indent of a line that was joined to this one.
-        && (key.separator().is_some() || !text.contains("                "))
-        && !(key.has_own_rows() && ends_abruptly(text))
+        && !is_joined
+        && !is_cut
         && !is_replaced(text)
         && !is_damaged(text)
 }
