@@ -157,7 +157,8 @@ fn build_one(job: Job, batch: Batch, machine: &Inventory, task: Task) -> io::Res
         place.platform =
             machine.platforms_of(driver).filter(|it| it.index < place.platform).count();
     }
-    let (request, choice) = (&Request::default(), Choice::Listed(&Places::from([place])));
+    let (request, places) = (&Request::default(), Places::from([place]));
+    let choice = Choice::Listed(&places);
     Ok(attempt(run(Job { request, choice, drivers, ..job }, batch, order, &cache)?, task))
 }
 
