@@ -43,10 +43,11 @@ fn run_traced(job: Job, driver: &str, request: Request, selector: Selector) -> i
     let trace = Trace::new().ok();
     let mut variables = vec![("POCL_DEBUG", OsStr::new("err"))];
     variables.extend(trace.iter().flat_map(Trace::variables));
+    let path = home::restore(driver);
     let job = Job {
         request: &request,
         choice: Choice::Selected(&selector),
-        drivers: Drivers::Only(&home::restore(driver)),
+        drivers: Drivers::Only(&path),
         variables: &variables,
         scratch: trace.as_ref().map(|trace| trace.folder.path()),
         ..job
