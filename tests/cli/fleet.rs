@@ -141,7 +141,10 @@ fn a_natural_guess_works_or_names_what_does() {
         "check cl_khr_fp64 absent/",
         "check gpu --sample",
     ];
-    assert_snapshot!(transcript(&commands, |arguments| rig.run(arguments)));
+    // Each system has its own words for a missing file.
+    let missing = std::io::Error::from_raw_os_error(2).to_string();
+    let said = transcript(&commands, |arguments| rig.run(arguments));
+    assert_snapshot!(said.replace(&missing, "[no such file]"));
 }
 
 #[test]
