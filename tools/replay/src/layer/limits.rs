@@ -94,7 +94,8 @@ impl StandIn {
     }
 
     /// Refuses a version of OpenCL C that the device lacks. Where `options` name none, the result
-    /// names the device's default, since the real compiler's may be later.
+    /// tells the prelude the device's default, since the real compiler's may be later. It is not
+    /// `-cl-std`, with which PoCL 7 builds no kernel that uses an image.
     pub fn language_option(&self, options: &str) -> Result<String> {
         let Some((_, latest)) =
             find_version(self.device.shown.text(cl_info::device::OPENCL_C_VERSION))
@@ -104,9 +105,8 @@ impl StandIn {
         let named =
             options.split_whitespace().rev().find_map(|word| word.strip_prefix("-cl-std=CL"));
         let Some(named) = named else {
-            // No option names version 1.0.
-            let minor = if latest < Version::new(1, 2, 0) { 1 } else { 2 };
-            return Ok(format!(" -cl-std=CL1.{minor}"));
+            let minor = latest.min(Version::new(1, 2, 0)).minor();
+            return Ok(format!(" -DCL_REPLAY_LANGUAGE=1{minor}0"));
         };
         // Any other text, such as C++, is the real compiler's to judge.
         let Ok(wanted) = named.parse::<Version>() else { return Ok(String::new()) };

@@ -33,6 +33,8 @@ pub fn prelude(profile: &Profile) -> String {
         let number = version.major() * 100 + version.minor() * 10;
         text += &format!("#undef __OPENCL_VERSION__\n#define __OPENCL_VERSION__ {number}\n");
     }
+    text += "#ifdef CL_REPLAY_LANGUAGE\n#undef __OPENCL_C_VERSION__\n";
+    text += "#define __OPENCL_C_VERSION__ CL_REPLAY_LANGUAGE\n#endif\n";
 
     // The real compiler still has these types, whatever the macros say. A scalar `half` stays,
     // since every device can load and store it.
