@@ -38,7 +38,7 @@ struct Groups<'a> {
 impl Groups<'_> {
     fn add_to(&self, page: &mut Section) {
         let mut entries = Vec::from_iter(self.answers.iter());
-        entries.sort_by_key(|(key, _)| key.section().map_or(usize::MAX, |(_, rank)| rank));
+        entries.sort_by_cached_key(|(key, _)| key.section().map_or(usize::MAX, |(_, rank)| rank));
         for group in entries.chunk_by(|a, b| title_of(a.0) == title_of(b.0)) {
             self.group(page, title_of(group[0].0), group);
         }

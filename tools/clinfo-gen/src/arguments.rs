@@ -12,7 +12,7 @@ use std::path::Path;
 const HELP_WIDTH: usize = 80;
 
 /// Dump a machine's OpenCL stack
-#[derive(Parser)]
+#[derive(Default, Parser)]
 #[command(version = format!("{} (OpenCL registry {REGISTRY})", env!("CARGO_PKG_VERSION")))]
 #[command(after_help = show::short_help(), after_long_help = show::long_help())]
 #[command(args_override_self = true, args_conflicts_with_subcommands = true)]
@@ -30,6 +30,10 @@ pub struct Arguments {
 impl Arguments {
     /// Exits if the arguments are wrong, or ask for help.
     pub fn read(mut arguments: Vec<OsString>) -> Self {
+        // The overview is the commonest command, and setting the parser up takes a millisecond.
+        if arguments.len() <= 1 {
+            return Self::default();
+        }
         let definition = Self::definition();
         // Options may stand on both sides of a subcommand, and all of them are the subcommand's.
         if let Some(position) = find_subcommand(&definition, &arguments) {
@@ -82,4 +86,13 @@ fn refuse_misspelt_subcommand(file: &Path) {
 #[test]
 fn the_definition_is_consistent() {
     Arguments::definition().debug_assert();
+}
+
+/// An option that gains a default value must get the same one in its struct's `Default`.
+#[test]
+fn no_arguments_mean_the_same_without_the_parser() {
+    let definition = Arguments::definition();
+    let options = definition.get_arguments().filter(|option| option.get_action().takes_values());
+    let with_default = options.filter(|option| !option.get_default_values().is_empty());
+    assert_eq!(Vec::from_iter(with_default.map(clap::Arg::get_id)), ["timeout"]);
 }

@@ -8,7 +8,7 @@ use clap::builder::{PossibleValue, StringValueParser, TypedValueParser};
 use clap::{Arg, ArgAction, Args};
 use std::ffi::OsStr;
 
-#[derive(Args)]
+#[derive(Default, Args)]
 #[command(next_help_heading = "Selection")]
 pub struct Selection {
     /// Devices such as gpu, nvidia or opencl:gpu:0

@@ -41,6 +41,7 @@ pub fn serve_and_exit() -> ! {
 
 fn serve() -> io::Result<()> {
     let [from_parent, events, prints] = os::take_standard_streams()?;
+    let messages = listen_to_parent(from_parent)?;
     os::report_crashes_to(prints.try_clone()?);
     let mut events = BufWriter::new(events);
     writeln!(events, "\n{}", greeting())?;
@@ -48,7 +49,6 @@ fn serve() -> io::Result<()> {
 
     // The plan comes through the listening thread, which proves that the thread has started.
     // It could not start later, once a driver hangs in `dlopen`.
-    let messages = listen_to_parent(from_parent)?;
     let plan: Plan = serde_json::from_str(&messages.recv().unwrap_or_default())?;
 
     let pipes = Mutex::new(Pipes { events, prints, speaker: Owner::Loader });

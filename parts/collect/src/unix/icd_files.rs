@@ -2,6 +2,8 @@
 
 use crate::registration::{Loader, Registration, variable_in};
 use cl_machine::Cause;
+use memchr::memmem;
+use std::ffi::CStr;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
@@ -78,8 +80,9 @@ fn ocl_icds_folder(loader: &Loader) -> PathBuf {
 /// all change. No query tells it, but it is among the strings in the loader's file.
 fn built_in_folder(loader: &Loader, name: &str) -> PathBuf {
     let code = read_at_most(Path::new(loader.path), MAX_LOADER).unwrap_or_default();
-    let strings = code.split(|&byte| byte == 0).filter(|string| string.starts_with(b"/"));
-    let mut paths = strings.filter_map(|string| str::from_utf8(string).ok());
+    let starts = memmem::find_iter(&code, b"\0/").map(|end_of_last| &code[end_of_last + 1..]);
+    let mut paths =
+        starts.filter_map(|start| CStr::from_bytes_until_nul(start).ok()?.to_str().ok());
     match paths.find(|path| Path::new(path).ends_with(name)) {
         Some(folder) => folder.trim_end_matches('/').into(),
         None => Path::new("/etc/OpenCL").join(name),

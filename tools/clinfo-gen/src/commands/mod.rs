@@ -13,7 +13,9 @@ pub mod show;
 
 use crate::output::{Output, Screen, Stop};
 
+// Only the subcommand that is named has its arguments defined, which makes each start quicker.
 #[derive(clap::Subcommand)]
+#[command(defer = true)]
 pub enum Command {
     /// List the devices, a line for each
     List(show::List),

@@ -4,7 +4,7 @@ use super::{Output, Screen, Stop, file, say};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Destination {
     /// Write to this file, whole or not at all
     #[arg(short, long, value_name = "FILE", global = true, display_order = 100)]

@@ -38,6 +38,12 @@ impl Request {
     }
 }
 
+impl Default for Live {
+    fn default() -> Self {
+        Self { backend: Vec::new(), timeout: Collector::DEFAULT_TIMEOUT }
+    }
+}
+
 impl Live {
     /// The backends other than OpenCL that `--backend` or a filter names.
     pub fn backends(&self, selector: &Selector) -> Vec<Backend> {

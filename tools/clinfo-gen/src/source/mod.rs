@@ -11,7 +11,7 @@ pub use live::{Live, Request, seconds};
 pub use notices::NO_DEVICE;
 use std::path::PathBuf;
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Source")]
 pub struct SourceOptions {
     /// Read a dump or a saved report; - is standard input

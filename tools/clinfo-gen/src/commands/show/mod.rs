@@ -55,7 +55,7 @@ pub fn long_help() -> String {
     format!("{}\n{EXAMPLES}", view::formats_help())
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Show {
     /// A dump or a saved report to show, in place of this machine
     #[arg(value_name = "FILE", conflicts_with_all = ["from", "sample", "or_sample"])]
