@@ -133,7 +133,8 @@ fn the_blame_does_not_depend_on_which_device_crashes_first() {
 
 #[test]
 fn a_driver_that_is_not_safe_in_threads_is_asked_one_device_at_a_time() {
-    let crash_if_busy = "mkdir busy 2>/dev/null || kill -KILL $PPID; sleep 0.1; rmdir busy";
+    // 0 is the worker's group. The parent of a shell that starts late would be the program itself.
+    let crash_if_busy = "mkdir busy 2>/dev/null || kill -KILL 0; sleep 0.1; rmdir busy";
     let faults = format!("load run rm -rf busy\ncontext run {crash_if_busy}");
     let run = Rig::replaying(&eight_gpus(), &faults).run(&["--all", "--json"]);
     assert_has(&run.stderr, "with devices side by side; a retry, one device at a time, worked");
