@@ -36,7 +36,7 @@ struct Tool {
     labels: Vec<(Literal, Label)>,
     words: Vec<(Literal, Vec<Constant>)>,
     first: Vec<KeyRef>,
-    unclear: Vec<(KeyRef, Option<Literal>)>,
+    unclear: Vec<KeyRef>,
 }
 
 #[derive(Default, Serialize)]
@@ -114,8 +114,8 @@ impl Resolver<'_> {
             words.push((word.clone().into(), self.constants(names, at)?));
         }
         let mut unclear = Vec::new();
-        for (at, name, platform) in &tool.unclear {
-            unclear.extend(self.key(name, at)?.map(|key| (key, platform.clone().map(Into::into))));
+        for (at, name) in &tool.unclear {
+            unclear.extend(self.key(name, at)?);
         }
         let mut first = Vec::new();
         for (at, name) in &tool.first {

@@ -22,8 +22,8 @@ pub struct Tool {
     pub first: Vec<(Place, String)>,
     /// The labels that have a place, in the order of printing, and whether each is always printed.
     pub order: Vec<(String, bool)>,
-    /// A key, and the only platform on which it is unclear.
-    pub unclear: Vec<(Place, String, Option<String>)>,
+    /// The keys of whose values the tool hides a part.
+    pub unclear: Vec<(Place, String)>,
 }
 
 /// What a label means. Keys and constants are by their C names.
@@ -90,7 +90,7 @@ impl Tool {
         let at = line.at.clone();
         match form {
             "first" => self.first.extend(line.rest().into_iter().map(|key| (at.clone(), key))),
-            "unclear" => self.unclear.push((at, line.name("the key")?, line.next())),
+            "unclear" => self.unclear.extend(line.rest().into_iter().map(|key| (at.clone(), key))),
             "word" => {
                 let word = line.word("the word")?;
                 line::insert_once(&mut self.words, word, (at.clone(), line.rest()), &at)?;

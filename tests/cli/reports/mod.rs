@@ -81,6 +81,16 @@ fn clinfos_text_has_the_drivers_values() {
 }
 
 #[test]
+fn a_table_of_which_clinfo_hides_a_bit_is_unknown_on_any_platform() {
+    for text in [CLINFO, CLINFO_RAW] {
+        let info = device_info(text);
+        assert!(info["CL_DEVICE_SINGLE_FP_CONFIG"].is_array());
+        assert_eq!(info.get("CL_DEVICE_DOUBLE_FP_CONFIG"), None);
+        run_on(text, "check cl_khr_fp64").exits(0);
+    }
+}
+
+#[test]
 fn amds_report_has_its_values() {
     let dump = run_on(AMD, "--json").json(0);
     assert_fits_schema(&dump);

@@ -1373,12 +1373,11 @@ pub static CLINFO: Tool = Tool {
     ],
     first: &["CL_PLATFORM_NAME", "CL_DEVICE_NAME"],
     unclear: &[
-        ("CL_DEVICE_HALF_FP_CONFIG", Some("AMD Accelerated Parallel Processing")),
-        ("CL_DEVICE_HALF_FP_CONFIG", Some("Portable Computing Language")),
-        ("CL_DEVICE_DOUBLE_FP_CONFIG", Some("Portable Computing Language")),
-        ("CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT", None),
-        ("CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT", None),
-        ("CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT", None),
+        "CL_DEVICE_HALF_FP_CONFIG",
+        "CL_DEVICE_DOUBLE_FP_CONFIG",
+        "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+        "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+        "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
     ],
 };
 

@@ -88,7 +88,7 @@ pub struct Tool {
     pub c_names: &'static [(&'static str, Label)],
     pub words: &'static [(&'static str, &'static [Constant])],
     pub first: &'static [&'static str],
-    pub unclear: &'static [(&'static str, Option<&'static str>)],
+    pub unclear: &'static [&'static str],
 }
 
 impl Tool {
@@ -121,10 +121,9 @@ impl Tool {
         self.first.contains(&key.name())
     }
 
-    /// Whether the tool hides a part of the key's value. An unknown platform could be any.
-    pub fn is_unclear(&self, key: &KeyInfo, platform: &str) -> bool {
-        let applies = |only: &str| only == platform || platform.is_empty();
-        self.unclear.iter().any(|(name, only)| *name == key.name() && only.is_none_or(applies))
+    /// Whether the tool hides a part of the key's value.
+    pub fn is_unclear(&self, key: &KeyInfo) -> bool {
+        self.unclear.contains(&key.name())
     }
 }
 

@@ -81,7 +81,7 @@ impl Reader<'_> {
                 rows.end = rows.start + 1;
             }
             let census = if has_every_description { Census::Complete } else { Census::Open };
-            descriptions.push(self.answers(Kind::Platform, rows, census, "").0);
+            descriptions.push(self.answers(Kind::Platform, rows, census).0);
         }
         let sections = outline.sections.into_iter().map(|section| self.section(section, census));
         let mut sections = Vec::from_iter(sections);
@@ -103,7 +103,7 @@ impl Reader<'_> {
 
         if let Some(start) = report.entries.iter().position(|entry| entry.role == Role::Loader) {
             let (answers, _) =
-                self.answers(Kind::Loader, start..report.entries.len(), Census::Complete, "");
+                self.answers(Kind::Loader, start..report.entries.len(), Census::Complete);
             dump.loader = Some(Library::new("unknown", answers));
         }
         self.pass_over_the_rest();
@@ -119,11 +119,11 @@ impl Reader<'_> {
 
     fn section(&mut self, section: Section, census: Census) -> Platform {
         let heading = section.heading.map_or(0..0, |at| at..at + 1);
-        let (answers, _) = self.answers(Kind::Platform, heading, census, "");
+        let (answers, _) = self.answers(Kind::Platform, heading, census);
         let mut devices = Vec::new();
         for rows in section.devices {
             let is_announced = self.report.opens(rows.start) || self.report.layout.states_owners();
-            let (mut own, of_kernel) = self.answers(Kind::Device, rows, census, name(&answers));
+            let (mut own, of_kernel) = self.answers(Kind::Device, rows, census);
             own.hide_what_is_not_valid();
             // The rest of a wrapped row can look like a device's label.
             if own.is_empty() && !is_announced && census != Census::Complete {
@@ -139,13 +139,7 @@ impl Reader<'_> {
     }
 
     /// What the rows say of one platform, device or loader, and what they say of a kernel.
-    fn answers(
-        &mut self,
-        kind: Kind,
-        rows: Range<usize>,
-        census: Census,
-        platform: &str,
-    ) -> (Answers, Answers) {
+    fn answers(&mut self, kind: Kind, rows: Range<usize>, census: Census) -> (Answers, Answers) {
         let report = self.report;
         let (mut own, mut of_kernel) = (new_answers(kind), new_answers(Kind::WorkGroup));
         let end = rows.clone().skip(1).find(|&row| !report.evidence.belongs(row, census));
@@ -166,6 +160,9 @@ impl Reader<'_> {
                 }
                 Reading::Answers(answers) => {
                     for (field, answer) in answers {
+                        if report.layout.tool().is_unclear(field.key) {
+                            continue;
+                        }
                         // A LUID is stale memory, unless another key says that it is valid.
                         let may_be_stale =
                             field.key.prerequisite().is_some_and(|id| own.get(id).is_none());
@@ -173,10 +170,7 @@ impl Reader<'_> {
                         let may_be_ours = field.kind == Kind::WorkGroup
                             && report.evidence.is_grepped()
                             && report.layout.format() == ReportFormat::Clinfo;
-                        if may_be_stale
-                            || may_be_ours
-                            || report.layout.tool().is_unclear(field.key, platform)
-                        {
+                        if may_be_stale || may_be_ours {
                             self.pass_over(&report.evidence.lines(at)[0]);
                             continue;
                         }
