@@ -95,6 +95,29 @@ fn a_dump_of_a_later_release_is_saved_again_whole() {
 }
 
 #[test]
+fn later_fields_of_a_failed_call_and_of_image_formats_are_kept_and_are_no_difference() {
+    let mut old = Rig::new().run(&["--sample", "--all", "--json"]).json(0);
+    let failed_call = json!({"function": "clCreateSampler", "error": "CL_OUT_OF_RESOURCES"});
+    gpu(&mut old)["objects"]["sampler"] = json!({
+        "not_made": "clCreateSampler failed: CL_OUT_OF_RESOURCES",
+        "failed_call": failed_call,
+    });
+    let mut later = old.clone();
+    let objects = &mut gpu(&mut later)["objects"];
+    objects["sampler"]["failed_call"]["attempts"] = 2.into();
+    objects["image_formats"]["formats"][0]["tiling"] = json!(["linear"]);
+    assert!(keeps(&from(&later, &["--json"]).json(0), &later));
+
+    let folder = tempfile::tempdir().unwrap();
+    let files = [("old.json", old), ("later.json", later)].map(|(name, dump)| {
+        let path = folder.path().join(name);
+        std::fs::write(&path, dump.to_string()).unwrap();
+        path.to_str().unwrap().to_owned()
+    });
+    Rig::new().run(&["diff", &files[0], &files[1]]).exits(0);
+}
+
+#[test]
 fn the_schema_types_each_value() {
     let mut dump = recorded(&["pocl-3.1"]);
     gpu(&mut dump)["info"]["CL_DEVICE_MAX_WORK_ITEM_SIZES"][1] = "many".into();

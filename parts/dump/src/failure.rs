@@ -1,6 +1,7 @@
 //! Why a call gave nothing. A dump has a failure as a text, whose first word the format fixes.
 
 use crate::backend::BackendError;
+use crate::json::LaterFields;
 use cl_info::types::ErrorCode;
 use cl_info::{Malformed, printable};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -114,11 +115,22 @@ pub struct FailedCall {
     /// The start of the build log, if it was a build.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub log: String,
+    #[serde(flatten)]
+    later: LaterFields,
 }
 
 impl FailedCall {
     pub fn new(function: &str, failure: impl Into<Failure>) -> Self {
-        Self { function: function.into(), failure: failure.into(), log: String::new() }
+        Self {
+            function: function.into(),
+            failure: failure.into(),
+            log: String::new(),
+            later: LaterFields::default(),
+        }
+    }
+
+    pub fn with_log(self, log: &str) -> Self {
+        Self { log: log.into(), ..self }
     }
 }
 

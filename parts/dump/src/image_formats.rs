@@ -1,5 +1,6 @@
 //! The supported image formats, as a few rows in place of thousands of combinations.
 
+use crate::json::LaterFields;
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeSet, HashMap};
 
@@ -14,12 +15,19 @@ pub struct ImageFormats {
     pub channel_orders: Vec<String>,
     /// Such as `CL_UNORM_INT8`.
     pub channel_types: Vec<String>,
+    #[serde(flatten)]
+    later: LaterFields,
 }
 
 /// One combination, as C names in the order of the fields of [`ImageFormats`].
 pub type ImageFormat<'a> = [&'a str; 4];
 
 impl ImageFormats {
+    /// The lists are in the order of the fields.
+    pub fn new([image_types, access, channel_orders, channel_types]: [Vec<String>; 4]) -> Self {
+        Self { image_types, access, channel_orders, channel_types, later: LaterFields::default() }
+    }
+
     /// The four lists, in the order of the fields.
     pub fn lists(&self) -> [&[String]; 4] {
         [&self.image_types, &self.access, &self.channel_orders, &self.channel_types]
@@ -65,12 +73,6 @@ impl ImageFormats {
             }
             rows = merged;
         }
-        let named = |[image_types, access, channel_orders, channel_types]: [_; 4]| Self {
-            image_types,
-            access,
-            channel_orders,
-            channel_types,
-        };
-        rows.into_iter().map(named).collect()
+        rows.into_iter().map(Self::new).collect()
     }
 }

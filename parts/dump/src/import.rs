@@ -1,6 +1,6 @@
 //! What is known about a report that an inventory was read from.
 
-use crate::json::Pairs;
+use crate::json::LaterFields;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
@@ -28,9 +28,8 @@ pub struct Import {
     /// The lines that tell of an abort or a crash where the report ends, joined by newlines.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub aborted: Option<String>,
-    /// The fields that only a later release knows.
     #[serde(flatten)]
-    unknown: Pairs<serde_json::Value>,
+    later: LaterFields,
 }
 
 fn is_zero(count: &usize) -> bool {
@@ -81,7 +80,7 @@ impl Import {
             other_reports: 0,
             failed_build: None,
             aborted: None,
-            unknown: Pairs::default(),
+            later: LaterFields::default(),
         }
     }
 

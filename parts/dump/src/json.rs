@@ -3,6 +3,7 @@
 use cl_info::printable;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use std::cmp::Ordering;
 use std::fmt;
 
 /// Indented, and ending in a newline.
@@ -22,6 +23,22 @@ fn for_terminal(json: String) -> String {
     }
     let spell = |c| if steers(c) { format!("\\u{:04x}", c as u32) } else { c.into() };
     json.chars().map(spell).collect()
+}
+
+/// The fields of an object that only a later release knows, which are kept to be saved again.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct LaterFields(serde_json::Map<String, serde_json::Value>);
+
+impl Ord for LaterFields {
+    fn cmp(&self, other: &Self) -> Ordering {
+        pretty(self).cmp(&pretty(other))
+    }
+}
+
+impl PartialOrd for LaterFields {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
 }
 
 /// A JSON object as it is written: in order, and with any name that comes twice.

@@ -18,7 +18,7 @@ pub fn failed_call(not_made: &str) -> Option<FailedCall> {
     let (first_line, log) = not_made.split_once('\n').unwrap_or((not_made, ""));
     if let Some(error) = first_line.strip_prefix("the build failed: ") {
         let call = FailedCall::new("clBuildProgram", failure(error)?);
-        return Some(FailedCall { log: log.into(), ..call });
+        return Some(call.with_log(log));
     }
     if let Some(fault) = failure(first_line).filter(Failure::is_fault) {
         let function = first_line.split(' ').find(|word| word.starts_with("cl"))?;
@@ -29,7 +29,7 @@ pub fn failed_call(not_made: &str) -> Option<FailedCall> {
         return Some(FailedCall::new(function, Failure::malformed("it returned null")));
     }
     let call = FailedCall::new(function, failure(outcome.strip_prefix("failed: ")?)?);
-    Some(FailedCall { log: log.into(), ..call })
+    Some(call.with_log(log))
 }
 
 /// The cause behind one line of the `detail` of the library called `name`.

@@ -115,11 +115,9 @@ fn image_program<'a>(
     owner: Owner,
     context: &Context,
 ) -> Result<Tracked<'a, Program>, FailedCall> {
-    programs.build(session, owner, context, &image_source(programs.salt)).map_err(|call| {
-        FailedCall {
-            function: format!("{} for a kernel that reads an image", call.function),
-            ..call
-        }
+    programs.build(session, owner, context, &image_source(programs.salt)).map_err(|mut call| {
+        call.function += " for a kernel that reads an image";
+        call
     })
 }
 

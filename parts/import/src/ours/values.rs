@@ -116,8 +116,7 @@ impl FormatTable {
     /// Keeps the lists before `next` for the next row.
     fn end_row(&mut self, next: Column) {
         if self.lists.iter().all(|list| !list.is_empty()) {
-            let [image_types, access, channel_orders, channel_types] = self.lists.clone();
-            self.rows.push(ImageFormats { image_types, access, channel_orders, channel_types });
+            self.rows.push(ImageFormats::new(self.lists.clone()));
         }
         self.lists[next as usize..].fill(Vec::new());
     }
