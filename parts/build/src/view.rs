@@ -3,7 +3,7 @@
 use crate::cost::{self, Column};
 use crate::log;
 use crate::report::{Build, Report};
-use cl_document::{Document, Section, Shape, Text, Tone};
+use cl_document::{Document, Section, Shape, Text, Tone, counted};
 use cl_info::{Value, printable};
 use cl_machine::{Answer, Answers};
 use std::collections::BTreeMap;
@@ -181,10 +181,6 @@ impl Report {
         page.line(Text::public(line).tone(tone));
         page
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn kernel(file: &mut Section, name: &str, columns: &[Column]) {

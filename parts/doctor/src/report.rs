@@ -6,7 +6,7 @@ use crate::diagnosis::{DeviceResult, Diagnosis, Test};
 use crate::finding::Finding;
 use crate::id::Id;
 use crate::program::Program;
-use cl_document::{Document, Section, Shape, Text, Tone};
+use cl_document::{Document, Section, Shape, Text, Tone, counted};
 use cl_machine::{Device, Origin, Os};
 use cl_views::{for_sharing, health};
 use std::fmt::{self, Display, Formatter};
@@ -159,10 +159,6 @@ impl Diagnosis {
             _ => "the test was not asked for",
         }
     }
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn add_program(page: &mut Section, program: &Program) {

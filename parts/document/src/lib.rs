@@ -25,5 +25,5 @@ mod text;
 mod tree;
 
 pub use render::width_of;
-pub use text::{Shape, Text, Tone};
+pub use text::{Shape, Text, Tone, counted};
 pub use tree::{Block, Compared, Document, Glossary, Role, RowKind, Section, Table, TableRow};

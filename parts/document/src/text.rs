@@ -87,3 +87,8 @@ impl From<String> for Text {
         Self { may_be_private: true, ..Self::public(string) }
     }
 }
+
+/// Such as "1 device" or "2 devices".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

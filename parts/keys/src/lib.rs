@@ -15,7 +15,7 @@
 mod generated;
 pub mod rules;
 
-use cl_info::{KeyInfo, Unit};
+use cl_info::{KeyInfo, Unit, Value};
 pub use generated::OTHER_CONSTANTS;
 
 /// Which way a value must move for more programs to run.
@@ -25,6 +25,24 @@ pub enum Better {
     Larger,
     /// A requirement, such as an alignment: a smaller number, false, or fewer bits or items.
     Smaller,
+}
+
+impl Better {
+    /// The most that a program can count on where one device has `a` and another `b`. `None` unless
+    /// both are numbers, booleans, versions or flags.
+    pub fn weaker(self, a: &Value, b: &Value) -> Option<Value> {
+        let is_limit = self == Better::Larger;
+        let is_b_less = match (a, b) {
+            (Value::Bool(x), Value::Bool(y)) => y < x,
+            (Value::Integer(x), Value::Integer(y)) => y < x,
+            (Value::Version(x), Value::Version(y)) => y < x,
+            (Value::Flags(names, x), Value::Flags(_, y)) => {
+                return Some(Value::Flags(names, if is_limit { x & y } else { x | y }));
+            }
+            _ => return None,
+        };
+        Some(if is_b_less == is_limit { b.clone() } else { a.clone() })
+    }
 }
 
 /// Whose value a program sees when a real device stands in for a recorded one.

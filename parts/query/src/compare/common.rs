@@ -160,14 +160,7 @@ fn is_version_worth_a_row(name: &str, told: &[Told], columns: &[(&Column, usize)
 /// The most that a program can count on where one device has `a` and another `b`.
 fn weaker(key: Option<&KeyInfo>, better: Better, a: &Value, b: &Value) -> Value {
     let is_limit = better == Better::Larger;
-    let pick = |is_b_less: bool| if is_b_less == is_limit { b.clone() } else { a.clone() };
     match (a, b) {
-        (Value::Bool(x), Value::Bool(y)) => pick(y < x),
-        (Value::Integer(x), Value::Integer(y)) => pick(y < x),
-        (Value::Version(x), Value::Version(y)) => pick(y < x),
-        (Value::Flags(names, x), Value::Flags(_, y)) => {
-            Value::Flags(names, if is_limit { x & y } else { x | y })
-        }
         (Value::Text(x), Value::Text(y)) => match key.and_then(KeyInfo::separator) {
             Some(separator) => {
                 let words = |text: &str| {
@@ -178,13 +171,14 @@ fn weaker(key: Option<&KeyInfo>, better: Better, a: &Value, b: &Value) -> Value 
                 let shared = Vec::from_iter(shared.iter().map(Value::to_string));
                 Value::Text(shared.join(&separator.to_string()))
             }
-            None => pick(first_version(y) < first_version(x)),
+            None if (first_version(y) < first_version(x)) == is_limit => b.clone(),
+            None => a.clone(),
         },
         (Value::List(xs), Value::List(ys)) if has_places(key, xs) => {
             Value::List(xs.iter().zip(ys).map(|(x, y)| weaker(key, better, x, y)).collect())
         }
         (Value::List(xs), Value::List(ys)) => Value::List(shared(is_limit, xs, ys)),
-        _ => Value::Null,
+        _ => better.weaker(a, b).unwrap_or(Value::Null),
     }
 }
 

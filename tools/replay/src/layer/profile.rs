@@ -207,10 +207,10 @@ fn weaker(
     recorded: &Value,
     real: Option<&Value>,
 ) -> std::result::Result<Value, Failure> {
-    let is_requirement = key.better() == Some(Better::Smaller);
+    let better = key.better().unwrap_or(Better::Larger);
     match (recorded, real) {
-        (_, Some(real)) => Ok(weaker_value(key, is_requirement, recorded, real)),
-        (_, None) if is_requirement => Ok(recorded.clone()),
+        (_, Some(real)) => Ok(weaker_value(key, better, recorded, real)),
+        (_, None) if better == Better::Smaller => Ok(recorded.clone()),
         // No version stands for "none".
         (Value::Version(_), None) => Err(refusal()),
         (Value::Text(_), None) if key.separator().is_none() => Err(refusal()),
@@ -219,18 +219,12 @@ fn weaker(
     }
 }
 
-fn weaker_value(key: &KeyInfo, is_requirement: bool, recorded: &Value, real: &Value) -> Value {
-    use Value::{Bool, Flags, Integer, List, Text};
+fn weaker_value(key: &KeyInfo, better: Better, recorded: &Value, real: &Value) -> Value {
+    use Value::{List, Text};
     match (recorded, real) {
-        (Integer(one), Integer(other)) if is_requirement => Integer(*one.max(other)),
-        (Integer(one), Integer(other)) => Integer(*one.min(other)),
-        (Flags(names, one), Flags(_, other)) if is_requirement => Flags(names, one | other),
-        (Flags(names, one), Flags(_, other)) => Flags(names, one & other),
-        (Bool(one), Bool(other)) => Bool(if is_requirement { one | other } else { one & other }),
-        (Value::Version(one), Value::Version(other)) => Value::Version(*one.min(other)),
         (List(one), List(other)) if key.is_ordered() => {
             let pairs = one.iter().zip(other);
-            List(pairs.map(|(one, other)| weaker_value(key, is_requirement, one, other)).collect())
+            List(pairs.map(|(one, other)| weaker_value(key, better, one, other)).collect())
         }
         (List(one), List(other)) => {
             List(one.iter().filter(|item| other.contains(item)).cloned().collect())
@@ -245,7 +239,7 @@ fn weaker_value(key: &KeyInfo, is_requirement: bool, recorded: &Value, real: &Va
             }
             _ => recorded.clone(),
         },
-        _ => recorded.clone(),
+        _ => better.weaker(recorded, real).unwrap_or_else(|| recorded.clone()),
     }
 }
 
