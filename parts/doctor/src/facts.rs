@@ -57,11 +57,9 @@ impl<'a> Facts<'a> {
 
     /// Whether the device that the user wants may be there, in a place that the doctor cannot see.
     pub fn may_hide_devices(&self) -> bool {
-        let has_untyped = self.machine.devices().any(|device| device.id.class.is_none());
-        let is_unselected = self.has_selector && self.selected.devices().next().is_none();
-        let asks_for_type = self.wants_gpu || !self.selector.reads_names();
+        let is_undecided = self.machine.leaves_undecided(self.selector);
         self.is_partial()
-            || (self.machine.import.is_some() && has_untyped && is_unselected && asks_for_type)
+            || (is_undecided && self.selected.devices().next().is_none())
             || self.program().is_some_and(Program::has_unknown_devices)
     }
 

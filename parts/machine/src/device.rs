@@ -109,6 +109,11 @@ impl Device {
         *self.vendor.get_or_init(|| Vendor::from_answers(&self.answers, self.id.class))
     }
 
+    /// False if [`Device::vendor`] is "other" only for want of keys.
+    pub(crate) fn tells_its_vendor(&self) -> bool {
+        self.vendor() != Vendor::Other || !self.answers.text(device::VENDOR).is_empty()
+    }
+
     /// `None` if neither the device's keys nor its vendor's custom tell.
     pub fn work_group_multiple(&self) -> Option<WorkGroupMultiple> {
         *self.multiple.get_or_init(|| {

@@ -141,12 +141,21 @@ impl Filter {
         self.backend.filter(|&backend| backend != Backend::OpenCl)
     }
 
-    /// `position` is the device's place among all devices that are left.
-    pub fn matches(self, device: &Device, position: usize) -> bool {
+    /// `position` is the device's place among all devices that are left. `if_unknown` stands for
+    /// the test of a type or a vendor that the device does not state.
+    pub fn matches(self, device: &Device, position: usize, if_unknown: bool) -> bool {
+        let has_type_and_number = if self.class.is_some() && device.id.class.is_none() {
+            if_unknown
+        } else {
+            self.class.is_none_or(|class| Some(class) == device.id.class)
+                && self.number.is_none_or(|wanted| wanted == self.number_of(device, position))
+        };
+        let has_vendor = self.vendor.is_none_or(|wanted| {
+            wanted == device.vendor() || if_unknown && !device.tells_its_vendor()
+        });
         self.backend.is_none_or(|backend| backend == device.id.backend)
-            && self.class.is_none_or(|class| Some(class) == device.id.class)
-            && self.vendor.is_none_or(|vendor| vendor == device.vendor())
-            && self.number.is_none_or(|wanted| wanted == self.number_of(device, position))
+            && has_type_and_number
+            && has_vendor
     }
 
     /// The device's place among those that pass the other tokens. It has the machine's numbering,

@@ -83,15 +83,25 @@ impl Selector {
         passes_filters && self.patterns.is_empty() && self.places.is_empty()
     }
 
-    fn takes(&self, platform: &Platform, device: &Device, position: usize) -> bool {
+    /// `if_unknown` stands for each test of something that the source does not state.
+    fn takes(
+        &self,
+        platform: &Platform,
+        device: &Device,
+        position: usize,
+        if_unknown: bool,
+    ) -> bool {
         fn passes<T>(tests: &[T], test: impl FnMut(&T) -> bool) -> bool {
             tests.is_empty() || tests.iter().any(test)
         }
-        passes(&self.filters, |filter| filter.matches(device, position))
+        passes(&self.filters, |filter| filter.matches(device, position, if_unknown))
             && passes(&self.places, |&place| place == (platform.index, device.index))
             && passes(&self.patterns, |pattern| {
                 let has = |name: &str| pattern.is_match(&format!("{} / {name}", platform.name()));
-                has(device.name()) || device.marketing_name().is_some_and(has)
+                let lacks_a_name = platform.name().is_empty() || device.name().is_empty();
+                has(device.name())
+                    || device.marketing_name().is_some_and(has)
+                    || if_unknown && lacks_a_name
             })
     }
 }
@@ -112,16 +122,20 @@ impl Inventory {
     }
 
     /// Drops the devices that `selector` does not take, then the platforms that have none left.
-    /// Nothing is renumbered.
+    /// Nothing is renumbered. A report that leaves a device undecided becomes a partial one.
     pub fn select(mut self, selector: &Selector) -> Self {
         if selector.is_empty() {
             return self;
         }
         self.is_selection = true;
+        let is_undecided = self.leaves_undecided(selector);
+        if let Some(import) = &mut self.import {
+            import.is_cut_short |= is_undecided;
+        }
         let mut position = 0;
         for platform in self.all_platforms_mut() {
             for mut device in std::mem::take(&mut platform.devices) {
-                if selector.takes(platform, &device, position) {
+                if selector.takes(platform, &device, position, false) {
                     device.position.get_or_insert(position);
                     platform.devices.push(device);
                 }
@@ -133,6 +147,16 @@ impl Inventory {
             other.platforms.retain(|platform| !platform.devices.is_empty());
         }
         self
+    }
+
+    /// Whether this is a report that says too little of a device for `selector` to decide on it.
+    #[doc(hidden)]
+    pub fn leaves_undecided(&self, selector: &Selector) -> bool {
+        self.import.is_some()
+            && self.pairs().enumerate().any(|(position, (platform, device))| {
+                let takes = |if_unknown| selector.takes(platform, device, position, if_unknown);
+                takes(true) != takes(false)
+            })
     }
 
     /// One of the devices that `selector` takes: the first match of a pattern, or else the first
@@ -160,8 +184,9 @@ impl Inventory {
 
     pub fn taken_by(&self, selector: &Selector) -> impl Iterator<Item = (&Platform, &Device)> {
         let numbered = self.pairs().enumerate();
-        numbered
-            .filter_map(|(position, pair)| selector.takes(pair.0, pair.1, position).then_some(pair))
+        numbered.filter_map(|(position, pair)| {
+            selector.takes(pair.0, pair.1, position, false).then_some(pair)
+        })
     }
 }
 

@@ -91,6 +91,25 @@ fn a_table_of_which_clinfo_hides_a_bit_is_unknown_on_any_platform() {
 }
 
 #[test]
+fn a_device_that_a_selection_cannot_decide_on_is_unknown() {
+    let rig = Rig::new();
+    rig.file("dump", one_gpu().to_string());
+    rig.file("list", rig.run(&words("dump -l")).exits(0));
+    let run = rig.run(&words("diff dump list --filter gpu"));
+    assert_has(&run.stderr, "list: a device is left out");
+    run.exits(0);
+    let verdict = rig.run(&words("check dump list --filter gpu --json")).json(1);
+    assert_eq!((&verdict["met"], &verdict["unknown"]), (&json!(1), &json!(1)));
+    // No OpenCL device is CUDA's, whatever its type.
+    assert_eq!(rig.run(&words("check dump list --filter cuda:gpu --json")).json(1)["unknown"], 0);
+
+    let devices = " +-- Device #0: Radeon RX 580\n `-- Device #1: Ellesmere\n";
+    rig.file("list", format!("Platform #0: Acme CL\n{devices}"));
+    rig.run(&words("check list --filter amd name~Radeon")).exits(0);
+    rig.run(&words("check list --filter amd --every name~Radeon")).exits(1);
+}
+
+#[test]
 fn amds_report_has_its_values() {
     let dump = run_on(AMD, "--json").json(0);
     assert_fits_schema(&dump);

@@ -166,7 +166,11 @@ fn outcome(passed: bool) -> &'static str {
 fn devices_that_qualify(machine: &CheckedMachine) -> String {
     let Tally { passed, needed, met, .. } = machine.tally;
     let text = format!("{met} of {} devices qualify, {needed} needed", machine.devices.len());
-    if machine.is_partial && !passed { text + "; the report is cut short" } else { text }
+    if machine.is_partial && !passed {
+        text + "; the report may not tell of every such device"
+    } else {
+        text
+    }
 }
 
 impl Display for Unmet {

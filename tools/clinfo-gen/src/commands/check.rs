@@ -116,7 +116,7 @@ impl Check {
         };
         let mut tally = Tally { read: 1, ..Tally::default() };
         if let Some(files) = self.source.many()? {
-            tally = files.read_each(|name, machine| check(Some(name), machine));
+            tally = files.read_each(&request.selector, |name, machine| check(Some(name), machine));
         } else {
             check(None, self.source.one()?.open(&request)?.whole);
         }

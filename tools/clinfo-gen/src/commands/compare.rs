@@ -102,7 +102,7 @@ impl Compare {
 
     fn add_files(&self, table: &mut Comparison, selector: &Selector) -> Result<Status, Stop> {
         let mut added = Ok(());
-        let tally = Files::find(&self.sources)?.read_each(|name, machine| {
+        let tally = Files::find(&self.sources)?.read_each(selector, |name, machine| {
             if added.is_ok() {
                 added = table.add(Some(name), &machine.select(selector));
             }

@@ -60,7 +60,7 @@ impl Diff {
 
         let mut has_match = selector.is_empty();
         let mut has_objects = false;
-        let tally = files.read_each(|name, machine| {
+        let tally = files.read_each(&selector, |name, machine| {
             let selected = machine.select(&selector);
             has_match |= selected.devices().next().is_some();
             has_objects |= selected.devices().any(|device| !device.objects.is_empty());

@@ -110,7 +110,7 @@ impl Doctor {
     /// A report for each file. It is healthy if all are.
     fn judge_each(&self, files: &Files, request: &Request, screen: Screen) -> Output {
         let (mut reports, mut entries, mut healthy) = (Vec::new(), Vec::new(), true);
-        let tally = files.read_each(|file, machine| {
+        let tally = files.read_each(&request.selector, |file, machine| {
             let diagnosis = Diagnosis::from_dump(machine, &request.selector);
             healthy &= diagnosis.is_healthy();
             match self.format() {

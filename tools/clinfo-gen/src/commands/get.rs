@@ -106,7 +106,7 @@ impl Get {
 
 fn add_files(values: &mut Values, files: &Files, selector: &Selector) -> Status {
     let mut without_a_row = Vec::new();
-    let tally = files.read_each(|name, machine| {
+    let tally = files.read_each(selector, |name, machine| {
         let selected = machine.select(selector);
         if selected.devices().next().is_none() {
             without_a_row.push(name.to_owned());

@@ -2,7 +2,7 @@
 
 use super::notices::{self, WholeReports};
 use crate::output::{Progress, Status, Stop, is_quiet, say, say_error};
-use cl_machine::{Error, ErrorKind, Inventory};
+use cl_machine::{Error, ErrorKind, Inventory, Selector};
 use std::collections::HashSet;
 use std::num::NonZero;
 use std::path::{Path, PathBuf};
@@ -70,7 +70,7 @@ impl Files {
 
     /// Gives `visit` each file's name and machine, in order. A file that cannot be read is named
     /// on stderr, and costs only itself.
-    pub fn read_each(&self, mut visit: impl FnMut(&str, Inventory)) -> Tally {
+    pub fn read_each(&self, selector: &Selector, mut visit: impl FnMut(&str, Inventory)) -> Tally {
         let mut tally = Tally::default();
         let mut progress = Progress::new(self.len(), !is_quiet());
         let mut whole_reports = WholeReports::default();
@@ -80,7 +80,10 @@ impl Files {
                 Ok(machine) => {
                     let import =
                         machine.import.as_ref().and_then(|it| whole_reports.add(&name, it));
-                    for notice in import.into_iter().chain(notices::faults(&machine)) {
+                    let undecided = notices::undecided(&machine, selector);
+                    for notice in
+                        import.into_iter().chain(undecided).chain(notices::faults(&machine))
+                    {
                         progress.erase();
                         say(&format!("{name}: {notice}"));
                     }

@@ -99,6 +99,9 @@ impl Source {
             say("showing the bundled sample, not this machine");
         }
         notices::say_faults(&whole);
+        if let Some(notice) = notices::undecided(&whole, &request.selector) {
+            say(&notice);
+        }
         notices::say_why_backends_are_empty(&whole, &self.backends(request));
         let has_match = request.selector.is_empty() || whole.pick(&request.selector).is_some();
         if !has_match && !request.is_diagnosis {

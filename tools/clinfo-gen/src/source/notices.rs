@@ -1,7 +1,7 @@
 //! What stderr says of a machine. Most formats have no place for it, and may be going to a script.
 
 use crate::output::{Screen, say, say_lines};
-use cl_machine::{Backend, Import, Inventory, Status};
+use cl_machine::{Backend, Import, Inventory, Selector, Status};
 use cl_views::summary;
 
 pub const NO_DEVICE: &str = "no OpenCL device was found; `clinfo-gen doctor` says why";
@@ -106,6 +106,12 @@ pub fn say_unread_rows(inventory: &Inventory) {
     for row in inventory.import.iter().flat_map(|import| &import.unread_rows) {
         say(&format!("not understood: {row}"));
     }
+}
+
+/// For a report of which the selection drops a device that it may have been meant to take.
+pub fn undecided(inventory: &Inventory, selector: &Selector) -> Option<String> {
+    let notice = "a device is left out, as the report says too little of it for the selection";
+    inventory.leaves_undecided(selector).then(|| notice.into())
 }
 
 pub fn say_nothing_matches(inventory: &Inventory) {

@@ -170,7 +170,7 @@ impl Show {
 fn summary_of_files(files: &Files, selector: &Selector, screen: Screen) -> Output {
     let mut summary = Summary::default();
     let mut has_match = selector.is_empty();
-    let tally = files.read_each(|name, machine| {
+    let tally = files.read_each(selector, |name, machine| {
         let selected = machine.select(selector);
         has_match |= selected.devices().next().is_some();
         summary.add(name, &selected);
