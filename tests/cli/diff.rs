@@ -183,6 +183,21 @@ fn only_a_change_for_the_worse_is_a_loss() {
 }
 
 #[test]
+fn a_later_version_of_a_language_does_not_make_up_for_an_earlier_one() {
+    for (key, name) in
+        [("CL_DEVICE_OPENCL_C_ALL_VERSIONS", "OpenCL C"), ("CL_DEVICE_ILS_WITH_VERSION", "SPIR-V")]
+    {
+        let [early, late] = ["1.1.0", "1.2.0"].map(|it| json!({"name": name, "version": it}));
+        let (both, one) = (json!({key: [early, late]}), json!({key: [late]}));
+        assert_has(
+            &diff_of(both.clone(), one.clone(), "--lost").exits(1),
+            &format!("{name} 1.1.0"),
+        );
+        diff_of(one, both, "--lost").exits(0);
+    }
+}
+
+#[test]
 fn losses_count_from_the_first_machine_even_if_it_is_alone() {
     let two = dump([platform("Acme CL", [card("X", 1), card("Y", 2)])]);
     let one = || dump([platform("Acme CL", [card("X", 1)])]);

@@ -4,6 +4,7 @@ use super::changes::{Change, How, RowChange, only_in};
 use super::outline::Row;
 use crate::cell::{Cell, Form, Item};
 use crate::condition::first_version;
+use cl_info::KeyInfo;
 use cl_keys::{Better, KeyPolicy};
 use cl_machine::Kind;
 use std::collections::HashSet;
@@ -48,11 +49,11 @@ impl RowChange {
             // A requirement that was not reported before may have held all along.
             Better::Smaller => (after?, Some(before?)),
         };
-        if !has_more(more, less) {
+        if !has_more(key, more, less) {
             return None;
         }
         let (Form::Set(more), Some(Form::Set(less))) = (more, less) else { return Some(self) };
-        let lost = more.iter().filter(|item| !covers(less, item));
+        let lost = more.iter().filter(|item| !covers(key, less, item));
         let names = HashSet::from_iter(lost.map(|item| item.name.as_str()));
         let (before, after) = (with_names(before?, &names), with_names(after?, &names));
         Some(self.showing(before, after))
@@ -71,7 +72,7 @@ fn with_names(set: &Form, names: &HashSet<&str>) -> Form {
 }
 
 /// Whether `this` has anything that `other` lacks, or a larger number in any place.
-fn has_more(this: &Form, other: Option<&Form>) -> bool {
+fn has_more(key: &KeyInfo, this: &Form, other: Option<&Form>) -> bool {
     match (this, other) {
         (Form::Number(this), Some(Form::Number(other))) => this > other,
         (Form::Numbers(these), Some(Form::Numbers(others))) => {
@@ -79,7 +80,7 @@ fn has_more(this: &Form, other: Option<&Form>) -> bool {
         }
         (Form::Text(this), Some(Form::Text(other))) => first_version(this) > first_version(other),
         (Form::Set(these), Some(Form::Set(others))) => {
-            these.iter().any(|item| !covers(others, item))
+            these.iter().any(|item| !covers(key, others, item))
         }
         // The other is false, or has no value.
         (Form::Bool(this), _) => *this,
@@ -91,8 +92,10 @@ fn has_more(this: &Form, other: Option<&Form>) -> bool {
     }
 }
 
-/// Whether the sorted `items` have `wanted`, in its version or a later one.
-fn covers(items: &[Item], wanted: &Item) -> bool {
+/// Whether the sorted `items` have `wanted`. A later version of an extension or a built-in kernel
+/// stands for an earlier one, but each version of a language is an item of its own.
+fn covers(key: &KeyInfo, items: &[Item], wanted: &Item) -> bool {
+    let takes_later = key.has_own_rows() || key.unversioned_twin().is_some();
     let next = items.partition_point(|item| item < wanted);
-    items.get(next).is_some_and(|item| item.name == wanted.name)
+    items.get(next).is_some_and(|item| item == wanted || takes_later && item.name == wanted.name)
 }
