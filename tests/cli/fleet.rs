@@ -133,6 +133,7 @@ fn a_natural_guess_works_or_names_what_does() {
         "get name --sample --filter amd",
         "get name --sample --filter h200",
         "get vram --sample",
+        "get fp64 --sample",
         "get cl_khr_fp46 --sample",
         "get gpu --sample",
         "get fleet",

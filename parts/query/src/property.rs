@@ -101,8 +101,11 @@ impl Scope {
             }
         }
         described.sort();
-        let extensions = Extension::all().iter().map(Extension::name);
-        let extensions = extensions.filter(|it| words.describe(it, None).is_some()).map(Into::into);
+        let mut extensions = Vec::from_iter(Extension::all().iter().map(Extension::name));
+        extensions.retain(|it| words.describe(it, None).is_some());
+        // The shortest name has the least besides the words.
+        extensions.sort_by_key(|it| it.len());
+        let extensions = extensions.into_iter().map(Into::into);
         let names = Vec::from_iter(described.into_iter().map(|(_, name)| name).chain(extensions));
         if !names.is_empty() {
             return first_few(names);
