@@ -78,8 +78,8 @@ impl Diagnosis {
     }
 
     /// Runs `command`, and judges OpenCL as that program sees it. The program's output goes to
-    /// stderr. `collector` must be isolated, and this process must have no other child: while the
-    /// program runs, an interrupt is passed on to all of them, and does not end this process.
+    /// stderr. `collector` must be isolated, and this process must start no other child: while the
+    /// program runs, an interrupt is passed on to all new ones, and does not end this process.
     #[doc(hidden)]
     pub fn from_program(
         collector: &Collector,
@@ -174,12 +174,16 @@ fn skipped(facts: &Facts, devices: &[DeviceResult]) -> Vec<&'static str> {
             skipped.push("whether there are more devices: a part of the report is missing");
         } else if facts.may_hide_devices() {
             skipped
-                .push("whether the selection takes a device: the report does not give their types");
+                .push("whether the selection takes a device: the report says too little of them");
         }
         return skipped;
     };
-    if facts.program().is_some_and(|program| program.process.is_some() && !program.variables_seen) {
-        skipped.push("the program's variables: they could not be read while it ran");
+    if let Some(program) = facts.program().filter(|program| program.process.is_some()) {
+        skipped.push(if program.variables_seen {
+            "variables that the program sets for itself, such as a mask: no trace shows them"
+        } else {
+            "the program's variables: they could not be read while it ran"
+        });
     }
     if host.system.os == Os::Other {
         skipped.push(

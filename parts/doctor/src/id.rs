@@ -94,7 +94,7 @@ ids! {
     VariablePointsNowhere = "variable-points-nowhere", Suspect, Cause,
         "A variable that steers the loader names no file or folder.";
     VariableMisread = "variable-misread", Suspect, Cause,
-        "The loader reads a variable in another way than its value suggests.";
+        "The loader or a driver reads a variable in another way than its value suggests.";
     VariableIgnored = "variable-ignored", Suspect, Cause,
         "A variable is set that this loader does not read.";
     PrefixHidesDrivers = "prefix-hides-drivers", Suspect, Cause,

@@ -139,16 +139,27 @@ impl Diagnosis {
 
     /// Why a right result from every device that is known would not show that all is well.
     fn doubt(&self) -> Option<&'static str> {
+        let program = self.program.as_ref();
         let of_finding = |finding: &Finding| match finding.id {
             Id::ProgramNotSeen => Some("the program's own devices could not be tested"),
+            Id::ProgramWithoutOpencl | Id::ProgramTriesNoDriver if program?.has_failed() => {
+                Some("the program failed, and was not seen to use OpenCL")
+            }
             Id::ProgramWithoutOpencl | Id::ProgramTriesNoDriver => {
                 Some("the program was not seen to use OpenCL")
             }
             Id::ProgramFailed => Some("the program failed"),
             _ => None,
         };
-        let no_device = "no kernel ran, as this is a report that does not tell of every device";
-        self.findings().iter().find_map(of_finding).or(self.devices.is_empty().then_some(no_device))
+        if let Some(doubt) = self.findings().iter().find_map(of_finding) {
+            Some(doubt)
+        } else if program.is_some_and(|program| !program.passed_over.is_empty()) {
+            Some("another process of the program was not judged; name it alone after --")
+        } else if self.devices.is_empty() {
+            Some("no kernel ran, as this is a report that does not tell of every device")
+        } else {
+            None
+        }
     }
 
     fn why_untested(&self, test: Test) -> &'static str {
@@ -195,7 +206,10 @@ fn add_program(page: &mut Section, program: &Program) {
     if !program.passed_over.is_empty() {
         page.row(
             "Not judged",
-            format!("{}, which also looked for OpenCL", program.passed_over.join(", ")),
+            format!(
+                "{}, with another OpenCL library or other variables",
+                program.passed_over.join(", ")
+            ),
         );
     }
 }

@@ -25,7 +25,15 @@ fn the_test_fails_where_programs_fail() {
     let rig = alone(POCL).with("POCL_CACHE_DIR", "");
     assert_ne!(rig.run(&["check"]).status, 0);
     assert_ne!(rig.run(&words("check --run")).status, 0);
-    rig.run(&["doctor"]).exits(1);
+    let diagnosis = rig.run(&words("doctor --json")).json(1);
+    assert_eq!(diagnosis["findings"][0]["fix"], "unset POCL_CACHE_DIR, or set it to a folder");
+}
+
+#[test]
+#[ignore = "needs PoCL"]
+fn a_variable_that_leaves_pocl_no_device_is_the_first_finding() {
+    let diagnosis = alone(POCL).with("POCL_DEVICES", "absent").run(&words("doctor --json")).json(1);
+    assert_eq!(diagnosis["findings"][0]["fix"], "correct it, or unset POCL_DEVICES");
 }
 
 #[test]

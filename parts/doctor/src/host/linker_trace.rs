@@ -51,7 +51,10 @@ pub struct Attempt {
 
 impl Trace {
     pub fn new() -> io::Result<Self> {
-        let folder = tempfile::tempdir()?;
+        let folder = tempfile::tempdir().map_err(|error| {
+            let advice = "set TMPDIR to a folder that can be written";
+            io::Error::new(error.kind(), format!("cannot keep a trace: {error}; {advice}"))
+        })?;
         // A program may change its folder before it starts another.
         Ok(Self { file: std::path::absolute(folder.path().join("trace"))?, folder })
     }

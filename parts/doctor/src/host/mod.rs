@@ -26,7 +26,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 /// Those that steer a loader. The drivers' masks are in [`KNOWN_DRIVERS`].
-const VARIABLES: [&str; 12] = [
+const VARIABLES: [&str; 13] = [
     "LD_LIBRARY_PATH",
     "LD_PRELOAD",
     "OCL_ICD_FILENAMES",
@@ -36,6 +36,7 @@ const VARIABLES: [&str; 12] = [
     "OPENCL_LAYERS",
     "OPENCL_LAYER_PATH",
     "OPENCL_VENDOR_PATH",
+    "POCL_CACHE_DIR",
     "POCL_DEVICES",
     "RUSTICL_ENABLE",
     "RUSTICL_FEATURES",

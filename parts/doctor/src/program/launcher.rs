@@ -16,16 +16,21 @@ pub enum Launcher {
 }
 
 const CONTAINERS: [&str; 3] = ["docker", "podman", "nerdctl"];
-const PREFIXES: [&str; 12] = [
+const PREFIXES: [&str; 17] = [
     "apptainer",
     "bwrap",
     "distrobox",
     "doas",
     "firejail",
+    "gosu",
     "kubectl",
+    "pkexec",
+    "runuser",
+    "setpriv",
     "singularity",
     "srun",
     "ssh",
+    "su",
     "sudo",
     "systemd-run",
     "toolbox",
@@ -94,12 +99,22 @@ impl Launcher {
                  {tool} exec CONTAINER /clinfo-gen doctor -- PROGRAM"
             ),
             Self::Systemd => {
-                let unit = operand(|word| !word.ends_with("start"), "UNIT");
+                // The two commands are `systemctl VERB UNIT` and `service UNIT VERB`.
+                let verb_is_first = command.first().is_some_and(|it| it.ends_with("systemctl"));
+                let unit = operands.clone().nth(verb_is_first.into());
+                let unit = unit.map_or("UNIT".into(), |unit| Os::Linux.quoted(unit));
+                let is_users = command.iter().any(|word| word == "--user");
+                let (sudo, scope) = if is_users { ("", " --user") } else { ("sudo ", "") };
                 format!(
-                    "run `sudo systemctl edit --runtime {unit}`, add `ExecStartPre=-{doctor} doctor` \
-                     under [Service], restart the unit, and read `journalctl -u {unit}`"
+                    "run `{sudo}systemctl{scope} edit --runtime {unit}`, add \
+                     `ExecStartPre=-{doctor} doctor` under [Service], restart the unit, and read \
+                     `journalctl{scope} -u {unit}`"
                 )
             }
+            Self::Prefix("ssh") => {
+                format!("scp {doctor} HOST:clinfo-gen && ssh HOST ./clinfo-gen doctor -- PROGRAM")
+            }
+            Self::Prefix("su") => format!("su USER -c \"{doctor} doctor -- PROGRAM\""),
             Self::Prefix(name) => format!("{name} OPTIONS {doctor} doctor -- PROGRAM"),
         }
     }

@@ -1,10 +1,12 @@
 //! OpenCL as one of the user's programs sees it.
 //!
 //! 1. `run` runs the program under the dynamic linker's trace, and notes its variables.
-//! 2. `view` finds the loader and the drivers in that trace, and takes an inventory with that very
-//!    loader, those drivers and those variables. All the usual rules then judge that inventory.
+//! 2. `view` finds the loader and the drivers in the trace of the process that `choice` picks, and
+//!    takes an inventory with that very loader, those drivers and those variables. All the usual
+//!    rules then judge that inventory.
 //! 3. `rules` adds what only the trace shows, and `launcher` what to do where no trace can be had.
 
+mod choice;
 mod launcher;
 mod rules;
 mod run;
@@ -52,7 +54,7 @@ pub struct Program {
     /// Why a process could not start or load a module, if another library than OpenCL's is at fault.
     #[serde(skip)]
     other_error: Option<String>,
-    /// The other programs that looked for OpenCL, and were not judged.
+    /// The programs that looked for OpenCL with another loader or other variables.
     #[serde(skip)]
     pub passed_over: Vec<String>,
     /// The OpenCL library of the doctor's own process.

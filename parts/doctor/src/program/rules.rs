@@ -72,7 +72,13 @@ fn not_seen(facts: &Facts, program: &Program) -> Finding {
     }
     let seen =
         format!("no process that was traced looked for OpenCL ({})", program.traced.join(", "));
-    Finding::new(Id::ProgramWithoutOpencl, seen)
+    let finding = Finding::new(Id::ProgramWithoutOpencl, seen);
+    if program.has_failed() {
+        return finding
+            .may_mean("the program failed before it came to OpenCL, or its work was not traced")
+            .fix("read what it printed; if that is about OpenCL, name the process that does the work");
+    }
+    finding
         .may_mean(
             "the program does not use OpenCL with these arguments, or leaves that to a process that \
              runs already, is static, or is started without its variables",
@@ -174,8 +180,12 @@ fn tries_no_driver(facts: &Facts, program: &Program, process: &str) -> Option<Fi
         return None;
     }
     let seen = format!("{process} loaded {}, which tried no driver", program.loader.as_ref()?);
+    let fix = if program.has_failed() {
+        "read what it printed; if it found no platform, see which OCL_ICD_ variables it sets"
+    } else {
+        "run it with arguments that use OpenCL; if these do, see which OCL_ICD_ variables it sets"
+    };
     let finding = Finding::new(Id::ProgramTriesNoDriver, seen)
-        .may_mean("it made no OpenCL call, or set a variable such as OCL_ICD_VENDORS itself")
-        .fix("run it with arguments that use OpenCL; if these do, see which OCL_ICD_ variables it sets");
-    Some(if program.has_failed() { finding.always_a_problem() } else { finding })
+        .may_mean("it made no OpenCL call, or set a variable such as OCL_ICD_VENDORS itself");
+    Some(finding.fix(fix))
 }

@@ -107,8 +107,8 @@ mod linux {
 
     const TICK: Duration = Duration::from_millis(10);
 
-    /// What is sent how long after an interrupt. A terminal has sent the first to the program too,
-    /// and a second one would cut its clean-up short.
+    /// What is sent how long after the user insists. The program may have been sent the same signal
+    /// as this process, so it gets a moment to end by that.
     const ESCALATION: [(Duration, Signal); 3] = [
         (Duration::from_secs(1), Signal::INT),
         (Duration::from_secs(3), Signal::TERM),
@@ -124,6 +124,8 @@ mod linux {
             let flags = inotify::WatchFlags::MODIFY;
             Some((inotify::add_watch(&events, trace.folder.path(), flags).ok()?, events))
         });
+        // A shell may hand its own children over, such as the reader of `> >(tee log)`.
+        let strangers = descendants(&[]);
         let is_ready = Barrier::new(2);
         let (outcome, environments) = thread::scope(|scope| {
             let reader = scope.spawn(|| {
@@ -134,7 +136,8 @@ mod linux {
             });
             is_ready.wait();
             let interrupts = Interrupts::catch();
-            let outcome = start(words, trace.as_ref()).and_then(|it| wait(it, &interrupts, job));
+            let outcome =
+                start(words, trace.as_ref()).and_then(|it| wait(it, &strangers, &interrupts, job));
             if let Some((watch, events)) = &watch {
                 let _ = inotify::remove_watch(events, *watch);
             }
@@ -145,39 +148,52 @@ mod linux {
         let mut run = Run { status, is_interrupted, trace, environments };
         if let Some(trace) = &mut run.trace {
             // What lives on goes on tracing, and for the same reason needs the folder.
-            trace.folder.disable_cleanup(!descendants().is_empty());
+            trace.folder.disable_cleanup(!descendants(&strangers).is_empty());
         }
         Ok(run)
     }
 
     /// A launcher may leave the real program running, so that is waited for too. A daemon never
     /// ends, so that wait is bounded by the job's timeout.
-    fn wait(mut child: Child, interrupts: &Interrupts, job: Job) -> io::Result<ExitStatus> {
-        let (mut since_exit, mut since_interrupt) = (Duration::ZERO, Duration::ZERO);
+    fn wait(
+        mut child: Child,
+        strangers: &[Pid],
+        interrupts: &Interrupts,
+        job: Job,
+    ) -> io::Result<ExitStatus> {
+        const NOTICEABLE: Duration = Duration::from_secs(1);
+        let [mut since_exit, mut since_ctrl_c, mut since_insisting] = [Duration::ZERO; 3];
         loop {
             if let Some(status) = child.try_wait()? {
-                if since_exit >= job.timeout || descendants().is_empty() {
+                if since_exit >= job.timeout || descendants(strangers).is_empty() {
                     return Ok(status);
                 }
                 since_exit += TICK;
-                if since_exit == Duration::from_secs(1) {
+                if since_exit == NOTICEABLE && !interrupts.has_come() {
                     (job.on_wait)("what the program has left running; Ctrl-C ends that");
                 }
             }
-            if interrupts.has_come() {
-                since_interrupt += TICK;
-                if let Some(&(_, signal)) = ESCALATION.iter().find(|it| it.0 == since_interrupt) {
-                    for process in descendants() {
+            if interrupts.user_insists() {
+                since_insisting += TICK;
+                if let Some(&(_, signal)) = ESCALATION.iter().find(|it| it.0 == since_insisting) {
+                    for process in descendants(strangers) {
                         let _ = kill_process(process, signal);
                     }
+                }
+            } else if interrupts.has_come() {
+                // The terminal has told the program too, which may be saving its work.
+                since_ctrl_c += TICK;
+                if since_ctrl_c == NOTICEABLE {
+                    (job.on_wait)("the program to end; a second Ctrl-C forces it");
                 }
             }
             thread::sleep(TICK);
         }
     }
 
-    /// The living processes below this one, which has adopted the program's orphans.
-    fn descendants() -> Vec<Pid> {
+    /// The living processes below this one, which has adopted the program's orphans. `strangers`
+    /// and those below them are left out.
+    fn descendants(strangers: &[Pid]) -> Vec<Pid> {
         let mut parents = Vec::new();
         for folder in entries(Path::new("/proc")) {
             let read = || {
@@ -187,7 +203,7 @@ mod linux {
                 fields.next().filter(|&state| state != "Z")?;
                 Some((id, Pid::from_raw(fields.next()?.parse().ok()?)?))
             };
-            parents.extend(read());
+            parents.extend(read().filter(|(id, _)| !strangers.contains(id)));
         }
         let mut family = vec![getpid()];
         while let Some(at) = parents.iter().position(|(_, parent)| family.contains(parent)) {

@@ -1,5 +1,6 @@
 //! From a program's trace to an inventory of what that program can use.
 
+use super::choice::choose_process;
 use super::run::{self, Run};
 use super::{Driver, Launcher, Program};
 use crate::host::linker_trace::{Attempt, Process, Trace};
@@ -12,10 +13,7 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::{env, fs, io};
 
-/// How many of the traced programs are named when none looks for OpenCL.
-const MAX_NAMED: usize = 4;
-
-type Changes = Vec<(OsString, Option<OsString>)>;
+pub type Changes = Vec<(OsString, Option<OsString>)>;
 
 /// Runs `command`, and then `job` in that program's setting.
 pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> {
@@ -116,7 +114,7 @@ fn ended(command: &[OsString], run: &Run) -> Program {
 }
 
 /// The linker keeps the `..` of a search path such as `$ORIGIN/../lib`.
-fn plain(path: &str) -> String {
+pub fn plain(path: &str) -> String {
     let without_dots = || {
         let (folder, file) = path.rsplit_once('/').filter(|_| path.contains("/../"))?;
         Some(format!("{}/{file}", fs::canonicalize(folder).ok()?.display()))
@@ -124,65 +122,13 @@ fn plain(path: &str) -> String {
     without_dots().unwrap_or_else(|| path.into())
 }
 
+pub fn is_same_file(library: Option<&str>, other: Option<&str>) -> bool {
+    let file = |library: &str| Path::new(&home::restore(library)).canonicalize().ok();
+    library.and_then(file) == other.and_then(file)
+}
+
 fn is_driver(library: &str, machine: &Inventory) -> bool {
     machine.drivers.iter().any(|driver| stem(&driver.name) == stem(library))
-}
-
-/// Of the processes that look for OpenCL, the last of those that have the most to tell: one in
-/// which a driver fails, then one that other variables steer, then one that tries drivers, then one
-/// that gets no loader.
-fn choose_process(
-    run: &Run,
-    command: &[OsString],
-    own: &Inventory,
-    program: &mut Program,
-) -> Option<Process> {
-    let mut chosen = None;
-    for process in run.trace.iter().flat_map(Trace::processes) {
-        let name = home::hide(&process.program);
-        program.launcher = program.launcher.or(Launcher::of(&name));
-        if program.traced.len() < MAX_NAMED && !program.traced.contains(&name) {
-            program.traced.push(name.clone());
-        }
-        if let Some(error) = fault_of_other_library(&process) {
-            program.other_error = Some(home::hide(&format!("{name}: {error}")));
-            continue;
-        }
-        let drivers = drivers_in(&process, own, own);
-        if drivers.is_empty() && !process.attempts.iter().any(|it| is_loader(&it.name)) {
-            continue;
-        }
-        let has_failure = drivers.iter().any(|&root| !process.attempts[root].is_loaded);
-        let changes = run.variables(&process, command).as_ref().map(changes_to).unwrap_or_default();
-        let is_steered =
-            changes.iter().any(|(name, _)| host::steering_variables().any(|it| name == it));
-        if program.passed_over.len() <= MAX_NAMED && !program.passed_over.contains(&name) {
-            program.passed_over.push(name);
-        }
-        let weight =
-            (has_failure, is_steered, !drivers.is_empty(), process.loaded(is_loader).is_none());
-        if chosen.as_ref().is_none_or(|(heaviest, _)| weight >= *heaviest) {
-            chosen = Some((weight, process));
-        }
-    }
-    let (_, process) = chosen?;
-    program.passed_over.retain(|name| *name != home::hide(&process.program));
-    Some(process)
-}
-
-/// Why the process did not start, or got no loader, if that is the fault of some other library.
-fn fault_of_other_library(process: &Process) -> Option<String> {
-    if process.loaded(is_loader).is_some() {
-        return None;
-    }
-    let mut found_loaders =
-        process.attempts.iter().filter(|it| is_loader(&it.name) && it.path.is_some());
-    let failed =
-        process.attempts.first().filter(|first| !first.is_loaded).or(found_loaders.next())?;
-    let group = || process.attempts.iter().filter(|it| it.group == failed.group);
-    let has_cause = group().any(|it| it.path.is_none() || it.error.is_some());
-    let (error, file) = why_not(process, failed);
-    (has_cause && !is_loader(&file)).then_some(error)
 }
 
 fn note_loader(process: &Process, own: &Inventory, program: &mut Program) {
@@ -201,7 +147,7 @@ fn note_loader(process: &Process, own: &Inventory, program: &mut Program) {
 }
 
 /// What turns this process's variables into `theirs`, apart from those that made the trace.
-fn changes_to(theirs: &HashMap<OsString, OsString>) -> Changes {
+pub fn changes_to(theirs: &HashMap<OsString, OsString>) -> Changes {
     let unset = env::vars_os().filter(|(name, _)| !theirs.contains_key(name));
     let set = theirs.iter().filter(|(name, value)| env::var_os(name).as_ref() != Some(value));
     let mut changes = Changes::from_iter(unset.map(|(name, _)| (name, None)));
@@ -220,7 +166,7 @@ fn traced_inventory(job: Job, environment: &Environment) -> io::Result<(Inventor
 }
 
 /// The positions of the attempts to load a driver. `machine` tells layers from drivers.
-fn drivers_in(process: &Process, own: &Inventory, machine: &Inventory) -> Vec<usize> {
+pub fn drivers_in(process: &Process, own: &Inventory, machine: &Inventory) -> Vec<usize> {
     // A vendor's library that stands in the loader's place opens only its helpers.
     let is_its_own_driver = machine.drivers.iter().any(|driver| driver.name == machine.loader.name);
     let mut roots: Vec<usize> = Vec::new();
@@ -302,7 +248,7 @@ fn fate(process: &Process, root: usize, machine: &Inventory, workers: &[Process]
 }
 
 /// Why an attempt failed, and the file at fault.
-fn why_not(process: &Process, attempt: &Attempt) -> (String, String) {
+pub fn why_not(process: &Process, attempt: &Attempt) -> (String, String) {
     if let Some(error) = &process.attempts[attempt.group].error {
         return (error.clone(), error.split(": ").next().unwrap_or_default().into());
     }
@@ -357,9 +303,8 @@ fn compare(own: &Inventory, machine: &Inventory, changes: &Environment, program:
     for driver in program.drivers.iter().filter(|driver| !is_driver(&driver.library, own)) {
         differences.push(format!("{process} tries {}, and the doctor does not", driver.library));
     }
-    let file = |library: &str| Path::new(&home::restore(library)).canonicalize().ok();
     if let Some(loader) = &program.loader
-        && file(loader) != program.own_loader.as_deref().and_then(file)
+        && !is_same_file(Some(loader), program.own_loader.as_deref())
     {
         let own = program.own_loader.as_deref().unwrap_or("none");
         differences.push(format!("{process} takes {loader}, and the doctor {own}"));

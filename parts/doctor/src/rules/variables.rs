@@ -6,6 +6,7 @@ use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
 use crate::host::{Target, Variable};
 use crate::id::Id;
+use crate::knowledge::{Family, KnownDriver};
 use cl_machine::{Cause, Library, Os, RegisteredBy, Status};
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
@@ -14,6 +15,8 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     for (name, variable) in &host.variables {
         let finding = if *name == "OPENCL_DYLIB_PATH" {
             passed_over_library(facts, variable)
+        } else if *name == "POCL_DEVICES" {
+            leaves_pocl_empty(facts, name, variable)
         } else if facts.os == Os::Windows || is_apples_framework(facts) {
             None
         } else if facts.is_ocl_icd() {
@@ -56,6 +59,16 @@ fn passed_over_library(facts: &Facts, variable: &Variable) -> Option<Finding> {
     let finding = about_variable(facts, Id::VariableIgnored, name, variable)
         .means(format!("no library that it names could be loaded, so {loaded} is used"));
     points_nowhere(facts, name, variable).or(Some(finding))
+}
+
+fn leaves_pocl_empty(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
+    let is_pocl = |driver: &Library| KnownDriver::family_of(&driver.name) == Some(Family::Pocl);
+    let index =
+        facts.machine.drivers.iter().position(|it| is_pocl(it) && it.status == Status::Ok)?;
+    let finding = about_variable(facts, Id::VariableMisread, name, variable)
+        .about_all(facts.subjects_of_driver(index))
+        .may_mean("it names no kind of device that this PoCL has here");
+    facts.machine.devices_of(index).next().is_none().then_some(finding)
 }
 
 fn under_ocl_icd(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {

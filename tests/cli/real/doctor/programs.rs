@@ -122,7 +122,10 @@ fn a_program_that_steers_its_loader_is_judged_by_the_drivers_that_it_tried() {
     world.run(&format!("doctor --filter cpu -- {program}")).exits(0);
 
     let program = "./app OCL_ICD_VENDORS=home libOpenCL.so.1 call";
-    leads_with(&world, program, "program-tries-no-driver", 1);
+    // The trace does not tell this program from one that fails before its first call.
+    leads_with(&world, program, "program-tries-no-driver", 0);
+    let report = world.run(&format!("doctor -- {program}")).exits(0);
+    assert_has(&report, "but the program failed, and was not seen to use OpenCL");
 }
 
 #[test]
@@ -169,7 +172,11 @@ fn a_sandbox_gets_the_command_that_runs_the_doctor_inside() {
         ),
         ("snap run example", "snap run --shell example"),
         ("podman run image", "podman run --rm -v"),
-        ("systemctl restart boinc", "systemctl edit --runtime boinc"),
+        ("systemctl status boinc", "sudo systemctl edit --runtime boinc"),
+        ("systemctl --user start boinc", "`systemctl --user edit --runtime boinc"),
+        ("service boinc restart", "edit --runtime boinc"),
+        ("ssh host clinfo", "&& ssh HOST ./clinfo-gen doctor"),
+        ("runuser -u nobody clinfo", "runuser OPTIONS"),
     ] {
         std::fs::copy("/bin/true", world.rig.path(words(command)[0])).unwrap();
         let diagnosis = leads_with(&world, &format!("./{command}"), "program-not-seen", 0);
@@ -206,4 +213,54 @@ fn a_program_that_dies_while_a_driver_loads_has_that_driver_named() {
         leads_with(&world, "./app OWN_LLVM=1 libOpenCL.so.1 call", "program-driver-failed", 1);
     assert_says(&diagnosis["findings"][0], "seen", "the program ended while");
     assert_eq!(diagnosis["program"]["status"], 134);
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_process_that_works_does_not_vouch_for_one_in_another_setting() {
+    let world = healthy();
+    let works = "./app libOpenCL.so.1 call";
+    for script in
+        ["WORKS; ./app /absent/libOpenCL.so.1; true", "./app /absent/libOpenCL.so.1; WORKS"]
+    {
+        world.rig.file("wrapper", script.replace("WORKS", works));
+        leads_with(&world, "sh wrapper", "program-lacks-library", 1);
+    }
+    world.rig.file("wrapper", format!("POCL_DEVICES=a {works}; POCL_DEVICES=b {works}"));
+    let report = world.run("doctor -- sh wrapper").exits(0);
+    assert_has(&report, "but another process of the program was not judged");
+
+    world.rig.file("wrapper", format!("{works}; ./app libOpenCL.so.1"));
+    assert_has(&world.run("doctor -- sh wrapper").exits(0), "Healthy");
+}
+
+#[test]
+#[ignore = "needs Linux's `script`"]
+fn one_ctrl_c_leaves_the_program_time_to_save_its_work() {
+    let rig = Rig::new();
+    rig.file(
+        "saves",
+        "trap 'sleep 1.5 && touch saved; exit' INT; touch waiting; while sleep 0.1; do :; done",
+    );
+    let script = format!(
+        "await() {{ until [ -e $1 ]; do sleep 0.05; done; }}
+         (await waiting; printf '\\003'; await ended) |
+         (script -qec \"exec '{CLI}' doctor --no-run -o report -- sh saves\" /dev/null; touch ended)"
+    );
+    rig.run_program("sh", &["-c", &script]).exits(0);
+    assert_has(&std::fs::read_to_string(rig.path("report")).unwrap(), "was interrupted");
+    assert!(rig.path("saved").exists());
+}
+
+#[test]
+fn a_child_that_the_doctor_inherits_is_not_the_programs() {
+    let rig = Rig::new();
+    // The program interrupts the doctor, which then signals all that it takes for the program's.
+    rig.file("program", "kill -TERM $PPID; exec sleep 99");
+    let script =
+        format!("sleep 99 >&- 2>&- & echo $! >helper; exec '{CLI}' doctor --no-run -- sh program");
+    let report = rig.run_program("sh", &["-c", &script]).stdout;
+    assert_has(&report, "was interrupted");
+    let is_alive = "grep -q ') S ' /proc/$(cat helper)/stat && kill $(cat helper)";
+    rig.run_program("sh", &["-c", is_alive]).exits(0);
 }
