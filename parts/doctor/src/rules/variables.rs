@@ -15,8 +15,6 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     for (name, variable) in &host.variables {
         let finding = if *name == "OPENCL_DYLIB_PATH" {
             passed_over_library(facts, variable)
-        } else if *name == "POCL_DEVICES" {
-            leaves_pocl_empty(facts, name, variable)
         } else if facts.os == Os::Windows || is_apples_framework(facts) {
             None
         } else if facts.is_ocl_icd() {
@@ -26,6 +24,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
         };
         findings.extend(finding.map(|finding| finding.about(Subject::Search)));
     }
+    findings.extend(leaves_pocl_empty(facts));
     findings
 }
 
@@ -61,7 +60,8 @@ fn passed_over_library(facts: &Facts, variable: &Variable) -> Option<Finding> {
     points_nowhere(facts, name, variable).or(Some(finding))
 }
 
-fn leaves_pocl_empty(facts: &Facts, name: &str, variable: &Variable) -> Option<Finding> {
+fn leaves_pocl_empty(facts: &Facts) -> Option<Finding> {
+    let (name, variable) = facts.host?.variables.get_key_value("POCL_DEVICES")?;
     let is_pocl = |driver: &Library| KnownDriver::family_of(&driver.name) == Some(Family::Pocl);
     let index =
         facts.machine.drivers.iter().position(|it| is_pocl(it) && it.status == Status::Ok)?;
