@@ -30,8 +30,35 @@ impl Run {
         let Some(list) = self.environments.get(&(process.id, process.program.clone())) else {
             return as_given(command, &process.program);
         };
-        Some(list.split(|&byte| byte == 0).filter_map(assignment).collect())
+        let own = std::env::vars_os().map(|(name, value)| [name, value].join("=".as_ref()));
+        let entries = split_variables(list, &Vec::from_iter(own));
+        Some(entries.iter().filter_map(|entry| assignment(entry)).collect())
     }
+}
+
+/// Splits a list of variables at its NULs.
+///
+/// A library may split a value in place, as Khronos's loader does with `OCL_ICD_FILENAMES`. `/proc`
+/// then shows a NUL for each separator, so a piece with no name belongs to the variable before it.
+/// The separator is the one that the `inherited` variable has there, or else the loader's colon.
+fn split_variables(list: &[u8], inherited: &[OsString]) -> Vec<Vec<u8>> {
+    let separator_after = |start: &[u8]| {
+        let mut entries = inherited.iter().map(|entry| entry.as_encoded_bytes());
+        let next = entries.find_map(|entry| entry.strip_prefix(start)?.first().copied());
+        next.filter(|byte| b",; ".contains(byte)).unwrap_or(b':')
+    };
+    let mut entries: Vec<Vec<u8>> = Vec::new();
+    for piece in list.strip_suffix(b"\0").unwrap_or(list).split(|&byte| byte == 0) {
+        let has_name = piece.iter().find(|byte| b"=/".contains(byte)) == Some(&b'=');
+        match entries.last_mut() {
+            Some(entry) if !has_name => {
+                entry.push(separator_after(entry));
+                entry.extend(piece);
+            }
+            _ => entries.push(piece.into()),
+        }
+    }
+    entries
 }
 
 /// The variables of `program`, if `command` starts it directly or through `env`. These are known
@@ -237,4 +264,11 @@ mod linux {
         let is_whole = list.ends_with(b"\0") && read("cmdline")? == line;
         is_whole.then_some(((id, program), list))
     }
+}
+
+#[test]
+fn a_value_that_was_split_in_place_is_whole_again() {
+    let list = b"A=x.so\0/k=v/y.so\0\0z.so\0B=\0C=a=b\0\0D=x\0y\0";
+    let entries = split_variables(list, &["A=x.so.1".into(), "D=x,y".into()]);
+    assert_eq!(entries, ["A=x.so:/k=v/y.so::z.so", "B=", "C=a=b:", "D=x,y"].map(str::as_bytes));
 }

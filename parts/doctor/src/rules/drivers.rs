@@ -61,7 +61,7 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
         return Some(faults::of_driver(facts, index, seen));
     }
     if driver.status == Status::Ok {
-        return duplicate(facts, index, source);
+        return duplicate(facts, index);
     }
     let failed =
         |id, means| Finding::new(id, &seen).means(means).fix(facts.update_or_disable(driver));
@@ -109,7 +109,7 @@ fn elsewhere(facts: &Facts, driver: &Library, seen: &str, copy: &str) -> Finding
         .means(format!("the driver is at {copy}, where the loader does not find it"));
     let (quoted, source) = (facts.os.quoted(copy), registered_by(driver, "the loader's settings"));
     let mut others = facts.machine.drivers.iter().filter(|other| other.status == Status::Ok);
-    if others.any(|other| stem(&other.name) == stem(copy)) {
+    if driver.registered_by.is_some() && others.any(|other| stem(&other.name) == stem(copy)) {
         return finding
             .means("this registration is left over, and another one has the driver")
             .fix(facts.os.disable(driver));
@@ -178,12 +178,14 @@ fn bad_file(facts: &Facts, driver: &Library, file: &str, cause: &Cause) -> Findi
     }
 }
 
-fn duplicate(facts: &Facts, index: usize, source: &str) -> Option<Finding> {
+fn duplicate(facts: &Facts, index: usize) -> Option<Finding> {
     if LoadStage::reached_by(facts.machine, index) != LoadStage::Duplicate {
         return None;
     }
     let driver = &facts.machine.drivers[index];
-    let first = &registered_by(earlier_twin(facts.machine, index)?, "the loader");
+    // Without both registrations there is none to take away, but only the driver itself.
+    let source = driver.registered_by.as_ref()?;
+    let first = earlier_twin(facts.machine, index)?.registered_by.as_ref()?.to_string();
     let finding =
         Finding::new(Id::IcdDuplicate, format!("{source} names {}, as {first} does", driver.name))
             .means("some loaders list its devices twice");

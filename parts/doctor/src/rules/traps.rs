@@ -64,15 +64,22 @@ fn first_platform(facts: &Facts) -> Option<Finding> {
     let first = facts.machine.platforms.first().filter(|first| first.index == 0)?;
     let with_gpu = facts.machine.platforms.iter().find(has_gpu).filter(|it| it.index != 0)?;
     let is_unknown = first.devices.iter().any(|device| device.id.class.is_none());
-    if is_unknown || facts.is_partial() || facts.machine.is_selection || facts.machine.provisional {
+    // The drivers of such a program were asked in an order of the doctor's making.
+    let is_reordered = facts.program().is_some_and(|program| program.steers_itself);
+    let is_whole = !(facts.is_partial() || facts.machine.is_selection || facts.machine.provisional);
+    if is_unknown || is_reordered || !is_whole {
         return None;
     }
     let mut seen = format!("the first platform, {}, has no GPU", platform_title(first));
     let mut fix = format!("have the program choose {}", platform_title(with_gpu));
-    let driver = first.driver.and_then(|index| facts.machine.drivers.get(index));
-    if let Some(RegisteredBy::Variable(name)) = driver.and_then(|it| it.registered_by.as_ref()) {
+    let driver_of = |platform: &Platform| facts.machine.drivers.get(platform.driver?);
+    if let (Some(driver), Some(gpus_driver)) = (driver_of(first), driver_of(with_gpu))
+        && let Some(RegisteredBy::Variable(name)) = &driver.registered_by
+        && driver.name != gpus_driver.name
+    {
         seen += &format!(", and {name} put it there");
-        fix += &format!(", or {}", facts.os.unset(name));
+        // Unsetting the variable would drop every driver that nothing else registers.
+        fix += &format!(", or put {} first in {name}", gpus_driver.name);
     }
     let finding = Finding::new(Id::FirstPlatformWithoutGpu, seen)
         .means("a program that asks only the first platform for a GPU gets none");

@@ -181,15 +181,22 @@ fn known_traps_get_a_note() {
     assert_says(&note(&rusticl, "rusticl-without-doubles"), "fix", "RUSTICL_FEATURES=fp64");
     assert_says(&note(&rusticl, "no-unversioned-library"), "fix", "ocl-icd-opencl-dev");
 
-    let world = World::new().sick_driver("libgpu.so", &[]);
+    let mut world = World::new().with("LD_LIBRARY_PATH", in_prefix("khronos", ""));
+    let gpu = build_sick_driver(&world.rig, "libgpu.so", &[]);
     let cpu = build_sick_driver(&world.rig, "libcpu.so", &["TYPE=CL_DEVICE_TYPE_CPU"]);
-    let world =
-        world.with("LD_LIBRARY_PATH", in_prefix("khronos", "")).with("OCL_ICD_FILENAMES", cpu);
-    assert_says(
-        &note(&world, "first-platform-without-gpu"),
-        "seen",
-        "OCL_ICD_FILENAMES put it there",
-    );
+    // First only the variable names the GPU's driver, and then only a file does.
+    for list in [format!("{cpu}:{gpu}"), cpu.clone()] {
+        world = world.with("OCL_ICD_FILENAMES", &list);
+        let trap = note(&world, "first-platform-without-gpu");
+        assert_says(&trap, "seen", "OCL_ICD_FILENAMES put it there");
+        assert_says(&trap, "fix", "libgpu.so first in OCL_ICD_FILENAMES");
+
+        world = world.with("OCL_ICD_FILENAMES", format!("{gpu}:{list}"));
+        let mended = world.run("doctor --no-run --json").json(0);
+        let devices = mended["devices"].as_array().unwrap().iter().map(|it| &it["filter"]);
+        assert_eq!(Vec::from_iter(devices), ["opencl:gpu:0", "opencl:cpu:0"]);
+        world = world.registered(&gpu);
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use super::advice::driver_with_a_versioned_part;
 use super::causes::assert_says;
 use super::world::{World, build_sick_driver};
+use crate::real::in_prefix;
 use crate::rig::*;
 use serde_json::{Value as Json, json};
 
@@ -126,6 +127,34 @@ fn a_program_that_steers_its_loader_is_judged_by_the_drivers_that_it_tried() {
     leads_with(&world, program, "program-tries-no-driver", 0);
     let report = world.run(&format!("doctor -- {program}")).exits(0);
     assert_has(&report, "but the program failed, and was not seen to use OpenCL");
+}
+
+#[test]
+#[ignore = "needs Khronos's loader, a C compiler and a mount namespace"]
+fn a_list_of_drivers_that_the_loader_splits_in_place_is_read_whole() {
+    let world = healthy().with("LD_LIBRARY_PATH", in_prefix("khronos", ""));
+    let [one, two] = ["libone.so", "libtwo.so"]
+        .map(|file| build_sick_driver(&world.rig, file, &["TYPE=CL_DEVICE_TYPE_CPU", "COMPUTES"]));
+    let world = world.with("OCL_ICD_FILENAMES", format!("{one}:{two}"));
+    // The last library keeps the trace going after the loader has read the variable.
+    let diagnosis = world.run("doctor --json -- ./app libOpenCL.so.1 call libm.so.6").json(0);
+    assert_eq!(diagnosis["program"]["differences"], json!([]));
+    assert_says(&diagnosis["findings"][0], "seen", "OCL_ICD_FILENAMES put it there");
+}
+
+#[test]
+#[ignore = "needs Khronos's loader, a C compiler and a mount namespace"]
+fn no_advice_rests_on_registrations_that_a_program_makes_for_itself() {
+    let world = healthy().with("LD_LIBRARY_PATH", in_prefix("khronos", ""));
+    let cpu =
+        build_sick_driver(&world.rig, "libcpu.so.1", &["TYPE=CL_DEVICE_TYPE_CPU", "COMPUTES"]);
+    std::os::unix::fs::symlink(&cpu, format!("{cpu}.0")).unwrap();
+    let program = format!("./app OCL_ICD_FILENAMES={cpu}:{cpu}.0 libOpenCL.so.1 call");
+    let diagnosis = world.run(&format!("doctor --json -- {program}")).json(0);
+    assert_eq!(diagnosis["tested_devices"], 2);
+    for finding in diagnosis["findings"].as_array().unwrap() {
+        assert!(finding["id"] != "icd-duplicate" && finding["id"] != "first-platform-without-gpu");
+    }
 }
 
 #[test]
