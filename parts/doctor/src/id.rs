@@ -56,7 +56,7 @@ ids! {
     ProgramTriesNoDriver = "program-tries-no-driver", Note, Cause,
         "The program loads an OpenCL library, which tries none of the registered drivers.";
     ProgramNotSeen = "program-not-seen", Note, Cause,
-        "The doctor cannot look into the program, or cannot load a driver that the program has.";
+        "The doctor cannot look into the program, or cannot test the devices as the program has them.";
     ProgramWithoutOpencl = "program-without-opencl", Note, Cause,
         "No process of the program looks for OpenCL.";
     ProgramFailed = "program-failed", Note, Cause,

@@ -207,7 +207,7 @@ fn add_program(page: &mut Section, program: &Program) {
         page.row(
             "Not judged",
             format!(
-                "{}, with another OpenCL library or other variables",
+                "{}, with another OpenCL library, other variables or other limits",
                 program.passed_over.join(", ")
             ),
         );

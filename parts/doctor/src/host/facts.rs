@@ -104,6 +104,8 @@ pub struct Linux {
     pub lacks_unversioned_loader: bool,
     /// Those of the GPUs' and the well-known drivers' device nodes that exist.
     pub nodes: Vec<Node>,
+    /// The limit that `ulimit -v` shows, in KiB.
+    pub address_space: Option<u64>,
     pub nvidia: Nvidia,
 }
 

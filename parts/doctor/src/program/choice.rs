@@ -2,7 +2,7 @@
 
 use super::run::Run;
 use super::view::{Changes, changes_to, drivers_in, is_same_file, plain, why_not};
-use super::{Launcher, Program};
+use super::{Confinement, Launcher, Program};
 use crate::host;
 use crate::host::linker_trace::{Process, Trace};
 use crate::knowledge::is_loader;
@@ -16,15 +16,15 @@ const MAX_NAMED: usize = 4;
 /// A process that looks for OpenCL.
 struct Candidate {
     process: Process,
-    /// Its loader, and how its variables steer OpenCL otherwise than the doctor's do.
-    setting: (Option<String>, Changes),
+    /// Its loader, how its variables steer OpenCL otherwise than the doctor's do, and its confinement.
+    setting: (Option<String>, Changes, Option<Confinement>),
     tries_drivers: bool,
     has_failed_driver: bool,
 }
 
 /// Of the processes that look for OpenCL, the last of those that have the most to tell: one in
 /// which a driver fails, then one that tries no driver in a setting that is not the doctor's, then
-/// one that other variables steer, then one that tries drivers.
+/// one that other variables steer or that is confined, then one that tries drivers.
 pub fn choose_process(
     run: &Run,
     command: &[OsString],
@@ -33,8 +33,8 @@ pub fn choose_process(
 ) -> Option<Process> {
     let mut candidates = one_for_each_setting(run, command, own, program);
     let weight = |candidate: &Candidate| {
-        let (loader, steering) = &candidate.setting;
-        let is_steered = !steering.is_empty();
+        let (loader, steering, confinement) = &candidate.setting;
+        let is_steered = !steering.is_empty() || confinement.is_some();
         let differs = is_steered || !is_same_file(loader.as_deref(), Some(&own.loader.name));
         let tries_drivers = candidate.tries_drivers;
         (candidate.has_failed_driver, differs && !tries_drivers, is_steered, tries_drivers)
@@ -72,7 +72,7 @@ fn one_for_each_setting(
             run.variables(&process, command).as_ref().map(changes_to).unwrap_or_default();
         steering.retain(|(name, _)| host::steering_variables().any(|it| name == it));
         let candidate = Candidate {
-            setting: (process.loaded(is_loader).map(plain), steering),
+            setting: (process.loaded(is_loader).map(plain), steering, run.confinement(&process)),
             tries_drivers: !drivers.is_empty(),
             has_failed_driver: drivers.iter().any(|&root| !process.attempts[root].is_loaded),
             process,

@@ -1,18 +1,21 @@
 //! OpenCL as one of the user's programs sees it.
 //!
-//! 1. `run` runs the program under the dynamic linker's trace, and notes its variables.
+//! 1. `run` runs the program under the dynamic linker's trace, and notes its variables and any
+//!    `confinement`.
 //! 2. `view` finds the loader and the drivers in the trace of the process that `choice` picks, and
 //!    takes an inventory with that very loader, those drivers and those variables. All the usual
 //!    rules then judge that inventory.
 //! 3. `rules` adds what only the trace shows, and `launcher` what to do where no trace can be had.
 
 mod choice;
+mod confinement;
 mod launcher;
 mod rules;
 mod run;
 mod view;
 
 use cl_machine::Vendor;
+use confinement::Confinement;
 use launcher::Launcher;
 pub use rules::{failed_all_the_same, judge};
 use serde::Serialize;
@@ -48,13 +51,15 @@ pub struct Program {
     /// What it runs its work through, out of the trace's reach.
     #[serde(skip)]
     launcher: Option<Launcher>,
+    #[serde(skip)]
+    confinement: Option<Confinement>,
     /// Why an OpenCL library that it found did not load.
     #[serde(skip)]
     pub loader_error: Option<String>,
     /// Why a process could not start or load a module, if another library than OpenCL's is at fault.
     #[serde(skip)]
     other_error: Option<String>,
-    /// The programs that looked for OpenCL with another loader or other variables.
+    /// The programs that looked for OpenCL in another setting.
     #[serde(skip)]
     pub passed_over: Vec<String>,
     /// The OpenCL library of the doctor's own process.

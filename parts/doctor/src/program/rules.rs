@@ -1,6 +1,6 @@
 //! What only a program's trace shows.
 
-use super::{Driver, Launcher, Program};
+use super::{Confinement, Driver, Launcher, Program};
 use crate::advice::Advice;
 use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
@@ -28,6 +28,7 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     }
     findings.extend(program.lost.iter().map(|(driver, gpu)| lost(facts, process, driver, *gpu)));
     findings.extend(tries_no_driver(facts, program, process));
+    findings.extend(program.confinement.map(|confinement| confined(process, confinement)));
     findings
 }
 
@@ -157,6 +158,15 @@ fn loads_only_there(process: &str, driver: &Driver) -> Finding {
     Finding::new(Id::ProgramNotSeen, seen)
         .means("the program brings a library that the driver needs, so its devices were not tested")
         .fix("to test them, add the folder of the program's libraries to LD_LIBRARY_PATH")
+}
+
+fn confined(process: &str, confinement: Confinement) -> Finding {
+    Finding::new(
+        Id::ProgramNotSeen,
+        format!("{process} runs {confinement}, and the doctor does not"),
+    )
+    .means("a driver that loads there may still find no device")
+    .fix(confinement.fix())
 }
 
 fn lost(facts: &Facts, process: &str, library: &str, gpu: Option<Vendor>) -> Finding {

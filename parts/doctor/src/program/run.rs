@@ -1,6 +1,6 @@
 //! Running a program under the dynamic linker's trace, until it ends or the user ends it.
 
-use super::Launcher;
+use super::{Confinement, Launcher};
 use crate::host::linker_trace::{Process, Trace};
 use cl_collect::Job;
 use std::collections::HashMap;
@@ -8,9 +8,14 @@ use std::ffi::OsString;
 use std::io;
 use std::process::{Child, Command, ExitStatus};
 
-/// The variables that each program was started with, by its process's id and its name. Each is
-/// `NAME=value` and a NUL.
-pub type Environments = HashMap<(u32, String), Vec<u8>>;
+/// What `/proc` showed of each program, by its process's id and its name.
+pub type Environments = HashMap<(u32, String), Environment>;
+
+pub struct Environment {
+    /// Those that it was started with. Each is `NAME=value` and a NUL.
+    variables: Vec<u8>,
+    confinement: Option<Confinement>,
+}
 
 pub struct Run {
     pub status: ExitStatus,
@@ -27,12 +32,20 @@ impl Run {
         process: &Process,
         command: &[OsString],
     ) -> Option<HashMap<OsString, OsString>> {
-        let Some(list) = self.environments.get(&(process.id, process.program.clone())) else {
+        let Some(environment) = self.environment(process) else {
             return as_given(command, &process.program);
         };
         let own = std::env::vars_os().map(|(name, value)| [name, value].join("=".as_ref()));
-        let entries = split_variables(list, &Vec::from_iter(own));
+        let entries = split_variables(&environment.variables, &Vec::from_iter(own));
         Some(entries.iter().filter_map(|entry| assignment(entry)).collect())
+    }
+
+    pub fn confinement(&self, process: &Process) -> Option<Confinement> {
+        self.environment(process)?.confinement
+    }
+
+    fn environment(&self, process: &Process) -> Option<&Environment> {
+        self.environments.get(&(process.id, process.program.clone()))
     }
 }
 
@@ -256,13 +269,14 @@ mod linux {
     }
 
     /// `None` once the process has ended.
-    fn environment_of(id: u32) -> Option<((u32, String), Vec<u8>)> {
+    fn environment_of(id: u32) -> Option<((u32, String), Environment)> {
         let read = |file| fs::read(format!("/proc/{id}/{file}")).ok().filter(|it| !it.is_empty());
         let (line, list) = (read("cmdline")?, read("environ")?);
         let program = String::from_utf8_lossy(line.split(|&byte| byte == 0).next()?).into_owned();
+        let confinement = Confinement::of(id);
         // A process that ends, or sets its title as Chromium does, leaves only a part of them.
         let is_whole = list.ends_with(b"\0") && read("cmdline")? == line;
-        is_whole.then_some(((id, program), list))
+        is_whole.then_some(((id, program), Environment { variables: list, confinement }))
     }
 }
 

@@ -31,6 +31,7 @@ pub fn examine(job: Job, command: &[OsString]) -> io::Result<(Inventory, Host)> 
     note_loader(&process, &own, &mut program);
     let variables = run.variables(&process, command);
     program.variables_seen = variables.is_some();
+    program.confinement = run.confinement(&process);
     let mut changes = variables.as_ref().map(changes_to).unwrap_or_default();
     // No program but this one reads it.
     changes.push(("OPENCL_DYLIB_PATH".into(), None));
@@ -320,5 +321,6 @@ fn compare(own: &Inventory, machine: &Inventory, changes: &Environment, program:
             });
         }
     }
+    differences.extend(program.confinement.map(|it| format!("{process} runs {it}")));
     program.differences = differences;
 }

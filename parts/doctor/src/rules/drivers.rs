@@ -8,6 +8,7 @@ use crate::facts::{Facts, describe, registered_by};
 use crate::finding::{Finding, Subject};
 use crate::id::Id;
 use crate::knowledge::stem;
+use cl_info::types::ErrorCode;
 use cl_machine::{Cause, Library, Os, RegisteredBy, Status};
 
 pub const FROM_ONE_RELEASE: &str = "install the driver and its libraries from one release, and keep other copies off the library path";
@@ -99,9 +100,23 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
                 .only_a_suspect()
         }
         Some(Cause::WrongMachine { .. }) => failed(Id::WrongMachineType, DROPPED),
+        Some(Cause::ListingFailed(call))
+            if call.failure.code() == Some(ErrorCode::OUT_OF_HOST_MEMORY) =>
+        {
+            short_of_memory(facts, &seen).unwrap_or_else(|| failed(Id::LoadFailed, DROPPED))
+        }
         _ => failed(Id::LoadFailed, DROPPED),
     };
     Some(finding.with_output(facts, &driver.messages))
+}
+
+/// NVIDIA's driver reserves more than 8 GB of addresses as it starts, and uses few of them.
+fn short_of_memory(facts: &Facts, seen: &str) -> Option<Finding> {
+    let limit = facts.linux()?.address_space?;
+    let finding = Finding::new(Id::LoadFailed, seen)
+        .may_mean(format!("the driver reserves more addresses than `ulimit -v {limit}` allows"))
+        .fix("run `ulimit -v unlimited`, or raise the job's limit on virtual memory");
+    Some(finding)
 }
 
 fn elsewhere(facts: &Facts, driver: &Library, seen: &str, copy: &str) -> Finding {

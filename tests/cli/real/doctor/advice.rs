@@ -201,6 +201,17 @@ fn known_traps_get_a_note() {
 
 #[test]
 #[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_driver_that_is_short_of_addresses_is_not_told_to_update() {
+    let macros = [r#"FAILS="clGetPlatformIDs""#, "ERROR=CL_OUT_OF_HOST_MEMORY"];
+    let world = World::new().sick_driver("libsick.so", &macros);
+    assert_says(&cause(&world, "load-failed"), "fix", "update");
+    let finding = cause(&world.after("ulimit -v 4000000"), "load-failed");
+    assert_says(&finding, "means", "`ulimit -v 4000000`");
+    assert_says(&finding, "fix", "ulimit -v unlimited");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
 fn a_helper_that_is_too_old_is_not_called_absent() {
     let world = World::new();
     let (helper, old) = (driver_with_a_versioned_part(&world), world.rig.path("old"));

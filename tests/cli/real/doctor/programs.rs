@@ -159,6 +159,24 @@ fn no_advice_rests_on_registrations_that_a_program_makes_for_itself() {
 
 #[test]
 #[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn a_confined_process_is_not_vouched_for() {
+    let world = healthy();
+    for (script, difference) in [
+        ("ulimit -v 4000000; APP", "./app runs under `ulimit -v 4000000`"),
+        ("(ulimit -v 4000000; APP); APP", "./app runs under `ulimit -v 4000000`"),
+        ("unshare --mount APP", "./app runs in a mount namespace of its own"),
+    ] {
+        world.rig.file("wrapper", script.replace("APP", "./app libOpenCL.so.1 call"));
+        let diagnosis = leads_with(&world, "sh wrapper", "program-not-seen", 0);
+        assert_eq!(diagnosis["program"]["differences"], json!([difference]));
+        assert_has(&world.run("doctor -- sh wrapper").exits(0), "No problem was found");
+    }
+    let alike = world.after("ulimit -v 4000000").run("doctor -- ./app libOpenCL.so.1 call");
+    assert_has(&alike.exits(0), "Healthy");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
 fn another_library_that_is_missing_is_not_blamed_on_opencl() {
     let world = healthy();
     world.rig.file("idle.c", "int main(void) { return 0; }");

@@ -105,8 +105,16 @@ fn facts(root: &Path, system: &System, environment: &Environment, machine: &Inve
             .collect(),
         lacks_unversioned_loader: search_path.copies("libOpenCL.so").next().is_none(),
         nodes: nodes(root, system),
+        address_space: address_space(&root.join("proc/self")),
         nvidia: nvidia(root, nvidia_library.as_deref()),
     }
+}
+
+/// The limit in KiB, if there is one. `process` is a folder of `/proc`.
+pub fn address_space(process: &Path) -> Option<u64> {
+    let limits = read_text(&process.join("limits"))?;
+    let row = limits.lines().find_map(|line| line.strip_prefix("Max address space"))?;
+    Some(row.split_whitespace().next()?.parse::<u64>().ok()? / 1024)
 }
 
 fn better_copy(driver: &Library, search_path: &SearchPath) -> Option<PathBuf> {
