@@ -155,6 +155,8 @@ impl Diagnosis {
             Some(doubt)
         } else if program.is_some_and(|program| !program.passed_over.is_empty()) {
             Some("another process of the program was not judged; name it alone after --")
+        } else if program.is_some_and(|program| !program.variables_seen) {
+            Some("the program's variables and limits could not be read")
         } else if self.devices.is_empty() {
             Some("no kernel ran, as this is a report that does not tell of every device")
         } else {
@@ -180,7 +182,7 @@ fn add_program(page: &mut Section, program: &Program) {
     }
     let Some(process) = &program.process else { return };
     let loader = match &program.loader {
-        Some(loader) if program.differences.is_empty() => {
+        Some(loader) if program.differences.is_empty() && program.variables_seen => {
             format!("{process} took {loader}, and nothing differs from the doctor")
         }
         Some(loader) => format!("{process} took {loader}"),

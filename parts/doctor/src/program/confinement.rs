@@ -41,12 +41,12 @@ impl Confinement {
 
     /// How to run the doctor under the same.
     pub fn fix(self) -> String {
-        let doctor = this_program();
+        let doctor = format!("{} doctor -- PROGRAM", this_program());
         match self {
-            Self::AddressSpace(limit) => format!("run `(ulimit -v {limit} && {doctor} doctor)`"),
-            Self::User(id) => format!("run `sudo -u '#{id}' {doctor} doctor`"),
+            Self::AddressSpace(limit) => format!("run `(ulimit -v {limit} && {doctor})`"),
+            Self::User(id) => format!("run `sudo -u '#{id}' {doctor}`"),
             Self::Mounts => {
-                format!("run `{doctor} doctor` in the program's place, behind its wrapper")
+                format!("run `{doctor}` behind the program's wrapper")
             }
         }
     }

@@ -6,7 +6,7 @@ use crate::facts::Facts;
 use crate::finding::{Finding, Subject};
 use crate::id::Id;
 use crate::knowledge::stem;
-use crate::rules::{needs_newer_copy, provide_unversioned_loader};
+use crate::rules::{RAISE_THE_LIMIT, needs_newer_copy, provide_unversioned_loader};
 use cl_machine::{Cause, Os, Vendor};
 
 pub fn judge(facts: &Facts) -> Vec<Finding> {
@@ -28,7 +28,14 @@ pub fn judge(facts: &Facts) -> Vec<Finding> {
     }
     findings.extend(program.lost.iter().map(|(driver, gpu)| lost(facts, process, driver, *gpu)));
     findings.extend(tries_no_driver(facts, program, process));
-    findings.extend(program.confinement.map(|confinement| confined(process, confinement)));
+    match (program.confinement, program.launcher) {
+        (Some(confinement), _) => findings.push(confined(process, confinement)),
+        (None, Some(launcher)) => findings.push(
+            out_of_reach(program, launcher, "a part of the program")
+                .means(format!("this report is only about {process}")),
+        ),
+        (None, None) => {}
+    }
     findings
 }
 
@@ -43,24 +50,15 @@ pub fn failed_all_the_same(program: &Program) -> Option<Finding> {
 }
 
 fn not_seen(facts: &Facts, program: &Program) -> Finding {
-    let unseen = |seen: String| {
-        Finding::new(Id::ProgramNotSeen, seen)
-            .means("this report is only about the doctor's own process")
-    };
+    const ONLY_THE_DOCTOR: &str = "this report is only about the doctor's own process";
+    let unseen = |seen: String| Finding::new(Id::ProgramNotSeen, seen).means(ONLY_THE_DOCTOR);
     if let Some(error) = program.other_error.as_ref().filter(|_| program.has_failed()) {
         return Finding::new(Id::ProgramFailed, error.clone())
             .means("the program failed before it came to OpenCL")
             .fix("install a fitting copy of that library, or add its folder to LD_LIBRARY_PATH");
     }
     if let Some(launcher) = program.launcher {
-        let finding =
-            unseen(format!("the program runs {}, where the doctor cannot look", launcher.place()));
-        let fix = launcher.doctor_inside(&program.command);
-        return if launcher == Launcher::Systemd {
-            finding.fix(fix)
-        } else {
-            finding.fix_by_running(fix)
-        };
+        return out_of_reach(program, launcher, "the program").means(ONLY_THE_DOCTOR);
     }
     let in_its_place =
         "run `clinfo-gen doctor` in the program's place, with its user and its variables";
@@ -85,6 +83,14 @@ fn not_seen(facts: &Facts, program: &Program) -> Finding {
              runs already, is static, or is started without its variables",
         )
         .fix("turn OpenCL on in the program's settings, or name the process that does the work")
+}
+
+/// `what` is the program, or a part of it.
+fn out_of_reach(program: &Program, launcher: Launcher, what: &str) -> Finding {
+    let seen = format!("{what} runs {}, where the doctor cannot look", launcher.place());
+    let (finding, fix) =
+        (Finding::new(Id::ProgramNotSeen, seen), launcher.doctor_inside(&program.command));
+    if launcher == Launcher::Systemd { finding.fix(fix) } else { finding.fix_by_running(fix) }
 }
 
 fn no_loader(facts: &Facts, program: &Program, process: &str) -> Finding {
@@ -126,7 +132,11 @@ fn fails_only_there(facts: &Facts, process: &str, driver: &Driver) -> Finding {
     let seen = format!("{} loads for the doctor, but not in {process}: {error}", driver.library);
     // With this driver, the program would not miss those that its variables hide.
     let finding = Finding::new(Id::ProgramDriverFailed, seen).about(Subject::Search);
+    let confinement = facts.program().and_then(|program| program.confinement);
     match (&driver.working_copy, &driver.brought_by) {
+        (None, _) if matches!(confinement, Some(Confinement::AddressSpace(_))) => finding
+            .may_mean("the program's `ulimit -v` leaves too few addresses for the driver")
+            .fix(RAISE_THE_LIMIT),
         _ if driver.has_ended_it => finding
             .may_mean("the program and the driver each bring a copy of one library, such as LLVM")
             .fix("read what the program printed, and use a build of it, or a driver, without that copy"),

@@ -8,7 +8,6 @@ use crate::facts::{Facts, describe, registered_by};
 use crate::finding::{Finding, Subject};
 use crate::id::Id;
 use crate::knowledge::stem;
-use cl_info::types::ErrorCode;
 use cl_machine::{Cause, Library, Os, RegisteredBy, Status};
 
 pub const FROM_ONE_RELEASE: &str = "install the driver and its libraries from one release, and keep other copies off the library path";
@@ -100,23 +99,9 @@ fn stopped(facts: &Facts, index: usize) -> Option<Finding> {
                 .only_a_suspect()
         }
         Some(Cause::WrongMachine { .. }) => failed(Id::WrongMachineType, DROPPED),
-        Some(Cause::ListingFailed(call))
-            if call.failure.code() == Some(ErrorCode::OUT_OF_HOST_MEMORY) =>
-        {
-            short_of_memory(facts, &seen).unwrap_or_else(|| failed(Id::LoadFailed, DROPPED))
-        }
         _ => failed(Id::LoadFailed, DROPPED),
     };
     Some(finding.with_output(facts, &driver.messages))
-}
-
-/// NVIDIA's driver reserves more than 8 GB of addresses as it starts, and uses few of them.
-fn short_of_memory(facts: &Facts, seen: &str) -> Option<Finding> {
-    let limit = facts.linux()?.address_space?;
-    let finding = Finding::new(Id::LoadFailed, seen)
-        .may_mean(format!("the driver reserves more addresses than `ulimit -v {limit}` allows"))
-        .fix("run `ulimit -v unlimited`, or raise the job's limit on virtual memory");
-    Some(finding)
 }
 
 fn elsewhere(facts: &Facts, driver: &Library, seen: &str, copy: &str) -> Finding {
@@ -200,17 +185,27 @@ fn duplicate(facts: &Facts, index: usize) -> Option<Finding> {
     let driver = &facts.machine.drivers[index];
     // Without both registrations there is none to take away, but only the driver itself.
     let source = driver.registered_by.as_ref()?;
-    let first = earlier_twin(facts.machine, index)?.registered_by.as_ref()?.to_string();
+    let first = earlier_twin(facts.machine, index)?.registered_by.as_ref()?;
+    let name = &driver.name;
     let finding =
-        Finding::new(Id::IcdDuplicate, format!("{source} names {}, as {first} does", driver.name))
-            .means("some loaders list its devices twice");
-    // Programs that run without the variable still need the other registration.
-    if first == "OCL_ICD_FILENAMES" {
-        return Some(
-            finding.needs_no_fix(format!("if a device comes twice, take it out of {first}")),
-        );
+        |seen| Finding::new(Id::IcdDuplicate, seen).means("some loaders list its devices twice");
+    if source == first {
+        let twice = finding(format!("{source} names {name} twice"));
+        return Some(twice.needs_no_fix("if a device comes twice, take one of them out"));
     }
-    Some(finding.fix(facts.os.disable(driver)))
+    let finding = finding(format!("{source} names {name}, as {first} does"));
+    Some(match (first, source) {
+        // Programs that run without the variable still need the other registration.
+        (RegisteredBy::Variable(_), _) => {
+            finding.needs_no_fix(format!("if a device comes twice, take it out of {first}"))
+        }
+        // Either file may work only through the other, or through this user's library path.
+        (RegisteredBy::File(_), RegisteredBy::File(_)) => finding.fix(
+            "if a device comes twice, add .off to the name of one of these files: the one that is \
+             a link to the other, or else one that does not give the library's whole path",
+        ),
+        _ => finding.fix(facts.os.disable(driver)),
+    })
 }
 
 fn fails_at_unload(facts: &Facts, index: usize) -> Option<Finding> {

@@ -31,6 +31,8 @@ pub use drivers::needs_newer_copy;
 pub use gpus::{gpu_is_missing, missing_gpus};
 pub use traps::provide_unversioned_loader;
 
+pub const RAISE_THE_LIMIT: &str = "raise `ulimit -v`, or the job's limit on virtual memory";
+
 type Rule = fn(&Facts) -> Vec<Finding>;
 
 /// Their order does not matter, as findings are ranked afterwards.
@@ -57,8 +59,32 @@ pub fn judge(facts: &Facts, witnesses: &[OtherBackend]) -> Vec<Finding> {
     if facts.program().is_some_and(|program| program.steers_itself) {
         findings.retain(|it| it.id.is_about_program() || !it.subjects.contains(&Subject::Search));
     }
+    if let Some(limit) = facts.linux().and_then(|linux| linux.address_space) {
+        findings.iter_mut().for_each(|finding| suspect_the_limit(finding, limit));
+    }
     witness::weigh(&mut findings, witnesses, facts);
     findings
+}
+
+/// A driver that runs out of addresses fails in any way, and seldom says why. NVIDIA's reserves more
+/// than 8 GB as it starts, and PoCL's compiler aborts.
+fn suspect_the_limit(finding: &mut Finding, limit: u64) {
+    use Id::*;
+    let failures = [
+        LoaderFailed,
+        LoadFailed,
+        DriverCrashed,
+        DriverHung,
+        ContextFailed,
+        BuildFailed,
+        LaunchFailed,
+    ];
+    if failures.contains(&finding.id) {
+        let Finding { means, fix, .. } = finding;
+        *means = format!("`ulimit -v {limit}` leaves too few addresses; if not, {means}");
+        *fix = format!("{RAISE_THE_LIMIT}; only if it still fails, {fix}");
+        (finding.guess, finding.fix_is_command) = (true, false);
+    }
 }
 
 /// For when a GPU is wanted, and there is none to find.

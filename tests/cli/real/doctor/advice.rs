@@ -207,7 +207,29 @@ fn a_driver_that_is_short_of_addresses_is_not_told_to_update() {
     assert_says(&cause(&world, "load-failed"), "fix", "update");
     let finding = cause(&world.after("ulimit -v 4000000"), "load-failed");
     assert_says(&finding, "means", "`ulimit -v 4000000`");
-    assert_says(&finding, "fix", "ulimit -v unlimited");
+    assert!(finding["fix"].as_str().unwrap().starts_with("raise `ulimit -v`"));
+
+    let aborts = World::new().sick_driver("libsick.so", &["AT_BUILD=abort()"]);
+    assert_says(&cause(&aborts.after("ulimit -v 4000000"), "build-failed"), "fix", "raise");
+}
+
+#[test]
+#[ignore = "needs a loader, a C compiler and a mount namespace"]
+fn no_command_moves_a_registration_that_its_twin_may_need() {
+    let world = World::new().sick_driver("libsick.so", &[]);
+    shell(&world, "ln -s 0.icd vendors/1.icd");
+    assert_says(&note(&world, "icd-duplicate"), "fix", "the one that is a link");
+}
+
+#[test]
+#[ignore = "needs Khronos's loader, a C compiler and a mount namespace"]
+fn a_driver_in_the_current_folder_is_to_be_named_by_its_path() {
+    let world = World::new().with("LD_LIBRARY_PATH", in_prefix("khronos", ""));
+    build_sick_driver(&world.rig, "libhere.so", &["COMPUTES"]);
+    let world = world.with("OCL_ICD_FILENAMES", "libhere.so");
+    // The rig would take its folder out of the output.
+    let script = format!("'{CLI}' doctor --json | grep -F \"name $PWD/libhere.so in\"");
+    shell(&world, &script);
 }
 
 #[test]

@@ -171,6 +171,11 @@ fn a_confined_process_is_not_vouched_for() {
         assert_eq!(diagnosis["program"]["differences"], json!([difference]));
         assert_has(&world.run("doctor -- sh wrapper").exits(0), "No problem was found");
     }
+    std::fs::copy("/bin/true", world.rig.path("setpriv")).unwrap();
+    for script in ["APP; ./setpriv APP", "unshare --pid --fork APP"] {
+        world.rig.file("wrapper", script.replace("APP", "./app libOpenCL.so.1 call"));
+        assert_has(&world.run("doctor -- sh wrapper").exits(0), "No problem was found");
+    }
     let alike = world.after("ulimit -v 4000000").run("doctor -- ./app libOpenCL.so.1 call");
     assert_has(&alike.exits(0), "Healthy");
 }

@@ -123,7 +123,9 @@ fn better_copy(driver: &Library, search_path: &SearchPath) -> Option<PathBuf> {
         Cause::LibraryMissing { .. } => {
             let usual = KnownDriver::find(&driver.name).into_iter().flat_map(|it| &it.files);
             let name = file_name(&path)?;
-            [&*name].into_iter().chain(usual.copied()).find_map(|file| search_path.installed(file))
+            let mut files = [&*name].into_iter().chain(usual.copied());
+            // A loader takes a name with no slash for one to search for.
+            std::path::absolute(files.find_map(|file| search_path.installed(file))?).ok()
         }
         Cause::DependencyMissing { error } => {
             let (file, version) = lacking_version(error)?;
