@@ -55,6 +55,8 @@ fn serve() -> io::Result<()> {
     let send = |event| {
         os::claim_thread();
         if pipes.lock().unwrap_or_else(PoisonError::into_inner).send(&event).is_err() {
+            // The parent is gone, and this exit would cut the listening thread's clean-up short.
+            remove_all(&plan.scratch);
             os::exit_without_unloading(2);
         }
     };
@@ -83,13 +85,17 @@ fn listen_to_parent(pipe: File) -> io::Result<Receiver<String>> {
             }
             let _ = sender.send(line);
         }
-        for folder in scratch {
-            // A compiler may still be writing there.
-            let _ = fs::remove_dir_all(&folder).or_else(|_| fs::remove_dir_all(&folder));
-        }
+        remove_all(&scratch);
         os::kill_own_group();
     })?;
     Ok(messages)
+}
+
+fn remove_all(folders: &[String]) {
+    for folder in folders {
+        // A compiler may still be writing there.
+        let _ = fs::remove_dir_all(folder).or_else(|_| fs::remove_dir_all(folder));
+    }
 }
 
 struct Pipes {
