@@ -1,6 +1,6 @@
 //! What may keep devices from a program's process, and does not bind the doctor's workers.
 
-use super::launcher::this_program;
+use super::launcher::doctor_path;
 use std::fmt;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -19,6 +19,7 @@ impl Confinement {
     #[cfg(target_os = "linux")]
     pub fn of(id: u32) -> Option<Self> {
         use crate::host::linux::{address_space, read_text};
+        use rustix::process::geteuid;
         use std::path::Path;
 
         let (theirs, own) = (&Path::new("/proc").join(id.to_string()), Path::new("/proc/self"));
@@ -30,7 +31,7 @@ impl Confinement {
         let mounts = |process: &Path| process.join("ns/mnt").read_link().ok();
         let is_lower = |limit: &u64| address_space(own).is_none_or(|own| *limit < own);
 
-        if let Some(user) = effective_user(theirs).filter(|&it| Some(it) != effective_user(own)) {
+        if let Some(user) = effective_user(theirs).filter(|&user| user != geteuid().as_raw()) {
             Some(Self::User(user))
         } else if let Some(limit) = address_space(theirs).filter(is_lower) {
             Some(Self::AddressSpace(limit))
@@ -41,7 +42,7 @@ impl Confinement {
 
     /// How to run the doctor under the same.
     pub fn fix(self) -> String {
-        let doctor = format!("{} doctor -- PROGRAM", this_program());
+        let doctor = format!("{} doctor -- PROGRAM", doctor_path());
         match self {
             Self::AddressSpace(limit) => format!("run `(ulimit -v {limit} && {doctor})`"),
             Self::User(id) => format!("run `sudo -u '#{id}' {doctor}`"),

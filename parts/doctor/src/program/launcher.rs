@@ -37,7 +37,7 @@ const PREFIXES: [&str; 17] = [
 ];
 
 /// As a word of a command. Another user or a sandbox has another `PATH`.
-pub fn this_program() -> String {
+pub fn doctor_path() -> String {
     let path = std::env::current_exe();
     path.map_or("clinfo-gen".into(), |it| Os::Linux.quoted(&home::hide(&it.to_string_lossy())))
 }
@@ -69,7 +69,7 @@ impl Launcher {
 
     /// How to run the doctor in that place. What `command` does not tell is left in capitals.
     pub fn doctor_inside(self, command: &[String]) -> String {
-        let doctor = this_program();
+        let doctor = doctor_path();
         let is_direct = command.first().is_some_and(|first| Self::of(first) == Some(self));
         let operands = command.iter().skip(1).filter(|word| is_direct && !word.starts_with('-'));
         let operand = |is_it: fn(&str) -> bool, otherwise: &str| {
